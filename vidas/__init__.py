@@ -1,0 +1,21 @@
+"""A Scrapy add-on that notices when a site changes, says why, and mends the selector."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from vidas.crawl.addon import Addon
+    from vidas.verify.verifier import Verifier
+
+__all__ = ["Addon", "Verifier"]
+
+# Loaded on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {"Addon": "vidas.crawl.addon", "Verifier": "vidas.verify.verifier"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vidas' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

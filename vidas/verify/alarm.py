@@ -1,0 +1,50 @@
+"""One finding about a field, a query or a count."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Symptom(StrEnum):
+    """What was seen. An incident's cause is worked out from its alarms' symptoms."""
+
+    # Of a field's values.
+    ABSENT = "absent"  # The items no longer have the key.
+    EMPTY = "empty"  # The key is there and holds nothing.
+    SWAPPED = "swapped"
+    STUCK = "stuck"
+    GLUED = "glued"
+    SHORTENED = "shortened"
+    MARKUP = "markup"
+    GARBLED = "garbled"
+    UNLIKE = "unlike"
+    # Of a query.
+    MOVED = "moved"
+    MISREAD = "misread"
+    UNMATCHED = "unmatched"
+    # Of a run.
+    FEWER = "fewer"
+    REPEATED = "repeated"
+    BLOCKED = "blocked"
+    UNREACHABLE = "unreachable"
+    RAISED = "raised"
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    value: str
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Alarm:
+    #: The field's path, such as ``seller.city``; empty if the alarm is about no one field.
+    field: str = ""
+    symptom: Symptom
+    #: What is wrong, in plain words, without the field's name: "is empty in 48 of 50 items; it was always filled".
+    reason: str
+    #: The share of items or pages affected, from 0 to 1.
+    share: float
+    before: tuple[str, ...] = ()
+    after: tuple[Example, ...] = ()

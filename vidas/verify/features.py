@@ -1,0 +1,79 @@
+"""FAVE's 24 features of a scraped value (the FAVE thesis, table 4.1)."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+#: Features are taken from this many characters, so that a huge value costs no more than a long one.
+MAX_LENGTH = 2000
+
+
+class Features(NamedTuple):
+    """C1 to C12, then N1 to N12. Ratios are per character, spaces included."""
+
+    has_punctuation: bool
+    starts_upper: bool
+    all_words_capitalised: bool
+    has_full_stop: bool
+    has_comma: bool
+    has_semicolon: bool
+    has_colon: bool
+    has_question_mark: bool
+    has_exclamation_mark: bool
+    has_upper: bool
+    has_digit: bool
+    has_non_digit: bool
+    digits: int
+    non_digits: int
+    characters: int
+    words: int
+    capitalised_words: int
+    word_ratio: float
+    digit_ratio: float
+    punctuation_ratio: float
+    letter_ratio: float
+    upper_ratio: float
+    lower_ratio: float
+    word_length: float
+
+
+@lru_cache(maxsize=1024)
+def features(value: str) -> Features:
+    """Describe `value`. The empty string gives all zeros.
+
+    >>> features("Vol 1.").digit_ratio
+    0.16666666666666666
+    """
+    text = value[:MAX_LENGTH]
+    words = text.split()
+    stop, comma, semicolon, colon, question, exclamation = marks = [text.count(mark) for mark in ".,;:?!"]
+    digits, upper = sum(map(str.isdigit, text)), sum(map(str.isupper, text))
+    capitalised = sum(word[0].isupper() for word in words)
+    length = len(text) or 1
+    return Features(
+        has_punctuation=any(marks),
+        starts_upper=text[:1].isupper(),
+        all_words_capitalised=0 < capitalised == len(words),
+        has_full_stop=stop > 0,
+        has_comma=comma > 0,
+        has_semicolon=semicolon > 0,
+        has_colon=colon > 0,
+        has_question_mark=question > 0,
+        has_exclamation_mark=exclamation > 0,
+        has_upper=upper > 0,
+        has_digit=digits > 0,
+        has_non_digit=digits < len(text),
+        digits=digits,
+        non_digits=len(text) - digits,
+        characters=len(text),
+        words=len(words),
+        capitalised_words=capitalised,
+        word_ratio=len(words) / length,
+        digit_ratio=digits / length,
+        punctuation_ratio=sum(marks) / length,
+        letter_ratio=sum(map(str.isalpha, text)) / length,
+        upper_ratio=upper / length,
+        lower_ratio=sum(map(str.islower, text)) / length,
+        word_length=sum(map(len, words)) / (len(words) or 1),
+    )
