@@ -1,0 +1,154 @@
+"""A profile made ready for judging: it finds the signs in a field's values, and knows how usual each one is."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from vidas.verify.classifier import Classifier, fit_classifier
+from vidas.verify.norm import Norm, blemishes
+from vidas.verify.profile import FieldProfile, Profile, Tally
+from vidas.verify.record import parent_of, text_of
+from vidas.verify.signs import Rate, Sign
+
+#: With fewer values than this, in the baseline or in the run, a field is not judged.
+MIN_VALUES = 8
+_FOLDS = 3
+#: A value may be another field's if the classifier gives its own less than this.
+_DOUBT = 0.1
+#: A field is a usual part of another, as a brand is of a title, if it begins or ends this share of its values.
+_USUAL_PART = 0.1
+#: A mapping's keys are data, not fields, if this many of them are in under half of the items that have it.
+_RARE_KEYS = 8
+
+#: The signs that a value shows, each with the detail that its phrase needs.
+Signs = dict[Sign, str]
+
+
+class Reader:
+    """Finds the signs that show in values alone."""
+
+    def __init__(self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]]) -> None:
+        self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
+        self._classifier: Classifier = fit_classifier(texts)
+
+    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[Signs]:
+        """The signs in each of `texts`, which came one after another in the field `path`, after `previous`."""
+        if not texts:
+            return []
+        norm, fields = self.norms[path], self._classifier.fields
+        table = self._classifier.probabilities(texts)
+        doubts, guesses = (table[:, fields.index(path)] < _DOUBT).tolist(), table.argmax(axis=1).tolist()
+        found, seen = [], set()
+        for text, doubted, guess in zip(texts, doubts, guesses, strict=True):
+            signs = dict(blemishes(text))
+            if not norm.knows(text):
+                signs.update(norm.signs(text, previous))
+                # A new category is one new value, however many items are in it.
+                is_category = norm.is_enumeration and text in seen
+                if is_category:
+                    signs = {sign: detail for sign, detail in signs.items() if sign not in (Sign.UNLIKE, Sign.SHORT)}
+                other = self.norms[fields[guess]]
+                if (
+                    doubted
+                    and other is not norm
+                    and (other.knows(text) or (other.shape.fits(text) and not is_category))
+                ):
+                    signs[Sign.SWAPPED] = fields[guess]
+            found.append(signs)
+            seen.add(previous := text)
+        return found
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FieldModel:
+    #: How often the baseline showed each sign. A sign that is not here is not looked for.
+    usual: dict[Sign, Rate]
+    #: The most items in a row that showed a sign, where the baseline knows.
+    longest: dict[Sign, int]
+    #: The fields that this one usually begins with, and ends with.
+    starts_with: frozenset[str]
+    ends_with: frozenset[str]
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Model:
+    fields: dict[str, FieldModel]
+    reader: Reader
+    repeats: Rate
+    #: Every path in the baseline, and those with too few values to be judged.
+    paths: frozenset[str]
+    unjudged: tuple[str, ...]
+
+
+def train(profile: Profile) -> Model:
+    """Make the model of `profile`. The same profile always gives the same model."""
+    watched = _watched(profile)
+    fields = {path: own for path, own in watched.items() if len(own.origin.sample) >= MIN_VALUES}
+    texts = {path: [*map(text_of, own.origin.sample)] for path, own in fields.items()}
+    later = {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()}
+    reader, hits = Reader(texts, later), _held_out_signs(texts)
+    return Model(
+        fields={path: _field_model(own, reader.norms[path], hits[path]) for path, own in fields.items()},
+        reader=reader,
+        repeats=Rate(profile.repeats, profile.items),
+        paths=frozenset(profile.fields),
+        unjudged=tuple(path for path in watched if path not in fields),
+    )
+
+
+def _watched(profile: Profile) -> dict[str, FieldProfile]:
+    """The fields proper: not the keys of a table that differ from item to item, nor a parent that was once None."""
+    siblings: dict[str, list[int]] = {}
+    for path, own in profile.fields.items():
+        siblings.setdefault(parent_of(path), []).append(own.origin.present)
+    tables = tuple(
+        f"{parent}."
+        for parent, counts in siblings.items()
+        if parent and sum(count == 1 or count < max(counts) / 2 for count in counts) >= _RARE_KEYS
+    )
+    return {
+        path: own
+        for path, own in profile.fields.items()
+        if not path.startswith(tables) and (own.origin.filled or path not in siblings)
+    }
+
+
+def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sign]]:
+    """How often healthy values show each sign to a reader that has not seen them.
+
+    The folds are stretches of the crawl, not random draws, so that the counts include the site's own drift.
+    """
+    hits = {path: Counter[Sign]() for path in texts}
+    for fold in range(_FOLDS):
+        cuts = {path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS) for path, own in texts.items()}
+        reader = Reader({path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()}, {})
+        for path, (start, end) in cuts.items():
+            hits[path].update(sign for signs in reader.read(path, texts[path][start:end]) for sign in signs)
+    return hits
+
+
+def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> FieldModel:
+    origin, recent = profile.origin, profile.recent
+    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign}
+    usual[Sign.MISSING] = Rate(origin.items - origin.filled, origin.items)
+    usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
+    usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
+    if norm.is_enumeration:  # A healthy run may hold only trucks.
+        del usual[Sign.STUCK], usual[Sign.ONE_WORD]
+    return FieldModel(
+        usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
+        longest={
+            Sign.MISSING: max(origin.longest_gap, recent.longest_gap),
+            Sign.STUCK: max(origin.longest_streak, recent.longest_streak),
+        },
+        starts_with=_usual_parts(origin.starts_with, origin),
+        ends_with=_usual_parts(origin.ends_with, origin),
+        examples=tuple(dict.fromkeys(map(text_of, origin.sample)))[:3],
+    )
+
+
+def _usual_parts(counts: Mapping[str, int], tally: Tally) -> frozenset[str]:
+    return frozenset(path for path, count in counts.items() if count >= _USUAL_PART * len(tally.sample))

@@ -1,0 +1,67 @@
+"""The signs of damage, and how much more common than before one must be to raise an alarm.
+
+Healthy values show every one of these signs now and then, so a single value proves nothing. A sign raises an alarm
+when its share of the run is both too large for drift and too large for chance.
+"""
+
+from __future__ import annotations
+
+import math
+from enum import Enum
+from typing import NamedTuple
+
+from vidas.verify.alarm import Symptom
+
+#: The log-likelihood ratio that rules out chance: about one in 50,000 for one look at one sign.
+_EVIDENCE = 9.0
+
+
+class Rate(NamedTuple):
+    hits: int = 0
+    total: int = 0
+
+    @property
+    def share(self) -> float:
+        return self.hits / self.total if self.total else 0.0
+
+
+class Sign(Enum):
+    """In order of precedence: a field's alarm is about the first sign that stands out.
+
+    `least` is the share of a run that must show the sign if the baseline never did. The share needed rises with the
+    baseline's, and reaches the whole run at `ceiling`: a sign more common than that is just how the field is.
+    """
+
+    MISSING = Symptom.EMPTY, 0.45, 0.3, "is empty"
+    GARBLED = Symptom.GARBLED, 0.04, 0.25, "has garbled characters"
+    MARKUP = Symptom.MARKUP, 0.2, 0.4, "holds markup"
+    LABEL = Symptom.UNLIKE, 0.25, 0.3, "holds a label instead of a value"
+    NEIGHBOUR = Symptom.GLUED, 0.3, 0.4, "has the value of {} joined to it"
+    AFFIX = Symptom.GLUED, 0.5, 0.4, "has {!r} joined to it"
+    SWAPPED = Symptom.SWAPPED, 0.18, 0.3, "holds what looks like {}"
+    STUCK = Symptom.STUCK, 0.9, 0.6, "is stuck on {!r}"
+    TAILLESS = Symptom.SHORTENED, 0.95, 0.7, "has one value instead of a list"
+    ONE_WORD = Symptom.SHORTENED, 0.85, 0.7, "is cut to one word"
+    SHORT = Symptom.SHORTENED, 0.8, 0.4, "is cut short"
+    UNLIKE = Symptom.UNLIKE, 0.6, 0.4, "is unlike its earlier values"
+
+    def __init__(self, symptom: Symptom, least: float, ceiling: float, phrase: str) -> None:
+        self.symptom, self.least, self.ceiling, self.phrase = symptom, least, ceiling, phrase
+
+    def needed(self, usual: Rate) -> float:
+        """The share that is too large for drift; above 1 if there is none."""
+        return self.least + (1 - self.least) * usual.share / self.ceiling
+
+    def stands_out(self, found: Rate, usual: Rate, *, looks: int = 1) -> bool:
+        """Whether `found` is damage. The more `looks` a run has had, the more chance has to be allowed for."""
+        return found.share >= self.needed(usual) and evidence(found, usual) >= _EVIDENCE + math.log(looks)
+
+
+def evidence(one: Rate, other: Rate) -> float:
+    """The log-likelihood ratio of two rates against a single one (half the G statistic)."""
+    pooled = Rate(one.hits + other.hits, one.total + other.total)
+    return _log_likelihood(one) + _log_likelihood(other) - _log_likelihood(pooled)
+
+
+def _log_likelihood(rate: Rate) -> float:
+    return sum(count * math.log(count / rate.total) for count in (rate.hits, rate.total - rate.hits) if count > 0)

@@ -1,0 +1,44 @@
+"""The verifier, for use without a crawl."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Self
+
+from vidas.errors import VidasError
+from vidas.verify.alarm import Alarm
+from vidas.verify.inspection import Inspection
+from vidas.verify.model import Model, train
+from vidas.verify.profile import Profiler
+from vidas.verify.record import flatten
+
+
+class Verifier:
+    """Learns from healthy items, and says what is wrong with later ones.
+
+    Items are dicts or anything else that itemadapter reads. Both methods read them once, in bounded memory.
+
+    >>> verifier = Verifier().fit({"price": f"${n}.99"} for n in range(50))
+    >>> [(alarm.field, alarm.symptom.value) for alarm in verifier.check([{"price": None}] * 20)]
+    [('price', 'empty')]
+    """
+
+    def __init__(self) -> None:
+        self._model: Model | None = None
+
+    def fit(self, items: Iterable[object]) -> Self:
+        """Take `items`, in crawl order, as normal, in place of anything learned before."""
+        profiler = Profiler()
+        for item in items:
+            profiler.add(flatten(item))
+        self._model = train(profiler.profile())
+        return self
+
+    def check(self, items: Iterable[object]) -> list[Alarm]:
+        """Judge `items` as one run: at most one alarm for each field, and none where there are too few to tell."""
+        if self._model is None:
+            raise VidasError("The verifier has learned nothing yet; call fit() with healthy items before check()")
+        inspection = Inspection(self._model)
+        for item in items:
+            inspection.add(flatten(item))
+        return inspection.alarms()
