@@ -2,99 +2,156 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from vidas.verify.alarm import Alarm, Example, Symptom
-from vidas.verify.model import MIN_VALUES, Model, Signs
-from vidas.verify.profile import Repeats
+from vidas.verify.model import EXAMPLES, MIN_VALUES, Model
 from vidas.verify.record import Record, parent_of, text_of
+from vidas.verify.repeats import Repeats
 from vidas.verify.signs import Rate, Sign
+from vidas.verify.trail import Hit, Trail
 
+#: Items are judged this many at a time: enough for numpy to pay off, and few enough not to hold up the reactor.
 BATCH = 50
+#: The detail of a missing value whose key is gone too.
+_NO_KEY = "no key"
 
 
-@dataclass(slots=True)
-class _Count:
-    hits: int = 0
-    details: Counter[str] = field(default_factory=Counter)
-    examples: list[Example] = field(default_factory=list)
+class _Row(NamedTuple):
+    record: Record
+    #: The text of each field that has any.
+    texts: dict[str, str]
+    url: str
+    is_repeat: bool
 
 
 class Inspection:
+    """Judges one run against `model`, in bounded memory."""
+
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._pending: list[tuple[Record, str]] = []
-        self._items = self._repeated = 0
+        self._trails = {
+            path: {sign: Trail(sign, usual, own.longest.get(sign, 0)) for sign, usual in own.usual.items()}
+            for path, own in model.fields.items()
+        }
+        self._pending: list[_Row] = []
+        self._items = 0
+        self._filled = dict.fromkeys(model.fields, 0)
+        self._previous = dict.fromkeys(model.fields, "")
+        self._raised: set[str] = set()
         self._repeats = Repeats()
-        self._filled = Counter[str]()
-        self._previous: dict[str, str] = {}
-        self._counts = {path: {sign: _Count() for sign in own.usual} for path, own in model.fields.items()}
+        self._repeated = 0
+        self._repeat_examples: list[Example] = []
 
     def add(self, record: Record, url: str = "") -> Sequence[Alarm]:
-        self._pending.append((record, url))
-        self._repeated += self._repeats.seen(record)
-        if len(self._pending) == BATCH:
-            self._judge()
-        return ()
+        """Take the run's next item, and give the alarms that it newly raises: at most one for a field in a run.
 
-    def alarms(self) -> list[Alarm]:
+        An alarm takes a hundred or more damaged items to come this way. `alarms` needs far fewer.
+        """
+        texts = {path: text_of(values) for path, values in record.items() if values}
+        is_repeat = self._repeats.seen(record)
+        self._pending.append(_Row(record, texts, url, is_repeat))
+        self._repeated += is_repeat
+        if is_repeat and len(self._repeat_examples) < EXAMPLES:
+            self._repeat_examples.append(Example(text_of(tuple(texts.values())), url))
+        if len(self._pending) < BATCH:
+            return ()
         self._judge()
         alarms = []
-        for path, own in self._model.fields.items():
-            for sign, count in self._counts[path].items():
-                found = Rate(count.hits, self._items if sign is Sign.MISSING else self._filled[path])
-                if found.total >= MIN_VALUES and sign.stands_out(found, own.usual[sign]):
-                    detail = count.details.most_common(1)[0][0]
-                    symptom = Symptom.ABSENT if sign is Sign.MISSING and detail else sign.symptom
-                    reason = f"{sign.phrase.format(detail)} in {found.hits} of {found.total} items"
-                    after = tuple(count.examples)
-                    alarms.append(
-                        Alarm(
-                            field=path,
-                            symptom=symptom,
-                            reason=reason,
-                            share=found.share,
-                            before=own.examples,
-                            after=after,
-                        )
-                    )
-                    break
+        for path, trails in self._trails.items():
+            if path not in self._raised and any(trail.onset is not None for trail in trails.values()):
+                self._raised.add(path)
+                alarms += self._field_alarm(path)
         return alarms
 
-    def unjudged(self) -> list[str]:
+    def alarms(self) -> list[Alarm]:
+        """The findings of the run, if it ends here. They cover every field that `add` has named."""
         self._judge()
-        return [*self._model.unjudged, *(path for path in self._model.fields if self._items < MIN_VALUES)]
+        # Records also repeat when the fields that told them apart are damaged, and then those are the finding.
+        return [alarm for path in self._trails for alarm in self._field_alarm(path)] or self._repeat_alarm()
+
+    def unjudged(self) -> list[str]:
+        """The fields with too few values to judge, in the baseline or in this run."""
+        named = {alarm.field for alarm in self.alarms()}
+        scarce = [path for path, filled in self._filled.items() if filled < MIN_VALUES and path not in named]
+        return [*self._model.unjudged, *scarce]
 
     def _judge(self) -> None:
         batch, self._pending = self._pending, []
+        if not batch:
+            return
+        for path, trails in self._trails.items():
+            filled = [row for row in batch if path in row.texts]
+            missing = [hit for row in batch if path not in row.texts and (hit := self._missing(path, row))]
+            hits = self._read(path, filled)
+            hits[Sign.MISSING] = missing
+            totals = {
+                Sign.MISSING: len(filled) + len(missing),
+                Sign.STUCK: len(filled) - len(hits.pop(Sign.REPEATED, ())),
+            }
+            for sign, trail in trails.items():
+                trail.add(hits.get(sign, ()), totals.get(sign, len(filled)), self._items)
+            self._filled[path] += len(filled)
         self._items += len(batch)
-        rows = [
-            ({path: text_of(values) for path, values in record.items() if values}, record, url) for record, url in batch
-        ]
-        for path, own in self._model.fields.items():
-            previous = self._previous.get(path, "")
-            read = iter(self._model.reader.read(path, [texts[path] for texts, _, _ in rows if path in texts], previous))
-            for texts, record, url in rows:
-                text = texts.get(path, "")
-                signs: Signs = {Sign.MISSING: "" if path in record or parent_of(path) in record else "absent"}
-                if text:
-                    signs = next(read)
-                    self._filled[path] += 1
-                    if text == previous:
-                        signs[Sign.STUCK] = text
-                    if len(record[path]) == 1:
-                        signs[Sign.TAILLESS] = ""
-                    starts = {key: other for key, other in texts.items() if key != path and key not in own.starts_with}
-                    ends = {key: other for key, other in texts.items() if key != path and key not in own.ends_with}
-                    if neighbour := self._model.reader.norms[path].neighbour(text, starts, ends):
-                        signs[Sign.NEIGHBOUR] = neighbour
-                    self._previous[path] = previous = text
-                for sign, detail in signs.items():
-                    if count := self._counts[path].get(sign):
-                        count.hits += 1
-                        if len(count.details) < 20 or detail in count.details:
-                            count.details[detail] += 1
-                        if len(count.examples) < 3:
-                            count.examples.append(Example(text, url))
+
+    def _missing(self, path: str, row: _Row) -> Hit | None:
+        """How the field is missing; None if it is a key of a table that holds other keys for this item."""
+        holder = path
+        while holder and holder not in row.record:
+            holder = parent_of(holder)
+        if holder:
+            return Hit("", "", row.url)
+        if parent := parent_of(path):
+            keys = {key for key in row.record if key.startswith(f"{parent}.")}
+            if keys - self._model.paths:
+                return None
+        return Hit(_NO_KEY, "", row.url)
+
+    def _read(self, path: str, rows: list[_Row]) -> dict[Sign, list[Hit]]:
+        own, norm = self._model.fields[path], self._model.reader.norms[path]
+        previous = self._previous[path]
+        texts = [row.texts[path] for row in rows]
+        hits = defaultdict(list)
+        for row, text, signs in zip(rows, texts, self._model.reader.read(path, texts, previous), strict=True):
+            # The first value has nothing to be stuck on, and a repeated record does not single out this field.
+            if not previous or (row.is_repeat and len(row.texts) > 1):
+                signs[Sign.REPEATED] = ""
+            elif text == previous:
+                signs[Sign.STUCK] = text
+            if len(row.record[path]) == 1:
+                signs[Sign.TAILLESS] = ""
+            if neighbour := norm.neighbour(text, row.texts, own.starts_with, own.ends_with):
+                signs[Sign.NEIGHBOUR] = neighbour
+            for sign, detail in signs.items():
+                if sign in own.usual or sign is Sign.REPEATED:
+                    hits[sign].append(Hit(detail, text, row.url))
+            previous = text
+        self._previous[path] = previous
+        return hits
+
+    def _field_alarm(self, path: str) -> list[Alarm]:
+        enough = (self._items if sign is Sign.MISSING else self._filled[path] for sign in self._trails[path])
+        for trail, values in zip(self._trails[path].values(), enough, strict=True):
+            if values >= MIN_VALUES and trail.stands_out():
+                is_absent = trail.sign is Sign.MISSING and trail.detail == _NO_KEY
+                phrase = "is absent" if is_absent else trail.sign.describe(trail.detail)
+                onset = f", from about item {trail.onset + 1:,}" if trail.onset else ""
+                alarm = Alarm(
+                    field=path,
+                    symptom=Symptom.ABSENT if is_absent else trail.sign.symptom,
+                    reason=f"{phrase} in {trail.found} items{onset}; {trail.sign.contrast(trail.usual)}",
+                    share=trail.found.share,
+                    before=self._model.fields[path].examples,
+                    after=trail.examples(EXAMPLES),
+                )
+                return [alarm]
+        return []
+
+    def _repeat_alarm(self) -> list[Alarm]:
+        found = Rate(self._repeated, self._items)
+        if self._items < MIN_VALUES or not Sign.REPEATED.stands_out(found, self._model.repeats(self._items)):
+            return []
+        reason = f"the records repeat: {found} items are the same as an earlier one"
+        return [Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share, after=tuple(self._repeat_examples))]

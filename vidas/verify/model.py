@@ -8,12 +8,15 @@ from dataclasses import dataclass
 
 from vidas.verify.classifier import Classifier, fit_classifier
 from vidas.verify.norm import Norm, blemishes
-from vidas.verify.profile import FieldProfile, Profile, Tally
+from vidas.verify.profile import FieldProfile, Profile, RecordTally, Tally
 from vidas.verify.record import parent_of, text_of
+from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
 from vidas.verify.signs import Rate, Sign
 
 #: With fewer values than this, in the baseline or in the run, a field is not judged.
 MIN_VALUES = 8
+#: How many values an alarm shows from before, and from after.
+EXAMPLES = 3
 _FOLDS = 3
 #: A value may be another field's if the classifier gives its own less than this.
 _DOUBT = 0.1
@@ -77,10 +80,18 @@ class FieldModel:
 class Model:
     fields: dict[str, FieldModel]
     reader: Reader
-    repeats: Rate
+    records: RecordTally
     #: Every path in the baseline, and those with too few values to be judged.
     paths: frozenset[str]
     unjudged: tuple[str, ...]
+
+    def repeats(self, items: int) -> Rate:
+        """How often records would have repeated in the baseline, had its runs been `items` long."""
+        runs, total = self.records.runs, self.records.items
+        if total < MIN_VALUES:
+            return Rate(1, 1)
+        share = chance_of_repeats(repeated=self.records.repeated / runs, among=total / runs, items=items)
+        return Rate(round(share * total), total)
 
 
 def train(profile: Profile) -> Model:
@@ -93,7 +104,7 @@ def train(profile: Profile) -> Model:
     return Model(
         fields={path: _field_model(own, reader.norms[path], hits[path]) for path, own in fields.items()},
         reader=reader,
-        repeats=Rate(profile.repeats, profile.items),
+        records=profile.records,
         paths=frozenset(profile.fields),
         unjudged=tuple(path for path in watched if path not in fields),
     )
@@ -132,7 +143,7 @@ def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sig
 
 def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> FieldModel:
     origin, recent = profile.origin, profile.recent
-    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign}
+    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign if sign is not Sign.REPEATED}
     usual[Sign.MISSING] = Rate(origin.items - origin.filled, origin.items)
     usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
     usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
@@ -146,7 +157,7 @@ def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> Fiel
         },
         starts_with=_usual_parts(origin.starts_with, origin),
         ends_with=_usual_parts(origin.ends_with, origin),
-        examples=tuple(dict.fromkeys(map(text_of, origin.sample)))[:3],
+        examples=tuple(dict.fromkeys(map(text_of, origin.sample)))[:EXAMPLES],
     )
 
 

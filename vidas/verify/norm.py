@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from vidas.verify.shape import Shape
 from vidas.verify.signs import Sign
@@ -52,11 +52,15 @@ class Norm:
         if not self._wider.fits(text):
             yield Sign.UNLIKE, ""
 
-    def neighbour(self, text: str, starts: Mapping[str, str], ends: Mapping[str, str]) -> str:
-        """The path of the field among `starts` or `ends` whose text is joined to that side of `text`, if any."""
-        rests = [(path, text.removeprefix(other)) for path, other in starts.items() if text.startswith(other)]
-        rests += [(path, text.removesuffix(other)) for path, other in ends.items() if text.endswith(other)]
-        return next((path for path, rest in rests if rest and self._gain(text, rest.strip()) > 0), "")
+    def neighbour(self, text: str, others: Mapping[str, str], starts: Container[str], ends: Container[str]) -> str:
+        """The field among `others` whose text is joined to `text`, if any. `starts` and `ends` belong there."""
+        for path, other in others.items():
+            if other in text and other != text:
+                rest = text if path in ends else text.removesuffix(other)
+                rest = rest if path in starts or rest != text else text.removeprefix(other)
+                if rest != text and self._gain(text, rest.strip()) > 0:
+                    return path
+        return ""
 
     def _affix(self, text: str, previous: str, side: int) -> str:
         """The words that are new to the field, shared with the previous value, and better taken off."""

@@ -13,13 +13,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from vidas.verify.record import MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Record, parent_of, text_of
+from vidas.verify.repeats import Repeats
 
 #: How many items' values a tally keeps.
 SAMPLE_SIZE = 200
 #: A field's origin takes in runs until it has this many, and this many values: one run may be all trucks.
 _ORIGIN_RUNS, _ORIGIN_VALUES = 3, 50
-#: A record is known for a repeat if it came among at least this many different ones before it.
-_MEMORY = 20_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,27 +52,21 @@ class FieldProfile:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Profile:
+class RecordTally:
+    """Whole records, over the first runs."""
+
+    runs: int = 0
     items: int = 0
-    #: How many of the items were the same as an earlier one of their run.
-    repeats: int = 0
+    #: Were the same as an earlier one of their run.
+    repeated: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Profile:
+    #: How many items it has been taught in all.
+    items: int = 0
+    records: RecordTally = field(default_factory=RecordTally)
     fields: dict[str, FieldProfile] = field(default_factory=dict)
-
-
-class Repeats:
-    """Tells which records have been seen before, in bounded memory."""
-
-    def __init__(self) -> None:
-        self._newer: set[int] = set()
-        self._older: set[int] = set()
-
-    def seen(self, record: Record) -> bool:
-        key = hash(frozenset(record.items()))
-        found = key in self._newer or key in self._older
-        if len(self._newer) == _MEMORY:
-            self._older, self._newer = self._newer, set()
-        self._newer.add(key)
-        return found
 
 
 class Profiler:
@@ -95,7 +88,8 @@ class Profiler:
 
     def profile(self) -> Profile:
         fields = {path: FieldProfile(origin=counter.tally(self._items)) for path, counter in self._fields.items()}
-        return Profile(items=self._items, repeats=self._repeated, fields=fields)
+        records = RecordTally(runs=min(1, self._items), items=self._items, repeated=self._repeated)
+        return Profile(items=self._items, records=records, fields=fields)
 
     def _admit(self, path: str) -> bool:
         # Keys that are data never run out, so nested fields may take only so much of the room.
@@ -174,7 +168,7 @@ def merge(old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Co
     """Teach the baseline `old` the run `new`.
 
     Fields in `skip` stay as they were. Those in `relearn` are taken from `new` alone, or dropped if it lacks them.
-    A field in both is skipped.
+    A field in both is skipped. The empty path, which an alarm about repeats has, stands for the whole records.
     """
     fields = {}
     for path in old.fields | new.fields:
@@ -188,11 +182,16 @@ def merge(old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Co
         if merged is not None:
             fields[path] = merged
     kept = set(sorted(fields, key=lambda path: (path not in skip, -_presence(fields[path])))[:MAX_FIELDS])
-    items = old.items + new.items
-    # The share of repeats follows drift only while there is little to go by, for the reason that an origin is fixed.
-    settled = old.items >= SAMPLE_SIZE or (old.items > 0 and bool(skip))
-    repeats = round(old.repeats * items / old.items) if settled else old.repeats + new.repeats
-    return Profile(items=items, repeats=repeats, fields={path: fields[path] for path in fields if path in kept})
+    records = old.records if "" in skip else new.records if "" in relearn else _add(old.records, new.records)
+    return Profile(
+        items=old.items + new.items, records=records, fields={path: fields[path] for path in fields if path in kept}
+    )
+
+
+def _add(old: RecordTally, new: RecordTally) -> RecordTally:
+    if old.runs >= _ORIGIN_RUNS:
+        return old
+    return RecordTally(runs=old.runs + new.runs, items=old.items + new.items, repeated=old.repeated + new.repeated)
 
 
 def _presence(profile: FieldProfile) -> float:

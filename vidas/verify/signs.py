@@ -14,6 +14,8 @@ from vidas.verify.alarm import Symptom
 
 #: The log-likelihood ratio that rules out chance: about one in 50,000 for one look at one sign.
 _EVIDENCE = 9.0
+#: A reason quotes this many characters of a value.
+_QUOTED = 60
 
 
 class Rate(NamedTuple):
@@ -23,6 +25,12 @@ class Rate(NamedTuple):
     @property
     def share(self) -> float:
         return self.hits / self.total if self.total else 0.0
+
+    def plus(self, hits: int, total: int) -> Rate:
+        return Rate(self.hits + hits, self.total + total)
+
+    def __str__(self) -> str:
+        return f"{self.hits:,} of {self.total:,}"
 
 
 class Sign(Enum):
@@ -44,6 +52,9 @@ class Sign(Enum):
     ONE_WORD = Symptom.SHORTENED, 0.85, 0.7, "is cut to one word"
     SHORT = Symptom.SHORTENED, 0.8, 0.4, "is cut short"
     UNLIKE = Symptom.UNLIKE, 0.6, 0.4, "is unlike its earlier values"
+    REPEATED = Symptom.REPEATED, 0.4, 0.45, "repeats"
+
+    __hash__ = object.__hash__  # Enum's own is slow, and signs are looked up for every value.
 
     def __init__(self, symptom: Symptom, least: float, ceiling: float, phrase: str) -> None:
         self.symptom, self.least, self.ceiling, self.phrase = symptom, least, ceiling, phrase
@@ -52,15 +63,36 @@ class Sign(Enum):
         """The share that is too large for drift; above 1 if there is none."""
         return self.least + (1 - self.least) * usual.share / self.ceiling
 
-    def stands_out(self, found: Rate, usual: Rate, *, looks: int = 1) -> bool:
-        """Whether `found` is damage. The more `looks` a run has had, the more chance has to be allowed for."""
-        return found.share >= self.needed(usual) and evidence(found, usual) >= _EVIDENCE + math.log(looks)
+    def stands_out(self, found: Rate, usual: Rate) -> bool:
+        """Whether `found`, over a whole run, is damage."""
+        return found.share >= self.needed(usual) and _evidence(found, usual) >= _EVIDENCE
+
+    def stands_out_in_part(self, found: Rate, usual: Rate, *, looks: int) -> bool:
+        """Whether `found` is damage, although it is the worst stretch of a run after so many `looks`.
+
+        Some stretch of a long run reaches any share near the usual one, so this one must be surely past it.
+        """
+        needed = self.needed(usual)
+        if needed >= 1 or not self.stands_out(found, usual):
+            return False
+        by_drift = found.hits * math.log(needed) + (found.total - found.hits) * math.log(1 - needed)
+        return _log_likelihood(found) - by_drift >= _EVIDENCE + math.log(looks)
+
+    def describe(self, detail: str) -> str:
+        return self.phrase.format(detail if len(detail) <= _QUOTED else f"{detail[:_QUOTED]}…")
+
+    def contrast(self, usual: Rate) -> str:
+        """The end of an alarm's reason."""
+        if self is Sign.GARBLED:
+            return "the page's encoding is the likely fault"
+        if self is Sign.MISSING and not usual.hits:
+            return "it was always filled"
+        return f"that was so in {max(usual.share, 0.01):.0%} before" if usual.hits else "that was not seen before"
 
 
-def evidence(one: Rate, other: Rate) -> float:
+def _evidence(one: Rate, other: Rate) -> float:
     """The log-likelihood ratio of two rates against a single one (half the G statistic)."""
-    pooled = Rate(one.hits + other.hits, one.total + other.total)
-    return _log_likelihood(one) + _log_likelihood(other) - _log_likelihood(pooled)
+    return _log_likelihood(one) + _log_likelihood(other) - _log_likelihood(one.plus(*other))
 
 
 def _log_likelihood(rate: Rate) -> float:

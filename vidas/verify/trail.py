@@ -1,0 +1,72 @@
+"""One sign in one field, followed through a run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vidas.verify.alarm import Example
+from vidas.verify.signs import Rate, Sign
+
+#: A stretch must be this long, and this share of the run so far: the longer a healthy crawl, the longer the odd
+#: corners of the site that it passes through.
+_MIN_STRETCH, _MIN_STRETCH_SHARE = 100, 0.05
+#: It must also be this many times the longest that the baseline had.
+_TIMES_LONGER = 2
+
+
+class Hit(NamedTuple):
+    """A value that shows a sign."""
+
+    detail: str
+    value: str
+    url: str
+
+
+class Trail:
+    """Counts a sign over the whole run, and over the latest stretch in which it has been too common.
+
+    The stretch is Page's cumulative sum: it starts afresh whenever its share falls back to what drift explains.
+    """
+
+    def __init__(self, sign: Sign, usual: Rate, longest: int = 0) -> None:
+        self.sign, self.usual = sign, usual
+        self.found = Rate()
+        #: The item at which the first stretch that stood out began, counting from 0.
+        self.onset: int | None = None
+        self._needed = sign.needed(usual)
+        self._shortest = max(_MIN_STRETCH, _TIMES_LONGER * longest)
+        self._stretch, self._start, self._looks = Rate(), 0, 0
+        self._worst: Sequence[Hit] = ()
+
+    def add(self, hits: Sequence[Hit], total: int, position: int) -> None:
+        """Count a batch of `total` values, whose first item is at `position` in the run."""
+        self.found = self.found.plus(len(hits), total)
+        self._looks += 1
+        if len(hits) > len(self._worst):
+            self._worst = hits
+        if not self._stretch.total:
+            self._start = position
+        self._stretch = self._stretch.plus(len(hits), total)
+        if self._stretch.share < self._needed:
+            self._stretch = Rate()
+        elif (
+            self.onset is None
+            and self._stretch.total >= max(self._shortest, _MIN_STRETCH_SHARE * self.found.total)
+            and self.sign.stands_out_in_part(self._stretch, self.usual, looks=self._looks)
+        ):
+            self.onset = self._start
+
+    def stands_out(self) -> bool:
+        """Whether the run, taken as finished, is damaged in whole or in part."""
+        return self.onset is not None or self.sign.stands_out(self.found, self.usual)
+
+    @property
+    def detail(self) -> str:
+        return Counter(hit.detail for hit in self._worst).most_common(1)[0][0]
+
+    def examples(self, count: int) -> tuple[Example, ...]:
+        """From the worst batch, where a hit is least likely to be a healthy oddity."""
+        detail = self.detail
+        return tuple(Example(hit.value, hit.url) for hit in self._worst if hit.detail == detail)[:count]
