@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,11 +14,13 @@ from numpy.typing import NDArray
 
 from vidas.verify.features import Features, features
 
+#: A word, a mark, or one character of a script that has no spaces.
 _TOKEN = re.compile(r"[\u2e80-\u9fff]|\w+|[^\w\s]")
-_ZEROS = str.maketrans("123456789", "0" * 9)
+_DIGIT = re.compile(r"\d")
 #: Words are read from this many characters.
 _HEAD = 80
-_MAX_WORDS = 5000
+#: These bound the time that training takes for items with very many fields.
+_MAX_EXAMPLES, _MAX_WORDS = 3000, 3000
 #: Each feature is cut into this many bins, so that a linear model can learn a range.
 _BINS = 24
 _FEATURES = len(Features._fields)
@@ -52,6 +55,8 @@ def fit_classifier(texts: Mapping[str, Sequence[str]]) -> Classifier:
     from scipy.sparse import csr_array
     from sklearn.linear_model import LogisticRegression
 
+    step = math.ceil(sum(map(len, texts.values())) / _MAX_EXAMPLES)
+    texts = {path: own[::step] for path, own in texts.items()}
     examples = list(chain.from_iterable(texts.values()))
     labels = np.repeat(np.arange(len(texts)), [len(own) for own in texts.values()])
     common = Counter(chain.from_iterable(map(_words, examples))).most_common(_MAX_WORDS)
@@ -66,7 +71,7 @@ def fit_classifier(texts: Mapping[str, Sequence[str]]) -> Classifier:
 
 
 def _words(text: str) -> list[str]:
-    return _TOKEN.findall(text[:_HEAD].lower().translate(_ZEROS))
+    return _TOKEN.findall(_DIGIT.sub("0", text[:_HEAD].lower()))
 
 
 def _encode(texts: Sequence[str], words: dict[str, int]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

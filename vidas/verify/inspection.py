@@ -17,6 +17,11 @@ from vidas.verify.trail import Hit, Trail
 BATCH = 50
 #: The detail of a missing value whose key is gone too.
 _NO_KEY = "no key"
+#: The symptoms of damage that adds to each value or recodes it, so that different values stay different.
+_VALUES_KEPT = frozenset({Symptom.GARBLED, Symptom.MARKUP, Symptom.GLUED})
+
+#: By sign: the values that showed it, and how many could have.
+_Found = dict[Sign, tuple[Sequence[Hit], int]]
 
 
 class _Row(NamedTuple):
@@ -61,16 +66,20 @@ class Inspection:
         self._judge()
         alarms = []
         for path, trails in self._trails.items():
-            if path not in self._raised and any(trail.onset is not None for trail in trails.values()):
+            is_new = path not in self._raised and any(trail.onset is not None for trail in trails.values())
+            if is_new and (alarm := self._field_alarm(path)):
                 self._raised.add(path)
-                alarms += self._field_alarm(path)
+                alarms.append(alarm)
         return alarms
 
     def alarms(self) -> list[Alarm]:
         """The findings of the run, if it ends here. They cover every field that `add` has named."""
         self._judge()
-        # Records also repeat when the fields that told them apart are damaged, and then those are the finding.
-        return [alarm for path in self._trails for alarm in self._field_alarm(path)] or self._repeat_alarm()
+        alarms = [alarm for path in self._trails if (alarm := self._field_alarm(path))]
+        # Records also repeat when the fields that told them apart have lost their values, and that is the finding.
+        if all(alarm.symptom in _VALUES_KEPT for alarm in alarms) and (repeated := self._repeat_alarm()):
+            alarms.append(repeated)
+        return alarms
 
     def unjudged(self) -> list[str]:
         """The fields with too few values to judge, in the baseline or in this run."""
@@ -84,17 +93,46 @@ class Inspection:
             return
         for path, trails in self._trails.items():
             filled = [row for row in batch if path in row.texts]
+            found = self._read(path, filled) | self._compare(path, filled)
             missing = [hit for row in batch if path not in row.texts and (hit := self._missing(path, row))]
-            hits = self._read(path, filled)
-            hits[Sign.MISSING] = missing
-            totals = {
-                Sign.MISSING: len(filled) + len(missing),
-                Sign.STUCK: len(filled) - len(hits.pop(Sign.REPEATED, ())),
-            }
+            found[Sign.MISSING] = missing, len(filled) + len(missing)
             for sign, trail in trails.items():
-                trail.add(hits.get(sign, ()), totals.get(sign, len(filled)), self._items)
+                trail.add(*found.get(sign, ((), len(filled))), position=self._items)
+            if filled:
+                self._previous[path] = filled[-1].texts[path]
             self._filled[path] += len(filled)
         self._items += len(batch)
+
+    def _read(self, path: str, rows: list[_Row]) -> _Found:
+        """The signs that show in the values themselves."""
+        texts = [row.texts[path] for row in rows]
+        hits = defaultdict(list)
+        for row, text, signs in zip(
+            rows, texts, self._model.reader.read(path, texts, self._previous[path]), strict=True
+        ):
+            for sign, detail in signs.items():
+                if sign in self._trails[path]:
+                    hits[sign].append(Hit(detail, text, row.url))
+        return {sign: (own, len(rows)) for sign, own in hits.items()}
+
+    def _compare(self, path: str, rows: list[_Row]) -> _Found:
+        """The signs that show only beside the rest of the item, or the item before."""
+        own, norm = self._model.fields[path], self._model.reader.norms[path]
+        stuck, tailless, joined = [], [], []
+        previous, chances = self._previous[path], 0
+        for row in rows:
+            text = row.texts[path]
+            # A record that repeats as a whole does not single out this field.
+            if previous and not (row.is_repeat and len(row.texts) > 1):
+                chances += 1
+                if text == previous:
+                    stuck.append(Hit(text, text, row.url))
+            if Sign.TAILLESS in own.usual and len(row.record[path]) == 1:
+                tailless.append(Hit("", text, row.url))
+            if neighbour := norm.neighbour(text, row.texts, own.starts_with, own.ends_with):
+                joined.append(Hit(neighbour, text, row.url))
+            previous = text
+        return {Sign.STUCK: (stuck, chances), Sign.TAILLESS: (tailless, len(rows)), Sign.NEIGHBOUR: (joined, len(rows))}
 
     def _missing(self, path: str, row: _Row) -> Hit | None:
         """How the field is missing; None if it is a key of a table that holds other keys for this item."""
@@ -103,55 +141,31 @@ class Inspection:
             holder = parent_of(holder)
         if holder:
             return Hit("", "", row.url)
-        if parent := parent_of(path):
-            keys = {key for key in row.record if key.startswith(f"{parent}.")}
-            if keys - self._model.paths:
-                return None
+        parent = parent_of(path)
+        if parent and any(key.startswith(f"{parent}.") and key not in self._model.paths for key in row.record):
+            return None
         return Hit(_NO_KEY, "", row.url)
 
-    def _read(self, path: str, rows: list[_Row]) -> dict[Sign, list[Hit]]:
-        own, norm = self._model.fields[path], self._model.reader.norms[path]
-        previous = self._previous[path]
-        texts = [row.texts[path] for row in rows]
-        hits = defaultdict(list)
-        for row, text, signs in zip(rows, texts, self._model.reader.read(path, texts, previous), strict=True):
-            # The first value has nothing to be stuck on, and a repeated record does not single out this field.
-            if not previous or (row.is_repeat and len(row.texts) > 1):
-                signs[Sign.REPEATED] = ""
-            elif text == previous:
-                signs[Sign.STUCK] = text
-            if len(row.record[path]) == 1:
-                signs[Sign.TAILLESS] = ""
-            if neighbour := norm.neighbour(text, row.texts, own.starts_with, own.ends_with):
-                signs[Sign.NEIGHBOUR] = neighbour
-            for sign, detail in signs.items():
-                if sign in own.usual or sign is Sign.REPEATED:
-                    hits[sign].append(Hit(detail, text, row.url))
-            previous = text
-        self._previous[path] = previous
-        return hits
-
-    def _field_alarm(self, path: str) -> list[Alarm]:
-        enough = (self._items if sign is Sign.MISSING else self._filled[path] for sign in self._trails[path])
-        for trail, values in zip(self._trails[path].values(), enough, strict=True):
+    def _field_alarm(self, path: str) -> Alarm | None:
+        for sign, trail in self._trails[path].items():
+            values = self._items if sign is Sign.MISSING else self._filled[path]
             if values >= MIN_VALUES and trail.stands_out():
-                is_absent = trail.sign is Sign.MISSING and trail.detail == _NO_KEY
-                phrase = "is absent" if is_absent else trail.sign.describe(trail.detail)
+                is_absent = sign is Sign.MISSING and trail.detail == _NO_KEY
+                phrase = "is absent" if is_absent else sign.describe(trail.detail)
                 onset = f", from about item {trail.onset + 1:,}" if trail.onset else ""
-                alarm = Alarm(
+                return Alarm(
                     field=path,
-                    symptom=Symptom.ABSENT if is_absent else trail.sign.symptom,
-                    reason=f"{phrase} in {trail.found} items{onset}; {trail.sign.contrast(trail.usual)}",
+                    symptom=Symptom.ABSENT if is_absent else sign.symptom,
+                    reason=f"{phrase} in {trail.found} items{onset}; {sign.contrast(trail.usual)}",
                     share=trail.found.share,
                     before=self._model.fields[path].examples,
                     after=trail.examples(EXAMPLES),
                 )
-                return [alarm]
-        return []
+        return None
 
-    def _repeat_alarm(self) -> list[Alarm]:
+    def _repeat_alarm(self) -> Alarm | None:
         found = Rate(self._repeated, self._items)
         if self._items < MIN_VALUES or not Sign.REPEATED.stands_out(found, self._model.repeats(self._items)):
-            return []
+            return None
         reason = f"the records repeat: {found} items are the same as an earlier one"
-        return [Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share, after=tuple(self._repeat_examples))]
+        return Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share, after=tuple(self._repeat_examples))

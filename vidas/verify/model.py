@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from vidas.verify.classifier import Classifier, fit_classifier
-from vidas.verify.norm import Norm, blemishes
+from vidas.verify.norm import Norm
 from vidas.verify.profile import FieldProfile, Profile, RecordTally, Tally
+from vidas.verify.reader import Reader
 from vidas.verify.record import parent_of, text_of
 from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
 from vidas.verify.signs import Rate, Sign
@@ -17,51 +18,12 @@ from vidas.verify.signs import Rate, Sign
 MIN_VALUES = 8
 #: How many values an alarm shows from before, and from after.
 EXAMPLES = 3
+#: Each fold costs one more training; three are enough for a share.
 _FOLDS = 3
-#: A value may be another field's if the classifier gives its own less than this.
-_DOUBT = 0.1
 #: A field is a usual part of another, as a brand is of a title, if it begins or ends this share of its values.
 _USUAL_PART = 0.1
 #: A mapping's keys are data, not fields, if this many of them are in under half of the items that have it.
 _RARE_KEYS = 8
-
-#: The signs that a value shows, each with the detail that its phrase needs.
-Signs = dict[Sign, str]
-
-
-class Reader:
-    """Finds the signs that show in values alone."""
-
-    def __init__(self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]]) -> None:
-        self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
-        self._classifier: Classifier = fit_classifier(texts)
-
-    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[Signs]:
-        """The signs in each of `texts`, which came one after another in the field `path`, after `previous`."""
-        if not texts:
-            return []
-        norm, fields = self.norms[path], self._classifier.fields
-        table = self._classifier.probabilities(texts)
-        doubts, guesses = (table[:, fields.index(path)] < _DOUBT).tolist(), table.argmax(axis=1).tolist()
-        found, seen = [], set()
-        for text, doubted, guess in zip(texts, doubts, guesses, strict=True):
-            signs = dict(blemishes(text))
-            if not norm.knows(text):
-                signs.update(norm.signs(text, previous))
-                # A new category is one new value, however many items are in it.
-                is_category = norm.is_enumeration and text in seen
-                if is_category:
-                    signs = {sign: detail for sign, detail in signs.items() if sign not in (Sign.UNLIKE, Sign.SHORT)}
-                other = self.norms[fields[guess]]
-                if (
-                    doubted
-                    and other is not norm
-                    and (other.knows(text) or (other.shape.fits(text) and not is_category))
-                ):
-                    signs[Sign.SWAPPED] = fields[guess]
-            found.append(signs)
-            seen.add(previous := text)
-        return found
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -147,8 +109,8 @@ def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> Fiel
     usual[Sign.MISSING] = Rate(origin.items - origin.filled, origin.items)
     usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
     usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
-    if norm.is_enumeration:  # A healthy run may hold only trucks.
-        del usual[Sign.STUCK], usual[Sign.ONE_WORD]
+    if norm.is_enumeration or _is_clock(origin):  # A healthy run may hold only trucks, or be over within a second.
+        del usual[Sign.STUCK]
     return FieldModel(
         usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
         longest={
@@ -159,6 +121,12 @@ def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> Fiel
         ends_with=_usual_parts(origin.ends_with, origin),
         examples=tuple(dict.fromkeys(map(text_of, origin.sample)))[:EXAMPLES],
     )
+
+
+def _is_clock(tally: Tally) -> bool:
+    """Whether the field says when its item was scraped: it holds times, nearly all in order."""
+    texts = [*map(text_of, tally.sample)]
+    return all(map(TIMESTAMP.match, texts)) and sum(one > later for one, later in pairwise(texts)) < len(texts) / 4
 
 
 def _usual_parts(counts: Mapping[str, int], tally: Tally) -> frozenset[str]:

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
-from typing import Any
 
 Record = dict[str, tuple[str, ...]]
 
@@ -21,8 +20,9 @@ MAX_FIELDS = 200
 MAX_WIDTH = 50
 #: Values and paths are cut to this many characters.
 MAX_LENGTH = 500
-#: The most objects looked at in one item, which is what ends a list that holds itself.
-_MAX_STEPS = 5000
+#: The most parts of one list that are looked at, blank ones included, and after how many in all an item is left.
+_MAX_PARTS, _MAX_STEPS = 4 * MAX_WIDTH, 5000
+_LISTS = (list, tuple, set, frozenset, deque)
 
 
 def flatten(item: object) -> Record:
@@ -34,24 +34,26 @@ def flatten(item: object) -> Record:
     {'stock': ('0',), 'note': (), 'offers.city': ('Oslo', 'Lima')}
     """
     fields: dict[str, list[str]] = {}
-    queue: deque[tuple[str, object, tuple[int, ...]]] = deque()
-    with suppress(Exception):
-        queue.extend((_name(key), value, (id(item),)) for key, value in islice(_entries(item), MAX_FIELDS))
-    for _ in range(_MAX_STEPS):
-        if not queue:
-            break
-        path, value, parents = queue.popleft()
-        try:
-            text = _text(value)
-            if text is None and (parts := _parts(path, value, parents)):
-                queue.extend(parts[: max(0, _MAX_STEPS - len(queue))])
-                continue
-        except Exception:  # The user's own __str__, property or mapping failed; the other fields are still good.
-            text = type(value).__name__
-        if path in fields or len(fields) < MAX_FIELDS:
-            values = fields.setdefault(path, [])
-            if text and len(values) < MAX_WIDTH:
-                values.append(text)
+    # Breadth first. Each nested item waits its turn with its path and the identities of what holds it.
+    queue: deque[tuple[str, object, tuple[int, ...]]] = deque([("", item, ())])
+    steps = 0
+    while queue and steps < _MAX_STEPS:
+        parent, holder, around = queue.popleft()
+        around = (*around, id(holder))
+        entries = _entries(holder, MAX_WIDTH if parent else MAX_FIELDS)
+        if parent and not entries and len(fields) < MAX_FIELDS:
+            fields.setdefault(parent, [])
+        for key, value in entries:
+            path = f"{parent}.{key}"[:MAX_LENGTH] if parent else key
+            for part in islice(_parts(value, ()), _MAX_PARTS):
+                steps += 1
+                text = _text(part)
+                if text is None and id(part) not in around and len(around) < MAX_DEPTH:
+                    queue.append((path, part, around))
+                elif path in fields or len(fields) < MAX_FIELDS:
+                    values = fields.setdefault(path, [])
+                    if text and len(values) < MAX_WIDTH:
+                        values.append(text)
     return {path: tuple(values) for path, values in fields.items()}
 
 
@@ -65,58 +67,58 @@ def parent_of(path: str) -> str:
     return path.rpartition(".")[0]
 
 
+def _entries(item: object, limit: int) -> list[tuple[str, object]]:
+    """The keys and values of an item, as far as they can be read."""
+    entries = []
+    with suppress(Exception):  # The user's own mapping or property may fail, and must not fail the crawl.
+        if not isinstance(item, Mapping):
+            from itemadapter import ItemAdapter  # It loads Scrapy, which plain dicts can do without.
+
+            item = ItemAdapter(item)
+        for key in islice(item, limit):
+            entries.append((_tidy(str(key)) or "_", item[key]))
+    return entries
+
+
+def _parts(value: object, around: tuple[int, ...]) -> Iterator[object]:
+    """What a list holds, through any lists within it; anything else is its own only part. There is always one."""
+    if not isinstance(value, _LISTS):
+        yield value
+    elif not value or id(value) in around or len(around) == MAX_DEPTH:
+        yield None
+    else:
+        parts = sorted(value, key=lambda part: _text(part) or "") if isinstance(value, set | frozenset) else value
+        for part in parts:
+            yield from _parts(part, (*around, id(value)))
+
+
 def _text(value: object) -> str | None:
-    """The text of a single value; None for a list or a nested item."""
-    if type(value) is not str:
-        if value is None:
-            return ""
-        if isinstance(value, bytes | bytearray):
-            value = value[: 8 * MAX_LENGTH].decode(errors="replace")
-        elif isinstance(value, Enum):
-            value = value.name
-        elif isinstance(value, str | numbers.Number | datetime.date | datetime.time):
-            value = str(value)
-        elif isinstance(value, Mapping | list | tuple | set | frozenset | deque) or _is_item(value):
-            return None
-        else:
-            # The default text of an object, a generator's included, is its address: different every time.
-            value = type(value).__name__ if type(value).__str__ is object.__str__ else str(value)
-    return _tidy(str(value))
-
-
-def _tidy(text: str) -> str:
-    text = " ".join(text.lstrip()[: 8 * MAX_LENGTH].split())[:MAX_LENGTH]
-    # Lone surrogates and NUL can be scraped, but not stored.
-    return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "?")
-
-
-def _name(key: object) -> str:
-    return _tidy(str(key)) or "_"
-
-
-def _parts(path: str, value: Any, parents: tuple[int, ...]) -> list[tuple[str, object, tuple[int, ...]]]:
-    """What a list or a nested item holds, each part with its path and the items around it."""
-    if isinstance(value, set | frozenset):
-        return [(path, part, parents) for part in sorted(islice(value, MAX_WIDTH), key=str)]
-    if isinstance(value, list | tuple | deque):
-        return [(path, part, parents) for part in islice(value, 4 * MAX_WIDTH) if part is not value]
-    if id(value) in parents or len(parents) == MAX_DEPTH:
-        return []
-    parents = (*parents, id(value))
-    return [(f"{path}.{_name(key)}"[:MAX_LENGTH], part, parents) for key, part in islice(_entries(value), MAX_WIDTH)]
+    """The text of a single value; None for a nested item."""
+    if value is None:
+        return ""
+    if type(value) is str:
+        return _tidy(value)
+    if isinstance(value, bytes | bytearray):
+        return _tidy(value[: 8 * MAX_LENGTH].decode(errors="replace"))
+    with suppress(Exception):
+        if isinstance(value, Enum):
+            return _tidy(value.name)
+        if not isinstance(value, str | numbers.Number | datetime.date | datetime.time):
+            if isinstance(value, Mapping) or _is_item(value):
+                return None
+            if type(value).__str__ is object.__str__:  # It may print as its address, as a generator does.
+                return type(value).__name__
+        return _tidy(str(value))
+    return type(value).__name__
 
 
 def _is_item(value: object) -> bool:
-    from itemadapter import is_item  # It loads Scrapy, which plain dicts can do without.
+    from itemadapter import is_item
 
     return is_item(value) and not isinstance(value, type)
 
 
-def _entries(item: object) -> Iterator[tuple[object, object]]:
-    if isinstance(item, Mapping):
-        yield from item.items()
-    elif _is_item(item):
-        from itemadapter import ItemAdapter
-
-        adapter = ItemAdapter(item)
-        yield from ((key, adapter[key]) for key in adapter)
+def _tidy(text: str) -> str:
+    text = " ".join(text.lstrip()[: 8 * MAX_LENGTH].split())[:MAX_LENGTH].rstrip()
+    # Lone surrogates and NUL can be scraped, but not stored.
+    return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "?")

@@ -14,6 +14,8 @@ from vidas.verify.alarm import Symptom
 
 #: The log-likelihood ratio that rules out chance: about one in 50,000 for one look at one sign.
 _EVIDENCE = 9.0
+#: Fewer hits than this are oddities, however large and clean the baseline.
+_MIN_HITS = 5
 #: A reason quotes this many characters of a value.
 _QUOTED = 60
 
@@ -40,18 +42,22 @@ class Sign(Enum):
     baseline's, and reaches the whole run at `ceiling`: a sign more common than that is just how the field is.
     """
 
-    MISSING = Symptom.EMPTY, 0.45, 0.3, "is empty"
+    MISSING = Symptom.EMPTY, 0.42, 0.3, "is empty"
     GARBLED = Symptom.GARBLED, 0.04, 0.25, "has garbled characters"
     MARKUP = Symptom.MARKUP, 0.2, 0.4, "holds markup"
     LABEL = Symptom.UNLIKE, 0.25, 0.3, "holds a label instead of a value"
     NEIGHBOUR = Symptom.GLUED, 0.3, 0.4, "has the value of {} joined to it"
-    AFFIX = Symptom.GLUED, 0.5, 0.4, "has {!r} joined to it"
+    TAKEN = Symptom.SWAPPED, 0.18, 0.3, "holds values of {}"
+    LABELLED = Symptom.GLUED, 0.6, 0.4, "has the label {!r} joined to it"
+    STUCK = Symptom.STUCK, 0.96, 0.8, "is stuck on {!r}"
+    AFFIX = Symptom.GLUED, 0.6, 0.4, "has {!r} joined to it"
+    TAILLESS = Symptom.SHORTENED, 0.95, 0.55, "has one value instead of a list"
+    ONE_WORD = Symptom.SHORTENED, 0.85, 0.6, "is cut to one word"
     SWAPPED = Symptom.SWAPPED, 0.18, 0.3, "holds what looks like {}"
-    STUCK = Symptom.STUCK, 0.9, 0.6, "is stuck on {!r}"
-    TAILLESS = Symptom.SHORTENED, 0.95, 0.7, "has one value instead of a list"
-    ONE_WORD = Symptom.SHORTENED, 0.85, 0.7, "is cut to one word"
-    SHORT = Symptom.SHORTENED, 0.8, 0.4, "is cut short"
-    UNLIKE = Symptom.UNLIKE, 0.6, 0.4, "is unlike its earlier values"
+    CLIPPED = Symptom.SHORTENED, 0.5, 0.3, "is cut off"
+    SHORT = Symptom.SHORTENED, 0.85, 0.4, "is cut short"
+    ALIEN = Symptom.UNLIKE, 0.5, 0.3, "is nothing like its earlier values"
+    UNLIKE = Symptom.UNLIKE, 0.7, 0.4, "is unlike its earlier values"
     REPEATED = Symptom.REPEATED, 0.4, 0.45, "repeats"
 
     __hash__ = object.__hash__  # Enum's own is slow, and signs are looked up for every value.
@@ -65,7 +71,7 @@ class Sign(Enum):
 
     def stands_out(self, found: Rate, usual: Rate) -> bool:
         """Whether `found`, over a whole run, is damage."""
-        return found.share >= self.needed(usual) and _evidence(found, usual) >= _EVIDENCE
+        return found.hits >= _MIN_HITS and found.share >= self.needed(usual) and _evidence(found, usual) >= _EVIDENCE
 
     def stands_out_in_part(self, found: Rate, usual: Rate, *, looks: int) -> bool:
         """Whether `found` is damage, although it is the worst stretch of a run after so many `looks`.
@@ -88,6 +94,11 @@ class Sign(Enum):
         if self is Sign.MISSING and not usual.hits:
             return "it was always filled"
         return f"that was so in {max(usual.share, 0.01):.0%} before" if usual.hits else "that was not seen before"
+
+
+#: Signs that a sound value can show by being odd. One odd value, such as a big employer's name, can fill a run, so
+#: for these a value counts once however often it comes.
+CIRCUMSTANTIAL = frozenset({Sign.AFFIX, Sign.ONE_WORD, Sign.SWAPPED, Sign.CLIPPED, Sign.SHORT, Sign.UNLIKE})
 
 
 def _evidence(one: Rate, other: Rate) -> float:

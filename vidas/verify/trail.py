@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vidas.verify.alarm import Example
-from vidas.verify.signs import Rate, Sign
+from vidas.verify.signs import CIRCUMSTANTIAL, Rate, Sign
 
 #: A stretch must be this long, and this share of the run so far: the longer a healthy crawl, the longer the odd
 #: corners of the site that it passes through.
 _MIN_STRETCH, _MIN_STRETCH_SHARE = 100, 0.05
-#: It must also be this many times the longest that the baseline had.
-_TIMES_LONGER = 2
+#: An unbroken row of empty or equal values is no news until it is this many times the baseline's longest.
+_TIMES_LONGER = 2.5
+#: How many values are remembered so as to count them once.
+_MEMORY = 200
 
 
 class Hit(NamedTuple):
@@ -36,31 +38,47 @@ class Trail:
         #: The item at which the first stretch that stood out began, counting from 0.
         self.onset: int | None = None
         self._needed = sign.needed(usual)
-        self._shortest = max(_MIN_STRETCH, _TIMES_LONGER * longest)
+        self._longest = longest
+        self._counted = Rate()
+        self._seen: set[int] = set()
         self._stretch, self._start, self._looks = Rate(), 0, 0
         self._worst: Sequence[Hit] = ()
 
-    def add(self, hits: Sequence[Hit], total: int, position: int) -> None:
+    def add(self, hits: Sequence[Hit], total: int, *, position: int) -> None:
         """Count a batch of `total` values, whose first item is at `position` in the run."""
         self.found = self.found.plus(len(hits), total)
         self._looks += 1
         if len(hits) > len(self._worst):
             self._worst = hits
+        echoes = self._echoes(hits) if self.sign in CIRCUMSTANTIAL else 0
+        batch = Rate(len(hits) - echoes, total - echoes)
+        self._counted = self._counted.plus(*batch)
         if not self._stretch.total:
             self._start = position
-        self._stretch = self._stretch.plus(len(hits), total)
+        self._stretch = self._stretch.plus(*batch)
         if self._stretch.share < self._needed:
             self._stretch = Rate()
         elif (
             self.onset is None
-            and self._stretch.total >= max(self._shortest, _MIN_STRETCH_SHARE * self.found.total)
+            and self._stretch.total >= max(_MIN_STRETCH, _MIN_STRETCH_SHARE * self.found.total)
+            and self._stretch.hits >= _TIMES_LONGER * self._longest
             and self.sign.stands_out_in_part(self._stretch, self.usual, looks=self._looks)
         ):
             self.onset = self._start
 
     def stands_out(self) -> bool:
         """Whether the run, taken as finished, is damaged in whole or in part."""
-        return self.onset is not None or self.sign.stands_out(self.found, self.usual)
+        return self.onset is not None or (
+            self.found.hits >= _TIMES_LONGER * self._longest and self.sign.stands_out(self._counted, self.usual)
+        )
+
+    def _echoes(self, hits: Sequence[Hit]) -> int:
+        """How many of `hits` are of a value that has been counted already."""
+        if len(self._seen) > _MEMORY:
+            self._seen.clear()
+        known = len(self._seen)
+        self._seen.update(hash(hit.value) for hit in hits)
+        return len(hits) - (len(self._seen) - known)
 
     @property
     def detail(self) -> str:
