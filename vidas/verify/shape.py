@@ -21,7 +21,7 @@ def _bins(value: str) -> tuple[int, ...]:
     found = features(value)
     counts, ratios = (*found[_FLAGS:17], found.word_length), found[17:23]
     return (
-        *found[:_FLAGS],
+        *map(int, found[:_FLAGS]),
         *(round(3 * math.log2(1 + count)) for count in counts),
         *(round(8 * math.sqrt(ratio)) for ratio in ratios),
     )

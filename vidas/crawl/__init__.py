@@ -1,0 +1,1 @@
+"""The Scrapy layer: the add-on and its components."""

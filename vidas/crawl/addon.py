@@ -1,0 +1,36 @@
+"""The add-on: ``ADDONS = {"vidas.Addon": 500}``."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
+
+from vidas.crawl import hooks
+from vidas.crawl.components import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
+from vidas.crawl.monitor import Monitor
+from vidas.crawl.recording import record_item_loaders
+
+__all__ = ["Addon"]
+
+
+class Addon:
+    """Verifies a spider's items and repairs its queries. The ``VIDAS_*`` settings are its only options."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if hooks.is_trial():
+            raise NotConfigured
+        return cls(Monitor(crawler))
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        # All three sit at 0: the last to see a response, the last to see a callback's output, the first to see an item.
+        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, 0)
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SpiderMiddleware, 0)
+        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ItemPipeline, 0)
+        record_item_loaders()

@@ -1,0 +1,140 @@
+"""The middlewares and the pipeline, which turn Scrapy's events into the monitor's."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from itemadapter import ItemAdapter, is_item
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
+
+from vidas.crawl import hooks
+from vidas.crawl.monitor import Monitor
+from vidas.crawl.recorder import Recorder
+from vidas.crawl.recording import recordable, recorder_of, start_recording
+from vidas.crawl.sites import inherit_site, site_of
+from vidas.repair.page import Page
+from vidas.safety import scrub
+from vidas.verify.alarm import Symptom
+from vidas.verify.record import flatten
+from vidas.watch.site import SiteWatch
+from vidas.watch.traffic import symptom_of
+from vidas.watch.visit import Sent, Visit
+
+#: Larger pages go through unexamined. Their items are still verified.
+MAX_PAGE_BYTES = 10_000_000
+#: What a query is for is worked out from this many of a page's items and requests.
+_ITEMS, _REQUESTS = 12, 1000
+_SCRAPY_META = frozenset({"depth", "rule", "link_text", "vidas_site"})
+
+
+class _Component:
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        monitors = (getattr(addon, "_monitor", None) for addon in crawler.addons.addons)
+        return cls(next(monitor for monitor in monitors if isinstance(monitor, Monitor)))
+
+
+class DownloaderMiddleware(_Component):
+    """Counts each request's outcome, and examines pages before their callbacks see them."""
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        with self._monitor.fuse:
+            if site := self._count(request):
+                if symptom := symptom_of(response.status):
+                    site.traffic.note(symptom, f"HTTP {response.status}", scrub(response.url))
+                elif isinstance(response, HtmlResponse) and len(response.body) <= MAX_PAGE_BYTES:
+                    return await self._watch(site, response.request or request, response)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        with self._monitor.fuse:
+            is_ignored = isinstance(exception, IgnoreRequest)
+            if (not is_ignored or "robots.txt" in str(exception)) and (site := self._count(request)):
+                symptom = Symptom.BLOCKED if is_ignored else Symptom.UNREACHABLE
+                site.traffic.note(symptom, f"{type(exception).__name__}: {exception}"[:200], scrub(request.url))
+
+    def _count(self, request: Request) -> SiteWatch | None:
+        """Requests with no callback, such as those for robots.txt and for media files, are not the spider's."""
+        site = (
+            self._monitor.site(request) if self._monitor.is_watching and request.callback is not NO_CALLBACK else None
+        )
+        if site:
+            site.traffic.requests += 1
+        return site
+
+    async def _watch(self, site: SiteWatch, request: Request, response: HtmlResponse) -> Response:
+        monitor = self._monitor
+        guard = site.guard(hooks.callback_name(request, monitor.spider))
+        response = recordable(response)
+        visit = Visit(Page(response.text, scrub(response.url), parse=lambda: response.selector.root))
+        guard.admit(visit)
+        if guard.should_hold(visit):
+            await monitor.hold.keep(guard, visit)
+        if monitor.is_watching:
+            start_recording(response, Recorder(site, guard, visit, type(monitor.spider), monitor.fuse))
+        return response
+
+
+class SpiderMiddleware(_Component):
+    """Notes what a callback yields, and which page each item came from."""
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        monitor, recorder = self._monitor, recorder_of(response)
+        async for output in result:
+            with monitor.fuse:
+                if monitor.is_watching and output is not None and response.request:
+                    self._note(output, response, response.request, recorder.visit if recorder else None)
+            yield output
+        with monitor.fuse:
+            if monitor.is_watching and recorder:
+                recorder.end()
+
+    def _note(self, output: object, response: Response, request: Request, visit: Visit | None) -> None:
+        if not isinstance(output, Request):
+            self._monitor.origins.put(output, request, response.url)
+            if visit and len(visit.items) < _ITEMS:
+                visit.items.append(flatten(output))
+            return
+        inherit_site(output, site_of(request))
+        if visit and (len(visit.requests) < _REQUESTS or output.method != "GET"):
+            payload = (
+                "" if output.method == "GET" else f"{output.headers!r} {output.body[:100_000].decode(errors='replace')}"
+            )
+            visit.requests.append(Sent(scrub(output.url), output.method == "GET", payload))
+            if len(visit.carried) < _ITEMS and (carried := _carried(output)):
+                visit.carried.append(flatten(carried))
+
+
+def _carried(request: Request) -> dict[str, Any]:
+    """What the callback hands on. An item in the making goes by its fields' names."""
+    values: dict[str, Any] = {}
+    for name, value in (request.meta | request.cb_kwargs).items():
+        if name not in _SCRAPY_META:
+            values |= ItemAdapter(value) if is_item(value) else {name: value}
+    return values
+
+
+class ItemPipeline(_Component):
+    """Verifies every item, as the spider yielded it."""
+
+    async def open_spider(self) -> None:
+        await self._monitor.open()
+
+    async def process_item(self, item: Any) -> Any:
+        monitor = self._monitor
+        with monitor.fuse:
+            request, url = monitor.origins.take(item)
+            if monitor.is_watching and (site := monitor.site(request)):
+                kind = type(item).__name__
+                if isinstance(item, dict):  # One spider's dicts may be books in one callback and authors in another.
+                    kind += f" from {hooks.callback_name(request, monitor.spider) if request else 'start'}"
+                await monitor.check_item(site, kind, flatten(item), scrub(url))
+        return item

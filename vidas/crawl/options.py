@@ -1,0 +1,89 @@
+"""The ``VIDAS_*`` settings, read and checked once. Environment variables of the same names are their defaults."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from platformdirs import user_data_path
+from scrapy.settings import BaseSettings
+from scrapy.utils.conf import closest_scrapy_cfg
+from scrapy.utils.project import project_data_dir
+
+from vidas.errors import VidasError
+from vidas.store.database import Database
+from vidas.watch.repairs import Mode
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Where vidas keeps things. Crawls and commands both find it this way."""
+
+    folder: Path
+    models: Path
+    store: str | None
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Location:
+        folder = _read(settings, "VIDAS_DIR", _path, None, "a folder's path") or _default_folder()
+        models = _read(settings, "VIDAS_MODELS_DIR", _path, folder / "models", "a folder's path")
+        return cls(folder, models, _read(settings, "VIDAS_STORE", str, None, "a database URL"))
+
+    def database(self) -> Database:
+        return Database(self.store or self.folder / "vidas.sqlite3")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    mode: Mode
+    check_counts: bool
+    max_sites: int
+    hold_seconds: float
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Options:
+        return cls(
+            mode=_read(
+                settings, "VIDAS_REPAIR", lambda v: Mode(v.strip().lower()), Mode.APPLY, "apply, suggest or off"
+            ),
+            check_counts=_read(settings, "VIDAS_CHECK_COUNTS", _boolean, True, "True or False"),
+            max_sites=_read(settings, "VIDAS_MAX_SITES", lambda v: _positive(int(v)), 50, "a whole number above 0"),
+            hold_seconds=_read(settings, "VIDAS_HOLD_TIMEOUT", lambda v: _positive(float(v)), 60, "seconds above 0"),
+        )
+
+
+def _read(settings: BaseSettings, name: str, parse: Callable[[Any], T], default: T, wanted: str) -> T:
+    value = settings.get(name)
+    value = os.environ.get(name) if value is None else value
+    if value is None or value == "":
+        return default
+    try:
+        return parse(value)
+    except (ValueError, TypeError, AttributeError, OverflowError):
+        raise VidasError(f"{name} is {value!r}; use {wanted}") from None
+
+
+def _boolean(value: object) -> bool:
+    return ["false", "0", "true", "1"].index(str(value).strip().lower()) > 1
+
+
+def _positive(number: Any) -> Any:
+    if not 0 < number < float("inf"):
+        raise ValueError(number)
+    return number
+
+
+def _path(value: str | os.PathLike[str]) -> Path:
+    """A relative path starts at the project, so that it means the same from any of its folders."""
+    return (Path(closest_scrapy_cfg()).parent / Path(value).expanduser()).absolute()
+
+
+def _default_folder() -> Path:
+    if closest_scrapy_cfg():
+        return Path(project_data_dir(), "vidas").absolute()
+    return user_data_path("vidas", appauthor=False)

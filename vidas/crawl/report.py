@@ -1,0 +1,101 @@
+"""Incidents and repairs in words, for the end of a crawl and for the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from vidas.safety import printable
+from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
+from vidas.watch.incidents import Cause
+from vidas.watch.repairs import State
+from vidas.watch.run import Verdict
+
+if TYPE_CHECKING:
+    from vidas.store.journal import Entry
+
+_VERDICTS = {
+    Verdict.LEARNING: "There was nothing to compare with yet.",
+    Verdict.HEALTHY: "Nothing is wrong.",
+    Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run. Paste the repairs in.",
+    Verdict.BROKEN: "Items are missing or wrong.",
+    Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
+}
+_CAUSES = {
+    Cause.REDESIGN: "the site's markup has changed",
+    Cause.FIELD_SWAP: "fields have changed places",
+    Cause.FIELD_GONE: "the site no longer shows a field",
+    Cause.PAGINATION: "the spider no longer reaches all the records",
+    Cause.BLOCKED: "the site is shutting the spider out",
+    Cause.UNREACHABLE: "the site or its pages cannot be reached",
+    Cause.SPIDER_ERROR: "the fault seems to be in the spider",
+    Cause.BAD_VALUES: "values no longer look as they did",
+}
+
+
+def summary(spider: str, verdict: Verdict, entries: Sequence[Entry]) -> str:
+    items = sum(entry.conclusion.items for entry in entries)
+    lines = [f"Verdict on {spider}: {verdict}. {count(items, 'item')} checked. {_VERDICTS[verdict]}"]
+    for entry in entries:
+        for incident in entry.incidents:
+            lines += ["", *describe_incident(incident)]
+        notes = [f"Incident {incident.id} ({incident.cause}) is over." for incident in entry.conclusion.recovered]
+        notes += entry.conclusion.notes
+        lines += [f"{entry.domain}: {note}" if len(entries) > 1 else note for note in notes]
+    return text(lines)
+
+
+def text(lines: Iterable[str]) -> str:
+    return "\n".join(map(printable, lines))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def headline(alarm: AlarmRecord) -> str:
+    if alarm.query:
+        return printable(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
+    return printable(f"{alarm.field} {alarm.reason}".strip())
+
+
+def describe_incident(incident: IncidentRecord) -> Iterator[str]:
+    state = "closed" if incident.closed_at else "mended" if incident.mended else "not mended"
+    age = "new" if incident.runs == 1 else f"in {incident.runs} runs since {incident.opened_at:%Y-%m-%d %H:%M} UTC"
+    yield f"Incident {incident.id}, {incident.cause}: {_CAUSES[incident.cause]}"
+    yield f"  {incident.spider} on {incident.site}; {state}; {age}"
+    if incident.fields:
+        yield f"  Fields: {', '.join(incident.fields)}"
+    in_force = [repair for repair in incident.repairs if repair.state in (State.APPLIED, State.SUGGESTED)]
+    for alarm in incident.alarms:
+        yield f"  - {headline(alarm)}"
+        if alarm.before:
+            yield f"      before  {_quoted(alarm.before)}"
+        if values := [example.value for example in alarm.after if example.value]:
+            yield f"      after   {_quoted(values)}"
+        if url := next((example.url for example in alarm.after if example.url), None):
+            yield f"      as on   {url}"
+        its_repairs = [r for r in in_force if (r.query, r.source) == (alarm.query, alarm.source)]
+        yield from (f"      {_offer(repair)}" for repair in its_repairs)
+        if alarm.source:
+            yield f"      in      {alarm.source}"
+
+
+def _offer(repair: RepairRecord) -> str:
+    if repair.replacement is None:
+        return f"emptied rather than wrong (repair {repair.id}, {repair.state})"
+    return f"use     {repair.replacement}   (repair {repair.id}, {repair.state})"
+
+
+def describe_repair(repair: RepairRecord) -> Iterator[str]:
+    fields = f" of {', '.join(repair.fields)}" if repair.fields else ""
+    yield f"Repair {repair.id}{fields}: {repair.state}, on {count(repair.pages, 'page')} so far"
+    yield f"  {repair.spider} on {repair.site}; incident {repair.incident}; confidence {repair.confidence:.2f}"
+    yield f"  {repair.source}"
+    yield f"    - {repair.query}"
+    yield f"    + {repair.replacement or 'nothing: the query reads something else, and no replacement was found'}"
+    yield from (f"  * {note}" for note in repair.evidence)
+
+
+def _quoted(values: Iterable[str]) -> str:
+    return ", ".join(repr(value if len(value) <= 50 else value[:49] + "…") for value in dict.fromkeys(values))

@@ -1,0 +1,196 @@
+"""Deciding, for each suspect query, between keeping it, replacing it, emptying it and abstaining."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from statistics import fmean
+
+from vidas.repair.candidates import Candidate, appraise, search
+from vidas.repair.evidence import Judge, Scene
+from vidas.repair.page import Hit, Page, Scope
+from vidas.repair.query import Expression, Query
+from vidas.repair.rows import Rows, search_rows
+from vidas.repair.target import Target, rows_of, scopes_of, spread
+
+#: The evidence that a replacement needs, and its lead over a candidate with other values.
+_ENOUGH, _LEAD = 5.5, 1.0
+#: The lead that a replacement needs over a query that still finds something.
+_INCUMBENCY = 3.0
+
+
+class Outcome(Enum):
+    SOUND = auto()
+    MENDED = auto()
+    #: It is proven to read something else, and nothing replaces it.
+    EMPTIED = auto()
+    UNSURE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    outcome: Outcome
+    replacement: Expression | None = None
+    #: Whether the query found the wrong thing, rather than nothing.
+    misread: bool = False
+    score: float = 0.0
+    evidence: tuple[str, ...] = ()
+    #: What the query now gives, for each of the pages or rows.
+    cells: tuple[tuple[Scope, tuple[Hit, ...]], ...] = ()
+
+    @property
+    def works(self) -> bool:
+        return self.outcome in (Outcome.SOUND, Outcome.MENDED)
+
+    @property
+    def confidence(self) -> float:
+        """From 0.5 at the threshold towards 1. It orders repairs; it is not a calibrated probability."""
+        return round(min(0.99, 1 / (1 + math.exp((_ENOUGH - self.score) / 3))), 2)
+
+
+def mend(targets: Sequence[Target], pages: Sequence[Page]) -> dict[Query, Decision]:
+    """Decide on a callback's outermost queries, and on those under them, from all of `pages` together."""
+    return _decide(targets, scopes_of(None, pages), suspect_all=False)
+
+
+def _decide(targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: bool) -> dict[Query, Decision]:
+    if not scopes:
+        return {}
+    scene = Scene(spread(scopes))
+    targets = [target for target in targets if target.hits]
+    decisions = _decide_values([target for target in targets if not target.children], scene, suspect_all)
+    for target in targets:
+        if target.children:
+            decisions |= _decide_rows(target, scene, suspect_all)
+    return decisions
+
+
+def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
+    """Let the best-supported claims go first, so that no two queries take one hit."""
+    judges = {target: Judge(target, scene) for target in targets}
+    current = {target: appraise(judges[target], target.current) if target.current else None for target in targets}
+    claims: dict[Target, Candidate] = {}
+    ranked: dict[Target, list[Candidate]] = {}
+    for target, incumbent in current.items():
+        if suspect_all or target.is_suspect:
+            ranked[target] = search(judges[target])
+        elif incumbent:
+            claims[target] = incumbent
+    while ranked:
+        choices = {target: _choose(target, found, current[target], claims) for target, found in ranked.items()}
+        if not (made := {target: choice for target, choice in choices.items() if choice}):
+            break
+        target = max(made, key=lambda target: made[target].score)
+        claims[target] = made[target]
+        del ranked[target]
+    return {target.query: _conclude(judges[target], claims, current[target]) for target in targets}
+
+
+def _choose(
+    target: Target, found: list[Candidate], incumbent: Candidate | None, claims: dict[Target, Candidate]
+) -> Candidate | None:
+    free = [candidate for candidate in found if not _owner(target, candidate, claims)]
+    if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
+        free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
+    best = free[0] if free and _convinces(target, free) else None
+    if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
+        return best
+    return incumbent
+
+
+def _convinces(target: Target, ranked: list[Candidate]) -> bool:
+    best = ranked[0]
+    if best.score < _ENOUGH or not any(evidence.identifies for evidence in best.evidence):
+        return False
+    if target.usual.is_link:
+        return True
+    values = {hit.value for hit in best.hits}
+    others = (other for other in ranked[1:] if not values & {hit.value for hit in other.hits})
+    return best.weight_of("shape") > -3.5 and all(best.score >= other.score + _LEAD for other in others)
+
+
+def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]) -> Target | None:
+    """The query that has these hits already, unless the two always shared theirs."""
+    for other, claim in claims.items():
+        taken = other is not target and len(claim.hits & candidate.hits) > len(candidate.hits) / 2
+        if taken and other.usual.is_link == target.usual.is_link and not _shared(target, other):
+            return other
+    return None
+
+
+def _shared(first: Target, second: Target) -> bool:
+    return any(
+        set(hits).intersection(second.usual.read(second.query.expression, scope)) for scope, hits in first.cells[:12]
+    )
+
+
+def _is_disproved(incumbent: Candidate) -> bool:
+    """A new label alone may be a new word for the same thing. With other values under it, it is another thing."""
+    label = incumbent.weight_of("label")
+    changed = incumbent.weight_of("continuity") <= -2 or incumbent.weight_of("shape") <= -3
+    vouched = max(incumbent.weight_of("continuity"), incumbent.weight_of("witness")) >= 3
+    return label < 0 and not vouched and (changed or label <= -4)
+
+
+def _conclude(judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
+    target = judge.target
+    if claim := claims.get(target):
+        cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
+        if claim is incumbent or claim.expression == target.current:
+            return Decision(Outcome.SOUND, score=claim.score, cells=cells)
+        strongest = sorted((e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight)
+        notes = tuple(evidence.note for evidence in strongest)
+        return Decision(Outcome.MENDED, claim.expression, incumbent is not None, claim.score, notes, cells)
+    if incumbent is None:
+        return Decision(Outcome.UNSURE)
+    notes = tuple(evidence.note for evidence in incumbent.evidence if evidence.weight < 0 and evidence.kind == "label")
+    if owner := _owner(target, incumbent, claims):
+        notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
+    outcome = Outcome.UNSURE if None in target.rejected else Outcome.EMPTIED
+    return Decision(outcome, misread=True, score=_ENOUGH - min(0, incumbent.score), evidence=notes)
+
+
+def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
+    """Rows are right if the queries under them work, so each set of rows is judged by mending those."""
+    rows = rows_of(target.current, scene.scopes) if target.current else []
+    below = _decide(target.children, rows, suspect_all=suspect_all)
+    kept = {target.query: Decision(Outcome.SOUND if rows else Outcome.UNSURE), **below}
+    if _hold_together(target, below) or not (suspect_all or any(t.is_suspect for t in (target, *target.leaves))):
+        return kept
+    trials = [(found, _decide(target.children, found.scopes, suspect_all=True)) for found in search_rows(target, scene)]
+    if not (trials := [trial for trial in trials if _hold_together(target, trial[1])]):
+        return kept
+    found, below = max(trials, key=lambda trial: _worth(target, trial[0], trial[1], len(scene.scopes)))
+    working = [leaf for leaf in target.leaves if _works(leaf, below)]
+    note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
+    score = fmean(below[leaf.query].score for leaf in working)
+    return {target.query: Decision(Outcome.MENDED, found.expression, bool(rows), score, (note,)), **below}
+
+
+def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
+    decision = decisions.get(leaf.query)
+    if decision is None or not decision.works:
+        return False
+    # Untouched queries such as ``td::text`` match in any table; they count only if their values are right too.
+    return decision.score >= _ENOUGH - 1
+
+
+def _hold_together(target: Target, decisions: dict[Query, Decision]) -> bool:
+    regular = [leaf for leaf in target.leaves if leaf.usual.fill_rate >= 0.5] or target.leaves
+    return sum(_works(leaf, decisions) for leaf in regular) >= len(regular) / 2
+
+
+def _worth(target: Target, rows: Rows, decisions: dict[Query, Decision], pages: int) -> float:
+    """Prefer the rows that give the most whole records, and as many empty ones as there used to be."""
+    working = [child for child in target.children if not child.children and _works(child, decisions)]
+    scores = sum(min(10.0, decisions[leaf.query].score) for leaf in target.leaves if _works(leaf, decisions))
+    needed = [child for child in working if child.usual.fill_rate >= 0.8] or working
+    expressions = [(decisions[c.query].replacement or c.query.expression, c.usual) for c in needed]
+    filled = [sum(bool(usual.read(expression, row)) for expression, usual in expressions) for row in rows.scopes]
+    whole = sum(count >= 0.7 * len(needed) for count in filled)
+    # A spider whose rows took in a heading skips it, and would skip a record instead.
+    usually_empty = (1 - max(leaf.usual.fill_rate for leaf in target.leaves)) * target.usual.hits / target.usual.filled
+    stray = abs((len(filled) - whole) / pages - usually_empty)
+    return 0.3 * scores + 0.3 * rows.likeness + 8 * math.log(1 + whole) - min(4.0, 1.5 * stray)

@@ -1,0 +1,107 @@
+"""A parsed page, and the hits that queries find on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+from parsel import Selector
+
+Element: TypeAlias = HtmlElement
+
+#: Values are compared and remembered by this many characters.
+MAX_VALUE = 300
+_NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())[:MAX_VALUE]
+
+
+def children(element: Element) -> list[Element]:
+    """Child elements, without comments."""
+    return list(element.iterchildren("*"))
+
+
+def walk(element: Element) -> Iterator[Element]:
+    """The element and its descendants in page order, without scripts, styles and drawings."""
+    stack = [element]
+    while stack:
+        yield (element := stack.pop())
+        stack.extend(child for child in element.iterchildren("*", reversed=True) if child.tag not in _NOT_SHOWN)
+
+
+class Page:
+    def __init__(self, html: str, url: str = "", *, parse: Callable[[], Element] | None = None) -> None:
+        """`parse` gives the tree, if the caller has one or will need it too."""
+        self.html = html
+        self.url = url
+        self._parse = parse
+
+    @cached_property
+    def root(self) -> Element:
+        return self._parse() if self._parse else Selector(self.html or "<html/>", type="html").root
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Every piece of text that a reader sees."""
+        return [hit.value for element in walk(self.root) for hit in text_hits(element)]
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.root.find("head/base[@href]")
+        return self.url if base is None else _join(self.url, base.attrib["href"])
+
+    def resolve(self, link: str) -> str:
+        return _join(self._base, link)
+
+
+def _join(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link.strip()).partition("#")[0]
+    except ValueError:
+        return link
+
+
+class Scope(NamedTuple):
+    """Where a query runs: a whole page, or one hit of the query above it."""
+
+    page: Page
+    element: Element
+
+    @property
+    def is_page(self) -> bool:
+        return self.element is self.page.root
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """An element, or a text or an attribute that belongs to it."""
+
+    element: Element
+    value: str
+    attribute: str | None = None
+    is_text: bool = False
+    #: For a text, the child of `element` that it follows.
+    after: Element | None = None
+
+    @property
+    def is_element(self) -> bool:
+        return not self.is_text and self.attribute is None
+
+
+def element_hit(element: Element) -> Hit:
+    return Hit(element, tidy(element.text_content()))
+
+
+def text_hits(element: Element) -> Iterator[Hit]:
+    """The element's own pieces of text that are not blank."""
+    if value := tidy(element.text or ""):
+        yield Hit(element, value, is_text=True)
+    for child in element:
+        if value := tidy(child.tail or ""):
+            yield Hit(element, value, is_text=True, after=child)

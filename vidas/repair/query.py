@@ -1,0 +1,106 @@
+"""The CSS and XPath expressions that callbacks run, and running them again."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from lxml import etree
+from parsel import css2xpath
+
+from vidas.repair.page import Element, Hit, element_hit, tidy
+
+_CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    language: Literal["css", "xpath"]
+    text: str
+    variables: tuple[tuple[str, str | bool | int | float], ...] = ()
+
+    def __str__(self) -> str:
+        """As it is written in a spider: ``css('h1::text')``."""
+        arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
+        return f"{self.language}({', '.join(arguments)})"
+
+    @property
+    def xpath(self) -> str:
+        return _translate(self.text) if self.language == "css" else self.text
+
+    @property
+    def function(self) -> str | None:
+        """``normalize-space`` or ``string``, if the whole expression is a call of one."""
+        return _compile(self.xpath)[1]
+
+    def hits(self, scope: Element, *, first_only: bool = False) -> list[Hit]:
+        """What this finds under `scope`, without blank texts and attributes.
+
+        A computed value, such as a count, belongs to `scope` itself.
+        """
+        path, function = _compile(self.xpath)
+        found = path(scope, **dict(self.variables))
+        if not isinstance(found, list):
+            found = [str(found)]
+        hits = (_hit(node, scope) for node in (found[:1] if first_only or function else found))
+        return [hit for hit in hits if hit.value or (hit.is_element and not function)]
+
+    def count(self, scope: Element) -> int:
+        found = _compile(self.xpath)[0](scope, **dict(self.variables))
+        return len(found) if isinstance(found, list) else 1
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """An expression that a callback ran, with the query whose hits it ran under."""
+
+    expression: Expression
+    parent: Query | None = None
+
+    def __str__(self) -> str:
+        return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)
+
+    @property
+    def lineage(self) -> tuple[Query, ...]:
+        """The outermost query first and this one last."""
+        return (*self.parent.lineage, self) if self.parent else (self,)
+
+
+def literal(text: str) -> str:
+    """`text` as an XPath string, whatever quotes it holds."""
+    if '"' not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat(" + ", '\"', ".join(f'"{part}"' for part in text.split('"')) + ")"
+
+
+_translate = lru_cache(maxsize=4096)(css2xpath)
+
+
+@lru_cache(maxsize=4096)
+def _compile(xpath: str) -> tuple[etree.XPath, str | None]:
+    """Compile `xpath`, or the path inside a call that would hide where its text comes from."""
+    namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in xpath}
+    if call := _CALL.fullmatch(xpath):
+        try:
+            return etree.XPath(call[2], namespaces=namespaces), call[1]
+        except etree.XPathSyntaxError:
+            pass  # Two calls, as in ``string(a) = string(b)``.
+    return etree.XPath(xpath, namespaces=namespaces), None
+
+
+def _hit(node: Any, scope: Element) -> Hit:
+    if isinstance(node, etree._Element):
+        return element_hit(node) if isinstance(node.tag, str) else Hit(scope, tidy(node.text or ""), is_text=True)  # type: ignore[arg-type]
+    owner = node.getparent() if hasattr(node, "getparent") else None
+    if owner is None:
+        return Hit(scope, tidy(str(node)), is_text=True)
+    if node.is_attribute:
+        return Hit(owner, tidy(node), attribute=node.attrname)
+    if node.is_tail:
+        return Hit(owner.getparent(), tidy(node), is_text=True, after=owner)
+    return Hit(owner, tidy(node), is_text=True)

@@ -1,0 +1,75 @@
+"""Finding the elements that might replace a query's rows."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from statistics import fmean
+
+from vidas.repair import xtpath
+from vidas.repair.candidates import seeds
+from vidas.repair.evidence import Judge, Scene
+from vidas.repair.page import Element, Scope, element_hit, text_hits, walk
+from vidas.repair.place import own_words
+from vidas.repair.query import Expression
+from vidas.repair.selectors import Writer
+from vidas.repair.target import Target, rows_of, spread
+
+#: The queries under this many sets of rows are tried.
+_TRIALS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    expression: Expression
+    scopes: tuple[Scope, ...]
+    #: How like the old rows they are, before the queries under them are tried.
+    likeness: float
+
+
+def search_rows(target: Target, scene: Scene) -> list[Rows]:
+    """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
+    written: dict[Expression, float] = {}
+    for scope, element in _enclosures(target, scene):
+        writer = Writer(scope.element, frozenset(target.words), positions=False)
+        written |= {draft.taking(""): draft.cost for draft in writer.drafts(element)}
+    refused = {tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression}
+    found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
+    for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
+        if expression.count(scene.scopes[0].element) > 10 * target.usual.most_hits + 20:
+            continue
+        scopes = tuple(rows_of(expression, scene.scopes))
+        if scopes and scopes not in found:
+            found[scopes] = None if _nest(scopes) else Rows(expression, scopes, _likeness(target, scene, scopes))
+    return sorted(filter(None, found.values()), key=lambda rows: -rows.likeness)[:_TRIALS]
+
+
+def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
+    found: dict[Element, Scope] = {}
+    few = Scene(scene.scopes[:2])
+    for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
+        for index, seed in seeds(Judge(leaf, few))[:3]:
+            scope = few.scopes[index]
+            lineage = (seed.element, *seed.element.iterancestors())
+            found |= dict.fromkeys(islice(takewhile(lambda e, top=scope.element: e is not top, lineage), 7), scope)  # type: ignore[misc]
+    return [(scope, element) for element, scope in found.items()]
+
+
+def _nest(scopes: tuple[Scope, ...]) -> bool:
+    elements = {scope.element for scope in scopes}
+    return any(ancestor in elements for element in elements for ancestor in element.iterancestors())
+
+
+def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
+    old, new = [hit.element for hit in target.hits[:10]], [scope.element for scope in spread(scopes)[:10]]
+    count = abs(math.log(len(scopes) / len(scene.scopes) * target.usual.filled / target.usual.hits))
+    size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
+    form = fmean(xtpath.similarity(old[-1], element) for element in new)
+    words = bool(own_words(old[-1]) & own_words(new[-1]))
+    varied = len({element_hit(element).value for element in new}) / len(new)
+    return 2 * form + words + 2 * varied - 1.2 * count - 1.5 * size
+
+
+def _size(row: Element) -> int:
+    return 1 + sum(1 for element in islice(walk(row), 500) for _ in text_hits(element))

@@ -1,0 +1,93 @@
+"""XTPath: follow an element's tree path into a changed page.
+
+From Cohen, Ding and Bagherjeiran (2015), as section 3.4 of the FAVE thesis gives it. A tree path is
+the chain of subtrees from a root down to an element. Each is matched in turn, by Selkow's Simple Tree
+Matching, below the match of the one before.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from vidas.repair.page import Element, children
+
+# Subtrees are cut to this size, and the search to this many, which bounds the cost on any page.
+_DEPTH, _WIDTH, _CANDIDATES, _STEPS = 3, 10, 120, 40
+#: A vertical shift may insert this many levels between two steps of the path.
+_MAX_SHIFT = 3
+#: A step with no match this good is taken to have been removed.
+_MIN_SIMILARITY = 0.45
+
+
+class Tree(NamedTuple):
+    label: str
+    children: tuple[Tree, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return 1 + sum(child.size for child in self.children)
+
+
+def tree_of(element: Element, depth: int = _DEPTH) -> Tree:
+    below = islice(element.iterchildren("*"), _WIDTH if depth else 0)
+    return Tree(str(element.tag), tuple(tree_of(child, depth - 1) for child in below))
+
+
+@lru_cache(maxsize=1 << 14)
+def simple_tree_matching(first: Tree, second: Tree) -> int:
+    """The number of nodes in the largest matching that keeps order and levels (algorithm 1)."""
+    if first.label != second.label:
+        return 0
+    row = [0] * (len(second.children) + 1)
+    for child in first.children:
+        above = row.copy()
+        for j, other in enumerate(second.children, 1):
+            row[j] = max(row[j - 1], above[j], above[j - 1] + simple_tree_matching(child, other))
+    return row[-1] + 1
+
+
+def similarity(old: Element, new: Element) -> float:
+    """From 0 to 1: how alike two subtrees are, in form and in the classes and id of their roots."""
+    first, second = tree_of(old), tree_of(new)
+    matched = simple_tree_matching(first._replace(label=""), second._replace(label="")) - (old.tag != new.tag) * 0.6
+    names, others = _names(old), _names(new)
+    named = len(names & others) / len(names | others) if names or others else 1.0
+    return 0.75 * 2 * matched / (first.size + second.size) + 0.25 * named
+
+
+def _names(element: Element) -> set[str]:
+    return {*element.get("class", "").split(), *element.get("id", "").split()}
+
+
+def follow(target: Element, old_root: Element, new_root: Element) -> Element | None:
+    """The element under `new_root` that stands where `target` stood under `old_root`, if any does."""
+    path = [*takewhile(lambda element: element is not old_root, (target, *target.iterancestors()))]
+    here = new_root
+    for step in reversed(path[:_STEPS]):
+        if (match := _best_match(step, here)) is not None:
+            here = match
+        elif step is target:
+            return None
+    return here
+
+
+def _best_match(step: Element, under: Element) -> Element | None:
+    position = sum(1 for _ in step.itersiblings("*", preceding=True))
+    best, best_score = None, _MIN_SIMILARITY
+    for level, index, element in islice(_nearby(under), _CANDIDATES):
+        # Among equals, the smallest vertical shift wins, and then the smallest horizontal one.
+        score = similarity(step, element) - 0.03 * level - 0.002 * min(abs(index - position), 10)
+        if score > best_score:
+            best, best_score = element, score
+    return best
+
+
+def _nearby(element: Element) -> Iterator[tuple[int, int, Element]]:
+    parents = [element]
+    for level in range(_MAX_SHIFT + 1):
+        below = [(index, child) for parent in parents for index, child in enumerate(children(parent))]
+        yield from ((level, index, child) for index, child in below)
+        parents = [child for _, child in below]

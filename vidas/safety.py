@@ -1,0 +1,26 @@
+"""Making scraped text safe to keep and to show."""
+
+from __future__ import annotations
+
+import re
+
+_USER_INFO = re.compile(r"(?<=://)[^\s/?#@<>\"'\\]{0,200}:[^\s/?#<>\"'\\]{0,500}@")
+_PARAMETER = re.compile(
+    r"([?&;](?:[\w-]{0,20}[_-])?(?:pass(?:word|wd)?|pwd|secret|token|api_?key|auth|signature|j?session_?id|phpsessid)=)"
+    r"[^\s&#<>\"'\\]+",
+    re.IGNORECASE,
+)
+
+
+def scrub(text: str) -> str:
+    """`text` without the credentials of any address in it.
+
+    >>> scrub("https://ann:hunter2@example.com/?page=2&api_key=123")
+    'https://example.com/?page=2&api_key=-'
+    """
+    return _PARAMETER.sub(r"\1-", _USER_INFO.sub("", text))
+
+
+def printable(text: str) -> str:
+    """One line of `text`, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in scrub(text))

@@ -1,0 +1,84 @@
+"""A site's baselines, version by version, and their sample pages."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import UTC
+
+import sqlalchemy as sa
+
+from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.records import BaselineRecord
+from vidas.store.schema import baselines, samples, sites, spiders
+from vidas.watch.baseline import Baseline, Sample
+
+VERSIONS_KEPT = 10
+
+
+def newest_version(connection: sa.Connection, site: int) -> int:
+    """0 if there is none."""
+    return connection.scalar(sa.select(sa.func.max(baselines.c.version)).where(baselines.c.site_id == site)) or 0
+
+
+def get(connection: sa.Connection, site: int, version: int) -> Baseline | None:
+    data = connection.scalar(sa.select(baselines.c.data).filter_by(site_id=site, version=version))
+    return load(data, Baseline) if data else None
+
+
+def samples_of(connection: sa.Connection, site: int, baseline: Baseline) -> dict[str, Sample]:
+    rows = connection.execute(samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples)))
+    return {row.digest: Sample(row.url, bytes(row.body)) for row in rows}
+
+
+def add(
+    connection: sa.Connection,
+    site: int,
+    baseline: Baseline | None,
+    origin: str,
+    pages: Mapping[str, Sample] | None = None,
+) -> int:
+    """Make `baseline` the site's newest version, and return its number. None means that nothing is known."""
+    version, digests = newest_version(connection, site) + 1, baseline.samples if baseline else set()
+    insert(
+        connection,
+        baselines,
+        site_id=site,
+        version=version,
+        created_at=now(),
+        origin=origin,
+        data=dump(baseline) if baseline else None,
+        samples=" ".join(sorted(digests)),
+    )
+    keep_newest(connection, baselines, VERSIONS_KEPT, baselines.c.site_id == site)
+    stored = set(connection.scalars(sa.select(samples.c.digest).filter_by(site_id=site)))
+    for digest, sample in (pages or {}).items():
+        if digest in digests and digest not in stored:
+            insert(connection, samples, site_id=site, digest=digest, url=sample.url, body=sample.body)
+    used = " ".join(connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))).split()
+    connection.execute(samples.delete().where(samples.c.site_id == site, samples.c.digest.in_(stored.difference(used))))
+    return version
+
+
+def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
+    """Newest first."""
+    query = sa.select(baselines, sites.c.domain, spiders.c.project, spiders.c.name).select_from(
+        baselines.join(sites).join(spiders)
+    )
+    found: list[BaselineRecord] = []
+    for row in connection.execute(query.where(sites.c.id == site).order_by(baselines.c.version.desc())):
+        baseline = load(row.data, Baseline) if row.data else Baseline()
+        found.append(
+            BaselineRecord(
+                project=row.project,
+                spider=row.name,
+                site=row.domain,
+                version=row.version,
+                current=not found,
+                created_at=row.created_at.replace(tzinfo=UTC),
+                origin=row.origin,
+                provisional=baseline.provisional,
+                fields=tuple(sorted({field for profile in baseline.profiles.values() for field in profile.fields})),
+                queries=tuple(str(known.query) for queries in baseline.queries.values() for known in queries),
+            )
+        )
+    return found

@@ -1,0 +1,95 @@
+"""Incidents, from the run that opens one to the run or the command that closes it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC
+
+import sqlalchemy as sa
+
+from vidas.store import repairs
+from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.records import AlarmRecord, IncidentRecord
+from vidas.store.schema import incidents, sites, spiders
+from vidas.store.schema import repairs as repairs_table
+from vidas.watch.incidents import Cause, Group, OpenIncident
+from vidas.watch.repairs import State
+
+_CLOSED_KEPT = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Data:
+    #: All that it has been about, and the alarms of the last run that it showed in.
+    subjects: tuple[str, ...]
+    fields: tuple[str, ...]
+    alarms: tuple[AlarmRecord, ...]
+
+
+def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
+    rows = connection.execute(incidents.select().filter_by(site_id=site, closed_at=None).order_by(incidents.c.id))
+    found = [(row, load(row.data, _Data)) for row in rows]
+    return [OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields)) for row, d in found]
+
+
+def save(connection: sa.Connection, site: int, group: Group) -> int:
+    """Open an incident for `group`, or add this run to the one that it continues. Returns its id."""
+    earlier = group.continues or OpenIncident(0, group.cause, frozenset())
+    data = _Data(
+        subjects=tuple(sorted(earlier.subjects.union(finding.subject for finding in group.findings))),
+        fields=tuple(sorted(earlier.fields.union(group.fields))),
+        alarms=tuple(map(AlarmRecord.of, group.findings)),
+    )
+    values = {"cause": group.cause, "last_seen_at": now(), "data": dump(data)}
+    if group.continues is None:
+        return insert(connection, incidents, site_id=site, opened_at=now(), runs=1, **values)
+    connection.execute(incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values))
+    return earlier.id
+
+
+def close(connection: sa.Connection, site: int, ids: Iterable[int]) -> None:
+    """Close incidents, which retires their repairs."""
+    for incident in ids:
+        connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
+        repairs.set_state(connection, [r.id for r in repairs.records(connection, incident=incident)], State.RETIRED)
+    # A rejection is remembered for good, and so is the incident that it belongs to.
+    rejections = sa.select(repairs_table.c.incident_id).filter_by(state=State.REJECTED)
+    is_spent = (incidents.c.site_id == site, incidents.c.closed_at.is_not(None), incidents.c.id.not_in(rejections))
+    keep_newest(connection, incidents, _CLOSED_KEPT, *is_spent)
+
+
+def records(
+    connection: sa.Connection, *, ids: Iterable[int] | None = None, only_open: bool = False
+) -> list[IncidentRecord]:
+    query = (
+        sa.select(incidents, sites.c.domain, spiders.c.project, spiders.c.name)
+        .select_from(incidents.join(sites).join(spiders))
+        .where(
+            sa.true() if ids is None else incidents.c.id.in_(ids),
+            incidents.c.closed_at.is_(None) if only_open else sa.true(),
+        )
+    )
+    found = []
+    for row in connection.execute(query.order_by(incidents.c.id)).all():
+        data, its_repairs = load(row.data, _Data), repairs.records(connection, incident=row.id)
+        rejected = {r.query for r in its_repairs if r.state is State.REJECTED}
+        rejected -= {r.query for r in its_repairs if r.state is State.APPLIED}
+        found.append(
+            IncidentRecord(
+                id=row.id,
+                project=row.project,
+                spider=row.name,
+                site=row.domain,
+                cause=Cause(row.cause),
+                fields=data.fields,
+                mended=all(alarm.mended and alarm.query not in rejected for alarm in data.alarms),
+                opened_at=row.opened_at.replace(tzinfo=UTC),
+                last_seen_at=row.last_seen_at.replace(tzinfo=UTC),
+                closed_at=row.closed_at and row.closed_at.replace(tzinfo=UTC),
+                runs=row.runs,
+                alarms=data.alarms,
+                repairs=tuple(its_repairs),
+            )
+        )
+    return found

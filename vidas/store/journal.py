@@ -1,0 +1,112 @@
+"""One crawl's dealings with the store: what it reads as it starts and writes as it ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from vidas.store import baselines, incidents, repairs, runs, schema
+from vidas.store.database import Database, find_or_insert
+from vidas.store.models import ModelCache
+from vidas.store.records import AlarmRecord, IncidentRecord
+from vidas.verify.model import Model
+from vidas.watch.baseline import Baseline
+from vidas.watch.conclusion import Conclusion
+from vidas.watch.finding import Finding
+from vidas.watch.incidents import OpenIncident
+from vidas.watch.repairs import State
+from vidas.watch.run import Verdict
+from vidas.watch.site import Memory
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """How a run went on one site, as it was recorded."""
+
+    domain: str
+    conclusion: Conclusion
+    incidents: tuple[IncidentRecord, ...]
+
+
+class Journal:
+    def __init__(self, database: Database, models: ModelCache, project: str, spider: str) -> None:
+        """Record that a run has started."""
+        self._database, self._models = database, models
+        self._project, self._spider = project, spider
+        self._memories: dict[str, Memory] = {}
+        self._versions: dict[str, int] = {}
+        with database.writing() as connection:
+            self._spider_id = find_or_insert(connection, schema.spiders, project=project, name=spider)
+            self.run = runs.start(connection, self._spider_id)
+
+    def recall(self) -> dict[str, Memory]:
+        """What is known of each of the spider's sites, by domain."""
+        with self._database.reading() as connection:
+            sites = [site for site in runs.all_sites(connection, self._spider) if site.project == self._project]
+        for site in sites:
+            self._memories[site.domain] = self._recall(site)
+        return self._memories
+
+    def _recall(self, site: runs.Site) -> Memory:
+        with self._database.reading() as connection:
+            version = self._versions[site.domain] = baselines.newest_version(connection, site.id)
+            baseline = baselines.get(connection, site.id, version)
+            samples = baselines.samples_of(connection, site.id, baseline) if baseline else {}
+            in_force = repairs.of_site(connection, site.id, repairs.IN_FORCE)
+            rejected = tuple(repairs.of_site(connection, site.id, [State.REJECTED]))
+        models = self._verifiers(site.domain, baseline)
+        return Memory(baseline=baseline, samples=samples, models=models, repairs=in_force, rejected=rejected)
+
+    def _verifiers(self, domain: str, baseline: Baseline | None) -> dict[str, Model]:
+        profiles = baseline.profiles if baseline else {}
+        key = (self._project, self._spider, domain)
+        return {kind: self._models.get(*key, kind, profile=profile) for kind, profile in profiles.items()}
+
+    def note(self, domain: str, findings: Iterable[Finding]) -> None:
+        """Record the alarms so far, in case the run never ends."""
+        with self._database.writing() as connection:
+            runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
+
+    def abandon(self, why: str, items: int) -> None:
+        with self._database.writing() as connection:
+            runs.end(connection, self.run, Verdict.UNCHECKED, why, items)
+
+    def finish(
+        self, sites: Mapping[str, Callable[[Sequence[OpenIncident]], Conclusion]], reason: str
+    ) -> tuple[Verdict, list[Entry]]:
+        """Conclude each site and record it all, or nothing.
+
+        The open incidents are read here, so that two runs that end together open only one.
+        """
+        with self._database.writing() as connection:
+            entries = [self._finish_site(connection, domain, conclude) for domain, conclude in sites.items()]
+            verdict = min((entry.conclusion.verdict for entry in entries), key=lambda v: v.rank)
+            runs.end(connection, self.run, verdict, reason, sum(entry.conclusion.items for entry in entries))
+        for entry in entries:
+            self._verifiers(entry.domain, entry.conclusion.baseline)
+        return verdict, entries
+
+    def _finish_site(
+        self, connection: sa.Connection, domain: str, conclude: Callable[[Sequence[OpenIncident]], Conclusion]
+    ) -> Entry:
+        site = find_or_insert(connection, schema.sites, spider_id=self._spider_id, domain=domain)
+        conclusion = conclude(incidents.open_on(connection, site))
+        ids = dict(self._memories.get(domain, Memory()).repairs)
+        saved = []
+        for group in conclusion.groups:
+            saved.append(incidents.save(connection, site, group))
+            for repair in (finding.repair for finding in group.findings):
+                if repair and repair not in ids:
+                    ids[repair] = repairs.add(connection, saved[-1], repair, conclusion.states[repair])
+        for repair, state in conclusion.states.items():
+            repairs.set_state(connection, [ids[repair]], state)
+        for repair, pages in conclusion.touched.items():
+            repairs.add_touches(connection, ids[repair], self.run, pages)
+        incidents.close(connection, site, [incident.id for incident in conclusion.recovered])
+        runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, conclusion.findings))
+        # A reset, a rollback or another run may have moved the baseline on since this run read it.
+        if conclusion.baseline and baselines.newest_version(connection, site) == self._versions.get(domain, 0):
+            baselines.add(connection, site, conclusion.baseline, f"run {self.run}", conclusion.samples)
+        return Entry(domain, conclusion, tuple(incidents.records(connection, ids=saved)))

@@ -1,0 +1,6 @@
+"""Alembic's entry point. `vidas.store.database` hands it a connection that is already in a transaction."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], version_table="vidas_version")
+context.run_migrations()

@@ -1,0 +1,94 @@
+"""Repairs, their states and the pages that they touched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import UTC
+
+import sqlalchemy as sa
+
+from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.records import RepairRecord, TouchRecord
+from vidas.store.schema import incidents, repairs, runs, sites, spiders, touches
+from vidas.watch.ledger import Pages
+from vidas.watch.repairs import Repair, State
+
+IN_FORCE = (State.APPLIED, State.SUGGESTED)
+_TOUCHES_KEPT = 30
+
+
+def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[Repair, int]:
+    """Oldest first, with their ids."""
+    query = sa.select(repairs).join(incidents).where(incidents.c.site_id == site, repairs.c.state.in_(states))
+    return {load(row.data, Repair): row.id for row in connection.execute(query.order_by(repairs.c.id))}
+
+
+def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
+    return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
+
+
+def set_state(
+    connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State] = IN_FORCE
+) -> None:
+    """By default this leaves alone a repair that was rejected or retired meanwhile."""
+    connection.execute(repairs.update().where(repairs.c.id.in_(ids), repairs.c.state.in_(among)).values(state=state))
+
+
+def add_touches(connection: sa.Connection, repair: int, run: int, pages: Pages) -> None:
+    insert(connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls))
+    keep_newest(connection, touches, _TOUCHES_KEPT, touches.c.repair_id == repair)
+
+
+def touched(connection: sa.Connection, repair: int) -> list[TouchRecord]:
+    query = sa.select(touches, runs.c.started_at).join(runs).where(touches.c.repair_id == repair).order_by(touches.c.id)
+    return [
+        TouchRecord(
+            run=row.run_id,
+            started_at=row.started_at.replace(tzinfo=UTC),
+            pages=row.pages,
+            urls=tuple(load(row.data, list[str])),
+        )
+        for row in connection.execute(query)
+    ]
+
+
+def records(
+    connection: sa.Connection,
+    *,
+    ids: Iterable[int] | None = None,
+    incident: int | None = None,
+    states: Iterable[State] = tuple(State),
+) -> list[RepairRecord]:
+    pages = sa.select(sa.func.sum(touches.c.pages)).where(touches.c.repair_id == repairs.c.id).scalar_subquery()
+    query = (
+        sa.select(repairs, sites.c.domain, spiders.c.project, spiders.c.name, pages.label("pages"))
+        .select_from(repairs.join(incidents).join(sites).join(spiders))
+        .where(
+            repairs.c.state.in_(states),
+            sa.true() if ids is None else repairs.c.id.in_(ids),
+            sa.true() if incident is None else repairs.c.incident_id == incident,
+        )
+    )
+    found = []
+    for row in connection.execute(query.order_by(repairs.c.id)):
+        repair = load(row.data, Repair)
+        found.append(
+            RepairRecord(
+                id=row.id,
+                incident=row.incident_id,
+                project=row.project,
+                spider=row.name,
+                site=row.domain,
+                state=State(row.state),
+                created_at=row.created_at.replace(tzinfo=UTC),
+                fields=repair.fields,
+                source=repair.source,
+                query=str(repair.query.expression),
+                replacement=str(repair.replacement) if repair.replacement else None,
+                confidence=repair.confidence,
+                evidence=repair.evidence,
+                examples=repair.examples,
+                pages=int(row.pages or 0),
+            )
+        )
+    return found

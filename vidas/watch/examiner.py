@@ -1,0 +1,141 @@
+"""Trying the known queries on a page before its callback runs, to see whether any behaves oddly."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from vidas.repair.links import LinkRule
+from vidas.repair.page import Hit, Scope
+from vidas.repair.place import label_of
+from vidas.verify.shape import Shape
+from vidas.watch.baseline import KnownQuery
+from vidas.watch.repairs import Repair
+from vidas.watch.visit import Cells, Oddity, Visit
+
+#: A query that works on some of its last pages is reviewed only once it was odd on several.
+_RECENT, _SEVERAL = 16, 3
+#: Reviews that lead nowhere are repeated this often before they are spaced out. An optional field
+#: may be on none of the first pages, so it gets more.
+_FREE_REVIEWS = {True: 2, False: 5}
+
+
+class Examiner:
+    """Judges one known query on page after page."""
+
+    def __init__(self, known: KnownQuery, *, has_children: bool) -> None:
+        self.known = known
+        self.repairs: list[Repair] = []
+        #: Set when the item verifier has doubts about the query's field.
+        self.is_accused = False
+        self._has_children = has_children
+        self._labels = {known.usual.label}
+        #: Whether it has found anything in this run, on pages that had changed and on those that had not.
+        self._has_worked = {False: False, True: False}
+        self._recently_odd: deque[bool] = deque(maxlen=_RECENT)
+        self._reviews = 0
+        self._pause = 0
+
+    @cached_property
+    def _shape(self) -> Shape:
+        return Shape(self.known.usual.values)
+
+    @cached_property
+    def link_rule(self) -> LinkRule:
+        return LinkRule(self.known.usual.values)
+
+    def examine(self, visit: Visit) -> None:
+        """Choose what answers for the query on this page, and note its hits and whether they are odd."""
+        query = self.known.query
+        scopes, tried = visit.scopes(query), []
+        for repair in self._options(visit):
+            expression = repair.replacement if repair else query.expression
+            cells = [(scope, self.known.usual.read(expression, scope) if expression else []) for scope in scopes]
+            tried.append((repair, cells, self._oddity(cells)))
+            if tried[-1][2] is None or (repair and repair.misread and repair.layout):
+                break
+        else:
+            tried.sort(key=lambda option: option[0] is not None)
+        repair, visit.cells[query], oddity = tried[-1]
+        if repair:
+            visit.plan[query] = repair
+        if oddity:
+            visit.odd[query] = oddity
+
+    def _options(self, visit: Visit) -> Iterator[Repair | None]:
+        """The query itself comes first, unless this is a layout on which it is known to read the wrong thing."""
+        scored = [(repair.layout.resemblance(visit.marks), repair) for repair in self.repairs]
+        fitting = [pair for pair in scored if pair[0] > 0 or not pair[1].layout]
+        best = max(reversed(fitting), key=lambda pair: pair[0])[1] if fitting else None
+        if not (best and best.misread and best.layout):
+            yield None
+        if best:
+            yield best
+
+    def _oddity(self, cells: Cells) -> Oddity | None:
+        usual = self.known.usual
+        if not cells or not usual.filled:
+            return None
+        if filled := [(scope, hits) for scope, hits in cells if hits]:
+            return Oddity.DIFFERENT if not self._has_children and self._differs(filled) else None
+        if cells[0][0].is_page and usual.records.get(cells[0][0].page.url) == ():
+            return None
+        return Oddity.MISSING if (1 - usual.fill_rate) ** len(cells) <= 0.03 else Oddity.LACKING
+
+    def _differs(self, filled: Sequence[tuple[Scope, list[Hit]]]) -> bool:
+        usual, (scope, hits) = self.known.usual, filled[0]
+        values = [hit.value for _, hits in filled[:8] for hit in hits[:4]]
+        if usual.is_link:
+            return not any(map(self.link_rule.resembles, values))
+        if self.is_accused or (usual.label and _label(hits[0], scope) not in self._labels):
+            return True
+        if usual.most_hits == 1 and usual.filled >= 10 and sum(len(hits) > 1 for _, hits in filled) > len(filled) / 2:
+            return True
+        return self._shape.size >= 20 and sum(map(self._shape.fits, values)) < len(values) / 2
+
+    def excuses_lack(self, visit: Visit, *, has_changed: bool) -> bool:
+        """Whether finding nothing is unremarkable, for a query that sometimes does."""
+        if self.is_accused:
+            return False
+        usual = self.known.usual
+        expected = has_changed or usual.fill_rate >= 0.3 or usual.records.get(visit.page.url)
+        return self._has_worked[has_changed] or not expected
+
+    def note_hits(self, visit: Visit, *, has_changed: bool) -> None:
+        query = self.known.query
+        self._has_worked[has_changed] |= query not in visit.odd and any(hits for _, hits in visit.cells[query])
+
+    def count(self, visit: Visit) -> None:
+        """Take a page into account, once."""
+        query = self.known.query
+        if query in visit.odd or any(hits for _, hits in visit.cells.get(query, ())):
+            self._recently_odd.append(query in visit.odd)
+        self._pause -= self._pause > 0 and query in visit.odd
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pause > 0
+
+    @property
+    def is_due(self) -> bool:
+        """Whether it has been odd often enough to be reviewed."""
+        odd = sum(self._recently_odd)
+        return not self.is_paused and odd >= min(_SEVERAL, len(self._recently_odd) or 1)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether so many pages were fine since the last odd one that more are not worth waiting for."""
+        return len(self._recently_odd) > _RECENT / 2 and not any(list(self._recently_odd)[-_RECENT // 2 :])
+
+    def note_review(self, cells: Sequence[tuple[Scope, Sequence[Hit]]], *, is_mended: bool) -> None:
+        """Take the hits that a review approved as normal, and space out the reviews that change nothing."""
+        self.is_accused = False
+        self._labels.update(_label(hits[0], scope) for scope, hits in cells if hits)
+        self._reviews += 1
+        if not is_mended and (beyond := self._reviews - _FREE_REVIEWS[self.known.usual.is_required]) >= 0:
+            self._pause = _RECENT << min(beyond, 20)
+
+
+def _label(hit: Hit, scope: Scope) -> str:
+    return label.key if (label := label_of(hit, scope.element)) else ""

@@ -1,0 +1,185 @@
+"""Standing before one callback: examining its pages, and keeping the repairs that they need."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from vidas.repair.links import is_action, links_in
+from vidas.repair.page import Hit, Page
+from vidas.repair.query import Query
+from vidas.repair.walls import is_wall
+from vidas.watch.baseline import KnownQuery, Sample
+from vidas.watch.examiner import Examiner
+from vidas.watch.repairs import Mode, Repair
+from vidas.watch.review import Result, Review
+from vidas.watch.visit import Oddity, Ticket, Visit
+
+#: A review sees this many pages at most, and is worth starting as soon as it can have them.
+BATCH = 8
+
+
+@dataclass(frozen=True, slots=True)
+class _OddPage:
+    html: str
+    url: str
+    plan: dict[Query, Repair]
+    odd: frozenset[Query]
+
+
+class Guard:
+    def __init__(
+        self,
+        callback: str,
+        queries: Sequence[KnownQuery],
+        samples: Mapping[str, Sample],
+        *,
+        repairs: Sequence[Repair] = (),
+        rejected: Sequence[Repair] = (),
+        mode: Mode = Mode.APPLY,
+        arguments: str = "",
+    ) -> None:
+        parents = {known.query.parent for known in queries}
+        self.callback = callback
+        self.examiners = {known.query: Examiner(known, has_children=known.query in parents) for known in queries}
+        #: The repairs made in this run, and the pages that each was made from.
+        self.made: dict[Repair, int] = {}
+        self.reviews = 0
+        self._samples = samples
+        self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
+        self._mode = mode
+        self._arguments = arguments
+        self._odd_pages: dict[Ticket, _OddPage] = {}
+        self._under_review: list[Ticket] = []
+        self._addresses_by_text: dict[int, str] = {}
+        for repair in repairs:
+            if repair.callback == callback and repair.query in self.examiners:
+                self.examiners[repair.query].repairs.append(repair)
+
+    def admit(self, visit: Visit) -> None:
+        """Examine a page that has just arrived."""
+        self._examine(visit)
+        if not visit.is_wall:
+            for examiner in self.examiners.values():
+                examiner.count(visit)
+            self._keep_if_odd(visit)
+
+    def reexamine(self, visit: Visit) -> None:
+        """Examine a held page again after a review, which may have been of other pages."""
+        self._examine(visit)
+        if not visit.ticket.is_reviewed:
+            self._keep_if_odd(visit)
+
+    def _keep_if_odd(self, visit: Visit) -> None:
+        self._odd_pages.pop(visit.ticket, None)
+        if visit.odd and not visit.is_wall:
+            self._odd_pages[visit.ticket] = _OddPage(visit.page.html, visit.page.url, visit.plan, frozenset(visit.odd))
+        if len(self._odd_pages) > 2 * BATCH:
+            del self._odd_pages[next(iter(self._odd_pages))]
+
+    def _examine(self, visit: Visit) -> None:
+        """Fill in the visit's hits, plan and oddities, by what is known now."""
+        visit.cells, visit.plan, visit.odd = {}, {}, {}
+        for examiner in self.examiners.values():
+            examiner.examine(visit)
+        has_changed = self._has_changed(visit)
+        for examiner in self.examiners.values():
+            examiner.note_hits(visit, has_changed=has_changed)
+        visit.odd = {query: oddity for query, oddity in visit.odd.items() if not self._is_excused(query, visit)}
+        visit.is_wall = bool(visit.odd) and self._is_wall(visit)
+
+    @staticmethod
+    def _has_changed(visit: Visit) -> bool:
+        return bool(visit.plan) or Oddity.MISSING in visit.odd.values()
+
+    def _is_excused(self, query: Query, visit: Visit) -> bool:
+        is_lacking = visit.odd[query] is Oddity.LACKING
+        return is_lacking and self.examiners[query].excuses_lack(visit, has_changed=self._has_changed(visit))
+
+    def _is_wall(self, visit: Visit) -> bool:
+        regular = [q for q, e in self.examiners.items() if q.parent is None and e.known.usual.fill_rate >= 0.5]
+        if not regular or sum(query in visit.odd for query in regular) < len(regular) / 2:
+            return False
+        if len(self._addresses_by_text) > 1000:
+            self._addresses_by_text.clear()
+        path = visit.page.url.partition("?")[0]
+        first = self._addresses_by_text.setdefault(hash(tuple(visit.page.texts)), path)
+        if first != path:  # Different pages do not say exactly the same thing.
+            self._addresses_by_text[hash(tuple(visit.page.texts))] = ""
+            self._odd_pages = {key: page for key, page in self._odd_pages.items() if page.html != visit.page.html}
+            return True
+        return is_wall(visit.page, self._old_pages)
+
+    @cached_property
+    def _old_pages(self) -> list[Page]:
+        digests = dict.fromkeys(digest for e in self.examiners.values() for digest in e.known.samples[:3])
+        return [self._samples[digest].page() for digest in list(digests)[:4] if digest in self._samples]
+
+    def should_hold(self, visit: Visit) -> bool:
+        """Whether a review may yet change what this page gives."""
+        if self._mode is not Mode.APPLY or visit.is_wall or visit.ticket.is_reviewed:
+            return False
+        waiting = [self.examiners[query] for query in visit.odd if not self._is_excused(query, visit)]
+        return any(not examiner.is_paused and not examiner.is_settled for examiner in waiting)
+
+    @property
+    def has_batch(self) -> bool:
+        return len(self._odd_pages) >= BATCH
+
+    def take_review(self, *, is_last: bool = False) -> Review | None:
+        """The review that the odd pages so far call for, if any."""
+        waiting = self._odd_pages
+        due = {query for query, examiner in self.examiners.items() if examiner.is_due}
+        if is_last and self._mode is not Mode.APPLY:  # Nothing was held, so a query's last pages say little.
+            counts = Counter(query for page in waiting.values() for query in page.odd)
+            due |= {query for query, count in counts.items() if count >= BATCH}
+        if not (tickets := [ticket for ticket, page in waiting.items() if page.odd & due]):
+            return None
+        tickets = [ticket for ticket in tickets if waiting[ticket].plan == waiting[tickets[-1]].plan][-BATCH:]
+        pages = [waiting.pop(ticket) for ticket in tickets]
+        self._under_review = tickets
+        odd = frozenset[Query]().union(*(page.odd for page in pages))
+        return Review(
+            callback=self.callback,
+            arguments=self._arguments,
+            queries=tuple(examiner.known for examiner in self.examiners.values()),
+            samples=self._samples,
+            pages=tuple((page.html, page.url) for page in pages),
+            plan=pages[-1].plan,
+            suspects=frozenset(query for query in odd if not self.examiners[query].is_paused),
+            rejected=self._rejected,
+        )
+
+    def adopt(self, review: Review, result: Result) -> None:
+        self.reviews += 1
+        for ticket in self._under_review:
+            ticket.is_reviewed = True
+        for repair in result.repairs:
+            self.examiners[repair.query].repairs.append(repair)
+            self.made[repair] = len(review.pages)
+        mended = {repair.query for repair in result.repairs if repair.replacement}
+        for query in review.suspects | mended:
+            cells = result.decisions[query].cells if query in result.decisions else ()
+            self.examiners[query].note_review(cells, is_mended=query in mended)
+        if result.repairs:
+            self._odd_pages.clear()
+
+    def accuse(self, field: str) -> None:
+        for examiner in self.examiners.values():
+            examiner.is_accused |= field in examiner.known.fields
+
+    def applies(self, repair: Repair) -> bool:
+        """A repair is only suggested if what it finds, or what is found under it, may feed a non-GET request."""
+        return self._mode is Mode.APPLY and not any(
+            examiner.known.may_post and repair.query in query.lineage for query, examiner in self.examiners.items()
+        )
+
+    def permits(self, query: Query, hit: Hit, page: Page) -> bool:
+        """Whether a hit that a repair led to may reach the callback, by the rule for links."""
+        examiner = self.examiners.get(query)
+        if examiner and examiner.known.usual.is_link:
+            return all(examiner.link_rule.allows(link, page) for link in links_in(hit, page))
+        is_anchor = hit.element.tag == "a" and (hit.is_element or hit.attribute == "href")
+        return not is_anchor or not any(map(is_action, links_in(hit, page)[:1]))

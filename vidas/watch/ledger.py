@@ -1,0 +1,127 @@
+"""Standing behind one callback: what its queries found in this run, and what they teach."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from vidas.repair.page import Page
+from vidas.repair.query import Query
+from vidas.watch.baseline import KnownQuery, Sample
+from vidas.watch.repairs import Repair
+from vidas.watch.tally import Tally
+from vidas.watch.visit import Oddity, Visit
+
+#: A callback's queries beyond this many are not watched. Some spiders build a new one for each page.
+MAX_QUERIES = 500
+_MAX_SAMPLES = 14
+#: A repair lists this many of the pages that it touched in one run, and counts the rest.
+MAX_TOUCHED = 10_000
+
+
+@dataclass(slots=True)
+class Pages:
+    """A count of pages, with the addresses of the first ones."""
+
+    limit: int = 3
+    count: int = 0
+    urls: list[str] = field(default_factory=list)
+
+    def add(self, url: str) -> None:
+        self.count += 1
+        if len(self.urls) < self.limit:
+            self.urls.append(url)
+
+
+class Ledger:
+    def __init__(self, queries: Collection[KnownQuery]) -> None:
+        self.tallies = {known.query: Tally(known.query, known) for known in queries}
+        self.pages = 0
+        self.raised = 0
+        self.samples: dict[str, Sample] = {}
+        self.touched: dict[Repair, Pages] = {}
+        #: The pages on which a query was odd when the callback ran it, with no repair in its place.
+        self.odd: dict[tuple[Query, Oddity], Pages] = {}
+        self._reached: Counter[Query] = Counter()
+
+    def enter(self, visit: Visit) -> None:
+        """Take in a page whose callback has ended."""
+        self.pages += 1
+        self.raised += visit.has_raised
+        for query in visit.uses:
+            if repair := visit.plan.get(query):
+                self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
+            elif oddity := visit.odd.get(query):
+                self.odd.setdefault((query, oddity), Pages()).add(visit.page.url)
+            has_parent = query.parent is None or query.parent in self.tallies
+            if query not in self.tallies and has_parent and len(self.tallies) < MAX_QUERIES:
+                self.tallies[query] = Tally(query, None)
+        if visit.is_edited:
+            visit.page, visit.cells = Page(visit.page.html, visit.page.url), {}
+        self._tally(visit)
+
+    def _tally(self, visit: Visit) -> None:
+        parents = {query.parent for query in self.tallies}
+        learning = []
+        for query, tally in self.tallies.items():
+            use = visit.uses.get(query)
+            # A query is tried on pages that did not run it only once it is known not to be a one-off.
+            if not (use or tally.known or tally.pages_run > 1):
+                continue
+            scopes = visit.scopes(query)
+            self._reached[query] += bool(scopes)
+            if visit.is_repaired(query):
+                tally.pages_run += bool(use)
+                tally.source = use.source if use else tally.source
+                continue
+            reading = tally.reading
+            if use:
+                needs_hits = visit.requests or tally.is_untied
+                hits = [hit for s in scopes[:30] for hit in query.expression.hits(s.element)] if needs_hits else []
+                tally.note_use(use, hits, visit, has_children=query in parents)
+            if query not in visit.cells or tally.reading is not reading or not (tally.known and reading.scopes):
+                visit.cells[query] = [(scope, tally.reading.read(query.expression, scope)) for scope in scopes]
+            tally.found.add(visit.cells[query])
+            learning.append(tally)
+        if len(self.samples) < _MAX_SAMPLES:
+            self._sample(visit, [tally for tally in learning if tally.wants_sample(visit.cells[tally.query])])
+
+    def _sample(self, visit: Visit, tallies: list[Tally]) -> None:
+        if not tallies:
+            return
+        sample = Sample.of(visit.page)
+        self.samples[digest := sample.digest] = sample
+        for tally in tallies:
+            tally.samples.append(digest)
+            tally.samples_without_hits += not any(hits for _, hits in visit.cells[tally.query])
+
+    def ran(self, query: Query) -> bool:
+        return self.tallies[query].pages_run > 0
+
+    def dropped(self, *, is_certain: bool) -> set[Query]:
+        """The queries that had their chance to run and did not, with those under them.
+
+        Unless the caller `is_certain`, a query may have been skipped because another one broke.
+        """
+        if self.raised or not is_certain:
+            return set()
+        idle = {query for query in self.tallies if self._reached[query] and not self.ran(query)}
+        return {query for query in self.tallies if idle.intersection(query.lineage)}
+
+    def taught(self, *, damaged: Collection[Query], dropped: Collection[Query], site_posts: bool) -> list[KnownQuery]:
+        """The callback's queries as the next baseline knows them."""
+        parents = {query.parent for query in self.tallies}
+        taught: dict[Query, KnownQuery] = {}
+        for query, tally in self.tallies.items():
+            if query in dropped or (query.parent and query.parent not in taught):
+                continue
+            is_sound = not any(step in damaged for step in query.lineage) and tally.found.scopes > 0
+            if tally.known and not (is_sound and len(tally.samples) > tally.samples_without_hits):
+                taught[query] = replace(tally.known, source=tally.source)
+            elif is_sound and (tally.known or tally.pages_run > 1 or self._reached_by(query) < 5):
+                taught[query] = tally.taught(is_leaf=query not in parents, site_posts=site_posts)
+        return list(taught.values())
+
+    def _reached_by(self, query: Query) -> int:
+        return self.tallies[query.parent].pages_run if query.parent else self.pages

@@ -1,0 +1,40 @@
+"""The facts about a run that its decisions depend on, and how it can turn out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from vidas.watch.repairs import Mode
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    #: Hashes of the spider's arguments and of its code.
+    arguments: str = ""
+    code: str = ""
+    mode: Mode = Mode.APPLY
+    check_counts: bool = True
+
+
+class Ending(Enum):
+    FINISHED = auto()
+    #: Stopped on purpose, by a limit or by the spider. It teaches fields, not counts.
+    LIMITED = auto()
+    #: Stopped from outside. It teaches nothing.
+    INTERRUPTED = auto()
+
+
+class Verdict(StrEnum):
+    """Worst first: a run's verdict is the worst of its sites'."""
+
+    UNCHECKED = "unchecked"
+    BROKEN = "broken"
+    UNFINISHED = "unfinished"
+    REPAIRED = "repaired"
+    LEARNING = "learning"
+    HEALTHY = "healthy"
+
+    @property
+    def rank(self) -> int:
+        return list(Verdict).index(self)

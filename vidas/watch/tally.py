@@ -1,0 +1,142 @@
+"""What one query found in this run, and what that teaches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from vidas.repair.page import Hit, tidy
+from vidas.repair.place import label_of
+from vidas.repair.query import Query
+from vidas.repair.usual import Usual, record_keys
+from vidas.watch import ties
+from vidas.watch.baseline import KnownQuery
+from vidas.watch.visit import Cells, Use, Visit
+
+#: A query remembers at most this many records, values in all, and values of one record.
+_RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
+_LABELS = 100
+#: Its fields are worked out from this many pages.
+_TIED_PAGES = 12
+
+
+@dataclass(slots=True)
+class Sums:
+    """The running sums behind a `Usual`."""
+
+    scopes: int = 0
+    filled: int = 0
+    hits: int = 0
+    most_hits: int = 0
+    values: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def add(self, cells: Cells) -> None:
+        filled = [(scope, hits) for scope, hits in cells if hits]
+        self.scopes += len(cells)
+        self.filled += len(filled)
+        self.hits += sum(len(hits) for _, hits in filled)
+        self.most_hits = max([self.most_hits, *(len(hits) for _, hits in filled)])
+        for scope, hits in filled[: _LABELS - self.labels.total()]:
+            self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
+        if len(self.records) < _RECORDS and self.values < _VALUES:
+            cells = cells[:_RECORDS]
+            for keys, (_, hits) in zip(record_keys([scope for scope, _ in cells]), cells, strict=True):
+                # A row with nothing to tell it by still has values worth remembering.
+                key = keys[0] if keys else f"#{len(self.records)}"
+                self.records[key] = tuple(hit.value for hit in hits[:_VALUES_EACH])
+                self.values += len(self.records[key])
+
+    @property
+    def label(self) -> str:
+        if self.labels.total() < 3:
+            return ""
+        label, count = self.labels.most_common(1)[0]
+        return label if count >= 0.95 * self.labels.total() else ""
+
+
+class Tally:
+    def __init__(self, query: Query, known: KnownQuery | None) -> None:
+        self.query = query
+        self.known = known
+        self.source = known.source if known else ""
+        #: How its hits are to be read; its counts are those of earlier runs.
+        self.reading = known.usual if known else Usual()
+        self.pages_run = 0
+        self.found = Sums()
+        self.samples: list[str] = []
+        self.samples_without_hits = 0
+        self._took_all = False
+        self._is_posted = False
+        self._tied_pages = 0
+        self._fields: Counter[str] = Counter()
+        self._carried: Counter[str] = Counter()
+
+    @property
+    def is_untied(self) -> bool:
+        return self._tied_pages < _TIED_PAGES
+
+    def note_use(self, use: Use, hits: list[Hit], visit: Visit, *, has_children: bool) -> None:
+        """Learn what the callback does with `hits`, which are all of the query's hits on the page."""
+        self.pages_run += 1
+        self.source = use.source
+        self._took_all |= use.took_all
+        first_only = not (self._took_all or has_children) and (use.took_first or self.reading.first_only)
+        attribute = None if has_children else self.reading.attribute or use.attribute
+        if attribute:
+            hits = [Hit(hit.element, tidy(hit.element.get(attribute, "")), attribute) for hit in hits]
+        is_link = not has_children and (self.reading.is_link or ties.is_followed(hits, visit.page, visit.requests))
+        if (first_only, attribute, is_link) != (self.reading.first_only, self.reading.attribute, self.reading.is_link):
+            self.reading = Usual(first_only=first_only, attribute=attribute, is_link=is_link)
+            self.found = Sums()
+        self._is_posted = self._is_posted or ties.is_posted(hits, visit.requests)
+        if hits and not has_children and self.is_untied:
+            self._tied_pages += 1
+            self._fields.update(
+                ties.fields_fed(hits[:1] if first_only and not self.query.parent else hits, visit.items)
+            )
+            self._carried.update(ties.fields_fed(hits, visit.carried))
+
+    def wants_sample(self, cells: Cells) -> bool:
+        """A few pages with hits show where they sit; one without shows what a normal miss looks like."""
+        if any(hits for _, hits in cells):
+            return len(self.samples) - self.samples_without_hits < 5
+        return bool(cells) and self.samples_without_hits < 2
+
+    def taught(self, *, is_leaf: bool, site_posts: bool) -> KnownQuery:
+        """The query as the next baseline knows it."""
+        in_items, carried = self._best(self._fields), self._best(self._carried)
+        fields = in_items or carried or (self.known.fields if self.known and not self._tied_pages else ())
+        # Where a value's use cannot be traced, it may be on its way into any of the spider's requests.
+        untraced = is_leaf and not self.reading.is_link and (bool(carried) or not fields)
+        return KnownQuery(
+            query=self.query,
+            usual=self._usual(),
+            source=self.source,
+            fields=fields,
+            may_post=self._is_posted or (site_posts and untraced),
+            samples=tuple(self.samples),
+        )
+
+    def _best(self, scores: Counter[str]) -> tuple[str, ...]:
+        bar = max(0.3 * self._tied_pages, 0.95 * max(scores.values(), default=0))
+        return tuple(name for name, score in scores.items() if score >= bar)
+
+    def _usual(self) -> Usual:
+        """This run's sums, with the earlier ones at half weight. `reading` is blank if those no longer apply."""
+        old, new = self.reading, self.found
+        records, size = dict(new.records), new.values
+        for key, values in old.records.items():
+            if key not in records and len(records) < _RECORDS and size < _VALUES:
+                records[key] = values
+                size += len(values)
+        return replace(
+            old,
+            scopes=new.scopes + old.scopes // 2,
+            filled=new.filled + old.filled // 2,
+            hits=new.hits + (old.filled // 2) * old.hits // max(1, old.filled),
+            most_hits=max(new.most_hits, old.most_hits),
+            label=new.label if new.labels.total() >= 3 else old.label if set(new.labels) <= {old.label} else "",
+            records=records,
+        )

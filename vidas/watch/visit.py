@@ -1,0 +1,91 @@
+"""One page's way through a callback."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import TypeAlias
+
+from vidas.repair import layout
+from vidas.repair.page import Hit, Page, Scope
+from vidas.repair.query import Query
+from vidas.verify.record import Record
+from vidas.watch.repairs import Repair
+
+#: A query's hits on a page: once for the page, or once for each row.
+Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
+
+
+class Oddity(Enum):
+    #: Nothing found, where there always was something.
+    MISSING = auto()
+    #: Nothing found, which has happened before.
+    LACKING = auto()
+    #: Something found, but with another label or of another shape.
+    DIFFERENT = auto()
+
+
+@dataclass(slots=True)
+class Use:
+    """How a callback used a query."""
+
+    source: str
+    took_first: bool = False
+    took_all: bool = False
+    attribute: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """A request that a callback yielded."""
+
+    url: str
+    is_get: bool
+    #: For a request that is not a GET, its headers and body.
+    payload: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Ticket:
+    """Stands for a visit among the pages that wait for a review, without keeping its tree alive."""
+
+    is_reviewed: bool = False
+
+
+@dataclass(eq=False)
+class Visit:
+    page: Page
+    ticket: Ticket = field(default_factory=Ticket)
+
+    # Found before the callback runs, by trying the known queries.
+    cells: dict[Query, Cells] = field(default_factory=dict)
+    #: The repairs made for this page's layout, whether or not they may be applied.
+    plan: dict[Query, Repair] = field(default_factory=dict)
+    odd: dict[Query, Oddity] = field(default_factory=dict)
+    is_wall: bool = False
+
+    # Noted while it runs.
+    uses: dict[Query, Use] = field(default_factory=dict)
+    items: list[Record] = field(default_factory=list)
+    #: Values handed on to later callbacks.
+    carried: list[Record] = field(default_factory=list)
+    requests: list[Sent] = field(default_factory=list)
+    #: Whether the callback removed elements from the tree.
+    is_edited: bool = False
+    has_raised: bool = False
+
+    @cached_property
+    def marks(self) -> frozenset[int]:
+        return layout.marks(self.page)
+
+    def is_repaired(self, query: Query) -> bool:
+        """Whether the plan replaces this query or one that it runs under."""
+        return bool(self.plan) and any(step in self.plan for step in query.lineage)
+
+    def scopes(self, query: Query) -> list[Scope]:
+        """Where `query` runs on this page, given the hits found so far."""
+        if query.parent is None:
+            return [Scope(self.page, self.page.root)]
+        above = self.cells.get(query.parent, ())
+        return [Scope(self.page, hit.element) for _, hits in above for hit in hits if hit.is_element]
