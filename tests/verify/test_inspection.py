@@ -52,6 +52,23 @@ def test_ten_items_are_enough_for_a_baseline():
     assert findings(model_of(goods(10, seed=0)), run) == {"price": Symptom.SWAPPED}
 
 
+def test_titles_cut_to_a_width():
+    def items(count, seed):
+        return changed(goods(count, seed), "title", lambda item: f"{item['title']} by {item['maker']}")
+
+    run = changed(items(50, 1), "title", lambda item: item["title"][:34])
+    assert findings(model_of(items(200, 0)), run) == {"title": Symptom.SHORTENED}
+
+
+def test_an_item_with_many_fields():
+    def items(count, seed):
+        shelves = [goods(count, seed + shelf) for shelf in range(6)]
+        return [{f"shelf{number}": item for number, item in enumerate(row)} for row in zip(*shelves, strict=True)]
+
+    run = changed(items(30, 10), "shelf5", lambda item: item["shelf5"] | {"price": item["shelf5"]["maker"]})
+    assert findings(model_of(items(40, 0)), run) == {"shelf5.price": Symptom.SWAPPED}
+
+
 def test_two_fields_that_trade_places_on_one_page_in_three(model):
     run = goods(60)
     for item in run[::3]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,8 +18,8 @@ _TOKEN = re.compile(r"[\u2e80-\u9fff]|\w+|[^\w\s]")
 _DIGIT = re.compile(r"\d")
 #: Words are read from this many characters.
 _HEAD = 80
-#: These bound the time that training takes for items with very many fields.
-_MAX_EXAMPLES, _MAX_WORDS = 3000, 3000
+#: Only the commonest words are learned, which bounds a model's size.
+_MAX_WORDS = 5000
 #: Each feature is cut into this many bins, so that a linear model can learn a range.
 _BINS = 24
 _FEATURES = len(Features._fields)
@@ -55,8 +54,6 @@ def fit_classifier(texts: Mapping[str, Sequence[str]]) -> Classifier:
     from scipy.sparse import csr_array
     from sklearn.linear_model import LogisticRegression
 
-    step = math.ceil(sum(map(len, texts.values())) / _MAX_EXAMPLES)
-    texts = {path: own[::step] for path, own in texts.items()}
     examples = list(chain.from_iterable(texts.values()))
     labels = np.repeat(np.arange(len(texts)), [len(own) for own in texts.values()])
     common = Counter(chain.from_iterable(map(_words, examples))).most_common(_MAX_WORDS)

@@ -118,6 +118,7 @@ class Inspection:
     def _compare(self, path: str, rows: list[_Row]) -> _Found:
         """The signs that show only beside the rest of the item, or the item before."""
         own, norm = self._model.fields[path], self._model.reader.norms[path]
+        peers = self._model.reader.peers(path)
         stuck, tailless, joined = [], [], []
         previous, chances = self._previous[path], 0
         for row in rows:
@@ -129,7 +130,8 @@ class Inspection:
                     stuck.append(Hit(text, text, row.url))
             if Sign.TAILLESS in own.usual and len(row.record[path]) == 1:
                 tailless.append(Hit("", text, row.url))
-            if neighbour := norm.neighbour(text, row.texts, own.starts_with, own.ends_with):
+            others = [(peer, row.texts[peer]) for peer in peers if peer in row.texts]
+            if neighbour := norm.neighbour(text, others, own.starts_with, own.ends_with):
                 joined.append(Hit(neighbour, text, row.url))
             previous = text
         return {Sign.STUCK: (stuck, chances), Sign.TAILLESS: (tailless, len(rows)), Sign.NEIGHBOUR: (joined, len(rows))}

@@ -16,6 +16,8 @@ from vidas.verify.signs import Rate, Sign
 
 #: With fewer values than this, in the baseline or in the run, a field is not judged.
 MIN_VALUES = 8
+#: It takes this many to know a field's range well enough to call a value merely short or unlike.
+_RANGE_VALUES = 30
 #: How many values an alarm shows from before, and from after.
 EXAMPLES = 3
 #: Each fold costs one more training; three are enough for a share.
@@ -111,6 +113,8 @@ def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> Fiel
     usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
     if norm.is_enumeration or _is_clock(origin):  # A healthy run may hold only trucks, or be over within a second.
         del usual[Sign.STUCK]
+    if origin.filled < _RANGE_VALUES:
+        del usual[Sign.SHORT], usual[Sign.UNLIKE]
     return FieldModel(
         usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
         longest={

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -33,8 +33,8 @@ _ALIEN = 9
 _SHORTEST = 0.1
 #: What is joined to a value is at most this many words.
 _AFFIX_WORDS = 4
-#: And the value is this much more likely without it, as a log ratio. A colon, or a usual word next, is worth as much.
-_GAIN = 4.0
+#: And the value is this much more likely without it, as a log ratio. A colon, or a usual word next, is a hint.
+_GAIN, _HINT = 1.5, 4.0
 #: A field is an enumeration if it has no more values than this, each seen several times.
 _MAX_CHOICES, _TIMES_SEEN = 8, 3
 #: A field is constant within a run, as a crawl's date is, if no more than this share of its values are a change.
@@ -84,9 +84,11 @@ class Norm:
             if not self.is_enumeration and self.shape.novelty(text) >= _ALIEN:
                 yield Sign.ALIEN, ""
 
-    def neighbour(self, text: str, others: Mapping[str, str], starts: Container[str], ends: Container[str]) -> str:
-        """The field among `others` whose text is joined to `text`, if any. `starts` and `ends` belong there."""
-        for path, other in others.items():
+    def neighbour(
+        self, text: str, others: Iterable[tuple[str, str]], starts: Container[str], ends: Container[str]
+    ) -> str:
+        """The path among `others` whose text is joined to `text`, if any. `starts` and `ends` belong there."""
+        for path, other in others:
             if other in text and other != text:
                 rest = text if path in ends else text.removesuffix(other)
                 if rest == text and path not in starts:
@@ -111,7 +113,7 @@ class Norm:
             if not (previous.startswith(affix) if side == _START else previous.endswith(affix)):
                 break
             hints = (_form(following[0])[0] in self._edges[side]) + affix.endswith(_COLONS)
-            if (gain := self._gain(text, rest) + _GAIN * hints) > most and self.shape.fits(rest.strip()):
+            if (gain := self._gain(text, rest) + _HINT * hints) > most and self.shape.fits(rest.strip()):
                 best, most = affix, gain
         return best
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 
-from vidas.verify.classifier import fit_classifier
+from vidas.verify.classifier import Classifier, fit_classifier
 from vidas.verify.norm import Norm, blemishes
 from vidas.verify.signs import Sign
 
 #: A value may be another field's if the classifier gives its own field less than this.
 _DOUBT = 0.1
+#: A field is compared with at most this many that stand near it in the item, so that cost grows only linearly.
+_MAX_PEERS = 24
 
 
 class Reader:
@@ -17,14 +20,22 @@ class Reader:
 
     def __init__(self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]]) -> None:
         self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
-        self._classifier = fit_classifier(texts)
+        self._classifiers: dict[str, Classifier] = {}
+        paths, groups = list(texts), math.ceil(len(texts) / _MAX_PEERS)
+        for group in range(groups):
+            peers = paths[len(paths) * group // groups : len(paths) * (group + 1) // groups]
+            self._classifiers |= dict.fromkeys(peers, fit_classifier({path: texts[path] for path in peers}))
+
+    def peers(self, path: str) -> tuple[str, ...]:
+        """The fields that `path` is told apart from, and itself."""
+        return self._classifiers[path].fields
 
     def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]:
         """The signs in each of `texts`, with their details. They came in this order, after `previous`."""
         if not texts:
             return []
-        norm, fields = self.norms[path], self._classifier.fields
-        table = self._classifier.probabilities(texts)
+        norm, fields = self.norms[path], self.peers(path)
+        table = self._classifiers[path].probabilities(texts)
         doubts, guesses = (table[:, fields.index(path)] < _DOUBT).tolist(), table.argmax(axis=1).tolist()
         found = []
         for text, is_doubted, guess in zip(texts, doubts, guesses, strict=True):
