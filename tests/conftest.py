@@ -1,0 +1,26 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.project import Project
+from tests.support.web import Web
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+# The tests must not find the settings or the store of whoever runs them.
+for name in [name for name in os.environ if name.startswith(("VIDAS_", "SCRAPY_"))]:
+    del os.environ[name]
+
+
+@pytest.fixture
+def web():
+    with Web() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def project(tmp_path, web):
+    return Project(tmp_path, web)

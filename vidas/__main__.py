@@ -1,0 +1,3 @@
+from vidas.cli import main
+
+main(prog_name="vidas")

@@ -1,0 +1,33 @@
+"""The ``vidas`` command. Its modules import the store and Scrapy only once a command runs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from vidas.cli import baselines, demo, incidents, repairs, status
+from vidas.errors import VidasError
+from vidas.safety import printable
+
+
+class _Vidas(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VidasError as error:
+            raise click.ClickException(printable(str(error))) from error
+
+
+@click.group(cls=_Vidas, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="vidas")
+def main() -> None:
+    """See what vidas found in your crawls, and undo what it did.
+
+    Run it in your Scrapy project, or set VIDAS_DIR or VIDAS_STORE. It exits with 0 if all is fine, 1 on a
+    failure, 2 on wrong usage and 3 if the data needs attention.
+    """
+
+
+for _command in (baselines.baselines, demo.demo, incidents.incidents, repairs.repairs, status.status):
+    main.add_command(_command)

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+import click
+
+from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table
+
+_site = click.option("--site", metavar="DOMAIN", help="The site, if the spider has several.")
+_project = click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")
+
+
+@click.group(invoke_without_command=True)
+@click.option("--spider", help="Only this spider's.")
+@json_option
+@click.pass_context
+def baselines(context: click.Context, spider: str | None, as_json: bool) -> None:
+    """Show what vidas takes to be normal, reset it or roll it back."""
+    if context.invoked_subcommand:
+        return
+    found = open_desk().baselines(spider)
+    if as_json:
+        print_json(found)
+        return
+    print_table(
+        ("SPIDER", "SITE", "VERSION", "CREATED (UTC)", "BY", "QUERIES", "FIELDS"),
+        (
+            (
+                b.spider,
+                b.site,
+                f"{b.version}{' current' * b.current}{', provisional' * (b.current and b.provisional and bool(b.fields))}",
+                f"{b.created_at:%Y-%m-%d %H:%M}",
+                b.origin,
+                len(b.queries),
+                ", ".join(b.fields),
+            )
+            for b in found
+        ),
+    )
+
+
+@baselines.command()
+@click.argument("spider")
+@_site
+@_project
+def reset(spider: str, site: str | None, project: str | None) -> None:
+    """Make the next run a first run. This closes the spider's incidents and retires its repairs."""
+    sites = open_desk().reset(spider, site=site, project=project)
+    print_lines(f"{spider} on {found.domain} will be learned anew from its next run." for found in sites)
+
+
+@baselines.command()
+@click.argument("spider")
+@click.argument("version", type=NUMBER)
+@_site
+@_project
+def rollback(spider: str, version: int, site: str | None, project: str | None) -> None:
+    """Go back to an earlier version of a baseline."""
+    copy = open_desk().roll_back(spider, version, site=site, project=project)
+    print_lines([f"The baseline of {spider} is now version {copy}, a copy of version {version}."])

@@ -1,0 +1,54 @@
+"""What the commands share: the store, exit codes and the forms of output."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from vidas.errors import VidasError
+from vidas.safety import printable
+
+if TYPE_CHECKING:
+    from vidas.operate.desk import Desk
+
+FAILURE, NEEDS_ATTENTION = 1, 3
+#: What a database's integer column can be compared with.
+NUMBER = click.IntRange(1, 2**31 - 1)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_desk() -> Desk:
+    from scrapy.utils.project import get_project_settings
+
+    from vidas.crawl.options import Location
+    from vidas.operate.desk import Desk
+
+    try:
+        settings = get_project_settings()
+    except Exception as error:  # The settings module is the user's code, and may fail in any way.
+        raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
+    return Desk(Location.from_settings(settings).database())
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    click.echo("\n".join(map(printable, lines)))
+
+
+def print_blocks(blocks: Iterable[Iterable[str]], *, if_none: str) -> None:
+    print_lines([line for block in blocks for line in ("", *block)][1:] or [if_none])
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = [list(headings), *([printable(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    print_lines("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

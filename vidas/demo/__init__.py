@@ -1,0 +1,1 @@
+"""A small shop that redesigns itself, and an ordinary spider for it."""

@@ -1,0 +1,112 @@
+"""A bookshop with two designs. To serve one for `scrapy crawl books`: ``python -m vidas.demo.shop [new]``."""
+
+from __future__ import annotations
+
+import random
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
+
+_PER_PAGE = 12
+
+
+def _invent_books() -> list[dict[str, str]]:
+    chance = random.Random(7)
+    kinds, things = ("Silent", "Last", "Paper", "Winter", "Borrowed", "Hollow"), ("Harbour", "Atlas", "Orchard")
+    first, last = ("Ana", "Bram", "Chidi", "Dora", "Emil", "Farah"), ("Lind", "Okoro", "Reyes", "Sato", "Varga")
+    titles = [f"The {kind} {thing}" for kind, thing in product(kinds, (*things, "Signal", "Garden", "Tide"))]
+    return [
+        {
+            "title": title,
+            "author": f"{chance.choice(first)} {chance.choice(last)}",
+            "price": f"€{chance.randint(6, 40)}.{chance.choice((50, 90, 99))}",
+            "year": str(chance.randint(1985, 2024)),
+            "pages": str(chance.randint(120, 640)),
+        }
+        for title in chance.sample(titles, len(titles))
+    ]
+
+
+BOOKS = _invent_books()
+
+_OLD = {
+    "list": '<ul class="books">{rows}</ul>{pager}',
+    "row": '<li><a class="book" href="/book/{number}">{title}</a></li>',
+    "pager": '<a class="next" href="/page/{number}">Next</a>',
+    "book": """<div class="product"><h1>{title}</h1>
+        <p class="byline">by <a class="author" href="/authors">{author}</a></p><p class="price">{price}</p>
+        <ul class="facts"><li><b>Year</b> <span>{year}</span></li><li><b>Pages</b> <span>{pages}</span></li></ul>
+        </div>""",
+}
+# Every class is new. The facts have changed places, so the old query for the year still finds a number.
+_NEW = {
+    "list": '<section class="grid">{rows}</section><nav>{pager}</nav>',
+    "row": '<article class="card"><h3><a href="/book/{number}">{title}</a></h3></article>',
+    "pager": '<a rel="next" href="/page/{number}">More books</a>',
+    "book": """<main><header><h2 class="book-title">{title}</h2><span class="book-author">{author}</span></header>
+        <aside><strong class="price-now">{price}</strong><small>Delivery €2.50</small></aside>
+        <ul class="facts"><li><b>Pages</b> <span>{pages}</span></li><li><b>Year</b> <span>{year}</span></li></ul>
+        </main>""",
+}
+_FRAME = """<!doctype html><html><head><meta charset="utf-8"><title>Corner Books</title></head><body>
+    <div id="top"><a href="/page/1">Corner Books</a> <a href="/logout">Log out</a></div>{}
+    <footer>Open every day but Monday</footer></body></html>"""
+
+
+def render(path: str, *, is_redesigned: bool) -> str | None:
+    design = _NEW if is_redesigned else _OLD
+    kind, _, digits = path.strip("/").partition("/")
+    number = int(digits) if digits.isdecimal() else 0
+    if kind == "book" and 1 <= number <= len(BOOKS):
+        return _FRAME.format(design["book"].format(**BOOKS[number - 1]))
+    if kind != "page" or not 1 <= number <= len(BOOKS) / _PER_PAGE:
+        return None
+    shown = list(enumerate(BOOKS, 1))[(number - 1) * _PER_PAGE : number * _PER_PAGE]
+    rows = "".join(design["row"].format(number=n, title=book["title"]) for n, book in shown)
+    pager = design["pager"].format(number=number + 1) if number * _PER_PAGE < len(BOOKS) else ""
+    return _FRAME.format(design["list"].format(rows=rows, pager=pager))
+
+
+class Shop(ThreadingHTTPServer):
+    request_queue_size = 64
+    is_redesigned = False
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.server_port}/page/1"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Shop
+
+    def do_GET(self) -> None:
+        page = render(self.path, is_redesigned=self.server.is_redesigned)
+        body = (page or "Not found").encode()
+        self.send_response(200 if page else 404)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def serve(port: int = 0) -> Iterator[Shop]:
+    with Shop(("127.0.0.1", port), _Handler) as shop:
+        threading.Thread(target=shop.serve_forever, daemon=True).start()
+        try:
+            yield shop
+        finally:
+            shop.shutdown()
+
+
+if __name__ == "__main__":
+    with serve(8765) as running, suppress(KeyboardInterrupt):
+        running.is_redesigned = "new" in sys.argv[1:]
+        print(f"Serving {running.url}; Ctrl-C stops it.", flush=True)
+        threading.Event().wait()

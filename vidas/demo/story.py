@@ -1,0 +1,60 @@
+"""The demo itself: three real crawls, and what came of them."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from vidas.crawl.report import describe_incident
+from vidas.demo import shop, spider
+from vidas.errors import VidasError
+from vidas.operate.desk import Desk
+from vidas.store.database import Database
+
+Item = dict[str, str | None]
+
+
+def tell(folder: Path) -> Iterator[str]:
+    """Run the demo with its store in `folder`, giving its output line by line."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with shop.serve() as site:
+        yield f"1. A shop with {len(shop.BOOKS)} books is at {site.url}. First crawl, with the add-on:"
+        yield from _show(_crawl(site.url, folder, "first", with_vidas=True))
+        desk = Desk(Database(folder / "vidas.sqlite3"))
+        yield f"   Verdict: {desk.status()[0].verdict}"
+        site.is_redesigned = True
+        yield ""
+        yield "2. The shop is redesigned. Plain Scrapy exits with 0, and exports:"
+        yield from _show(_crawl(site.url, folder, "plain", with_vidas=False))
+        yield ""
+        yield "3. The same spider, unchanged, with the add-on:"
+        items = _crawl(site.url, folder, "rescued", with_vidas=True)
+    for incident in desk.incidents():
+        yield from ("", *(f"   {line}" for line in describe_incident(incident)))
+    yield from ("", "   It exports:", *_show(items), f"   Verdict: {desk.status()[0].verdict}")
+
+
+def _show(items: list[Item]) -> Iterator[str]:
+    right = sum(any(item.items() <= book.items() for book in shop.BOOKS) for item in items)
+    yield f"   {len(items)} items, {right} of them right"
+    yield from (f"     {json.dumps(item, ensure_ascii=False)}" for item in sorted(items, key=str)[:3])
+
+
+def _crawl(url: str, folder: Path, name: str, *, with_vidas: bool) -> list[Item]:
+    feed = folder / f"{name}.jsonl"
+    settings = {"TELNETCONSOLE_ENABLED": 0, "REMOTE_CONTROL_ENABLED": 0, "HTTPPROXY_ENABLED": 0, "VIDAS_DIR": folder}
+    settings["ADDONS"] = json.dumps({"vidas.Addon": 500} if with_vidas else {})
+    command = [sys.executable, "-m", "scrapy", "runspider", spider.__file__, "-a", f"url={url}", "-O", feed.name]
+    command += [f"--set={key}={value}" for key, value in settings.items()]
+    # The user's own project and store must stay out of it.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("VIDAS_", "SCRAPY_"))}
+    environment["SCRAPY_SETTINGS_MODULE"] = "vidas.demo"
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    (folder / f"{name}.log").write_text(done.stderr, encoding="utf-8")
+    if done.returncode:
+        raise VidasError(f"The demo's crawl failed: {done.stderr[-500:]}")
+    return [json.loads(line) for line in feed.read_text(encoding="utf-8").splitlines()]
