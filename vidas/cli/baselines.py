@@ -26,7 +26,7 @@ def baselines(context: click.Context, spider: str | None, as_json: bool) -> None
             (
                 b.spider,
                 b.site,
-                f"{b.version}{' current' * b.current}{', provisional' * (b.current and b.provisional and bool(b.fields))}",
+                f"{b.version} {'provisional' if b.provisional else 'current'}" if b.current else b.version,
                 f"{b.created_at:%Y-%m-%d %H:%M}",
                 b.origin,
                 len(b.queries),

@@ -95,7 +95,8 @@ def _choose(
     if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
         free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
     best = free[0] if free and _convinces(target, free) else None
-    if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
+    # The query is its own twin, so being one gives a rival no lead over it.
+    if best and (not incumbent or best.score - best.weight_of("twin") >= incumbent.score + _INCUMBENCY):
         return best
     return incumbent
 

@@ -139,6 +139,8 @@ class Judge:
             weight = min(4.5, 1.5 + math.log2(1 + len(known))) * min(1.0, 0.2 + 3 * share)
             yield Evidence("values", weight, f"{len(known)} of {len(distinct)} values were seen before", weight >= 2.5)
         fit = fmean(map(self._fit, values))
+        # One value of a rare shape may be chance; several different ones are not.
+        fit *= min(1.8, 0.8 + 0.2 * len(distinct)) if fit > 0 else 1
         yield Evidence("shape", fit, f"the values look {'as' if fit > -1 else 'unlike what'} they did")
         if stale := len(distinct & target.other_texts) / len(distinct):
             yield Evidence("stale", -5 * stale**2, "the old pages showed these texts as something else")

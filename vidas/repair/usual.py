@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from vidas.repair.links import links_in
 from vidas.repair.page import Hit, Scope, text_hits, tidy, walk
+from vidas.repair.place import label_of
 from vidas.repair.query import Expression
+
+#: A query's hits on a page: once for the page, or once for each row.
+Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
+
+#: A query remembers at most this many records, values in all, and values of one record.
+_RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
+_LABELS = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +56,59 @@ class Usual:
         if name := self.attribute:
             hits = [Hit(hit.element, value, name) for hit in hits if (value := tidy(hit.element.get(name, "")))]
         return [link for hit in hits for link in links_in(hit, scope.page)] if self.is_link else hits
+
+
+@dataclass(slots=True)
+class Sums:
+    """The running sums behind a `Usual`."""
+
+    scopes: int = 0
+    filled: int = 0
+    hits: int = 0
+    most_hits: int = 0
+    values: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def add(self, cells: Cells) -> None:
+        filled = [(scope, hits) for scope, hits in cells if hits]
+        self.scopes += len(cells)
+        self.filled += len(filled)
+        self.hits += sum(len(hits) for _, hits in filled)
+        self.most_hits = max([self.most_hits, *(len(hits) for _, hits in filled)])
+        for scope, hits in filled[: _LABELS - self.labels.total()]:
+            self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
+        if len(self.records) < _RECORDS and self.values < _VALUES:
+            cells = cells[:_RECORDS]
+            for keys, (_, hits) in zip(record_keys([scope for scope, _ in cells]), cells, strict=True):
+                # A row with nothing to tell it by still has values worth remembering.
+                key = keys[0] if keys else f"#{len(self.records)}"
+                self.records[key] = tuple(hit.value for hit in hits[:_VALUES_EACH])
+                self.values += len(self.records[key])
+
+    @property
+    def label(self) -> str:
+        if self.labels.total() < 3:
+            return ""
+        label, count = self.labels.most_common(1)[0]
+        return label if count >= 0.95 * self.labels.total() else ""
+
+    def added_to(self, old: Usual) -> Usual:
+        """These sums, with the earlier ones at half weight."""
+        records, size = dict(self.records), self.values
+        for key, values in old.records.items():
+            if key not in records and len(records) < _RECORDS and size < _VALUES:
+                records[key] = values
+                size += len(values)
+        return replace(
+            old,
+            scopes=self.scopes + old.scopes // 2,
+            filled=self.filled + old.filled // 2,
+            hits=self.hits + (old.filled // 2) * old.hits // max(1, old.filled),
+            most_hits=max(self.most_hits, old.most_hits),
+            label=self.label if self.labels.total() >= 3 else old.label if set(self.labels) <= {old.label} else "",
+            records=records,
+        )
 
 
 def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:

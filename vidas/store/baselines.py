@@ -76,7 +76,7 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
                 current=not found,
                 created_at=row.created_at.replace(tzinfo=UTC),
                 origin=row.origin,
-                provisional=baseline.provisional,
+                provisional=bool(row.data) and baseline.provisional,
                 fields=tuple(sorted({field for profile in baseline.profiles.values() for field in profile.fields})),
                 queries=tuple(str(known.query) for queries in baseline.queries.values() for known in queries),
             )

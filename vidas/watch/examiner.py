@@ -9,10 +9,11 @@ from functools import cached_property
 from vidas.repair.links import LinkRule
 from vidas.repair.page import Hit, Scope
 from vidas.repair.place import label_of
+from vidas.repair.usual import Cells
 from vidas.verify.shape import Shape
 from vidas.watch.baseline import KnownQuery
 from vidas.watch.repairs import Repair
-from vidas.watch.visit import Cells, Oddity, Visit
+from vidas.watch.visit import Oddity, Visit
 
 #: A query that works on some of its last pages is reviewed only once it was odd on several.
 _RECENT, _SEVERAL = 16, 3

@@ -3,57 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
 
 from vidas.repair.page import Hit, tidy
-from vidas.repair.place import label_of
 from vidas.repair.query import Query
-from vidas.repair.usual import Usual, record_keys
+from vidas.repair.usual import Cells, Sums, Usual
 from vidas.watch import ties
 from vidas.watch.baseline import KnownQuery
-from vidas.watch.visit import Cells, Use, Visit
+from vidas.watch.visit import Use, Visit
 
-#: A query remembers at most this many records, values in all, and values of one record.
-_RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
-_LABELS = 100
 #: Its fields are worked out from this many pages.
 _TIED_PAGES = 12
-
-
-@dataclass(slots=True)
-class Sums:
-    """The running sums behind a `Usual`."""
-
-    scopes: int = 0
-    filled: int = 0
-    hits: int = 0
-    most_hits: int = 0
-    values: int = 0
-    labels: Counter[str] = field(default_factory=Counter)
-    records: dict[str, tuple[str, ...]] = field(default_factory=dict)
-
-    def add(self, cells: Cells) -> None:
-        filled = [(scope, hits) for scope, hits in cells if hits]
-        self.scopes += len(cells)
-        self.filled += len(filled)
-        self.hits += sum(len(hits) for _, hits in filled)
-        self.most_hits = max([self.most_hits, *(len(hits) for _, hits in filled)])
-        for scope, hits in filled[: _LABELS - self.labels.total()]:
-            self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
-        if len(self.records) < _RECORDS and self.values < _VALUES:
-            cells = cells[:_RECORDS]
-            for keys, (_, hits) in zip(record_keys([scope for scope, _ in cells]), cells, strict=True):
-                # A row with nothing to tell it by still has values worth remembering.
-                key = keys[0] if keys else f"#{len(self.records)}"
-                self.records[key] = tuple(hit.value for hit in hits[:_VALUES_EACH])
-                self.values += len(self.records[key])
-
-    @property
-    def label(self) -> str:
-        if self.labels.total() < 3:
-            return ""
-        label, count = self.labels.most_common(1)[0]
-        return label if count >= 0.95 * self.labels.total() else ""
 
 
 class Tally:
@@ -112,7 +71,7 @@ class Tally:
         untraced = is_leaf and not self.reading.is_link and (bool(carried) or not fields)
         return KnownQuery(
             query=self.query,
-            usual=self._usual(),
+            usual=self.found.added_to(self.reading),
             source=self.source,
             fields=fields,
             may_post=self._is_posted or (site_posts and untraced),
@@ -122,21 +81,3 @@ class Tally:
     def _best(self, scores: Counter[str]) -> tuple[str, ...]:
         bar = max(0.3 * self._tied_pages, 0.95 * max(scores.values(), default=0))
         return tuple(name for name, score in scores.items() if score >= bar)
-
-    def _usual(self) -> Usual:
-        """This run's sums, with the earlier ones at half weight. `reading` is blank if those no longer apply."""
-        old, new = self.reading, self.found
-        records, size = dict(new.records), new.values
-        for key, values in old.records.items():
-            if key not in records and len(records) < _RECORDS and size < _VALUES:
-                records[key] = values
-                size += len(values)
-        return replace(
-            old,
-            scopes=new.scopes + old.scopes // 2,
-            filled=new.filled + old.filled // 2,
-            hits=new.hits + (old.filled // 2) * old.hits // max(1, old.filled),
-            most_hits=max(new.most_hits, old.most_hits),
-            label=new.label if new.labels.total() >= 3 else old.label if set(new.labels) <= {old.label} else "",
-            records=records,
-        )

@@ -5,16 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from typing import TypeAlias
 
 from vidas.repair import layout
-from vidas.repair.page import Hit, Page, Scope
+from vidas.repair.page import Page, Scope
 from vidas.repair.query import Query
+from vidas.repair.usual import Cells
 from vidas.verify.record import Record
 from vidas.watch.repairs import Repair
-
-#: A query's hits on a page: once for the page, or once for each row.
-Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
 
 
 class Oddity(Enum):

@@ -1,0 +1,51 @@
+"""Repairing one selector from saved pages, with no crawl."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cssselect import SelectorError
+from lxml import etree
+
+from vidas.errors import VidasError
+from vidas.repair.engine import Decision, Outcome, mend
+from vidas.repair.page import Page
+from vidas.repair.query import Expression, Query
+from vidas.repair.target import Target, scopes_of
+from vidas.repair.usual import Sums, Usual
+
+
+def repair_selector(
+    *, css: str | None = None, xpath: str | None = None, old: Sequence[str], new: Sequence[str]
+) -> str | None:
+    """An XPath that finds on the `new` pages what the selector found on the `old` ones, or None if unsure.
+
+    The pages are HTML, and need not be about the same records. A selector that still works comes back as it is.
+
+    >>> old, new = '<p>Tea <b class="price">$4.50</b></p>', '<p>Jam <i id="price">$6.20</i></p>'
+    >>> repair_selector(css="b.price::text", old=[old], new=[new])
+    "descendant-or-self::i[@id = 'price']/text()"
+    """
+    if (css is None) == (xpath is None):
+        raise VidasError("Give the selector as either css= or xpath=.")
+    expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
+    decision = decide(expression, _pages("old", old), _pages("new", new))
+    return (decision.replacement or expression).xpath if decision.works else None
+
+
+def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> Decision:
+    sums = Sums()
+    try:
+        sums.add([(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)])
+    except (SelectorError, etree.XPathError) as error:
+        raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+    if not sums.filled:
+        raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
+    target = Target(Query(expression), sums.added_to(Usual()), old, expression)
+    return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
+
+
+def _pages(name: str, pages: Sequence[str]) -> list[Page]:
+    if isinstance(pages, str | bytes) or not pages or not all(isinstance(page, str) for page in pages):
+        raise VidasError(f"{name}= takes a list of one or more pages, each a string of HTML.")
+    return [Page(page) for page in pages]
