@@ -48,8 +48,8 @@ def model_of(items):
     return train(profile_of(items))
 
 
-def inspect(model, items):
-    inspection = Inspection(model)
+def inspect(model, items, **options):
+    inspection = Inspection(model, **options)
     for index, item in enumerate(items):
         inspection.add(flatten(item), f"https://shop.example/{index}")
     return inspection

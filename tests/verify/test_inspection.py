@@ -9,9 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.verify.goods import changed, findings, goods, inspect, model_of
+from tests.verify.goods import changed, findings, goods, inspect, model_of, profile_of
 from vidas.verify.alarm import Symptom
 from vidas.verify.inspection import Inspection
+from vidas.verify.model import train
+from vidas.verify.profile import merge
 from vidas.verify.record import flatten
 
 
@@ -45,6 +47,58 @@ DAMAGE = {
 @pytest.mark.parametrize(("field", "change", "symptom"), DAMAGE.values(), ids=DAMAGE)
 def test_damage_is_named_and_no_other_field_is_blamed(model, field, change, symptom, size):
     assert findings(model, changed(goods(size), field, change)) == {field: symptom}
+
+
+@pytest.mark.parametrize(
+    "name", ["none", "other field", "other text", "label", "neighbour after", "tags", "entities", "junk"]
+)
+def test_plain_damage_is_doubted_from_the_first_item(model, name):
+    field, change, _ = DAMAGE[name]
+    inspection = Inspection(model)
+    for item in changed(goods(10), field, change):
+        assert [path for path, _ in inspection.doubts(flatten(item))] == [field]
+
+
+def test_a_doubt_gives_its_reason_and_is_not_counted(model):
+    inspection = Inspection(model)
+    for item in goods(60):
+        assert inspection.doubts(flatten(item | {"price": None, "maker": "RenÃ©e Ito"})) == [
+            ("maker", "has garbled characters; the page's encoding is the likely fault"),
+            ("price", "is empty; it was always filled"),
+        ]
+    assert inspection.alarms() == []
+
+
+@pytest.mark.parametrize("name", ["stuck", "label before", "words before", "words after", "one word", "tail"])
+def test_subtle_damage_is_doubted_once_its_alarm_is_raised(model, name):
+    field, change, _ = DAMAGE[name]
+    sound = goods(1, seed=5)[0]
+    inspection = inspect(model, changed(goods(1000), field, change))
+    assert [path for path, _ in inspection.doubts(flatten(sound | {field: change(sound)}))] == [field]
+    assert inspection.doubts(flatten(sound)) == []
+
+
+def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
+    profile = profile_of(goods(100, seed=0))
+    for run in goods(100, 1), goods(100, 2), changed(goods(100, 3), "price", lambda item: None, share=0.1):
+        profile = merge(profile, profile_of(run))
+    assert Inspection(train(profile)).doubts(flatten(goods(1)[0] | {"price": None})) == []
+
+
+@pytest.mark.parametrize(("share", "heard_from"), [(0.2, 4), (0.5, 1), (0.9, 0.25)])
+def test_the_higher_the_sensitivity_the_less_damage_it_takes(model, share, heard_from):
+    run = changed(goods(100), "price", lambda item: None, share=share)
+    heard = [level for level in (0.25, 1, 4) if inspect(model, run, sensitivity=level).alarms()]
+    assert heard == [level for level in (0.25, 1, 4) if level >= heard_from]
+
+
+def test_the_higher_the_sensitivity_the_sooner_the_alarm(model):
+    def first_alarm(sensitivity):
+        inspection = Inspection(model, sensitivity=sensitivity)
+        run = changed(goods(600), "price", lambda item: None)
+        return next(index for index, item in enumerate(run) if inspection.add(flatten(item)))
+
+    assert first_alarm(4) < first_alarm(1) < first_alarm(0.25)
 
 
 def test_ten_items_are_enough_for_a_baseline():
@@ -156,7 +210,9 @@ HEALTHY = {
 
 @pytest.mark.parametrize(("field", "change"), HEALTHY.values(), ids=HEALTHY)
 def test_healthy_change_is_quiet(model, field, change):
-    assert findings(model, changed(goods(300), field, change)) == {}
+    run = changed(goods(300), field, change)
+    assert findings(model, run) == {}
+    assert sum(bool(Inspection(model).doubts(flatten(item))) for item in run[:100]) <= 2
 
 
 #: A field's value in the baseline and in the run, by the item's number.
@@ -179,7 +235,9 @@ def test_kinds_of_field_that_change_by_nature_are_quiet(before, after):
     def items(count, seed, value):
         return [{**item, "extra": value(n), "used": False} for n, item in enumerate(goods(count, seed))]
 
-    assert findings(model_of(items(200, 0, before)), items(60, 1, after)) == {}
+    model, run = model_of(items(200, 0, before)), items(60, 1, after)
+    assert findings(model, run) == {}
+    assert [doubt for item in run for doubt in Inspection(model).doubts(flatten(item))] == []
 
 
 @pytest.mark.parametrize(
@@ -238,6 +296,8 @@ def test_a_saved_model_runs_without_scikit_learn_or_scrapy(model, tmp_path):
     script = """
 import sys, joblib
 from vidas.verify.inspection import Inspection
+from vidas.verify.model import train
+from vidas.verify.profile import merge
 from vidas.verify.record import flatten
 inspection = Inspection(joblib.load(sys.argv[1]))
 for number in range(20):

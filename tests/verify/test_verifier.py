@@ -24,3 +24,29 @@ def test_no_items_raise_no_alarm():
 def test_it_must_be_fitted_first():
     with pytest.raises(VidasError, match=r"fit\(\)"):
         Verifier().check([])
+
+
+@pytest.mark.parametrize(
+    ("ignore", "named"),
+    [
+        ((), ["price", "seller.name", "sellers"]),
+        (["seller"], ["price", "sellers"]),
+        (["seller.name", "price"], ["sellers"]),
+        ("price", ["seller.name", "sellers"]),
+    ],
+)
+def test_ignored_fields_and_those_under_them_are_left_out(ignore, named):
+    items = [{"price": one["price"], "seller": {"name": one["maker"]}, "sellers": one["tags"]} for one in goods(40)]
+    alarms = Verifier(ignore=ignore).fit(items).check([dict.fromkeys(items[0])] * 20)
+    assert sorted(alarm.field for alarm in alarms) == named
+
+
+def test_the_sensitivity_reaches_the_check():
+    run = changed(goods(100), "price", lambda item: None, share=0.2)
+    assert [len(Verifier(sensitivity=level).fit(goods(100, seed=0)).check(run)) for level in (1, 4)] == [0, 1]
+
+
+@pytest.mark.parametrize("sensitivity", [0, -1, float("nan"), float("inf"), "high"])
+def test_a_bad_sensitivity_is_refused(sensitivity):
+    with pytest.raises(VidasError, match="above 0"):
+        Verifier(sensitivity=sensitivity)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.verify.model import EXAMPLES, MIN_VALUES, Model
+from vidas.verify.reader import Reader
 from vidas.verify.record import Record, parent_of, text_of
 from vidas.verify.repeats import Repeats
-from vidas.verify.signs import Rate, Sign
+from vidas.verify.signs import PLAIN, Rate, Sign, check_sensitivity
 from vidas.verify.trail import Hit, Trail
 
 #: Items are judged this many at a time: enough for numpy to pay off, and few enough not to hold up the reactor.
@@ -33,12 +34,19 @@ class _Row(NamedTuple):
 
 
 class Inspection:
-    """Judges one run against `model`, in bounded memory."""
+    """Judges one run against `model`, in bounded memory.
 
-    def __init__(self, model: Model) -> None:
+    A `sensitivity` above 1 raises alarms on less damage and sooner; below 1, on more and later. From 0.25 to 4 is sane.
+    """
+
+    def __init__(self, model: Model, *, sensitivity: float = 1.0) -> None:
         self._model = model
+        self._sensitivity = check_sensitivity(sensitivity)
         self._trails = {
-            path: {sign: Trail(sign, usual, own.longest.get(sign, 0)) for sign, usual in own.usual.items()}
+            path: {
+                sign: Trail(sign, usual, own.longest.get(sign, 0), sensitivity=sensitivity)
+                for sign, usual in own.usual.items()
+            }
             for path, own in model.fields.items()
         }
         self._pending: list[_Row] = []
@@ -55,7 +63,7 @@ class Inspection:
 
         An alarm takes a hundred or more damaged items to come this way. `alarms` needs far fewer.
         """
-        texts = {path: text_of(values) for path, values in record.items() if values}
+        texts = _texts(record)
         is_repeat = self._repeats.seen(record)
         self._pending.append(_Row(record, texts, url, is_repeat))
         self._repeated += is_repeat
@@ -71,6 +79,15 @@ class Inspection:
                 self._raised.add(path)
                 alarms.append(alarm)
         return alarms
+
+    def doubts(self, record: Record) -> list[tuple[str, str]]:
+        """The fields of one item that look damaged, each with the reason. The item is not counted.
+
+        A field is doubted if its damage is plain in a single value, or if it shows the sign of an alarm that `add`
+        has raised. The answer is the same just before the item is added and just after, unless that raises an alarm.
+        """
+        row = _Row(record, _texts(record), url="", is_repeat=False)
+        return [(path, reason) for path in self._trails if (reason := self._doubt(path, row))]
 
     def alarms(self) -> list[Alarm]:
         """The findings of the run, if it ends here. They cover every field that `add` has named."""
@@ -93,9 +110,7 @@ class Inspection:
             return
         for path, trails in self._trails.items():
             filled = [row for row in batch if path in row.texts]
-            found = self._read(path, filled) | self._compare(path, filled)
-            missing = [hit for row in batch if path not in row.texts and (hit := self._missing(path, row))]
-            found[Sign.MISSING] = missing, len(filled) + len(missing)
+            found = self._find(path, batch, self._previous[path])
             for sign, trail in trails.items():
                 trail.add(*found.get(sign, ((), len(filled))), position=self._items)
             if filled:
@@ -103,24 +118,44 @@ class Inspection:
             self._filled[path] += len(filled)
         self._items += len(batch)
 
-    def _read(self, path: str, rows: list[_Row]) -> _Found:
+    def _doubt(self, path: str, row: _Row) -> str:
+        trails = self._trails[path]
+        raised = [trail for trail in trails.values() if trail.onset is not None]
+        # Some signs show only beside the value before. A damaged one stands in for it, or else the value itself.
+        damaged = (trail.examples(1)[0].value for trail in raised if trail.sign is not Sign.MISSING)
+        found = self._find(path, [row], next(damaged, row.texts.get(path, "")))
+        for sign, trail in trails.items():
+            hits, _ = found.get(sign, ((), 0))
+            if hits and (trail in raised or (sign in PLAIN and trail.is_unprecedented)):
+                return f"{_phrase(sign, hits[0].detail)}; {sign.contrast(trail.usual)}"
+        return ""
+
+    def _find(self, path: str, rows: list[_Row], previous: str) -> _Found:
+        """Every sign in one field of `rows`, which follow the value `previous`."""
+        filled = [row for row in rows if path in row.texts]
+        found = self._read(path, filled, previous) | self._compare(path, filled, previous)
+        missing = [hit for row in rows if path not in row.texts and (hit := self._missing(path, row))]
+        found[Sign.MISSING] = missing, len(filled) + len(missing)
+        return found
+
+    def _read(self, path: str, rows: list[_Row], previous: str) -> _Found:
         """The signs that show in the values themselves."""
         texts = [row.texts[path] for row in rows]
         hits = defaultdict(list)
-        for row, text, signs in zip(
-            rows, texts, self._model.reader.read(path, texts, self._previous[path]), strict=True
-        ):
+        for row, text, signs in zip(rows, texts, self._model.reader.read(path, texts, previous), strict=True):
             for sign, detail in signs.items():
                 if sign in self._trails[path]:
                     hits[sign].append(Hit(detail, text, row.url))
         return {sign: (own, len(rows)) for sign, own in hits.items()}
 
-    def _compare(self, path: str, rows: list[_Row]) -> _Found:
+    def _compare(self, path: str, rows: list[_Row], previous: str) -> _Found:
         """The signs that show only beside the rest of the item, or the item before."""
-        own, norm = self._model.fields[path], self._model.reader.norms[path]
-        peers = self._model.reader.peers(path)
+        own, reader = self._model.fields[path], self._model.reader
+        if not isinstance(reader, Reader):  # The published methods see one value at a time.
+            return {}
+        norm, peers = reader.norms[path], reader.peers(path)
         stuck, tailless, joined = [], [], []
-        previous, chances = self._previous[path], 0
+        chances = 0
         for row in rows:
             text = row.texts[path]
             # A record that repeats as a whole does not single out this field.
@@ -153,7 +188,7 @@ class Inspection:
             values = self._items if sign is Sign.MISSING else self._filled[path]
             if values >= MIN_VALUES and trail.stands_out():
                 is_absent = sign is Sign.MISSING and trail.detail == _NO_KEY
-                phrase = "is absent" if is_absent else sign.describe(trail.detail)
+                phrase = _phrase(sign, trail.detail)
                 onset = f", from about item {trail.onset + 1:,}" if trail.onset else ""
                 return Alarm(
                     field=path,
@@ -167,7 +202,17 @@ class Inspection:
 
     def _repeat_alarm(self) -> Alarm | None:
         found = Rate(self._repeated, self._items)
-        if self._items < MIN_VALUES or not Sign.REPEATED.stands_out(found, self._model.repeats(self._items)):
+        if self._items < MIN_VALUES or not Sign.REPEATED.stands_out(
+            found, self._model.repeats(self._items), self._sensitivity
+        ):
             return None
         reason = f"the records repeat: {found} items are the same as an earlier one"
         return Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share, after=tuple(self._repeat_examples))
+
+
+def _texts(record: Record) -> dict[str, str]:
+    return {path: text_of(values) for path, values in record.items() if values}
+
+
+def _phrase(sign: Sign, detail: str) -> str:
+    return "is absent" if sign is Sign.MISSING and detail == _NO_KEY else sign.describe(detail)

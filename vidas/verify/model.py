@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.norm import Norm
 from vidas.verify.profile import FieldProfile, Profile, RecordTally, Tally
-from vidas.verify.reader import Reader
+from vidas.verify.reader import Judge, Reader
 from vidas.verify.record import parent_of, text_of
 from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
 from vidas.verify.signs import Rate, Sign
@@ -43,7 +44,7 @@ class FieldModel:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
     fields: dict[str, FieldModel]
-    reader: Reader
+    reader: Judge
     records: RecordTally
     #: Every path in the baseline, and those with too few values to be judged.
     paths: frozenset[str]
@@ -58,15 +59,24 @@ class Model:
         return Rate(round(share * total), total)
 
 
-def train(profile: Profile) -> Model:
-    """Make the model of `profile`. The same profile always gives the same model."""
+def train(profile: Profile, method: str = DEFAULT) -> Model:
+    """Make the model of `profile`. The same profile and method always give the same model."""
+    method = check_method(method)
     watched = _watched(profile)
     fields = {path: own for path, own in watched.items() if len(own.origin.sample) >= MIN_VALUES}
     texts = {path: [*map(text_of, own.origin.sample)] for path, own in fields.items()}
-    later = {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()}
-    reader, hits = Reader(texts, later), _held_out_signs(texts)
+    reader: Judge
+    if method == DEFAULT:
+        reader = Reader(texts, {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()})
+        hits = _held_out_signs(texts)
+        usual = {path: _usual_signs(own.origin, reader.norms[path], hits[path]) for path, own in fields.items()}
+    else:
+        from vidas.verify.voter import Voter  # It loads scikit-learn, which a saved default model does without.
+
+        reader = Voter(texts, method)
+        usual = {path: {Sign.MISSING: _missing(own.origin), Sign.REJECTED: Rate()} for path, own in fields.items()}
     return Model(
-        fields={path: _field_model(own, reader.norms[path], hits[path]) for path, own in fields.items()},
+        fields={path: _field_model(own, usual[path]) for path, own in fields.items()},
         reader=reader,
         records=profile.records,
         paths=frozenset(profile.fields),
@@ -105,16 +115,25 @@ def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sig
     return hits
 
 
-def _field_model(profile: FieldProfile, norm: Norm, hits: Counter[Sign]) -> FieldModel:
-    origin, recent = profile.origin, profile.recent
-    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign if sign is not Sign.REPEATED}
-    usual[Sign.MISSING] = Rate(origin.items - origin.filled, origin.items)
+def _missing(tally: Tally) -> Rate:
+    return Rate(tally.items - tally.filled, tally.items)
+
+
+def _usual_signs(origin: Tally, norm: Norm, hits: Counter[Sign]) -> dict[Sign, Rate]:
+    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign}
+    del usual[Sign.REPEATED], usual[Sign.REJECTED]
+    usual[Sign.MISSING] = _missing(origin)
     usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
     usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
     if norm.is_enumeration or _is_clock(origin):  # A healthy run may hold only trucks, or be over within a second.
         del usual[Sign.STUCK]
     if origin.filled < _RANGE_VALUES:
         del usual[Sign.SHORT], usual[Sign.UNLIKE]
+    return usual
+
+
+def _field_model(profile: FieldProfile, usual: dict[Sign, Rate]) -> FieldModel:
+    origin, recent = profile.origin, profile.recent
     return FieldModel(
         usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
         longest={

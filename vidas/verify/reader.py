@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from vidas.verify.classifier import Classifier, fit_classifier
 from vidas.verify.norm import Norm, blemishes
@@ -15,15 +16,25 @@ _DOUBT = 0.1
 _MAX_PEERS = 24
 
 
+class Judge(Protocol):
+    """Whatever finds signs in a field's values: the `Reader`, or a published method."""
+
+    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]: ...
+
+
+def peer_groups(paths: Sequence[str]) -> list[Sequence[str]]:
+    """`paths` in groups of even size. A field is told apart from the others of its group."""
+    groups = math.ceil(len(paths) / _MAX_PEERS)
+    return [paths[len(paths) * group // groups : len(paths) * (group + 1) // groups] for group in range(groups)]
+
+
 class Reader:
     """Learns from the `texts` of each field, and from `later` ones how it has drifted."""
 
     def __init__(self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]]) -> None:
         self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
         self._classifiers: dict[str, Classifier] = {}
-        paths, groups = list(texts), math.ceil(len(texts) / _MAX_PEERS)
-        for group in range(groups):
-            peers = paths[len(paths) * group // groups : len(paths) * (group + 1) // groups]
+        for peers in peer_groups(list(texts)):
             self._classifiers |= dict.fromkeys(peers, fit_classifier({path: texts[path] for path in peers}))
 
     def peers(self, path: str) -> tuple[str, ...]:

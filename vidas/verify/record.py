@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import numbers
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
@@ -55,6 +55,16 @@ def flatten(item: object) -> Record:
                     if text and len(values) < MAX_WIDTH:
                         values.append(text)
     return {path: tuple(values) for path, values in fields.items()}
+
+
+def without(record: Record, ignored: Iterable[str]) -> Record:
+    """`record` less the `ignored` paths and the fields nested under them.
+
+    >>> without({"seller.city": ("Oslo",), "sellers": ("2",)}, ["seller"])
+    {'sellers': ('2',)}
+    """
+    prefixes = tuple(f"{path}." for path in ignored)
+    return {path: values for path, values in record.items() if not f"{path}.".startswith(prefixes)}
 
 
 def text_of(values: tuple[str, ...]) -> str:

@@ -10,6 +10,7 @@ import math
 from enum import Enum
 from typing import NamedTuple
 
+from vidas.errors import VidasError
 from vidas.verify.alarm import Symptom
 
 #: The log-likelihood ratio that rules out chance: about one in 50,000 for one look at one sign.
@@ -59,30 +60,35 @@ class Sign(Enum):
     ALIEN = Symptom.UNLIKE, 0.5, 0.3, "is nothing like its earlier values"
     UNLIKE = Symptom.UNLIKE, 0.7, 0.4, "is unlike its earlier values"
     REPEATED = Symptom.REPEATED, 0.4, 0.45, "repeats"
+    #: A published method's vote against a value. It takes more than half, whatever the baseline was like.
+    REJECTED = Symptom.UNLIKE, 0.501, math.inf, "is rejected by the chosen method"
 
     __hash__ = object.__hash__  # Enum's own is slow, and signs are looked up for every value.
 
     def __init__(self, symptom: Symptom, least: float, ceiling: float, phrase: str) -> None:
         self.symptom, self.least, self.ceiling, self.phrase = symptom, least, ceiling, phrase
 
-    def needed(self, usual: Rate) -> float:
+    def needed(self, usual: Rate, sensitivity: float = 1.0) -> float:
         """The share that is too large for drift; above 1 if there is none."""
-        return self.least + (1 - self.least) * usual.share / self.ceiling
+        floor = self.least / (self.least + (1 - self.least) * sensitivity)  # Its odds, divided by the sensitivity.
+        return floor + (1 - floor) * usual.share / self.ceiling
 
-    def stands_out(self, found: Rate, usual: Rate) -> bool:
+    def stands_out(self, found: Rate, usual: Rate, sensitivity: float = 1.0) -> bool:
         """Whether `found`, over a whole run, is damage."""
-        return found.hits >= _MIN_HITS and found.share >= self.needed(usual) and _evidence(found, usual) >= _EVIDENCE
+        if found.hits < _MIN_HITS or found.share < self.needed(usual, sensitivity):
+            return False
+        return self is Sign.REJECTED or _evidence(found, usual) >= _EVIDENCE / math.sqrt(sensitivity)
 
-    def stands_out_in_part(self, found: Rate, usual: Rate, *, looks: int) -> bool:
+    def stands_out_in_part(self, found: Rate, usual: Rate, sensitivity: float = 1.0, *, looks: int) -> bool:
         """Whether `found` is damage, although it is the worst stretch of a run after so many `looks`.
 
         Some stretch of a long run reaches any share near the usual one, so this one must be surely past it.
         """
-        needed = self.needed(usual)
-        if needed >= 1 or not self.stands_out(found, usual):
+        needed = self.needed(usual, sensitivity)
+        if needed >= 1 or not self.stands_out(found, usual, sensitivity):
             return False
         by_drift = found.hits * math.log(needed) + (found.total - found.hits) * math.log(1 - needed)
-        return _log_likelihood(found) - by_drift >= _EVIDENCE + math.log(looks)
+        return _log_likelihood(found) - by_drift >= _EVIDENCE / math.sqrt(sensitivity) + math.log(looks)
 
     def describe(self, detail: str) -> str:
         return self.phrase.format(detail if len(detail) <= _QUOTED else f"{detail[:_QUOTED]}…")
@@ -91,6 +97,8 @@ class Sign(Enum):
         """The end of an alarm's reason."""
         if self is Sign.GARBLED:
             return "the page's encoding is the likely fault"
+        if self is Sign.REJECTED:
+            return "they are unlike the values that it learned"
         if self is Sign.MISSING and not usual.hits:
             return "it was always filled"
         return f"that was so in {max(usual.share, 0.01):.0%} before" if usual.hits else "that was not seen before"
@@ -99,6 +107,16 @@ class Sign(Enum):
 #: Signs that a sound value can show by being odd. One odd value, such as a big employer's name, can fill a run, so
 #: for these a value counts once however often it comes.
 CIRCUMSTANTIAL = frozenset({Sign.AFFIX, Sign.ONE_WORD, Sign.SWAPPED, Sign.CLIPPED, Sign.SHORT, Sign.UNLIKE})
+#: Signs that are reason to doubt a single item, in a field that never showed them before.
+PLAIN = frozenset(
+    {Sign.MISSING, Sign.GARBLED, Sign.MARKUP, Sign.LABEL, Sign.NEIGHBOUR, Sign.TAKEN, Sign.SWAPPED, Sign.ALIEN}
+)
+
+
+def check_sensitivity(sensitivity: float) -> float:
+    if not (isinstance(sensitivity, int | float) and 0 < sensitivity < math.inf):
+        raise VidasError(f"The sensitivity is {sensitivity!r}; use a number above 0, such as 0.5 (later) or 2 (sooner)")
+    return sensitivity
 
 
 def _evidence(one: Rate, other: Rate) -> float:

@@ -32,12 +32,13 @@ class Trail:
     The stretch is Page's cumulative sum: it starts afresh whenever its share falls back to what drift explains.
     """
 
-    def __init__(self, sign: Sign, usual: Rate, longest: int = 0) -> None:
+    def __init__(self, sign: Sign, usual: Rate, longest: int = 0, *, sensitivity: float = 1.0) -> None:
         self.sign, self.usual = sign, usual
         self.found = Rate()
         #: The item at which the first stretch that stood out began, counting from 0.
         self.onset: int | None = None
-        self._needed = sign.needed(usual)
+        self._sensitivity = sensitivity
+        self._needed = sign.needed(usual, sensitivity)
         self._longest = longest
         self._counted = Rate()
         self._seen: set[int] = set()
@@ -60,16 +61,17 @@ class Trail:
             self._stretch = Rate()
         elif (
             self.onset is None
-            and self._stretch.total >= max(_MIN_STRETCH, _MIN_STRETCH_SHARE * self.found.total)
+            and self._stretch.total * self._sensitivity >= max(_MIN_STRETCH, _MIN_STRETCH_SHARE * self.found.total)
             and self._stretch.hits >= _TIMES_LONGER * self._longest
-            and self.sign.stands_out_in_part(self._stretch, self.usual, looks=self._looks)
+            and self.sign.stands_out_in_part(self._stretch, self.usual, self._sensitivity, looks=self._looks)
         ):
             self.onset = self._start
 
     def stands_out(self) -> bool:
         """Whether the run, taken as finished, is damaged in whole or in part."""
         return self.onset is not None or (
-            self.found.hits >= _TIMES_LONGER * self._longest and self.sign.stands_out(self._counted, self.usual)
+            self.found.hits >= _TIMES_LONGER * self._longest
+            and self.sign.stands_out(self._counted, self.usual, self._sensitivity)
         )
 
     def _echoes(self, hits: Sequence[Hit]) -> int:
@@ -79,6 +81,11 @@ class Trail:
         known = len(self._seen)
         self._seen.update(hash(hit.value) for hit in hits)
         return len(hits) - (len(self._seen) - known)
+
+    @property
+    def is_unprecedented(self) -> bool:
+        """Whether the baseline never showed the sign."""
+        return not (self.usual.hits or self._longest)
 
     @property
     def detail(self) -> str:

@@ -8,9 +8,11 @@ from typing import Self
 from vidas.errors import VidasError
 from vidas.verify.alarm import Alarm
 from vidas.verify.inspection import Inspection
+from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten
+from vidas.verify.record import flatten, without
+from vidas.verify.signs import check_sensitivity
 
 
 class Verifier:
@@ -18,27 +20,34 @@ class Verifier:
 
     Items are dicts or anything else that itemadapter reads. Both methods read them once, in bounded memory.
 
+    A `sensitivity` above 1 raises alarms on less damage, and below 1 on more; from 0.25 to 4 is sane. `ignore` names
+    fields to leave out, with those nested under them. `method` is ``"default"`` or a published one, such as
+    ``"fave:knn"``.
+
     >>> verifier = Verifier().fit({"price": f"${n}.99"} for n in range(50))
     >>> [(alarm.field, alarm.symptom.value) for alarm in verifier.check([{"price": None}] * 20)]
     [('price', 'empty')]
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, sensitivity: float = 1.0, ignore: Iterable[str] = (), method: str = DEFAULT) -> None:
+        self._sensitivity = check_sensitivity(sensitivity)
+        self._ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+        self._method = check_method(method)
         self._model: Model | None = None
 
     def fit(self, items: Iterable[object]) -> Self:
         """Take `items`, in crawl order, as normal, in place of anything learned before."""
         profiler = Profiler()
         for item in items:
-            profiler.add(flatten(item))
-        self._model = train(profiler.profile())
+            profiler.add(without(flatten(item), self._ignore))
+        self._model = train(profiler.profile(), self._method)
         return self
 
     def check(self, items: Iterable[object]) -> list[Alarm]:
         """Judge `items` as one run: at most one alarm for each field, and none where there are too few to tell."""
         if self._model is None:
             raise VidasError("The verifier has learned nothing yet; call fit() with healthy items before check()")
-        inspection = Inspection(self._model)
+        inspection = Inspection(self._model, sensitivity=self._sensitivity)
         for item in items:
-            inspection.add(flatten(item))
+            inspection.add(without(flatten(item), self._ignore))
         return inspection.alarms()
