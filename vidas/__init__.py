@@ -7,12 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
+    from vidas.verify.estimator import ValueClassifier
     from vidas.verify.verifier import Verifier
 
-__all__ = ["Addon", "Verifier"]
+__all__ = ["Addon", "ValueClassifier", "Verifier"]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
-_HOMES = {"Addon": "vidas.crawl.addon", "Verifier": "vidas.verify.verifier"}
+_HOMES = {
+    "Addon": "vidas.crawl.addon",
+    "ValueClassifier": "vidas.verify.estimator",
+    "Verifier": "vidas.verify.verifier",
+}
 
 
 def __getattr__(name: str) -> Any:

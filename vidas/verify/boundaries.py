@@ -30,8 +30,6 @@ _OUTSIDE = 0.05
 _CENTRES = 5
 #: The width of PCA's and the auto-encoder's bottleneck.
 _BOTTLENECK = 4
-#: Added to each variance, so that a feature that never varied has a density.
-_JITTER = 1e-3
 
 
 class Boundary:
@@ -59,11 +57,11 @@ class Boundary:
 
 def normals(table: Table, seed: int | None) -> Distance:
     """A normal distribution for each feature, taken as independent."""
-    return partial(_rarity, GaussianMixture(covariance_type="diag", reg_covar=_JITTER, random_state=seed).fit(table))
+    return partial(_rarity, GaussianMixture(covariance_type="diag", random_state=seed).fit(table))
 
 
 def gaussian(table: Table, seed: int | None) -> Distance:
-    return partial(_rarity, GaussianMixture(reg_covar=_JITTER, random_state=seed).fit(table))
+    return partial(_rarity, GaussianMixture(random_state=seed).fit(table))
 
 
 def parzen(table: Table, seed: int | None) -> Distance:

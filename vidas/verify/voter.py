@@ -12,7 +12,7 @@ from vidas.verify.reader import peer_groups
 from vidas.verify.signs import Sign
 
 #: A two-class method has no negatives for a field that stands alone, so this one-class method judges it.
-_WHEN_ALONE = "fave:forest"
+_WHEN_ALONE = "mave:gaussian"
 
 
 class Voter:
