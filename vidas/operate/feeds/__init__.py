@@ -1,0 +1,1 @@
+"""Training and checking on feeds that already exist, without a crawl."""
