@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from vidas.errors import VidasError
-from vidas.safety import printable
+from vidas.safety import printable, scrub
 
 if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
     from vidas.operate.desk import Desk
 
 FAILURE, NEEDS_ATTENTION = 1, 3
@@ -21,27 +23,31 @@ NUMBER = click.IntRange(1, 2**31 - 1)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def open_desk() -> Desk:
+def load_settings() -> Settings:
     from scrapy.utils.project import get_project_settings
 
+    try:
+        return get_project_settings()
+    except Exception as error:  # The settings module is the user's code, and may fail in any way.
+        raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
+
+
+def open_desk() -> Desk:
     from vidas.crawl.options import Location
     from vidas.operate.desk import Desk
 
-    try:
-        settings = get_project_settings()
-    except Exception as error:  # The settings module is the user's code, and may fail in any way.
-        raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
-    return Desk(Location.from_settings(settings).database())
+    return Desk(Location.from_settings(load_settings()).database())
 
 
 def print_json(value: object) -> None:
     import msgspec
 
-    click.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+    click.echo(scrub(json.dumps(msgspec.to_builtins(value), indent=2)))
 
 
-def print_lines(lines: Iterable[str]) -> None:
-    click.echo("\n".join(map(printable, lines)))
+def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
+    for line in lines:
+        click.echo(printable(line), err=err)
 
 
 def print_blocks(blocks: Iterable[Iterable[str]], *, if_none: str) -> None:

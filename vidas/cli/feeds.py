@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vidas.cli.common import FAILURE, NEEDS_ATTENTION, json_option, load_settings, print_json, print_lines
+from vidas.errors import VidasError
+
+if TYPE_CHECKING:
+    from vidas.operate.feeds.reading import Feeds
+
+_MAX_NAME = 100
+
+
+def _check_name(context: click.Context, parameter: click.Parameter, name: str) -> str:
+    if not (name.strip() and name.isprintable() and len(name) <= _MAX_NAME):
+        raise click.BadParameter(f"use from 1 to {_MAX_NAME} printable characters.")
+    return name
+
+
+def _feed_options(command: Callable[..., None]) -> Callable[..., None]:
+    path = click.Path(exists=True, dir_okay=False, path_type=Path)
+    formats = click.Choice(["jsonlines", "jsonl", "jl", "json", "csv", "xml"], case_sensitive=False)
+    for option in (
+        json_option,
+        click.option("--encoding", help="The feeds' encoding. By default it is told from their content."),
+        click.option("--format", type=formats, help="The feeds' format. By default it is told from their content."),
+        click.option("--name", default="feed", show_default=True, callback=_check_name, help="The baseline's name."),
+        click.argument("paths", metavar="FEED...", nargs=-1, required=True, type=path),
+    ):
+        command = option(command)
+    return command
+
+
+def _feeds(paths: tuple[Path, ...], format: str | None, encoding: str | None) -> Feeds:
+    from vidas.operate.feeds.reading import Feeds
+
+    try:
+        return Feeds(paths, format=format, encoding=encoding)
+    except VidasError as error:
+        raise click.BadParameter(str(error), param_hint="--encoding") from error
+
+
+@click.command()
+@_feed_options
+@click.option("--skip-bad-lines", is_flag=True, help="Train on the good lines even if some are bad.")
+def train(
+    paths: tuple[Path, ...], name: str, format: str | None, encoding: str | None, as_json: bool, skip_bad_lines: bool
+) -> None:
+    """Learn what is normal from healthy feeds, without a crawl.
+
+    A feed is JSON Lines, JSON, CSV or XML, and may be compressed.
+    """
+    from vidas.crawl.options import Location, Options
+    from vidas.operate.feeds import report
+    from vidas.operate.feeds.trainer import Trainer
+
+    feeds, settings = _feeds(paths, format, encoding), load_settings()
+    location = Location.from_settings(settings)
+    result = Trainer(location, Options.from_settings(settings), name).train(feeds, skip_bad_lines=skip_bad_lines)
+    print_lines(report.describe_reading(result), err=True)
+    if as_json:
+        print_json(result)
+    elif result.version:
+        print_lines(report.describe_training(result, location.models))
+    if not result.version:
+        raise VidasError(report.describe_refusal(result, skip_bad_lines=skip_bad_lines))
+
+
+@click.command()
+@_feed_options
+def check(paths: tuple[Path, ...], name: str, format: str | None, encoding: str | None, as_json: bool) -> None:
+    """Judge feeds, as one run, by what `vidas train` learned.
+
+    Exits with 1 if a line cannot be read, or else with 3 if there are alarms.
+    """
+    from vidas.crawl.options import Location, Options
+    from vidas.operate.feeds import report
+    from vidas.operate.feeds.trainer import Trainer
+
+    feeds, settings = _feeds(paths, format, encoding), load_settings()
+    result = Trainer(Location.from_settings(settings), Options.from_settings(settings), name).check(feeds)
+    print_lines(report.describe_reading(result), err=True)
+    if as_json:
+        print_json(result)
+    else:
+        print_lines(report.describe_check(result))
+    sys.exit(FAILURE if result.bad_line_count else NEEDS_ATTENTION if result.alarms else 0)
