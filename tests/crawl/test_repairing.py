@@ -287,3 +287,21 @@ def test_an_optional_field_stays_empty_where_it_is_lacking(project, web):
     web.pages = shop.pages(noted(shop.NEW, '<small class="shipping-note">{}</small>'))
 
     assert in_order(project.crawl(Either).items) == in_order(before.items)
+
+
+class Bare(Shop):
+    def parse_item(self, response):
+        yield {name: response.css(f"p:nth-child({n})::text").get() for n, name in enumerate(("maker", "seller"), 1)}
+
+
+def test_values_that_change_places_in_the_same_markup(project, web):
+    sellers = ["Garnet Stores", "Hollis Market", "Ingram and Co", "Jessop Trading", "Kovac Outlet"]
+    usual = shop.pages(lambda number: f"<p>{{maker}}</p><p>{sellers[number % 5]}</p>")
+    web.pages = usual
+    before = in_order(project.crawl(Bare).items)
+    web.pages = shop.pages(lambda number: f"<p>{sellers[number % 5]}</p><p>{{maker}}</p>")
+
+    assert in_order(project.crawl(Bare).items) == before
+    assert project.incidents() == [("field-swap", ["maker", "seller"])]
+    web.pages = usual
+    assert (in_order(project.crawl(Bare).items), project.incidents()) == (before, [])

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import Any
 
 import click
 
-from vidas.cli import baselines, demo, incidents, repairs, status
+from vidas.cli import baselines, demo, feeds, incidents, quarantine, repairs, status
 from vidas.errors import VidasError
 from vidas.safety import printable
 
@@ -27,7 +29,18 @@ def main() -> None:
     Run it in your Scrapy project, or set VIDAS_DIR or VIDAS_STORE. It exits with 0 if all is fine, 1 on a
     failure, 2 on wrong usage and 3 if the data needs attention.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Scraped text may be in a script that the terminal lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for _command in (baselines.baselines, demo.demo, incidents.incidents, repairs.repairs, status.status):
+for _command in (
+    baselines.baselines,
+    demo.demo,
+    feeds.check,
+    feeds.train,
+    incidents.incidents,
+    quarantine.quarantine,
+    repairs.repairs,
+    status.status,
+):
     main.add_command(_command)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from itemadapter import ItemAdapter, is_item
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
@@ -18,7 +18,7 @@ from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import recordable, recorder_of, start_recording
 from vidas.crawl.sites import inherit_site, site_of
 from vidas.repair.page import Page
-from vidas.safety import scrub
+from vidas.safety import printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
 from vidas.watch.site import SiteWatch
@@ -86,6 +86,12 @@ class DownloaderMiddleware(_Component):
 class SpiderMiddleware(_Component):
     """Notes what a callback yields, and which page each item came from."""
 
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        for item in self._monitor.quarantine.released() if self._monitor.is_watching else ():
+            yield item
+        async for output in start:
+            yield output
+
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         monitor, recorder = self._monitor, recorder_of(response)
         async for output in result:
@@ -129,12 +135,14 @@ class ItemPipeline(_Component):
         await self._monitor.open()
 
     async def process_item(self, item: Any) -> Any:
-        monitor = self._monitor
+        monitor, doubts = self._monitor, []
         with monitor.fuse:
             request, url = monitor.origins.take(item)
-            if monitor.is_watching and (site := monitor.site(request)):
+            if monitor.is_watching and not monitor.quarantine.lets_through(item) and (site := monitor.site(request)):
                 kind = type(item).__name__
                 if isinstance(item, dict):  # One spider's dicts may be books in one callback and authors in another.
                     kind += f" from {hooks.callback_name(request, monitor.spider) if request else 'start'}"
-                await monitor.check_item(site, kind, flatten(item), scrub(url))
+                doubts = await monitor.check_item(site, kind, item, scrub(url))
+        if doubts:
+            raise DropItem(printable(f"In quarantine: {'; '.join(doubts)}"), log_level="DEBUG")
         return item

@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -52,6 +53,11 @@ def callback_name(request: Request, spider: Spider) -> str:
     while hasattr(callback, "func"):  # functools.partial
         callback = callback.func
     return "parse" if callback is None else str(getattr(callback, "__name__", type(callback).__name__))
+
+
+def is_resumed(job_folder: str | None) -> bool:
+    """Whether the crawl carries on from one that was paused with this ``JOBDIR``."""
+    return bool(job_folder) and Path(job_folder or "", "requests.queue").exists()
 
 
 def has_own_namespaces(selector: Selector) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -21,25 +21,26 @@ from vidas.crawl.fuse import Fuse
 from vidas.crawl.hold import Hold
 from vidas.crawl.options import Location, Options
 from vidas.crawl.origins import Origins
+from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_of
 from vidas.safety import printable, scrub
+from vidas.store.database import Database
 from vidas.store.journal import Entry, Journal
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord
 from vidas.verify.alarm import Symptom
-from vidas.verify.record import Record
+from vidas.verify.record import flatten
 from vidas.watch.conclusion import conclude
 from vidas.watch.finding import Finding
-from vidas.watch.repairs import State
 from vidas.watch.run import Ending, Run, Verdict
 from vidas.watch.site import Memory, SiteWatch
 
 logger = logging.getLogger(__name__)
 
 _INTERRUPTIONS = frozenset({"shutdown", "cancelled", "memusage_exceeded", "start_error"})
-#: The site of a spider that makes no request, until it has one.
-_NO_SITE = "(no site)"
+#: Stands for the site of the items that come from ``start()`` or an errback.
+_NO_PAGE = "(no page)"
 
 
 class Monitor:
@@ -48,8 +49,7 @@ class Monitor:
         self.origins = Origins()
         self._crawler = crawler
         self._arguments = hooks.spider_arguments(crawler)
-        job = crawler.settings.get("JOBDIR")
-        self._is_resumed = bool(job) and Path(job, "requests.queue").exists()
+        self._is_resumed = hooks.is_resumed(crawler.settings.get("JOBDIR"))
         self._journal: Journal | None = None
         self._memories: dict[str, Memory] = {}
         self._sites: dict[str, SiteWatch] = {}
@@ -72,41 +72,52 @@ class Monitor:
         settings = self._crawler.settings
         with self.fuse:
             self._location = Location.from_settings(settings)
-            self._journal = await run_in_thread(self._open_journal)
+            database = self._location.database()
+            self._journal = await run_in_thread(self._open_journal, database)
             self.options = Options.from_settings(settings)
-            self._memories = await run_in_thread(self._journal.recall)
+            models = ModelCache(database, self._location.models, self.options.method)
+            self._memories = await run_in_thread(self._journal.recall, models)
+            self.quarantine = await run_in_thread(Quarantine, self._journal)
             self.hold = Hold(self._crawler, self.fuse, self.options.hold_seconds)
             self._run = Run(
                 arguments=_hash({k: v for k, v in self._arguments.items() if not k.startswith("_")}),
                 code=source.fingerprint(type(self.spider)),
                 mode=self.options.mode,
                 check_counts=self.options.check_counts,
+                sensitivity=self.options.sensitivity,
+                ignored=self.options.ignored,
             )
             self._is_open = True
 
-    def _open_journal(self) -> Journal:
-        database = self._location.database()
+    def _open_journal(self, database: Database) -> Journal:
         if database.prepare():
             logger.warning("Created a new store at %s. Keep it: without it, every run is a first run.", database.name)
         else:
             logger.info("Using the store at %s", database.name)
-        models = ModelCache(database, self._location.models)
-        return Journal(database, models, self._crawler.settings["BOT_NAME"], self.spider.name)
+        return Journal(database, self._crawler.settings["BOT_NAME"], self.spider.name)
 
     def site(self, request: Request | None) -> SiteWatch | None:
-        """The watch on the request's site; None for a site past the limit. With no request, the spider's first site."""
-        domain = site_of(request) if request else next(iter(self._sites or self._memories), _NO_SITE)
+        """The watch on the request's site; None for a site past the limit."""
+        domain = site_of(request) if request else _NO_PAGE
+        known = self._sites.keys() | self._memories if domain not in self._sites else ()
+        if domain not in known and len(known) >= self.options.max_sites and request:
+            if not self._has_refused_site:
+                message = "Only %d sites are watched, and %s is not one of them. VIDAS_MAX_SITES raises the limit."
+                logger.warning(message, self.options.max_sites, printable(domain))
+            self._has_refused_site = True
+            return None
+        return self._watch(domain)
+
+    def _watch(self, domain: str) -> SiteWatch:
         if domain not in self._sites:
-            if domain not in self._memories and len(self._sites.keys() | self._memories) >= self.options.max_sites:
-                if not self._has_refused_site:
-                    message = "Only %d sites are watched, and %s is not one of them. VIDAS_MAX_SITES raises the limit."
-                    logger.warning(message, self.options.max_sites, printable(domain))
-                self._has_refused_site = True
-                return None
-            self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), self._run)
+            # How many items errbacks give is up to the day's failures.
+            run = replace(self._run, check_counts=False) if domain == _NO_PAGE else self._run
+            self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), run)
         return self._sites[domain]
 
-    async def check_item(self, site: SiteWatch, kind: str, record: Record, url: str) -> None:
+    async def check_item(self, site: SiteWatch, kind: str, item: object, url: str) -> list[str]:
+        """Verify an item. If it has been put in quarantine, the reasons come back."""
+        record = flatten(item)
         self._crawler.stats.inc_value("vidas/items_checked")
         if findings := site.add_item(kind, record, url):
             assert self._journal
@@ -115,6 +126,8 @@ class Monitor:
                 early[finding.subject] = finding
                 logger.warning("Alarm on %s: %s", printable(site.domain), report.headline(AlarmRecord.of(finding)))
             await run_in_thread(self._journal.note, site.domain, list(early.values()))
+        doubts = site.doubts(kind, record) if self.options.quarantine else []
+        return doubts if doubts and await self.quarantine.keep(item, url, doubts) else []
 
     def _note_exception(self, failure: Failure, response: Response | Failure | None) -> None:
         with self.fuse:
@@ -136,6 +149,9 @@ class Monitor:
                 concluded, entries = await run_in_thread(self._finish, reason)
                 self._report(concluded, entries)
                 verdict = concluded
+        if self._journal and self._is_open and self.quarantine.delivered:
+            with self.fuse:
+                await run_in_thread(self._journal.forget_delivered, self.quarantine.delivered)
         if self._journal and self.fuse.cause:
             with self.fuse:
                 await run_in_thread(self._journal.abandon, self.fuse.cause, stats.get_value("vidas/items_checked", 0))
@@ -143,7 +159,8 @@ class Monitor:
         stats.inc_value("vidas/items_checked", 0)
         stats.set_value("vidas/alarms", sum(len(conclusion.findings) for conclusion in conclusions))
         stats.set_value("vidas/incidents", sum(not group.continues for c in conclusions for group in c.groups))
-        stats.set_value("vidas/repairs", sum(list(c.states.values()).count(State.APPLIED) for c in conclusions))
+        stats.set_value("vidas/repairs", sum(len(conclusion.touched) for conclusion in conclusions))
+        stats.set_value("vidas/quarantined", self.quarantine.kept if self._is_open else 0)
         stats.set_value("vidas/verdict", verdict.value)
 
     def _finish(self, reason: str) -> tuple[Verdict, list[Entry]]:
@@ -153,15 +170,20 @@ class Monitor:
             ending = Ending.INTERRUPTED
         elif self._is_resumed:  # It saw only the rest of a crawl.
             ending = Ending.LIMITED
-        if not self._sites:  # A spider that made no request at all has still failed its site.
-            self.site(None)
+        if self._sites.keys() <= {_NO_PAGE}:  # A spider that made no request at all has still failed its sites.
+            for domain in list(self._memories) or [_NO_PAGE]:
+                self._watch(domain)
         sites = {domain: partial(conclude, site, ending) for domain, site in self._sites.items()}
         return self._journal.finish(sites, reason)
 
     def _report(self, verdict: Verdict, entries: list[Entry]) -> None:
         assert self._journal
         level = {Verdict.BROKEN: logging.ERROR, Verdict.HEALTHY: logging.INFO, Verdict.LEARNING: logging.INFO}
-        logger.log(level.get(verdict, logging.WARNING), "%s", report.summary(self.spider.name, verdict, entries))
+        logger.log(
+            level.get(verdict, logging.WARNING),
+            "%s",
+            report.summary(self.spider.name, verdict, entries, self.quarantine.kept),
+        )
         incidents = [incident for entry in entries for incident in entry.incidents]
         append_alarms(self._location.folder, self._journal.run, incidents)
 

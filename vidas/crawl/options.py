@@ -15,6 +15,7 @@ from scrapy.utils.project import project_data_dir
 
 from vidas.errors import VidasError
 from vidas.store.database import Database
+from vidas.verify.methods import DEFAULT, METHODS, check_method
 from vidas.watch.repairs import Mode
 
 T = TypeVar("T")
@@ -44,6 +45,10 @@ class Options:
     check_counts: bool
     max_sites: int
     hold_seconds: float
+    method: str
+    sensitivity: float
+    ignored: tuple[str, ...]
+    quarantine: bool
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Options:
@@ -54,6 +59,10 @@ class Options:
             check_counts=_read(settings, "VIDAS_CHECK_COUNTS", _boolean, True, "True or False"),
             max_sites=_read(settings, "VIDAS_MAX_SITES", lambda v: _positive(int(v)), 50, "a whole number above 0"),
             hold_seconds=_read(settings, "VIDAS_HOLD_TIMEOUT", lambda v: _positive(float(v)), 60, "seconds above 0"),
+            method=_read(settings, "VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"),
+            sensitivity=_read(settings, "VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
+            ignored=_read(settings, "VIDAS_IGNORE_FIELDS", _names, (), "a list of fields, or their names with commas"),
+            quarantine=_read(settings, "VIDAS_QUARANTINE", _boolean, False, "True or False"),
         )
 
 
@@ -64,7 +73,7 @@ def _read(settings: BaseSettings, name: str, parse: Callable[[Any], T], default:
         return default
     try:
         return parse(value)
-    except (ValueError, TypeError, AttributeError, OverflowError):
+    except (ValueError, TypeError, AttributeError, OverflowError, VidasError):
         raise VidasError(f"{name} is {value!r}; use {wanted}") from None
 
 
@@ -76,6 +85,16 @@ def _positive(number: Any) -> Any:
     if not 0 < number < float("inf"):
         raise ValueError(number)
     return number
+
+
+def _sensitivity(value: Any) -> float:
+    if not 0.25 <= float(value) <= 4:
+        raise ValueError(value)
+    return float(value)
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, value.split(",") if isinstance(value, str) else value)))
 
 
 def _path(value: str | os.PathLike[str]) -> Path:

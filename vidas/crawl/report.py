@@ -33,9 +33,11 @@ _CAUSES = {
 }
 
 
-def summary(spider: str, verdict: Verdict, entries: Sequence[Entry]) -> str:
+def summary(spider: str, verdict: Verdict, entries: Sequence[Entry], quarantined: int) -> str:
     items = sum(entry.conclusion.items for entry in entries)
     lines = [f"Verdict on {spider}: {verdict}. {count(items, 'item')} checked. {_VERDICTS[verdict]}"]
+    if quarantined:
+        lines.append(f"{count(quarantined, 'suspect item')} went into quarantine; see `vidas quarantine`.")
     for entry in entries:
         for incident in entry.incidents:
             lines += ["", *describe_incident(incident)]
@@ -66,7 +68,7 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
     yield f"  {incident.spider} on {incident.site}; {state}; {age}"
     if incident.fields:
         yield f"  Fields: {', '.join(incident.fields)}"
-    in_force = [repair for repair in incident.repairs if repair.state in (State.APPLIED, State.SUGGESTED)]
+    in_force = [repair for repair in incident.repairs if repair.state not in (State.REJECTED, State.RETIRED)]
     for alarm in incident.alarms:
         yield f"  - {headline(alarm)}"
         if alarm.before:

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from vidas.errors import VidasError
-from vidas.store import baselines, incidents, repairs, runs
+from vidas.store import baselines, incidents, quarantine, repairs, runs
 from vidas.store.database import Database
-from vidas.store.records import BaselineRecord, IncidentRecord, RepairRecord, StatusRecord, TouchRecord
+from vidas.store.records import (
+    BaselineRecord,
+    IncidentRecord,
+    QuarantineRecord,
+    RepairRecord,
+    StatusRecord,
+    TouchRecord,
+)
 from vidas.watch.repairs import State
+from vidas.watch.teaching import forget
 
 
 class Desk:
@@ -46,6 +56,45 @@ class Desk:
             repairs.set_state(connection, [repair], State.REJECTED, among=tuple(State))
         return self.repair(repair)[0]
 
+    def accept(self, incident: int) -> IncidentRecord:
+        """Close an incident as the new normal: accept its repairs, and forget the rest of what it is about."""
+        with self._database.writing() as connection:
+            sites = runs.all_sites(connection)
+            found = next(
+                ((s.id, i) for s in sites for i in incidents.open_on(connection, s.id) if i.id == incident), None
+            )
+            if found is None:
+                raise VidasError(f"There is no open incident {incident}. `vidas incidents` lists them.")
+            site, change = found
+            its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
+            repairs.set_state(connection, its_repairs, State.ACCEPTED, among=repairs.UNDECIDED)
+            if baseline := baselines.get(connection, site, baselines.newest_version(connection, site)):
+                accepted = repairs.of_site(connection, site, [State.ACCEPTED]).values()
+                baselines.add(connection, site, forget(baseline, change, accepted), f"accepting incident {incident}")
+            (record,) = incidents.records(connection, ids=[incident])
+            incidents.close(connection, site, [incident])
+        return record
+
+    def quarantined(self, *, spider: str | None = None, ids: Sequence[int] = ()) -> list[tuple[QuarantineRecord, str]]:
+        """Each with its packed item. An id that is not there is an error, so that a typing slip does not pass."""
+        with self._database.reading() as connection:
+            if spider:
+                _choose(runs.all_sites(connection), spider)
+            found = list(quarantine.records(connection, quarantine.chosen(spider=spider, ids=ids)))
+        if missing := set(ids) - {record.id for record, _ in found}:
+            raise VidasError(f"There is no item {min(missing)} in quarantine. `vidas quarantine` lists them.")
+        return found
+
+    def release(self, *, spider: str | None = None, ids: Sequence[int] = ()) -> int:
+        self.quarantined(spider=spider, ids=ids)
+        with self._database.writing() as connection:
+            return quarantine.release(connection, quarantine.chosen(spider=spider, ids=ids))
+
+    def discard(self, *, spider: str | None = None, ids: Sequence[int] = ()) -> int:
+        self.quarantined(spider=spider, ids=ids)
+        with self._database.writing() as connection:
+            return quarantine.discard(connection, quarantine.chosen(spider=spider, ids=ids))
+
     def baselines(self, spider: str | None = None) -> list[BaselineRecord]:
         with self._database.reading() as connection:
             sites = _choose(runs.all_sites(connection), spider) if spider else runs.all_sites(connection)
@@ -59,6 +108,8 @@ class Desk:
                 raise VidasError(f"Several projects have a spider named {spider!r}. Name one with --project.")
             for found in sites:
                 baselines.add(connection, found.id, None, "reset")
+                in_force = repairs.of_site(connection, found.id, repairs.IN_FORCE)
+                repairs.set_state(connection, in_force, State.RETIRED, among=repairs.IN_FORCE)
                 incidents.close(connection, found.id, [i.id for i in incidents.open_on(connection, found.id)])
         return sites
 

@@ -49,13 +49,14 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
 
 
 def close(connection: sa.Connection, site: int, ids: Iterable[int]) -> None:
-    """Close incidents, which retires their repairs."""
+    """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
         connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
-        repairs.set_state(connection, [r.id for r in repairs.records(connection, incident=incident)], State.RETIRED)
-    # A rejection is remembered for good, and so is the incident that it belongs to.
-    rejections = sa.select(repairs_table.c.incident_id).filter_by(state=State.REJECTED)
-    is_spent = (incidents.c.site_id == site, incidents.c.closed_at.is_not(None), incidents.c.id.not_in(rejections))
+        its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
+        repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
+    # An operator's decision is remembered for good, and so is the incident that it belongs to.
+    decided = sa.select(repairs_table.c.incident_id).where(repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED]))
+    is_spent = (incidents.c.site_id == site, incidents.c.closed_at.is_not(None), incidents.c.id.not_in(decided))
     keep_newest(connection, incidents, _CLOSED_KEPT, *is_spent)
 
 

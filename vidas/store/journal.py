@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from vidas.store import baselines, incidents, repairs, runs, schema
+from vidas.store import baselines, incidents, quarantine, repairs, runs, schema
 from vidas.store.database import Database, find_or_insert
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
@@ -31,9 +31,9 @@ class Entry:
 
 
 class Journal:
-    def __init__(self, database: Database, models: ModelCache, project: str, spider: str) -> None:
+    def __init__(self, database: Database, project: str, spider: str) -> None:
         """Record that a run has started."""
-        self._database, self._models = database, models
+        self._database = database
         self._project, self._spider = project, spider
         self._memories: dict[str, Memory] = {}
         self._versions: dict[str, int] = {}
@@ -41,8 +41,9 @@ class Journal:
             self._spider_id = find_or_insert(connection, schema.spiders, project=project, name=spider)
             self.run = runs.start(connection, self._spider_id)
 
-    def recall(self) -> dict[str, Memory]:
+    def recall(self, models: ModelCache) -> dict[str, Memory]:
         """What is known of each of the spider's sites, by domain."""
+        self._models = models
         with self._database.reading() as connection:
             sites = [site for site in runs.all_sites(connection, self._spider) if site.project == self._project]
         for site in sites:
@@ -55,9 +56,16 @@ class Journal:
             baseline = baselines.get(connection, site.id, version)
             samples = baselines.samples_of(connection, site.id, baseline) if baseline else {}
             in_force = repairs.of_site(connection, site.id, repairs.IN_FORCE)
-            rejected = tuple(repairs.of_site(connection, site.id, [State.REJECTED]))
-        models = self._verifiers(site.domain, baseline)
-        return Memory(baseline=baseline, samples=samples, models=models, repairs=in_force, rejected=rejected)
+            accepted = repairs.of_site(connection, site.id, [State.ACCEPTED])
+            rejected = repairs.of_site(connection, site.id, [State.REJECTED])
+        return Memory(
+            baseline=baseline,
+            samples=samples,
+            models=self._verifiers(site.domain, baseline),
+            repairs={repair: number for number, repair in in_force.items()},
+            accepted=frozenset(in_force[number] for number in accepted),
+            rejected=tuple(rejected.values()),
+        )
 
     def _verifiers(self, domain: str, baseline: Baseline | None) -> dict[str, Model]:
         profiles = baseline.profiles if baseline else {}
@@ -68,6 +76,19 @@ class Journal:
         """Record the alarms so far, in case the run never ends."""
         with self._database.writing() as connection:
             runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
+
+    def quarantined(self) -> tuple[int, dict[int, str]]:
+        """How many of the spider's items are in quarantine, and the released ones by id."""
+        with self._database.reading() as connection:
+            return quarantine.count(connection, self._spider_id), quarantine.released(connection, self._spider_id)
+
+    def quarantine(self, item: str, url: str, reasons: Sequence[str]) -> None:
+        with self._database.writing() as connection:
+            quarantine.add(connection, self._spider_id, item, url, reasons)
+
+    def forget_delivered(self, ids: Sequence[int]) -> None:
+        with self._database.writing() as connection:
+            quarantine.discard_each(connection, ids)
 
     def abandon(self, why: str, items: int) -> None:
         with self._database.writing() as connection:
@@ -101,7 +122,8 @@ class Journal:
                 if repair and repair not in ids:
                     ids[repair] = repairs.add(connection, saved[-1], repair, conclusion.states[repair])
         for repair, state in conclusion.states.items():
-            repairs.set_state(connection, [ids[repair]], state)
+            among = repairs.IN_FORCE if state is State.RETIRED else repairs.UNDECIDED
+            repairs.set_state(connection, [ids[repair]], state, among=among)
         for repair, pages in conclusion.touched.items():
             repairs.add_touches(connection, ids[repair], self.run, pages)
         incidents.close(connection, site, [incident.id for incident in conclusion.recovered])

@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class ModelCache:
-    def __init__(self, database: Database, folder: Path) -> None:
+    def __init__(self, database: Database, folder: Path, method: str) -> None:
+        self._method = method
         self._database = database
         self._folder = folder
 
@@ -31,8 +32,8 @@ class ModelCache:
         """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
         readable = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(key)).strip("-.")[:80]
         path = self._folder / f"{readable}-{_digest(repr(key).encode())[:8]}.joblib"
-        inputs = _digest((dump(profile) + _software()).encode())
-        return self._load(path, inputs) or self._save(path, inputs, train(profile))
+        inputs = _digest((dump(profile) + self._method + _software()).encode())
+        return self._load(path, inputs) or self._save(path, inputs, train(profile, self._method))
 
     def _load(self, path: Path, inputs: str) -> Model | None:
         with self._database.reading() as connection:

@@ -115,3 +115,15 @@ class BaselineRecord:
     provisional: bool
     fields: tuple[str, ...]
     queries: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QuarantineRecord:
+    id: int
+    project: str
+    spider: str
+    created_at: datetime
+    url: str
+    reasons: tuple[str, ...]
+    #: Whether it waits for the spider's next run.
+    released: bool

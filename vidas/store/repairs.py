@@ -13,24 +13,23 @@ from vidas.store.schema import incidents, repairs, runs, sites, spiders, touches
 from vidas.watch.ledger import Pages
 from vidas.watch.repairs import Repair, State
 
-IN_FORCE = (State.APPLIED, State.SUGGESTED)
+UNDECIDED = (State.APPLIED, State.SUGGESTED)
+IN_FORCE = (*UNDECIDED, State.ACCEPTED)
 _TOUCHES_KEPT = 30
 
 
-def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[Repair, int]:
-    """Oldest first, with their ids."""
+def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[int, Repair]:
+    """Oldest first, by id."""
     query = sa.select(repairs).join(incidents).where(incidents.c.site_id == site, repairs.c.state.in_(states))
-    return {load(row.data, Repair): row.id for row in connection.execute(query.order_by(repairs.c.id))}
+    return {row.id: load(row.data, Repair) for row in connection.execute(query.order_by(repairs.c.id))}
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
     return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
 
 
-def set_state(
-    connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State] = IN_FORCE
-) -> None:
-    """By default this leaves alone a repair that was rejected or retired meanwhile."""
+def set_state(connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State]) -> None:
+    """Only a repair in one of the states `among` changes: the operator may have decided on it meanwhile."""
     connection.execute(repairs.update().where(repairs.c.id.in_(ids), repairs.c.state.in_(among)).values(state=state))
 
 

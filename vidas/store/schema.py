@@ -101,4 +101,14 @@ touches = _table(
     _text("data"),
 )
 
+quarantine = _table(
+    "vidas_quarantine",
+    _owner("spider_id", "vidas_spiders"),
+    Column("created_at", DateTime, nullable=False),
+    Column("released_at", DateTime),
+    _text("url"),
+    _text("reasons"),
+    _text("data"),
+)
+
 models = _table("vidas_models", Column("name", Text, nullable=False, unique=True), _text("inputs"), _text("checksum"))

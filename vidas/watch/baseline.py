@@ -50,7 +50,8 @@ class KnownQuery:
 class Count:
     """The size of one whole run."""
 
-    items: int
+    #: By kind of item.
+    items: dict[str, int]
     requests: int
     failed: int
     raised: int

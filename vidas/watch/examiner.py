@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from statistics import fmean
 
 from vidas.repair.links import LinkRule
 from vidas.repair.page import Hit, Scope
 from vidas.repair.place import label_of
+from vidas.repair.query import Expression
 from vidas.repair.usual import Cells
 from vidas.verify.shape import Shape
 from vidas.watch.baseline import KnownQuery
@@ -25,12 +28,15 @@ _FREE_REVIEWS = {True: 2, False: 5}
 class Examiner:
     """Judges one known query on page after page."""
 
-    def __init__(self, known: KnownQuery, *, has_children: bool) -> None:
+    def __init__(self, known: KnownQuery, others: Sequence[KnownQuery]) -> None:
+        """`others` are all of the callback's queries."""
         self.known = known
+        self._values = frozenset(known.usual.values)
         self.repairs: list[Repair] = []
         #: Set when the item verifier has doubts about the query's field.
         self.is_accused = False
-        self._has_children = has_children
+        self._has_children = any(other.query.parent == known.query for other in others)
+        self._siblings = [other for other in others if other.query.parent == known.query.parent and other is not known]
         self._labels = {known.usual.label}
         #: Whether it has found anything in this run, on pages that had changed and on those that had not.
         self._has_worked = {False: False, True: False}
@@ -43,36 +49,46 @@ class Examiner:
         return Shape(self.known.usual.values)
 
     @cached_property
+    def _foreign_values(self) -> frozenset[str]:
+        """Those of the queries beside it, unless it shares values with them. Numbers coincide too easily."""
+        distinct = (other.usual.values for other in self._siblings if self._values.isdisjoint(other.usual.values))
+        return frozenset(value for values in distinct for value in values if any(map(str.isalpha, value)))
+
+    @cached_property
     def link_rule(self) -> LinkRule:
         return LinkRule(self.known.usual.values)
 
     def examine(self, visit: Visit) -> None:
         """Choose what answers for the query on this page, and note its hits and whether they are odd."""
-        query = self.known.query
-        scopes, tried = visit.scopes(query), []
-        for repair in self._options(visit):
-            expression = repair.replacement if repair else query.expression
-            cells = [(scope, self.known.usual.read(expression, scope) if expression else []) for scope in scopes]
-            tried.append((repair, cells, self._oddity(cells)))
-            if tried[-1][2] is None or (repair and repair.misread and repair.layout):
-                break
-        else:
-            tried.sort(key=lambda option: option[0] is not None)
-        repair, visit.cells[query], oddity = tried[-1]
+        query, repair = self.known.query, self._fitting_repair(visit)
+        cells = self._read(query.expression, visit)
+        oddity = self._oddity(cells)
         if repair:
-            visit.plan[query] = repair
+            repaired = self._read(repair.replacement, visit)
+            # Where the query found nothing, it is still used on any page where it works. Where it found the wrong
+            # thing, that may look fine on one page, so the layout decides or, if that is the same, the values do.
+            if oddity or (repair.misread and (repair.layout or self._likeness(repaired) > self._likeness(cells))):
+                visit.plan[query], cells, oddity = repair, repaired, self._oddity(repaired)
+            elif not any(hits for _, hits in cells):
+                visit.plan[query], cells = repair, repaired
+        visit.cells[query] = cells
         if oddity:
             visit.odd[query] = oddity
 
-    def _options(self, visit: Visit) -> Iterator[Repair | None]:
-        """The query itself comes first, unless this is a layout on which it is known to read the wrong thing."""
-        scored = [(repair.layout.resemblance(visit.marks), repair) for repair in self.repairs]
+    def _fitting_repair(self, visit: Visit) -> Repair | None:
+        """Of the repairs whose layout the page has, the best match, and the newest among equals."""
+        scored = [(repair.layout.resemblance(visit.marks), repair) for repair in reversed(self.repairs)]
         fitting = [pair for pair in scored if pair[0] > 0 or not pair[1].layout]
-        best = max(reversed(fitting), key=lambda pair: pair[0])[1] if fitting else None
-        if not (best and best.misread and best.layout):
-            yield None
-        if best:
-            yield best
+        return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+    def _read(self, expression: Expression | None, visit: Visit) -> Cells:
+        scopes = visit.scopes(self.known.query)
+        return [(scope, self.known.usual.read(expression, scope) if expression else []) for scope in scopes]
+
+    def _likeness(self, cells: Cells) -> tuple[float, float]:
+        if not (values := [hit.value for _, hits in cells for hit in hits]):
+            return 0, -math.inf
+        return fmean(value in self._values for value in values), fmean(map(self._shape.log_likelihood, values))
 
     def _oddity(self, cells: Cells) -> Oddity | None:
         usual = self.known.usual
@@ -90,6 +106,8 @@ class Examiner:
         if usual.is_link:
             return not any(map(self.link_rule.resembles, values))
         if self.is_accused or (usual.label and _label(hits[0], scope) not in self._labels):
+            return True
+        if sum(value in self._foreign_values for value in values) > len(values) / 2:
             return True
         if usual.most_hits == 1 and usual.filled >= 10 and sum(len(hits) > 1 for _, hits in filled) > len(filled) / 2:
             return True

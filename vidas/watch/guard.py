@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,18 +37,19 @@ class Guard:
         samples: Mapping[str, Sample],
         *,
         repairs: Sequence[Repair] = (),
+        accepted: Collection[Repair] = (),
         rejected: Sequence[Repair] = (),
         mode: Mode = Mode.APPLY,
         arguments: str = "",
     ) -> None:
-        parents = {known.query.parent for known in queries}
         self.callback = callback
-        self.examiners = {known.query: Examiner(known, has_children=known.query in parents) for known in queries}
+        self.examiners = {known.query: Examiner(known, queries) for known in queries}
         #: The repairs made in this run, and the pages that each was made from.
         self.made: dict[Repair, int] = {}
         self.reviews = 0
         self._samples = samples
         self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
+        self._accepted = accepted
         self._mode = mode
         self._arguments = arguments
         self._odd_pages: dict[Ticket, _OddPage] = {}
@@ -171,10 +172,9 @@ class Guard:
             examiner.is_accused |= field in examiner.known.fields
 
     def applies(self, repair: Repair) -> bool:
-        """A repair is only suggested if what it finds, or what is found under it, may feed a non-GET request."""
-        return self._mode is Mode.APPLY and not any(
-            examiner.known.may_post and repair.query in query.lineage for query, examiner in self.examiners.items()
-        )
+        """If what a repair finds, or what is found under it, may feed a non-GET request, it has to be accepted."""
+        may_post = any(e.known.may_post and repair.query in query.lineage for query, e in self.examiners.items())
+        return self._mode is Mode.APPLY and (repair in self._accepted or not may_post)
 
     def permits(self, query: Query, hit: Hit, page: Page) -> bool:
         """Whether a hit that a repair led to may reach the callback, by the rule for links."""

@@ -109,7 +109,7 @@ class Ledger:
         idle = {query for query in self.tallies if self._reached[query] and not self.ran(query)}
         return {query for query in self.tallies if idle.intersection(query.lineage)}
 
-    def taught(self, *, damaged: Collection[Query], dropped: Collection[Query], site_posts: bool) -> list[KnownQuery]:
+    def taught(self, damaged: Collection[Query], dropped: Collection[Query], *, site_posts: bool) -> list[KnownQuery]:
         """The callback's queries as the next baseline knows them."""
         parents = {query.parent for query in self.tallies}
         taught: dict[Query, KnownQuery] = {}

@@ -19,6 +19,8 @@ class Mode(StrEnum):
 class State(StrEnum):
     APPLIED = "applied"
     SUGGESTED = "suggested"
+    #: In force, with the operator's approval, so it raises no alarm.
+    ACCEPTED = "accepted"
     REJECTED = "rejected"
     #: No longer needed: the spider has dropped the query, or the site the layout.
     RETIRED = "retired"

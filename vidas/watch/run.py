@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from vidas.verify.record import without
 from vidas.watch.repairs import Mode
 
 
@@ -15,6 +16,12 @@ class Run:
     code: str = ""
     mode: Mode = Mode.APPLY
     check_counts: bool = True
+    sensitivity: float = 1.0
+    #: Paths of fields, each with the fields nested under it.
+    ignored: tuple[str, ...] = ()
+
+    def ignores(self, field: str) -> bool:
+        return not without({field: ()}, self.ignored)
 
 
 class Ending(Enum):

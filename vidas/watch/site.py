@@ -9,7 +9,7 @@ from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.inspection import Inspection
 from vidas.verify.model import Model
 from vidas.verify.profile import Profiler
-from vidas.verify.record import Record
+from vidas.verify.record import Record, without
 from vidas.watch.baseline import Baseline, Sample
 from vidas.watch.finding import Finding, field_subject
 from vidas.watch.guard import Guard
@@ -30,6 +30,7 @@ class Memory:
     models: Mapping[str, Model] = field(default_factory=dict)
     #: The repairs in force, with their ids.
     repairs: Mapping[Repair, int] = field(default_factory=dict)
+    accepted: frozenset[Repair] = frozenset()
     rejected: tuple[Repair, ...] = ()
 
 
@@ -43,7 +44,9 @@ class SiteWatch:
         self.guards: dict[str, Guard] = {}
         self.ledgers: dict[str, Ledger] = {}
         self.profilers: dict[str, Profiler] = {}
-        self.inspections = {kind: Inspection(model) for kind, model in memory.models.items()}
+        self.inspections = {
+            kind: Inspection(model, sensitivity=run.sensitivity) for kind, model in memory.models.items()
+        }
         #: The fields that had a value in any item.
         self.filled: set[str] = set()
         #: Whether the spider sent anything but GET requests.
@@ -59,9 +62,10 @@ class SiteWatch:
             self.ledgers[callback] = Ledger(queries)
             self.guards[callback] = Guard(
                 callback,
-                queries,
+                [known for known in queries if not (known.fields and all(map(self.run.ignores, known.fields)))],
                 self.memory.samples,
                 repairs=list(self.memory.repairs),
+                accepted=self.memory.accepted,
                 rejected=self.memory.rejected,
                 mode=self.run.mode,
                 arguments=self.run.arguments,
@@ -77,22 +81,33 @@ class SiteWatch:
 
     def add_item(self, kind: str, record: Record, url: str = "") -> list[Finding]:
         """Verify an item. Returns what has newly come to light, and has the queries behind it reviewed."""
-        self.traffic.items += 1
+        self.traffic.kinds[kind] += 1
+        record = without(record, self.run.ignored)
         if kind not in self.profilers:
             self.profilers[kind] = Profiler()
         self.profilers[kind].add(record)
         if len(self.filled) < 10_000:
             self.filled.update(name for name, values in record.items() if values)
         alarms = self.inspections[kind].add(record, url) if kind in self.inspections else ()
+        alarms = [alarm for alarm in alarms if not self.run.ignores(alarm.field)]
         for alarm in alarms:
             for guard in self.guards.values():
                 guard.accuse(alarm.field)
         return [_finding(kind, alarm) for alarm in alarms if not self.is_users_doing(alarm)]
 
+    def doubts(self, kind: str, record: Record) -> list[str]:
+        """What is wrong with this one item. After an edit there is no telling, until the fields are learned anew."""
+        if self.is_edited or kind not in self.inspections:
+            return []
+        doubts = self.inspections[kind].doubts(without(record, self.run.ignored))
+        return [f"{field} {reason}" for field, reason in doubts if not self.run.ignores(field)]
+
     def item_findings(self) -> Iterator[tuple[str, Finding]]:
         """The verifier's findings on the whole run, each with its kind of item."""
         for kind, inspection in self.inspections.items():
-            yield from ((kind, _finding(kind, alarm)) for alarm in inspection.alarms())
+            yield from (
+                (kind, _finding(kind, alarm)) for alarm in inspection.alarms() if not self.run.ignores(alarm.field)
+            )
 
     def is_users_doing(self, alarm: Alarm) -> bool:
         """An edit may drop a field or clean it in a new way. Nobody means to leave one empty or garbled."""

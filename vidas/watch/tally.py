@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from vidas.repair.links import links_in
 from vidas.repair.page import Hit, tidy
 from vidas.repair.query import Query
 from vidas.repair.usual import Cells, Sums, Usual
@@ -52,6 +53,7 @@ class Tally:
         self._is_posted = self._is_posted or ties.is_posted(hits, visit.requests)
         if hits and not has_children and self.is_untied:
             self._tied_pages += 1
+            hits = [link for hit in hits for link in links_in(hit, visit.page)] if is_link else hits
             self._fields.update(
                 ties.fields_fed(hits[:1] if first_only and not self.query.parent else hits, visit.items)
             )

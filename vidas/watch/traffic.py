@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
@@ -15,7 +16,7 @@ _REFUSALS = frozenset({401, 402, 403, 407, 429, 451})
 _MIN_ITEMS = 8
 #: Trouble on this many more of the requests than usual is an alarm.
 _MARGIN = 0.15
-_RUNS_KEPT, _ARGUMENTS_KEPT = 10, 100
+_FIRST_RUNS, _LAST_RUNS, _ARGUMENTS_KEPT = 3, 7, 100
 _REASONS = {
     Symptom.BLOCKED: "{} of {} requests were refused or met a wall",
     Symptom.UNREACHABLE: "{} of {} requests failed",
@@ -35,7 +36,7 @@ def symptom_of(status: int) -> Symptom | None:
 
 class Traffic:
     def __init__(self) -> None:
-        self.items = 0
+        self.kinds: Counter[str] = Counter()
         self.requests = 0
         self._troubles = {symptom: _Trouble() for symptom in _REASONS}
 
@@ -46,16 +47,23 @@ class Traffic:
             trouble.examples.append(Example(what, url))
 
     @property
+    def items(self) -> int:
+        return self.kinds.total()
+
+    @property
     def count(self) -> Count:
         blocked, unreachable, raised = (trouble.count for trouble in self._troubles.values())
-        return Count(items=self.items, requests=self.requests, failed=blocked + unreachable, raised=raised)
+        return Count(items=dict(self.kinds), requests=self.requests, failed=blocked + unreachable, raised=raised)
 
-    def findings(self, counts: Mapping[str, Sequence[Count]], arguments: str, *, check_size: bool) -> Iterator[Finding]:
+    def findings(
+        self, counts: Mapping[str, Sequence[Count]], arguments: str, *, check_size: bool, may_differ: bool = False
+    ) -> Iterator[Finding]:
         """`counts` is empty on a first run, which is then in trouble only if it is mostly errors."""
-        shrunk = self._shrinkage(counts, arguments) if check_size else None
+        earlier = counts.get(arguments) or [count for runs in counts.values() for count in runs]
+        compare = self._shrinkage if arguments in counts and not may_differ else self._collapse
+        shrunk = compare(earlier) if check_size else None
         if shrunk:
             yield Finding(alarm=shrunk, subject=count_subject(arguments))
-        earlier = counts.get(arguments) or [count for runs in counts.values() for count in runs]
         now = self.count
         failure = max(Symptom.BLOCKED, Symptom.UNREACHABLE, key=lambda symptom: self._troubles[symptom].count)
         for symptom, number, usual in (
@@ -70,16 +78,30 @@ class Traffic:
                 alarm = Alarm(symptom=symptom, reason=reason, share=share, after=tuple(examples))
                 yield Finding(alarm=alarm, subject=symptom.value)
 
-    def _shrinkage(self, counts: Mapping[str, Sequence[Count]], arguments: str) -> Alarm | None:
-        is_familiar = arguments in counts
-        sizes = [count.items for key, runs in counts.items() if key == arguments or not is_familiar for count in runs]
-        if not sizes or (usual := median(sizes)) < _MIN_ITEMS:
-            return None
-        if self.items >= (min(0.6 * usual, 0.8 * min(sizes)) if is_familiar else min(1, min(sizes))):
-            return None
-        reason = f"the run gave {self.items} items, where {usual:.0f} are usual"
-        return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - self.items / usual)
+    def _shrinkage(self, runs: Sequence[Count]) -> Alarm | None:
+        """Against earlier runs of the same crawl, in all and for each kind of item."""
+        kinds = dict.fromkeys(kind for count in runs for kind in count.items)
+        series = [("items", self.items, [sum(count.items.values()) for count in runs])]
+        series += [(f"{kind!r} items", self.kinds[kind], [c.items.get(kind, 0) for c in runs]) for kind in kinds]
+        for what, now, sizes in series:
+            # The first runs are never forgotten, so that a crawl cannot dwindle unnoticed.
+            first, recent = min(sizes[:_FIRST_RUNS]), median(sizes)
+            if (recent >= _MIN_ITEMS and now < min(0.6 * recent, 0.8 * min(sizes))) or now < first / 2 >= _MIN_ITEMS:
+                return _fewer(what, now, max(first, recent))
+        return None
+
+    def _collapse(self, runs: Sequence[Count]) -> Alarm | None:
+        """Against runs that may have covered other ground, only nothing at all is too little."""
+        sizes = [sum(count.items.values()) for count in runs]
+        is_collapse = not self.items and sizes and all(sizes) and median(sizes) >= _MIN_ITEMS
+        return _fewer("items", 0, median(sizes)) if is_collapse else None
 
     def added_to(self, counts: Mapping[str, tuple[Count, ...]], arguments: str) -> dict[str, tuple[Count, ...]]:
         others = [(key, runs) for key, runs in counts.items() if key != arguments][1 - _ARGUMENTS_KEPT :]
-        return {**dict(others), arguments: (*counts.get(arguments, ()), self.count)[-_RUNS_KEPT:]}
+        runs = (*counts.get(arguments, ()), self.count)
+        return {**dict(others), arguments: runs[:_FIRST_RUNS] + runs[_FIRST_RUNS:][-_LAST_RUNS:]}
+
+
+def _fewer(what: str, now: int, usual: float) -> Alarm:
+    reason = f"the run gave {now} {what}, where {usual:.0f} are usual"
+    return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - now / usual)

@@ -1,4 +1,4 @@
-"""Runs, baselines, incidents and repairs."""
+"""Runs, baselines, incidents, repairs and the quarantine."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -60,4 +60,10 @@ def upgrade() -> None:
     _create("alarms", *_required(domain=text, data=text), owners=("run",))
     _create("repairs", *_required(state=text, created_at=time, data=text), owners=("incident",))
     _create("touches", *_required(pages=number, data=text), owners=("repair", "run"))
+    _create(
+        "quarantine",
+        *_required(created_at=time, url=text, reasons=text, data=text),
+        sa.Column("released_at", time),
+        owners=("spider",),
+    )
     _create("models", *_required(name=text, inputs=text, checksum=text), unique=("name",))

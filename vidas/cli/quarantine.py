@@ -1,0 +1,83 @@
+from __future__ import annotations
+
+import click
+
+from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table
+
+_ids = click.argument("ids", nargs=-1, type=NUMBER)
+_spider = click.option("--spider", help="Only this spider's items.")
+
+
+@click.group(invoke_without_command=True)
+@_spider
+@json_option
+@click.pass_context
+def quarantine(context: click.Context, spider: str | None, as_json: bool) -> None:
+    """Show, export, release or discard the items in quarantine."""
+    if context.invoked_subcommand:
+        if spider:
+            raise click.UsageError(f"Put --spider after {context.invoked_subcommand}.")
+        return
+    records = [record for record, _ in open_desk().quarantined(spider=spider)]
+    if as_json:
+        print_json(records)
+    elif records:
+        print_table(
+            ("ID", "SPIDER", "KEPT (UTC)", "STATE", "PAGE", "WHY"),
+            (
+                (
+                    r.id,
+                    r.spider,
+                    f"{r.created_at:%Y-%m-%d %H:%M}",
+                    ("kept", "released")[r.released],
+                    r.url,
+                    r.reasons[0],
+                )
+                for r in records
+            ),
+        )
+    else:
+        print_lines(["No items are in quarantine."])
+
+
+@quarantine.command()
+@_ids
+@_spider
+def export(ids: tuple[int, ...], spider: str | None) -> None:
+    """Print the items as JSON Lines, as Scrapy would export them."""
+    from scrapy.utils.serialize import ScrapyJSONEncoder
+
+    from vidas.crawl.parcel import unpack
+
+    class Encoder(ScrapyJSONEncoder):
+        def default(self, o: object) -> object:
+            try:
+                return super().default(o)
+            except TypeError:
+                return o.decode(errors="backslashreplace") if isinstance(o, bytes) else str(o)
+
+    for _, packed in open_desk().quarantined(spider=spider, ids=ids):
+        click.echo(Encoder().encode(unpack(packed, as_dicts=True)))
+
+
+@quarantine.command()
+@_ids
+@_spider
+def release(ids: tuple[int, ...], spider: str | None) -> None:
+    """Send items through the pipelines and into the feed of their spider's next run."""
+    _require_choice(ids, spider)
+    print_lines([f"Released for the next run: {open_desk().release(spider=spider, ids=ids)}."])
+
+
+@quarantine.command()
+@_ids
+@_spider
+def discard(ids: tuple[int, ...], spider: str | None) -> None:
+    """Delete items for good."""
+    _require_choice(ids, spider)
+    print_lines([f"Deleted: {open_desk().discard(spider=spider, ids=ids)}."])
+
+
+def _require_choice(ids: tuple[int, ...], spider: str | None) -> None:
+    if not ids and not spider:
+        raise click.UsageError("Name the items by their ids, or all of a spider's with --spider.")

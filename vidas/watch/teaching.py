@@ -1,0 +1,76 @@
+"""The next baseline: what a run teaches, and what an operator can have forgotten."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from vidas.verify.profile import Profile, merge
+from vidas.watch.baseline import Baseline, KnownQuery
+from vidas.watch.finding import PARTIAL, count_subject, field_subject, query_subject
+from vidas.watch.incidents import OpenIncident
+from vidas.watch.outcome import Outcome
+from vidas.watch.repairs import Repair
+from vidas.watch.run import Ending
+
+
+def next_baseline(outcome: Outcome) -> Baseline | None:
+    """None if the run teaches nothing. A field or query with a finding stays as it was, even if it was mended."""
+    site, old = outcome.site, outcome.site.baseline
+    is_first = site.memory.baseline is None
+    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & PARTIAL or (is_first and not site.traffic.items):
+        return None
+    damaged = {field for finding in outcome.findings for field in finding.fields}
+    counts = old.counts
+    if outcome.is_whole and outcome.is_mended:
+        counts = site.traffic.added_to({} if site.is_edited else counts, site.run.arguments)
+    return Baseline(
+        provisional=is_first or (old.provisional and bool(outcome.findings)),
+        code=site.run.code,
+        profiles=_profiles(outcome, damaged),
+        queries=_queries(outcome, damaged),
+        counts=counts,
+    )
+
+
+def _profiles(outcome: Outcome, damaged: set[str]) -> dict[str, Profile]:
+    site = outcome.site
+    profiles = {} if site.is_edited and outcome.is_whole else dict(site.baseline.profiles)
+    for kind, profiler in site.profilers.items():
+        old, new = site.baseline.profiles.get(kind), profiler.profile()
+        profiles[kind] = merge(old, new, skip=damaged, relearn=outcome.relearn.get(kind, ())) if old else new
+    return profiles
+
+
+def _queries(outcome: Outcome, fields: set[str]) -> dict[str, tuple[KnownQuery, ...]]:
+    site = outcome.site
+    queries = {name: known for name, known in site.baseline.queries.items() if name not in outcome.dropped}
+    for callback, ledger in site.ledgers.items():
+        damaged = {f.query for f in outcome.findings if f.query and f.callback == callback}
+        damaged |= {k.query for k in site.baseline.queries.get(callback, ()) if fields.intersection(k.fields)}
+        queries[callback] = tuple(ledger.taught(damaged, outcome.dropped[callback], site_posts=site.posts))
+    return queries
+
+
+def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repair]) -> Baseline:
+    """`baseline` without what the incident is about, for the next run to learn anew.
+
+    A query with one of the `repairs` stays, as a repair stands in for a known query.
+    """
+    subjects = incident.subjects - {query_subject(repair.callback, repair.query) for repair in repairs}
+    profiles = {
+        kind: merge(profile, Profile(), skip=set(profile.fields) - incident.fields, relearn=_about(kind, incident))
+        for kind, profile in baseline.profiles.items()
+    }
+    queries = {
+        callback: tuple(k for k in known if subjects.isdisjoint(query_subject(callback, q) for q in k.query.lineage))
+        for callback, known in baseline.queries.items()
+    }
+    is_about_traffic = not PARTIAL.isdisjoint(subjects)
+    counts = {key: runs for key, runs in baseline.counts.items() if count_subject(key) not in subjects}
+    return replace(baseline, profiles=profiles, queries=queries, counts={} if is_about_traffic else counts)
+
+
+def _about(kind: str, incident: OpenIncident) -> set[str]:
+    """The incident's fields. To a profile, the empty path stands for whole records."""
+    return {*incident.fields, *([""] if field_subject(kind, "") in incident.subjects else [])}
