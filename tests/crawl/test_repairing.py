@@ -305,3 +305,12 @@ def test_values_that_change_places_in_the_same_markup(project, web):
     assert project.incidents() == [("field-swap", ["maker", "seller"])]
     web.pages = usual
     assert (in_order(project.crawl(Bare).items), project.incidents()) == (before, [])
+
+
+def test_products_with_two_addresses_are_not_a_wall(learned, web):
+    web.pages = shop.pages(shop.NEW)
+    web.pages |= {f"/item/{number}": web.pages[f"/item/{number + 1}"] for number in range(0, 24, 2)}
+
+    crawl = learned.crawl(Shop)
+
+    assert in_order(crawl.items) == in_order(shop.products(range(1, 24, 2)) * 2)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from vidas.safety import printable
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
+from vidas.verify.alarm import Example
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State
 from vidas.watch.run import Verdict
@@ -71,16 +72,20 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
     in_force = [repair for repair in incident.repairs if repair.state not in (State.REJECTED, State.RETIRED)]
     for alarm in incident.alarms:
         yield f"  - {headline(alarm)}"
-        if alarm.before:
-            yield f"      before  {_quoted(alarm.before)}"
-        if values := [example.value for example in alarm.after if example.value]:
-            yield f"      after   {_quoted(values)}"
-        if url := next((example.url for example in alarm.after if example.url), None):
-            yield f"      as on   {url}"
+        yield from describe_examples(alarm.before, alarm.after)
         its_repairs = [r for r in in_force if (r.query, r.source) == (alarm.query, alarm.source)]
         yield from (f"      {_offer(repair)}" for repair in its_repairs)
         if alarm.source:
             yield f"      in      {alarm.source}"
+
+
+def describe_examples(before: Sequence[str], after: Sequence[Example], *, addresses: int = 1) -> Iterator[str]:
+    if before:
+        yield f"      before  {_quoted(before)}"
+    if values := [example.value for example in after if example.value]:
+        yield f"      after   {_quoted(values)}"
+    if urls := [example.url for example in after if example.url]:
+        yield f"      as on   {', '.join(urls[:addresses])}"
 
 
 def _offer(repair: RepairRecord) -> str:

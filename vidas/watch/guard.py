@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from vidas.repair.links import is_action, links_in
 from vidas.repair.page import Hit, Page
 from vidas.repair.query import Query
-from vidas.repair.walls import is_wall
 from vidas.watch.baseline import KnownQuery, Sample
 from vidas.watch.examiner import Examiner
+from vidas.watch.lookout import Lookout
 from vidas.watch.repairs import Mode, Repair
 from vidas.watch.review import Result, Review
 from vidas.watch.visit import Oddity, Ticket, Visit
@@ -54,7 +53,7 @@ class Guard:
         self._arguments = arguments
         self._odd_pages: dict[Ticket, _OddPage] = {}
         self._under_review: list[Ticket] = []
-        self._addresses_by_text: dict[int, str] = {}
+        self._lookout = Lookout(queries, samples)
         for repair in repairs:
             if repair.callback == callback and repair.query in self.examiners:
                 self.examiners[repair.query].repairs.append(repair)
@@ -89,7 +88,9 @@ class Guard:
         for examiner in self.examiners.values():
             examiner.note_hits(visit, has_changed=has_changed)
         visit.odd = {query: oddity for query, oddity in visit.odd.items() if not self._is_excused(query, visit)}
-        visit.is_wall = bool(visit.odd) and self._is_wall(visit)
+        visit.is_wall = bool(visit.odd) and self._lookout.is_wall(visit)
+        if visit.is_wall:  # It takes several copies to know a wall, and the first ones are no evidence either.
+            self._odd_pages = {key: page for key, page in self._odd_pages.items() if page.html != visit.page.html}
 
     @staticmethod
     def _has_changed(visit: Visit) -> bool:
@@ -98,25 +99,6 @@ class Guard:
     def _is_excused(self, query: Query, visit: Visit) -> bool:
         is_lacking = visit.odd[query] is Oddity.LACKING
         return is_lacking and self.examiners[query].excuses_lack(visit, has_changed=self._has_changed(visit))
-
-    def _is_wall(self, visit: Visit) -> bool:
-        regular = [q for q, e in self.examiners.items() if q.parent is None and e.known.usual.fill_rate >= 0.5]
-        if not regular or sum(query in visit.odd for query in regular) < len(regular) / 2:
-            return False
-        if len(self._addresses_by_text) > 1000:
-            self._addresses_by_text.clear()
-        path = visit.page.url.partition("?")[0]
-        first = self._addresses_by_text.setdefault(hash(tuple(visit.page.texts)), path)
-        if first != path:  # Different pages do not say exactly the same thing.
-            self._addresses_by_text[hash(tuple(visit.page.texts))] = ""
-            self._odd_pages = {key: page for key, page in self._odd_pages.items() if page.html != visit.page.html}
-            return True
-        return is_wall(visit.page, self._old_pages)
-
-    @cached_property
-    def _old_pages(self) -> list[Page]:
-        digests = dict.fromkeys(digest for e in self.examiners.values() for digest in e.known.samples[:3])
-        return [self._samples[digest].page() for digest in list(digests)[:4] if digest in self._samples]
 
     def should_hold(self, visit: Visit) -> bool:
         """Whether a review may yet change what this page gives."""

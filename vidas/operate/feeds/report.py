@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from vidas.crawl.report import count
+from vidas.crawl.report import count, describe_examples
 from vidas.operate.feeds.trainer import Result
-from vidas.verify.alarm import Alarm
 from vidas.verify.model import MIN_VALUES
-
-#: How many characters of a value are shown.
-_QUOTED = 50
 
 
 def describe_reading(result: Result) -> Iterator[str]:
@@ -47,7 +43,8 @@ def describe_check(result: Result) -> Iterator[str]:
     unread = f" {count(result.bad_line_count, 'bad line')} could not be checked." if result.bad_line_count else ""
     yield f"{count(result.items, 'item')} checked by {result.name!r}, version {result.version}. {outcome}{unread}"
     for alarm in result.alarms:
-        yield from _describe_alarm(alarm)
+        yield f"  - {alarm.field} {alarm.reason}" if alarm.field else f"  - {alarm.reason}"
+        yield from describe_examples(alarm.before, alarm.after, addresses=3)
     yield from _describe_unjudged(result)
     if result.unknown:
         yield f"  Not in the baseline, so not judged: {', '.join(result.unknown)}"
@@ -56,17 +53,3 @@ def describe_check(result: Result) -> Iterator[str]:
 def _describe_unjudged(result: Result) -> Iterator[str]:
     if result.unjudged:
         yield f"  Too little evidence (under {MIN_VALUES} values): {', '.join(result.unjudged)}"
-
-
-def _describe_alarm(alarm: Alarm) -> Iterator[str]:
-    yield f"  - {f'{alarm.field} {alarm.reason}'.strip()}"
-    if alarm.before:
-        yield f"      before  {_quoted(alarm.before)}"
-    if values := [example.value for example in alarm.after if example.value]:
-        yield f"      after   {_quoted(values)}"
-    if alarm.after:
-        yield f"      as on   {', '.join(example.url for example in alarm.after)}"
-
-
-def _quoted(values: Iterable[str]) -> str:
-    return ", ".join(repr(value if len(value) <= _QUOTED else f"{value[: _QUOTED - 1]}…") for value in values)
