@@ -9,9 +9,13 @@ from tests.support.web import Web
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-# The tests must not find the settings or the store of whoever runs them.
-for name in [name for name in os.environ if name.startswith(("VIDAS_", "SCRAPY_"))]:
-    del os.environ[name]
+
+@pytest.fixture(autouse=True)
+def _on_its_own(tmp_path, monkeypatch):
+    """No test finds this repository's Scrapy project, or the settings or store of whoever runs it."""
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith(("VIDAS_", "SCRAPY_"))]:
+        monkeypatch.delenv(name)
 
 
 @pytest.fixture

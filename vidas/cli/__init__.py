@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from vidas.cli import baselines, demo, feeds, incidents, quarantine, repairs, status
+from vidas.cli import baselines, demo, feeds, incidents, mend, quarantine, repairs, status
 from vidas.errors import VidasError
 from vidas.safety import printable
 
@@ -39,6 +39,7 @@ for _command in (
     feeds.check,
     feeds.train,
     incidents.incidents,
+    mend.mend,
     quarantine.quarantine,
     repairs.repairs,
     status.status,

@@ -10,7 +10,7 @@ from vidas.cli.common import NUMBER, json_option, open_desk, print_blocks, print
 @json_option
 @click.pass_context
 def repairs(context: click.Context, ended_too: bool, as_json: bool) -> None:
-    """Show the repairs in force, or reject one."""
+    """Show the repairs in force; accept, reject, correct or paste them."""
     if context.invoked_subcommand:
         return
     from vidas.crawl.report import describe_repair
@@ -51,3 +51,41 @@ def reject(repair: int) -> None:
             f"`vidas repairs show {repair}` lists the pages whose items it touched.",
         ]
     )
+
+
+@repairs.command()
+@click.argument("repair", type=NUMBER)
+def accept(repair: int) -> None:
+    """Keep a repair in force with no more alarms, even one that was only suggested."""
+    record = open_desk().accept_repair(repair)
+    print_lines([f"Repair {repair} is accepted: {record.spider} uses it, with no alarm, for as long as it is needed."])
+
+
+@repairs.command()
+@click.argument("ids", nargs=-1, type=NUMBER)
+def diff(ids: tuple[int, ...]) -> None:
+    """Print repairs as a patch to the spider, all of those in force by default. Apply it with `patch -p0`."""
+    click.echo(open_desk().diff(ids).encode(), nl=False)
+
+
+@repairs.command()
+@click.argument("incident", type=NUMBER)
+@click.argument("query")
+@click.option("--css", help="Your selector, as CSS.")
+@click.option("--xpath", help="Your selector, as XPath.")
+@click.option("--value", help="The right value on any one of the incident's stored pages.")
+@click.option("--accept", "is_final", is_flag=True, help="Use the result from the next run on.")
+def correct(incident: int, query: str, css: str | None, xpath: str | None, value: str | None, is_final: bool) -> None:
+    """Give your own repair, and see what it finds on the pages stored with the incident.
+
+    QUERY is the name of its field, or a part of its text.
+    """
+    from vidas.repair.query import Expression
+
+    answers = [Expression("css", css) if css else None, Expression("xpath", xpath) if xpath else None, value]
+    if len(given := [answer for answer in answers if answer]) != 1:
+        raise click.UsageError("Give one of --css, --xpath and --value.")
+    correction = open_desk().correct(incident, query, given[0], accept=is_final)
+    print_lines([f"{correction.repair.query.expression} becomes {correction.repair.replacement}"])
+    print_lines(f"  {url}: {values[:5] or 'nothing'}" for url, values in correction.preview)
+    print_lines(["The next run uses it." if is_final else "If that is right, run this again with --accept."])

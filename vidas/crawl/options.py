@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import closest_scrapy_cfg
 from scrapy.utils.project import project_data_dir
 
+from vidas.crawl.source import project_root
 from vidas.errors import VidasError
 from vidas.store.database import Database
 from vidas.verify.methods import DEFAULT, METHODS, check_method
@@ -99,7 +100,7 @@ def _names(value: Any) -> tuple[str, ...]:
 
 def _path(value: str | os.PathLike[str]) -> Path:
     """A relative path starts at the project, so that it means the same from any of its folders."""
-    return (Path(closest_scrapy_cfg()).parent / Path(value).expanduser()).absolute()
+    return project_root() / Path(value).expanduser()
 
 
 def _default_folder() -> Path:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _VERDICTS = {
     Verdict.LEARNING: "There was nothing to compare with yet.",
     Verdict.HEALTHY: "Nothing is wrong.",
-    Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run. Paste the repairs in.",
+    Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run.",
     Verdict.BROKEN: "Items are missing or wrong.",
     Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
 }
@@ -45,6 +45,8 @@ def summary(spider: str, verdict: Verdict, entries: Sequence[Entry], quarantined
         notes = [f"Incident {incident.id} ({incident.cause}) is over." for incident in entry.conclusion.recovered]
         notes += entry.conclusion.notes
         lines += [f"{entry.domain}: {note}" if len(entries) > 1 else note for note in notes]
+    if any(incident.repairs for entry in entries for incident in entry.incidents):
+        lines += ["", "`vidas repairs diff` gives the repairs as a patch; `vidas repairs reject ID` undoes one."]
     return text(lines)
 
 

@@ -6,6 +6,7 @@ import ast
 import hashlib
 import inspect
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from types import ModuleType
 
 from cssselect import SelectorError
 from parsel import css2xpath
+from scrapy.utils.conf import closest_scrapy_cfg
 
 _LIBRARIES = ("vidas.crawl.record", "parsel.", "itemloaders", "scrapy.http.", "scrapy.loader", "scrapy.linkextractors")
 
@@ -30,18 +32,29 @@ def caller(spider: type, expression: str) -> str:
 @cache
 def _written_at(spider: type, xpath: str) -> str:
     for module in _modules(spider):
-        for node in ast.walk(_parse(module)):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                with suppress(SelectorError):
-                    if xpath == node.value or xpath == css2xpath(node.value):
-                        return f"{_shorten(module.__file__ or module.__name__)}:{node.lineno}"
+        for node in literals_of(xpath, _parse(module)):
+            return f"{_shorten(module.__file__ or module.__name__)}:{node.lineno}"
     return f"{spider.__name__}.rules"
+
+
+def literals_of(expression: str, tree: ast.Module) -> Iterator[ast.Constant]:
+    """The strings in `tree` that spell `expression`, or the CSS that it was translated from."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            with suppress(SelectorError):
+                if expression == node.value or expression == css2xpath(node.value):
+                    yield node
+
+
+def project_root() -> Path:
+    """The folder of ``scrapy.cfg`` or, with none, the current one."""
+    return Path(closest_scrapy_cfg()).parent.absolute()
 
 
 @cache
 def _shorten(file: str) -> str:
-    path = Path(file)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    path, root = Path(file), project_root()
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
 def fingerprint(spider: type) -> str:

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import sqlalchemy as sa
+
 from vidas.errors import VidasError
+from vidas.operate.corrections import Case, Correction, find_query
+from vidas.operate.diffs import diff
+from vidas.repair.query import Expression
 from vidas.store import baselines, incidents, quarantine, repairs, runs
 from vidas.store.database import Database
 from vidas.store.records import (
@@ -15,6 +20,8 @@ from vidas.store.records import (
     StatusRecord,
     TouchRecord,
 )
+from vidas.watch.baseline import Baseline
+from vidas.watch.incidents import OpenIncident
 from vidas.watch.repairs import State
 from vidas.watch.teaching import forget
 
@@ -56,16 +63,52 @@ class Desk:
             repairs.set_state(connection, [repair], State.REJECTED, among=tuple(State))
         return self.repair(repair)[0]
 
+    def accept_repair(self, repair: int) -> RepairRecord:
+        """Keep a repair in force with no more alarms. Its incident closes if nothing else in it is left open."""
+        record, _ = self.repair(repair)
+        if record.state is State.RETIRED:
+            raise VidasError(f"Repair {repair} is retired: the spider or the site no longer needs it.")
+        with self._database.writing() as connection:
+            repairs.set_state(connection, [repair], State.ACCEPTED, among=tuple(State))
+            _close_if_settled(connection, record.incident)
+        return self.repair(repair)[0]
+
+    def diff(self, ids: Sequence[int] = ()) -> str:
+        """These repairs, or all those in force that replace a query, as a patch to the spiders' source."""
+        records = [self.repair(number)[0] for number in ids] or [r for r in self.repairs() if r.replacement]
+        if len({(record.source, record.query) for record in records}) < len(records):
+            raise VidasError("Two repairs replace one query, each on its own layout. Name the ones to paste by id.")
+        with self._database.reading() as connection:
+            return "".join(diff(repairs.get(connection, record.id) for record in records))
+
+    def correct(self, incident: int, query: str, answer: Expression | str, *, accept: bool = False) -> Correction:
+        """Try the operator's selector, or one found from a right value, on the incident's stored pages.
+
+        `query` is a field's name or a part of the query's text. With `accept`, the result becomes a repair.
+        """
+        with self._database.reading() as connection:
+            site, found = _open_incident(connection, incident)
+            baseline = baselines.get(connection, site, baselines.newest_version(connection, site)) or Baseline()
+            callback, known = find_query(baseline, found, query)
+            case = Case(
+                callback=callback,
+                known=known,
+                samples=baselines.samples_of(connection, site, baseline),
+                pages=incidents.pages_of(connection, incident, callback),
+                repairs=repairs.of_site(connection, site, repairs.IN_FORCE),
+            )
+        correction = case.correct(answer)
+        if accept:
+            with self._database.writing() as connection:
+                repairs.set_state(connection, case.superseded, State.RETIRED, among=repairs.IN_FORCE)
+                repairs.add(connection, incident, correction.repair, State.ACCEPTED)
+                _close_if_settled(connection, incident)
+        return correction
+
     def accept(self, incident: int) -> IncidentRecord:
         """Close an incident as the new normal: accept its repairs, and forget the rest of what it is about."""
         with self._database.writing() as connection:
-            sites = runs.all_sites(connection)
-            found = next(
-                ((s.id, i) for s in sites for i in incidents.open_on(connection, s.id) if i.id == incident), None
-            )
-            if found is None:
-                raise VidasError(f"There is no open incident {incident}. `vidas incidents` lists them.")
-            site, change = found
+            site, change = _open_incident(connection, incident)
             its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
             repairs.set_state(connection, its_repairs, State.ACCEPTED, among=repairs.UNDECIDED)
             if baseline := baselines.get(connection, site, baselines.newest_version(connection, site)):
@@ -123,6 +166,23 @@ class Desk:
                 raise VidasError(f"There is no version {version}. Those kept: {', '.join(map(str, kept)) or 'none'}.")
             baseline = baselines.get(connection, found.id, version)
             return baselines.add(connection, found.id, baseline, f"rollback to {version}")
+
+
+def _open_incident(connection: sa.Connection, number: int) -> tuple[int, OpenIncident]:
+    """The incident, after the id of its site."""
+    if (site := incidents.site_of(connection, number)) is not None:
+        for incident in incidents.open_on(connection, site):
+            if incident.id == number:
+                return site, incident
+    raise VidasError(f"There is no open incident {number}. `vidas incidents` lists them.")
+
+
+def _close_if_settled(connection: sa.Connection, number: int) -> None:
+    (incident,) = incidents.records(connection, ids=[number])
+    accepted = {repair.query for repair in incident.repairs if repair.state is State.ACCEPTED}
+    is_undecided = any(repair.state in repairs.UNDECIDED for repair in incident.repairs)
+    if not (incident.closed_at or is_undecided) and all(alarm.query in accepted for alarm in incident.alarms):
+        incidents.close(connection, _open_incident(connection, number)[0], [number])
 
 
 def _choose(

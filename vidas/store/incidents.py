@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from vidas.store import repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord
-from vidas.store.schema import incidents, sites, spiders
+from vidas.store.schema import incidents, pages, sites, spiders
 from vidas.store.schema import repairs as repairs_table
+from vidas.watch.baseline import Sample
 from vidas.watch.incidents import Cause, Group, OpenIncident
 from vidas.watch.repairs import State
 
@@ -33,6 +34,11 @@ def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
     return [OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields)) for row, d in found]
 
 
+def site_of(connection: sa.Connection, incident: int) -> int | None:
+    site: int | None = connection.scalar(sa.select(incidents.c.site_id).filter_by(id=incident))
+    return site
+
+
 def save(connection: sa.Connection, site: int, group: Group) -> int:
     """Open an incident for `group`, or add this run to the one that it continues. Returns its id."""
     earlier = group.continues or OpenIncident(0, group.cause, frozenset())
@@ -48,10 +54,22 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
     return earlier.id
 
 
+def set_pages(connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]) -> None:
+    connection.execute(pages.delete().filter_by(incident_id=incident, callback=callback))
+    for sample in samples:
+        insert(connection, pages, incident_id=incident, callback=callback, url=sample.url, body=sample.body)
+
+
+def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sample]:
+    rows = connection.execute(pages.select().filter_by(incident_id=incident, callback=callback).order_by(pages.c.id))
+    return [Sample(row.url, bytes(row.body)) for row in rows]
+
+
 def close(connection: sa.Connection, site: int, ids: Iterable[int]) -> None:
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
         connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
+        connection.execute(pages.delete().filter_by(incident_id=incident))
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
     # An operator's decision is remembered for good, and so is the incident that it belongs to.

@@ -118,6 +118,9 @@ class Journal:
         saved = []
         for group in conclusion.groups:
             saved.append(incidents.save(connection, site, group))
+            for callback in {finding.callback for finding in group.findings}:
+                if samples := conclusion.odd_pages.get(callback):
+                    incidents.set_pages(connection, saved[-1], callback, samples)
             for repair in (finding.repair for finding in group.findings):
                 if repair and repair not in ids:
                     ids[repair] = repairs.add(connection, saved[-1], repair, conclusion.states[repair])

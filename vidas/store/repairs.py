@@ -24,6 +24,10 @@ def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> di
     return {row.id: load(row.data, Repair) for row in connection.execute(query.order_by(repairs.c.id))}
 
 
+def get(connection: sa.Connection, repair: int) -> Repair:
+    return load(connection.execute(sa.select(repairs.c.data).filter_by(id=repair)).scalar_one(), Repair)
+
+
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
     return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
 

@@ -83,6 +83,14 @@ incidents = _table(
     _text("data"),
 )
 
+pages = _table(
+    "vidas_pages",
+    _owner("incident_id", "vidas_incidents"),
+    _text("callback"),
+    _text("url"),
+    Column("body", LargeBinary, nullable=False),
+)
+
 alarms = _table("vidas_alarms", _owner("run_id", "vidas_runs"), _text("domain"), _text("data"))
 
 repairs = _table(

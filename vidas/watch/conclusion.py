@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from vidas.repair.page import Page
 from vidas.watch.baseline import Baseline, Sample
 from vidas.watch.finding import ACCESS, PARTIAL, Finding, count_subject, field_subject, query_subject
 from vidas.watch.incidents import Group, OpenIncident, group
@@ -29,6 +30,8 @@ class Conclusion:
     #: None if the run teaches nothing.
     baseline: Baseline | None
     samples: dict[str, Sample]
+    #: By callback, some of the pages on which its queries were odd.
+    odd_pages: dict[str, list[Sample]]
     #: What else the operator should know, in sentences.
     notes: tuple[str, ...]
 
@@ -58,6 +61,10 @@ def conclude(site: SiteWatch, ending: Ending, incidents: Sequence[OpenIncident])
         },
         baseline=baseline,
         samples={digest: sample for ledger in site.ledgers.values() for digest, sample in ledger.samples.items()},
+        odd_pages={
+            callback: [Sample.of(Page(html, url)) for html, url in site.guards[callback].reviewed]
+            for callback in {finding.callback for finding in findings if finding.query}
+        },
         notes=(*_baseline_notes(outcome, baseline), *_blind_spots(outcome, baseline or site.baseline)),
     )
 

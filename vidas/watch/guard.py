@@ -46,6 +46,8 @@ class Guard:
         #: The repairs made in this run, and the pages that each was made from.
         self.made: dict[Repair, int] = {}
         self.reviews = 0
+        #: The last pages that were reviewed, each as its HTML and address.
+        self.reviewed: tuple[tuple[str, str], ...] = ()
         self._samples = samples
         self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
         self._accepted = accepted
@@ -97,6 +99,9 @@ class Guard:
         return bool(visit.plan) or Oddity.MISSING in visit.odd.values()
 
     def _is_excused(self, query: Query, visit: Visit) -> bool:
+        repair = visit.plan.get(query)
+        if repair and repair in self._accepted and (not repair.replacement or visit.odd[query] is Oddity.DIFFERENT):
+            return True  # The operator has seen what it gives.
         is_lacking = visit.odd[query] is Oddity.LACKING
         return is_lacking and self.examiners[query].excuses_lack(visit, has_changed=self._has_changed(visit))
 
@@ -137,6 +142,7 @@ class Guard:
 
     def adopt(self, review: Review, result: Result) -> None:
         self.reviews += 1
+        self.reviewed = (*self.reviewed, *review.pages)[-BATCH:]
         for ticket in self._under_review:
             ticket.is_reviewed = True
         for repair in result.repairs:

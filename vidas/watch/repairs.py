@@ -42,5 +42,5 @@ class Repair:
     source: str
     fields: tuple[str, ...]
     examples: tuple[Example, ...]
-    #: The hash of the spider's arguments in the run that made it.
-    arguments: str
+    #: The hash of the spider's arguments in the run that made it. None if the operator did.
+    arguments: str | None

@@ -57,6 +57,7 @@ def upgrade() -> None:
         sa.Column("closed_at", time),
         owners=("site",),
     )
+    _create("pages", *_required(callback=text, url=text, body=sa.LargeBinary), owners=("incident",))
     _create("alarms", *_required(domain=text, data=text), owners=("run",))
     _create("repairs", *_required(state=text, created_at=time, data=text), owners=("incident",))
     _create("touches", *_required(pages=number, data=text), owners=("repair", "run"))

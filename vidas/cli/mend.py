@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from vidas.cli.common import NEEDS_ATTENTION, json_option, print_json, print_lines
+from vidas.errors import VidasError
+
+_PAGE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option("--css", help="The selector, as CSS.")
+@click.option("--xpath", help="The selector, as XPath.")
+@click.option("--old", type=_PAGE, multiple=True, required=True, help="A saved page on which it worked. Repeatable.")
+@click.option("--new", type=_PAGE, multiple=True, required=True, help="A saved page from after the change. Repeatable.")
+@json_option
+def mend(css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[Path, ...], as_json: bool) -> None:
+    """Repair one selector from saved pages, with no crawl. Exits with 3 if vidas is unsure."""
+    if (css is None) == (xpath is None):
+        raise click.UsageError("Give the selector with either --css or --xpath.")
+    from w3lib.encoding import html_to_unicode
+
+    from vidas.crawl.components import MAX_PAGE_BYTES
+    from vidas.repair.page import Page
+    from vidas.repair.query import Expression
+    from vidas.repair.saved import decide
+
+    def read(path: Path) -> Page:
+        if path.stat().st_size > MAX_PAGE_BYTES:
+            raise VidasError(f"{path} is larger than {MAX_PAGE_BYTES:,} bytes, the limit for a page.")
+        return Page(html_to_unicode(None, path.read_bytes())[1])
+
+    expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
+    decision = decide(expression, [*map(read, old)], [*map(read, new)])
+    answer = (decision.replacement or expression) if decision.works else None
+    values = [[hit.value for hit in hits] for _, hits in decision.cells] if answer else []
+    if as_json:
+        found = {answer.language: answer.text} if answer else None
+        print_json({"selector": found, "evidence": decision.evidence, "values": values})
+    elif answer:
+        print_lines([f"{answer}" if decision.replacement else f"{answer} still works."])
+        print_lines(f"  {path}: {found[:5]}" for path, found in zip(new, values, strict=False))
+        print_lines(f"  * {note}" for note in decision.evidence or ["Nothing speaks against it."])
+    else:
+        print_lines(["No replacement is certain enough. More pages, or the same record before and after, may help."])
+    sys.exit(0 if answer else NEEDS_ATTENTION)

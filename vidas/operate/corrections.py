@@ -1,0 +1,121 @@
+"""The operator's own repair, for when vidas abstains or is wrong."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from cssselect import SelectorError
+from lxml import etree
+
+from vidas.errors import VidasError
+from vidas.repair.candidates import search
+from vidas.repair.evidence import Judge, Scene
+from vidas.repair.layout import Layout
+from vidas.repair.page import Page, Scope, tidy
+from vidas.repair.query import Expression, Query
+from vidas.repair.target import Target, rows_of, scopes_of, spread
+from vidas.verify.alarm import Example
+from vidas.watch.baseline import Baseline, KnownQuery, Sample
+from vidas.watch.finding import query_subject
+from vidas.watch.incidents import OpenIncident
+from vidas.watch.repairs import Repair
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    repair: Repair
+    #: Each stored page's address, with what the repair finds on it.
+    preview: list[tuple[str, list[str]]]
+
+
+def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
+    """The incident's query that feeds the field `name` or has it in its text, after its callback."""
+    queries = [
+        (callback, known)
+        for callback, its_queries in baseline.queries.items()
+        for known in its_queries
+        if any(query_subject(callback, step) in incident.subjects for step in known.query.lineage)
+    ]
+    found = [pair for pair in queries if name in pair[1].fields or name == pair[1].query.expression.text]
+    found = found or [pair for pair in queries if name in pair[1].query.expression.text]
+    if len(found) != 1:
+        names = [", ".join(known.fields) or known.query.expression.text for _, known in found or queries]
+        problem = "several queries" if found else "no query"
+        raise VidasError(
+            f"Incident {incident.id} has {problem} like {name!r}. Choose from: {'; '.join(names) or 'none'}."
+        )
+    return found[0]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    callback: str
+    known: KnownQuery
+    samples: Mapping[str, Sample]
+    #: The pages stored with the incident.
+    pages: Sequence[Sample]
+    #: The site's repairs in force, by id.
+    repairs: Mapping[int, Repair]
+
+    @property
+    def superseded(self) -> list[int]:
+        return list(self._repairs_of(self.known.query))
+
+    def _repairs_of(self, query: Query) -> dict[int, Repair]:
+        return {n: r for n, r in self.repairs.items() if (r.callback, r.query) == (self.callback, query)}
+
+    def correct(self, answer: Expression | str) -> Correction:
+        """`answer` is a selector, or a value that the query should give on one of the pages."""
+        known, new = self.known, [sample.page() for sample in self.pages]
+        old = [self.samples[digest].page() for digest in known.samples if digest in self.samples]
+        if not (new and old and (scopes := self._scopes(new))):
+            raise VidasError(f"No stored page has anything for {known.query} to run on. Correct the query above it.")
+        expression = answer if isinstance(answer, Expression) else self._derive(tidy(answer), old, scopes)
+        try:
+            cells = [(scope, known.usual.read(expression, scope)) for scope in scopes]
+        except (SelectorError, etree.XPathError) as error:
+            raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+        if not (examples := [Example(hits[0].value, scope.page.url) for scope, hits in cells if hits]):
+            raise VidasError(f"{expression} finds nothing on the stored pages, such as {new[0].url}.")
+        repair = Repair(
+            callback=self.callback,
+            query=known.query,
+            replacement=expression,
+            misread=any(known.usual.read(known.query.expression, scope) for scope in scopes),
+            layout=Layout.between(old, new),
+            confidence=1.0,
+            evidence=("the operator gave it",),
+            source=known.source,
+            fields=known.fields,
+            examples=tuple(examples[:3]),
+            arguments=None,
+        )
+        preview = [(page.url, [h.value for scope, hits in cells if scope.page is page for h in hits]) for page in new]
+        return Correction(repair, preview)
+
+    def _scopes(self, pages: Sequence[Page]) -> list[Scope]:
+        scopes = scopes_of(None, pages)
+        for step in self.known.query.lineage[:-1]:
+            options = [r.replacement for r in self._repairs_of(step).values() if r.replacement] or [step.expression]
+            scopes = rows_of(options[-1], scopes)
+        return scopes
+
+    def _derive(self, value: str, old: Sequence[Page], scopes: Sequence[Scope]) -> Expression:
+        """Let the engine search as if the query had always given `value`, and take its best that does."""
+        known = self.known
+        usual = replace(known.usual, records={"": (value,)}, label="")
+        scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
+        judge = Judge(Target(known.query, usual, old, None, fields=known.fields), Scene(scopes))
+        for candidate in search(judge):
+            if any(hit.value == value for hit in candidate.hits):
+                return candidate.expression
+        texts = {text for scope in scopes for text in scope.page.texts}
+        nearest = "".join(f" The nearest is {text!r}." for text in difflib.get_close_matches(value, texts, 1, 0.5))
+        urls = ", ".join(dict.fromkeys(scope.page.url for scope in scopes))
+        raise VidasError(f"No selector gives {value!r} on the stored pages.{nearest} They are: {urls}")
+
+
+def _text(scope: Scope) -> str:
+    return " ".join(scope.element.text_content().split())
