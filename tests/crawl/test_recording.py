@@ -1,6 +1,7 @@
 """Every ordinary way of writing a spider is recorded, and survives a redesign."""
 
 import json
+import pickle
 
 import pytest
 import scrapy
@@ -155,6 +156,7 @@ class Inspecting(Shop):
             "count": response.xpath("count(//a)").get(),
             "letters": response.css("h1::text").xpath(".").re("[A-Z]"),
             "named": response.xpath("//x:h1", namespaces={"x": "urn:x"}).getall(),
+            "pickled": pickle.loads(pickle.dumps(response.replace(request=None))).css("h1::text").get(),
             "tail": response.css("a::text")[1:].getall(),
         }
 

@@ -79,6 +79,7 @@ class DownloaderMiddleware(_Component):
         if guard.should_hold(visit):
             await monitor.hold.keep(guard, visit)
         if monitor.is_watching:
+            site.start_visit(visit)
             start_recording(response, Recorder(site, guard, visit, type(monitor.spider), monitor.fuse))
         return response
 

@@ -38,7 +38,11 @@ from vidas.watch.site import Memory, SiteWatch
 
 logger = logging.getLogger(__name__)
 
-_INTERRUPTIONS = frozenset({"shutdown", "cancelled", "memusage_exceeded", "start_error"})
+_ENDINGS = {
+    "finished": Ending.FINISHED,
+    **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
+    **dict.fromkeys(("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED),
+}
 #: Stands for the site of the items that come from ``start()`` or an errback.
 _NO_PAGE = "(no page)"
 
@@ -147,7 +151,7 @@ class Monitor:
                 await self.hold.settle([guard for site in self._sites.values() for guard in site.guards.values()])
             if self.is_watching:
                 concluded, entries = await run_in_thread(self._finish, reason)
-                self._report(concluded, entries)
+                self._report(concluded, reason, entries)
                 verdict = concluded
         if self._journal and self._is_open and self.quarantine.delivered:
             with self.fuse:
@@ -165,10 +169,8 @@ class Monitor:
 
     def _finish(self, reason: str) -> tuple[Verdict, list[Entry]]:
         assert self._journal
-        ending = Ending.FINISHED if reason == "finished" else Ending.LIMITED
-        if reason in _INTERRUPTIONS:
-            ending = Ending.INTERRUPTED
-        elif self._is_resumed:  # It saw only the rest of a crawl.
+        ending = _ENDINGS.get(reason, Ending.STOPPED)
+        if ending is Ending.FINISHED and self._is_resumed:  # It saw only the rest of a crawl.
             ending = Ending.LIMITED
         if self._sites.keys() <= {_NO_PAGE}:  # A spider that made no request at all has still failed its sites.
             for domain in list(self._memories) or [_NO_PAGE]:
@@ -176,13 +178,13 @@ class Monitor:
         sites = {domain: partial(conclude, site, ending) for domain, site in self._sites.items()}
         return self._journal.finish(sites, reason)
 
-    def _report(self, verdict: Verdict, entries: list[Entry]) -> None:
+    def _report(self, verdict: Verdict, reason: str, entries: list[Entry]) -> None:
         assert self._journal
         level = {Verdict.BROKEN: logging.ERROR, Verdict.HEALTHY: logging.INFO, Verdict.LEARNING: logging.INFO}
         logger.log(
             level.get(verdict, logging.WARNING),
             "%s",
-            report.summary(self.spider.name, verdict, entries, self.quarantine.kept),
+            report.summary(self.spider.name, verdict, reason, entries, self.quarantine.kept),
         )
         incidents = [incident for entry in entries for incident in entry.incidents]
         append_alarms(self._location.folder, self._journal.run, incidents)

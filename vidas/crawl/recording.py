@@ -6,6 +6,7 @@ This relies on parsel building hits with ``self.__class__`` and ``selectorlist_c
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -131,6 +132,11 @@ class _RecordingResponse(HtmlResponse):
             self._recording_selector = RecordingSelector(self)
         return self._recording_selector
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as the response that it was made from."""
+        plain: Any = next(kind for kind in type(self).__mro__ if not issubclass(kind, _RecordingResponse))
+        return copy.copy, (self.replace(cls=plain),)
+
 
 @cache
 def _recording_class(kind: type) -> type[_RecordingResponse]:
@@ -140,10 +146,10 @@ def _recording_class(kind: type) -> type[_RecordingResponse]:
 
 def recordable(response: HtmlResponse) -> HtmlResponse:
     """The same response, ready for `start_recording`."""
-    copy: HtmlResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
+    twin: HtmlResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
     # Download handlers and middlewares hang things of their own on responses.
-    vars(copy).update({k: v for k, v in getattr(response, "__dict__", {}).items() if "record" not in k})
-    return copy
+    vars(twin).update({k: v for k, v in getattr(response, "__dict__", {}).items() if "record" not in k})
+    return twin
 
 
 def start_recording(response: HtmlResponse, recorder: Recorder) -> None:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _VERDICTS = {
     Verdict.LEARNING: "There was nothing to compare with yet.",
-    Verdict.HEALTHY: "Nothing is wrong.",
+    Verdict.HEALTHY: "No alarms.",
     Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run.",
     Verdict.BROKEN: "Items are missing or wrong.",
     Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
@@ -34,9 +34,11 @@ _CAUSES = {
 }
 
 
-def summary(spider: str, verdict: Verdict, entries: Sequence[Entry], quarantined: int) -> str:
+def summary(spider: str, verdict: Verdict, reason: str, entries: Sequence[Entry], quarantined: int) -> str:
     items = sum(entry.conclusion.items for entry in entries)
     lines = [f"Verdict on {spider}: {verdict}. {count(items, 'item')} checked. {_VERDICTS[verdict]}"]
+    if reason != "finished":
+        lines.append(f"The run ended early: {reason}.")
     if quarantined:
         lines.append(f"{count(quarantined, 'suspect item')} went into quarantine; see `vidas quarantine`.")
     for entry in entries:
@@ -107,4 +109,4 @@ def describe_repair(repair: RepairRecord) -> Iterator[str]:
 
 
 def _quoted(values: Iterable[str]) -> str:
-    return ", ".join(repr(value if len(value) <= 50 else value[:49] + "…") for value in dict.fromkeys(values))
+    return ", ".join(repr(value if len(value) <= 80 else value[:79] + "…") for value in dict.fromkeys(values))

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 
@@ -64,15 +65,36 @@ def fingerprint(spider: type) -> str:
 
 
 def _modules(spider: type) -> list[ModuleType]:
+    """The modules of the spider's classes, and those of its project that they import, at any remove."""
     names = [kind.__module__ for kind in spider.__mro__ if kind.__module__.split(".")[0] not in ("scrapy", "builtins")]
-    own = [sys.modules[name] for name in dict.fromkeys(names) if name in sys.modules]
+    found = [sys.modules[name] for name in dict.fromkeys(names) if name in sys.modules]
     package = spider.__module__.split(".")[0]
-    things = (thing for module in own for thing in vars(module).values())
-    used = {inspect.getmodule(t) for t in things if inspect.ismodule(t) or inspect.isclass(t) or inspect.isfunction(t)}
-    others = (module for module in used if module and module not in own and module.__name__.split(".")[0] == package)
-    return own + sorted(others, key=lambda module: module.__name__)
+    for module in found:  # It grows meanwhile.
+        imported = (sys.modules.get(name) for name in dict.fromkeys(_imports(module)))
+        found += [other for other in imported if other and other not in found and _is_own(other, package)]
+    return found
 
 
+def _imports(module: ModuleType) -> Iterator[str]:
+    for node in ast.walk(_parse(module)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
+            with suppress(ImportError):
+                base = resolve_name("." * node.level + (node.module or ""), module.__package__)
+                yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+
+def _is_own(module: ModuleType, package: str) -> bool:
+    """In the spider's package, or any other file that is neither Python's nor installed."""
+    top, file = module.__name__.split(".")[0], getattr(module, "__file__", None)
+    is_foreign = (
+        not file or top in sys.stdlib_module_names or any(part.endswith("-packages") for part in Path(file).parts)
+    )
+    return top not in ("vidas", "scrapy") and (top == package or not is_foreign)
+
+
+@cache
 def _parse(module: ModuleType) -> ast.Module:
     try:
         return ast.parse(inspect.getsource(module))

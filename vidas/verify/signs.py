@@ -77,7 +77,9 @@ class Sign(Enum):
         """Whether `found`, over a whole run, is damage."""
         if found.hits < _MIN_HITS or found.share < self.needed(usual, sensitivity):
             return False
-        return self is Sign.REJECTED or _evidence(found, usual) >= _EVIDENCE / math.sqrt(sensitivity)
+        # Chance does not garble text that never was, however small the baseline.
+        is_certain = self is Sign.REJECTED or (self is Sign.GARBLED and not usual.hits)
+        return is_certain or _evidence(found, usual) >= _EVIDENCE / math.sqrt(sensitivity)
 
     def stands_out_in_part(self, found: Rate, usual: Rate, sensitivity: float = 1.0, *, looks: int) -> bool:
         """Whether `found` is damage, although it is the worst stretch of a run after so many `looks`.

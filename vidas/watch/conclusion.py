@@ -65,7 +65,11 @@ def conclude(site: SiteWatch, ending: Ending, incidents: Sequence[OpenIncident])
             callback: [Sample.of(Page(html, url)) for html, url in site.guards[callback].reviewed]
             for callback in {finding.callback for finding in findings if finding.query}
         },
-        notes=(*_baseline_notes(outcome, baseline), *_blind_spots(outcome, baseline or site.baseline)),
+        notes=(
+            *_baseline_notes(outcome, baseline),
+            *_query_notes(outcome, states),
+            *_blind_spots(outcome, baseline or site.baseline),
+        ),
     )
 
 
@@ -93,9 +97,15 @@ def _is_spent(repair: Repair, outcome: Outcome) -> bool:
         return False
     if repair.query in outcome.dropped.get(repair.callback, ()):
         return True
-    # Other arguments may lead to other parts of the site, where the layout never changed.
-    site = outcome.site
-    return outcome.is_whole and repair.arguments == site.run.arguments and site.traffic.items > 0
+    site, counts = outcome.site, outcome.site.baseline.counts
+    if outcome.is_whole and repair.arguments == site.run.arguments:
+        return site.traffic.items > 0
+    # Other arguments or a limit may have kept this run from the changed pages. But a spider that never repeats its
+    # arguments, or never runs to its end, has only such runs to show that the site has gone back.
+    ledger = site.ledgers.get(repair.callback)
+    works = ledger and repair.query in ledger.tallies and ledger.tallies[repair.query].found.filled
+    is_typical = len(counts.get(repair.arguments or "", ())) <= 1 if outcome.is_whole else not counts
+    return bool(works and is_typical and repair not in site.memory.accepted and not outcome.symptoms & PARTIAL)
 
 
 def _recovered(outcome: Outcome, quiet: list[OpenIncident], states: dict[Repair, State]) -> list[OpenIncident]:
@@ -134,6 +144,23 @@ def _baseline_notes(outcome: Outcome, taught: Baseline | None) -> Iterator[str]:
         yield "The baseline comes from a single run. If that run was the wrong one, use `vidas baselines reset`."
     if changed := sorted(field for fields in outcome.relearn.values() for field in fields):
         yield f"The spider's code has changed, so these fields are learned anew: {', '.join(changed)}."
+    earlier = site.baseline.counts.get(site.run.arguments)
+    if (
+        site.is_edited
+        and outcome.is_whole
+        and earlier
+        and site.traffic.items < (last := sum(earlier[-1].items.values())) / 2
+    ):
+        yield f"Since the spider was edited it gives {site.traffic.items} items, not {last}. That is taken as meant."
+
+
+def _query_notes(outcome: Outcome, states: dict[Repair, State]) -> Iterator[str]:
+    if outcome.site.run.mode is Mode.APPLY and State.SUGGESTED in states.values():
+        yield "A repair whose values may go into a request other than a GET waits for `vidas repairs accept ID`."
+    for doubt in outcome.doubts[:5]:
+        assert doubt.query
+        where = f"{doubt.query.expression} in {doubt.source} found nothing on {doubt.alarm.share:.0%} of its pages"
+        yield f"Not enough for an alarm, but unusual: {where}, such as {doubt.alarm.after[0].url}"
 
 
 def _blind_spots(outcome: Outcome, baseline: Baseline) -> Iterator[str]:
@@ -148,5 +175,5 @@ def _blind_spots(outcome: Outcome, baseline: Baseline) -> Iterator[str]:
     traced = {field for known in baseline.queries.values() for query in known for field in query.fields}
     if not any(baseline.queries.values()) and baseline.profiles:
         yield "Items are verified, but repair is not available: vidas saw no CSS or XPath query of this spider."
-    elif untraced := sorted(alarmed - traced):
+    elif (untraced := sorted(alarmed - traced)) and all(f.fields for f in outcome.findings if f.query):
         yield f"Repair is not available for {', '.join(untraced)}: vidas saw no query behind it."

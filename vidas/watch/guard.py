@@ -90,7 +90,7 @@ class Guard:
         for examiner in self.examiners.values():
             examiner.note_hits(visit, has_changed=has_changed)
         visit.odd = {query: oddity for query, oddity in visit.odd.items() if not self._is_excused(query, visit)}
-        visit.is_wall = bool(visit.odd) and self._lookout.is_wall(visit)
+        visit.is_wall = self._lookout.is_wall(visit)
         if visit.is_wall:  # It takes several copies to know a wall, and the first ones are no evidence either.
             self._odd_pages = {key: page for key, page in self._odd_pages.items() if page.html != visit.page.html}
 

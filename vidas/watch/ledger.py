@@ -39,6 +39,7 @@ class Ledger:
         self.tallies = {known.query: Tally(known.query, known) for known in queries}
         self.pages = 0
         self.raised = 0
+        self._sends_requests = False
         self.samples: dict[str, Sample] = {}
         self.touched: dict[Repair, Pages] = {}
         #: The pages on which a query was odd when the callback ran it, with no repair in its place.
@@ -49,6 +50,7 @@ class Ledger:
         """Take in a page whose callback has ended."""
         self.pages += 1
         self.raised += visit.has_raised
+        self._sends_requests |= bool(visit.requests)
         for query in visit.uses:
             if repair := visit.plan.get(query):
                 self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
@@ -120,7 +122,9 @@ class Ledger:
             if tally.known and not (is_sound and len(tally.samples) > tally.samples_without_hits):
                 taught[query] = replace(tally.known, source=tally.source)
             elif is_sound and (tally.known or tally.pages_run > 1 or self._reached_by(query) < 5):
-                taught[query] = tally.taught(is_leaf=query not in parents, site_posts=site_posts)
+                taught[query] = tally.taught(
+                    is_leaf=query not in parents, may_lead_to_post=site_posts and self._sends_requests
+                )
         return list(taught.values())
 
     def _reached_by(self, query: Query) -> int:

@@ -47,13 +47,13 @@ def _was_needed(repair: Repair, guard: Guard, ledger: Ledger) -> bool:
 
 
 def unmatched(guard: Guard, ledger: Ledger) -> Iterator[Finding]:
-    """One for each query that keeps finding nothing, with no repair. Alone, that may be harmless."""
+    """One for each query that found nothing where it should have, with no repair. Alone, that may be harmless."""
     explained = {repair.query for repair in (*guard.made, *ledger.touched)}
     for query in guard.examiners:
         pages = [ledger.odd[key] for key in ((query, Oddity.MISSING), (query, Oddity.LACKING)) if key in ledger.odd]
         count = sum(some.count for some in pages)
         is_plain = (query, Oddity.MISSING) in ledger.odd or not ledger.tallies[query].found.filled
-        if query not in explained and is_plain and count >= 0.3 * ledger.pages > 0:
+        if query not in explained and is_plain and count:
             after = tuple(Example("", url) for url in pages[0].urls)
             reason = f"finds nothing on {_share(count, ledger)}, and no replacement is certain enough"
             alarm = Alarm(symptom=Symptom.UNMATCHED, reason=reason, share=count / ledger.pages, after=after)

@@ -26,8 +26,10 @@ class Run:
 
 class Ending(Enum):
     FINISHED = auto()
-    #: Stopped on purpose, by a limit or by the spider. It teaches fields, not counts.
+    #: Stopped by a limit on its size or time. It teaches fields, not counts.
     LIMITED = auto()
+    #: Stopped by the spider, or by a limit on errors or on waiting. As limited, unless trouble explains it.
+    STOPPED = auto()
     #: Stopped from outside. It teaches nothing.
     INTERRUPTED = auto()
 

@@ -72,11 +72,14 @@ class SiteWatch:
             )
         return self.guards[callback]
 
-    def end_visit(self, callback: str, visit: Visit) -> None:
-        self.posts |= not all(request.is_get for request in visit.requests)
+    def start_visit(self, visit: Visit) -> None:
+        """A wall counts before its callback runs, as that may close the spider."""
         if visit.is_wall:
             self.traffic.note(Symptom.BLOCKED, " ".join(visit.page.texts)[:120], visit.page.url)
-        else:
+
+    def end_visit(self, callback: str, visit: Visit) -> None:
+        self.posts |= not all(request.is_get for request in visit.requests)
+        if not visit.is_wall:
             self.ledgers[callback].enter(visit)
 
     def add_item(self, kind: str, record: Record, url: str = "") -> list[Finding]:

@@ -65,7 +65,7 @@ class Tally:
             return len(self.samples) - self.samples_without_hits < 5
         return bool(cells) and self.samples_without_hits < 2
 
-    def taught(self, *, is_leaf: bool, site_posts: bool) -> KnownQuery:
+    def taught(self, *, is_leaf: bool, may_lead_to_post: bool) -> KnownQuery:
         """The query as the next baseline knows it."""
         in_items, carried = self._best(self._fields), self._best(self._carried)
         fields = in_items or carried or (self.known.fields if self.known and not self._tied_pages else ())
@@ -76,7 +76,7 @@ class Tally:
             usual=self.found.added_to(self.reading),
             source=self.source,
             fields=fields,
-            may_post=self._is_posted or (site_posts and untraced),
+            may_post=self._is_posted or (may_lead_to_post and untraced),
             samples=tuple(self.samples),
         )
 

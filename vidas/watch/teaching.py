@@ -13,20 +13,26 @@ from vidas.watch.outcome import Outcome
 from vidas.watch.repairs import Repair
 from vidas.watch.run import Ending
 
+_TRIAL_ITEMS = 30
+
 
 def next_baseline(outcome: Outcome) -> Baseline | None:
     """None if the run teaches nothing. A field or query with a finding stays as it was, even if it was mended."""
     site, old = outcome.site, outcome.site.baseline
     is_first = site.memory.baseline is None
-    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & PARTIAL or (is_first and not site.traffic.items):
+    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & PARTIAL:
+        return None
+    if not site.traffic.items and (is_first or outcome.findings):
         return None
     damaged = {field for finding in outcome.findings for field in finding.fields}
-    counts = old.counts
+    # A short trial shows too little of an edit, which then stays new to the next run.
+    is_edit_seen = site.is_edited and (outcome.is_whole or site.traffic.items >= _TRIAL_ITEMS)
+    counts = {} if is_edit_seen else old.counts
     if outcome.is_whole and outcome.is_mended:
-        counts = site.traffic.added_to({} if site.is_edited else counts, site.run.arguments)
+        counts = site.traffic.added_to(counts, site.run.arguments)
     return Baseline(
         provisional=is_first or (old.provisional and bool(outcome.findings)),
-        code=site.run.code,
+        code=site.run.code if is_first or is_edit_seen else old.code,
         profiles=_profiles(outcome, damaged),
         queries=_queries(outcome, damaged),
         counts=counts,

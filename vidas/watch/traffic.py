@@ -16,17 +16,20 @@ _REFUSALS = frozenset({401, 402, 403, 407, 429, 451})
 _MIN_ITEMS = 8
 #: Trouble on this many more of the requests than usual is an alarm.
 _MARGIN = 0.15
+#: This many requests may still come in after a spider has decided to stop.
+_IN_FLIGHT = 16
 _FIRST_RUNS, _LAST_RUNS, _ARGUMENTS_KEPT = 3, 7, 100
 _REASONS = {
     Symptom.BLOCKED: "{} of {} requests were refused or met a wall",
     Symptom.UNREACHABLE: "{} of {} requests failed",
-    Symptom.RAISED: "the spider raised an exception {} times in {} requests",
+    Symptom.RAISED: "{} of {} requests ended in an exception in the spider",
 }
 
 
 @dataclass(slots=True)
 class _Trouble:
     count: int = 0
+    last_request: int = 0
     examples: list[Example] = field(default_factory=list)
 
 
@@ -43,6 +46,7 @@ class Traffic:
     def note(self, symptom: Symptom, what: str, url: str) -> None:
         trouble = self._troubles[symptom]
         trouble.count += 1
+        trouble.last_request = self.requests
         if len(trouble.examples) < 3:
             trouble.examples.append(Example(what, url))
 
@@ -56,7 +60,13 @@ class Traffic:
         return Count(items=dict(self.kinds), requests=self.requests, failed=blocked + unreachable, raised=raised)
 
     def findings(
-        self, counts: Mapping[str, Sequence[Count]], arguments: str, *, check_size: bool, may_differ: bool = False
+        self,
+        counts: Mapping[str, Sequence[Count]],
+        arguments: str,
+        *,
+        check_size: bool,
+        may_differ: bool,
+        was_stopped: bool,
     ) -> Iterator[Finding]:
         """`counts` is empty on a first run, which is then in trouble only if it is mostly errors."""
         earlier = counts.get(arguments) or [count for runs in counts.values() for count in runs]
@@ -72,8 +82,9 @@ class Traffic:
         ):
             share = min(1.0, number / max(1, now.requests))
             excess = share - max(usual, default=0.5 - _MARGIN)
-            # One failed request can end a chain of pages, so beside a loss of items any excess explains it.
-            if (excess >= _MARGIN and (number >= 3 or share >= 0.5)) or (shrunk and excess > 0):
+            # One failure can end a chain of pages or make a spider give up, and then any excess explains that.
+            is_last_straw = was_stopped and number and self.requests - self._troubles[symptom].last_request < _IN_FLIGHT
+            if (excess >= _MARGIN and (number >= 3 or share >= 0.5)) or ((shrunk or is_last_straw) and excess > 0):
                 reason, examples = _REASONS[symptom].format(number, now.requests), self._troubles[symptom].examples
                 alarm = Alarm(symptom=symptom, reason=reason, share=share, after=tuple(examples))
                 yield Finding(alarm=alarm, subject=symptom.value)

@@ -18,7 +18,7 @@ from vidas.operate.feeds.entries import Unreadable
 #: Stands for bytes that the encoding does not have. No decoder gives a lone surrogate otherwise.
 UNDECODABLE = "\udcff"
 _MARK = "vidas.undecodable"
-codecs.register_error(_MARK, lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK, lambda error: (UNDECODABLE, error.end))
 
 _CHUNK = 2**16
 #: What Scrapy's post-processing plugins write, by its first bytes.
