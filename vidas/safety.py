@@ -21,6 +21,14 @@ def scrub(text: str) -> str:
     return _PARAMETER.sub(r"\1-", _USER_INFO.sub("", text))
 
 
+def describe_error(error: BaseException | None, url: str) -> str:
+    """An exception in one short line. It may quote `url`'s credentials without the rest of the address."""
+    text = f"{type(error).__name__}: {error}"
+    for credentials in _USER_INFO.findall(url):
+        text = text.replace(credentials, "")
+    return scrub(text)[:200]
+
+
 def printable(text: str) -> str:
     """One line of `text`, with nothing in it that a terminal would obey."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in scrub(text))

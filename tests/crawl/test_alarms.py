@@ -8,7 +8,7 @@ import scrapy
 from scrapy.exceptions import CloseSpider
 
 from tests.support import shop
-from tests.support.project import in_order
+from tests.support.project import Bug, in_order
 from tests.support.shop import Base, Shop, extract, framed, product
 from tests.support.web import Reply
 
@@ -336,8 +336,6 @@ class TestQuarantine:
         assert kept.ask("quarantine") == []
 
     def test_an_item_that_cannot_be_kept_is_not_dropped(self, learned, web):
-        from tests.crawl.test_promises import Bug
-
         web.pages = api(many() + self.SUSPECT)
 
         crawl = learned.crawl(Api, self.ON, prepare=Bug("vidas.store.quarantine.add"))

@@ -3,12 +3,13 @@
 import json
 import signal
 import sqlite3
+import zlib
 
 import pytest
 import scrapy
 
 from tests.support import shop
-from tests.support.project import in_order
+from tests.support.project import Bug, in_order
 from tests.support.shop import Base, Shop, extract
 from tests.support.web import Reply
 
@@ -107,14 +108,6 @@ def _be_impatient():
     from vidas.store import database
 
     database._PATIENCE = 0.2
-
-
-class Bug:
-    def __init__(self, where):
-        self.where = where
-
-    def __call__(self):
-        pytest.MonkeyPatch().setattr(self.where, lambda *args, **kwargs: 1 / 0)
 
 
 class Positional(Shop):
@@ -320,27 +313,26 @@ class TestEverythingCanBeSeenAndUndone:
 
 class Private(Base):
     async def start(self):
-        url = self._url.replace("://", "://ann:hunter2@")
-        yield scrapy.Request(url, cookies={"id": "hunter3"}, headers={"Authorization": "Bearer hunter4"})
+        for number in range(self._failures):
+            yield scrapy.Request(f"{self._url}/{number}".replace("://", "://ann:hunter1@"))
+        yield scrapy.Request(self._url, cookies={"id": "hunter3"}, headers={"Authorization": "Bearer hunter4"})
 
     def parse(self, response):
-        yield from response.follow_all(css="a.item", callback=self.parse_item)
+        for link in response.css("a.item::attr(href)").getall():
+            yield response.follow(f"{link}?password=hunter2", self.parse_item)
 
     def parse_item(self, response):
         yield extract(response) | {"url": response.url}
 
 
 def test_no_secret_is_stored(project, web):
-    import zlib
-
-    for design in (shop.OLD, shop.NEW):
+    headers = Reply().headers | {"Set-Cookie": "a=hunter7"}
+    for design, failures in ((shop.OLD, 0), (shop.NEW, 8)):
         site = shop.pages(design + '<a href="ftp://bob:hunter5@files/?token=hunter6">Files</a>')
-        web.pages = {
-            path: Reply(page, headers=Reply().headers | {"Set-Cookie": "a=hunter7"}) for path, page in site.items()
-        }
-        crawl = project.crawl(Private, password="hunter8")
+        web.pages = {path + "?password=hunter2" * (path != "/"): Reply(site[path], 200, headers) for path in site}
+        crawl = project.crawl(Private, password="hunter8", _failures=failures)
 
-    assert crawl.verdict == "repaired"
+    assert sorted(cause for cause, _ in project.incidents()) == ["redesign", "unreachable"]
     assert "hunter2" in crawl.items[0]["url"]
     with sqlite3.connect(project.state / "vidas.sqlite3") as store:
         kept = [zlib.decompress(body) for (body,) in store.execute("SELECT body FROM vidas_samples")]

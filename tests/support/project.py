@@ -10,6 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from vidas.cli import main
@@ -40,6 +41,16 @@ class Crawl:
     def counts(self):
         """Alarms, new incidents and repairs."""
         return tuple(self.stats[f"vidas/{name}"] for name in ("alarms", "incidents", "repairs"))
+
+
+class Bug:
+    """As a crawl's `prepare`, makes the function at this dotted path raise."""
+
+    def __init__(self, where):
+        self.where = where
+
+    def __call__(self):
+        pytest.MonkeyPatch().setattr(self.where, lambda *args, **kwargs: 1 / 0)
 
 
 def in_order(items):

@@ -18,7 +18,7 @@ from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import recordable, recorder_of, start_recording
 from vidas.crawl.sites import inherit_site, site_of
 from vidas.repair.page import Page
-from vidas.safety import printable, scrub
+from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
 from vidas.watch.site import SiteWatch
@@ -59,7 +59,7 @@ class DownloaderMiddleware(_Component):
             is_ignored = isinstance(exception, IgnoreRequest)
             if (not is_ignored or "robots.txt" in str(exception)) and (site := self._count(request)):
                 symptom = Symptom.BLOCKED if is_ignored else Symptom.UNREACHABLE
-                site.traffic.note(symptom, f"{type(exception).__name__}: {exception}"[:200], scrub(request.url))
+                site.traffic.note(symptom, describe_error(exception, request.url), scrub(request.url))
 
     def _count(self, request: Request) -> SiteWatch | None:
         """Requests with no callback, such as those for robots.txt and for media files, are not the spider's."""

@@ -24,7 +24,7 @@ from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_of
-from vidas.safety import printable, scrub
+from vidas.safety import describe_error, printable, scrub
 from vidas.store.database import Database
 from vidas.store.journal import Entry, Journal
 from vidas.store.models import ModelCache
@@ -137,8 +137,8 @@ class Monitor:
         with self.fuse:
             request = getattr(response, "request", None)
             if self.is_watching and (site := self.site(request)):
-                what = f"{type(failure.value).__name__}: {failure.value}"[:200]
-                site.traffic.note(Symptom.RAISED, what, scrub(request.url) if request else "")
+                url = request.url if request else ""
+                site.traffic.note(Symptom.RAISED, describe_error(failure.value, url), scrub(url))
                 if recorder := recorder_of(response):  # A callback that returns a list never reached the middleware.
                     recorder.visit.has_raised = True
                     recorder.end()

@@ -76,7 +76,8 @@ def _modules(spider: type) -> list[ModuleType]:
 
 
 def _imports(module: ModuleType) -> Iterator[str]:
-    for node in ast.walk(_parse(module)):
+    """Only those at the top level, which are loaded in every run."""
+    for node in _parse(module).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):

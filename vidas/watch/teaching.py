@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
+from vidas.verify.alarm import Symptom
 from vidas.verify.profile import Profile, merge
 from vidas.watch.baseline import Baseline, KnownQuery
 from vidas.watch.finding import PARTIAL, count_subject, field_subject, query_subject
@@ -13,6 +14,8 @@ from vidas.watch.outcome import Outcome
 from vidas.watch.repairs import Repair
 from vidas.watch.run import Ending
 
+#: A wrong encoding touches every field, though it shows only in those with accents.
+_TAINTING = PARTIAL | {Symptom.GARBLED}
 _TRIAL_ITEMS = 30
 
 
@@ -20,7 +23,7 @@ def next_baseline(outcome: Outcome) -> Baseline | None:
     """None if the run teaches nothing. A field or query with a finding stays as it was, even if it was mended."""
     site, old = outcome.site, outcome.site.baseline
     is_first = site.memory.baseline is None
-    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & PARTIAL:
+    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & _TAINTING:
         return None
     if not site.traffic.items and (is_first or outcome.findings):
         return None
