@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
+    from vidas.repair.saved import repair_selector
     from vidas.verify.verifier import Verifier
 
-__all__ = ["Addon", "Verifier"]
+__all__ = ["Addon", "Verifier", "repair_selector"]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
-_HOMES = {"Addon": "vidas.crawl.addon", "Verifier": "vidas.verify.verifier"}
+_HOMES = {"Addon": "vidas.crawl.addon", "Verifier": "vidas.verify.verifier", "repair_selector": "vidas.repair.saved"}
 
 
 def __getattr__(name: str) -> Any:

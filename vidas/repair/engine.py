@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from statistics import fmean
 
-from vidas.repair.candidates import Candidate, appraise, search
-from vidas.repair.evidence import Judge, Scene
+from vidas.repair.candidates import Candidate, appraise, cross_examine, search
+from vidas.repair.evidence import Case, Sign
 from vidas.repair.page import Hit, Page, Scope
 from vidas.repair.query import Expression, Query
 from vidas.repair.rows import Rows, search_rows
+from vidas.repair.scene import Scene
 from vidas.repair.target import Target, rows_of, scopes_of, spread
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.
 _ENOUGH, _LEAD = 5.5, 1.0
 #: The lead that a replacement needs over a query that still finds something.
 _INCUMBENCY = 3.0
+#: A query that has enough for it, and nothing this heavy against it, is kept without a search.
+_DOUBT = 0.5
 
 
 class Outcome(Enum):
@@ -69,13 +72,14 @@ def _decide(targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: 
 
 def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
     """Let the best-supported claims go first, so that no two queries take one hit."""
-    judges = {target: Judge(target, scene) for target in targets}
-    current = {target: appraise(judges[target], target.current) if target.current else None for target in targets}
+    cases = {target: Case(target, scene) for target in targets}
+    current = {target: appraise(cases[target], target.current) if target.current else None for target in targets}
     claims: dict[Target, Candidate] = {}
     ranked: dict[Target, list[Candidate]] = {}
     for target, incumbent in current.items():
-        if suspect_all or target.is_suspect:
-            ranked[target] = search(judges[target])
+        if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
+            ranked[target] = search(cases[target])
+            current[target] = incumbent and cross_examine(cases[target], incumbent)
         elif incumbent:
             claims[target] = incumbent
     while ranked:
@@ -85,7 +89,11 @@ def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -
         target = max(made, key=lambda target: made[target].score)
         claims[target] = made[target]
         del ranked[target]
-    return {target.query: _conclude(judges[target], claims, current[target]) for target in targets}
+    return {target.query: _conclude(cases[target], claims, current[target]) for target in targets}
+
+
+def _is_beyond_doubt(incumbent: Candidate) -> bool:
+    return incumbent.score >= _ENOUGH and all(evidence.weight > -_DOUBT for evidence in incumbent.evidence)
 
 
 def _choose(
@@ -95,8 +103,7 @@ def _choose(
     if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
         free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
     best = free[0] if free and _convinces(target, free) else None
-    # The query is its own twin, so being one gives a rival no lead over it.
-    if best and (not incumbent or best.score - best.weight_of("twin") >= incumbent.score + _INCUMBENCY):
+    if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
         return best
     return incumbent
 
@@ -109,7 +116,7 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return True
     values = {hit.value for hit in best.hits}
     others = (other for other in ranked[1:] if not values & {hit.value for hit in other.hits})
-    return best.weight_of("shape") > -3.5 and all(best.score >= other.score + _LEAD for other in others)
+    return best.weight_of(Sign.SHAPE) > -3.5 and all(best.score >= other.score + _LEAD for other in others)
 
 
 def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]) -> Target | None:
@@ -129,16 +136,16 @@ def _shared(first: Target, second: Target) -> bool:
 
 def _is_disproved(incumbent: Candidate) -> bool:
     """A new label alone may be a new word for the same thing. With other values under it, it is another thing."""
-    label = incumbent.weight_of("label")
-    changed = incumbent.weight_of("continuity") <= -2 or incumbent.weight_of("shape") <= -3
-    vouched = max(incumbent.weight_of("continuity"), incumbent.weight_of("witness")) >= 3
+    label = incumbent.weight_of(Sign.LABEL)
+    changed = incumbent.weight_of(Sign.CONTINUITY) <= -2 or incumbent.weight_of(Sign.SHAPE) <= -3
+    vouched = max(incumbent.weight_of(Sign.CONTINUITY), incumbent.weight_of(Sign.WITNESS)) >= 3
     return label < 0 and not vouched and (changed or label <= -4)
 
 
-def _conclude(judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
-    target = judge.target
+def _conclude(case: Case, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
+    target = case.target
     if claim := claims.get(target):
-        cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
+        cells = tuple(zip(case.scene.scopes, map(tuple, claim.column), strict=True))
         if claim is incumbent or claim.expression == target.current:
             return Decision(Outcome.SOUND, score=claim.score, cells=cells)
         strongest = sorted((e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight)
@@ -146,7 +153,9 @@ def _conclude(judge: Judge, claims: dict[Target, Candidate], incumbent: Candidat
         return Decision(Outcome.MENDED, claim.expression, incumbent is not None, claim.score, notes, cells)
     if incumbent is None:
         return Decision(Outcome.UNSURE)
-    notes = tuple(evidence.note for evidence in incumbent.evidence if evidence.weight < 0 and evidence.kind == "label")
+    notes = tuple(
+        evidence.note for evidence in incumbent.evidence if evidence.weight < 0 and evidence.kind is Sign.LABEL
+    )
     if owner := _owner(target, incumbent, claims):
         notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
     outcome = Outcome.UNSURE if None in target.rejected else Outcome.EMPTIED

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 from urllib.parse import urljoin
@@ -19,7 +18,7 @@ _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.split())[:MAX_VALUE]
+    return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
 
 
 def children(element: Element) -> list[Element]:
@@ -29,10 +28,14 @@ def children(element: Element) -> list[Element]:
 
 def walk(element: Element) -> Iterator[Element]:
     """The element and its descendants in page order, without scripts, styles and drawings."""
-    stack = [element]
-    while stack:
-        yield (element := stack.pop())
-        stack.extend(child for child in element.iterchildren("*", reversed=True) if child.tag not in _NOT_SHOWN)
+    unseen: set[Element] = set()
+    for inner in element.iter("*"):
+        if inner in unseen:
+            continue
+        if inner.tag in _NOT_SHOWN and inner is not element:
+            unseen.update(inner.iter("*"))
+        else:
+            yield inner
 
 
 class Page:
@@ -47,9 +50,17 @@ class Page:
         return self._parse() if self._parse else Selector(self.html or "<html/>", type="html").root
 
     @cached_property
-    def texts(self) -> list[str]:
+    def elements(self) -> list[Element]:
+        return list(walk(self.root))
+
+    @cached_property
+    def text_hits(self) -> list[Hit]:
         """Every piece of text that a reader sees."""
-        return [hit.value for element in walk(self.root) for hit in text_hits(element)]
+        return [hit for element in self.elements for hit in text_hits(element)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [hit.value for hit in self.text_hits]
 
     @cached_property
     def _base(self) -> str:
@@ -78,8 +89,7 @@ class Scope(NamedTuple):
         return self.element is self.page.root
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(NamedTuple):
     """An element, or a text or an attribute that belongs to it."""
 
     element: Element
@@ -88,6 +98,8 @@ class Hit:
     is_text: bool = False
     #: For a text, the child of `element` that it follows.
     after: Element | None = None
+    #: For a text, the label that was cut from its start.
+    prefix: str = ""
 
     @property
     def is_element(self) -> bool:
@@ -100,8 +112,8 @@ def element_hit(element: Element) -> Hit:
 
 def text_hits(element: Element) -> Iterator[Hit]:
     """The element's own pieces of text that are not blank."""
-    if value := tidy(element.text or ""):
-        yield Hit(element, value, is_text=True)
+    if (text := element.text) and not text.isspace():
+        yield Hit(element, tidy(text), is_text=True)
     for child in element:
-        if value := tidy(child.tail or ""):
-            yield Hit(element, value, is_text=True, after=child)
+        if (text := child.tail) and not text.isspace():
+            yield Hit(element, tidy(text), is_text=True, after=child)

@@ -1,21 +1,19 @@
-"""Where a hit sits: its label or column heading, the words around it and its tree path."""
+"""Where a hit sits: its label or column heading, and the tags above it."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 
-from vidas.repair.page import Element, Hit, children, text_hits, tidy, walk
+from vidas.repair.names import words_in
+from vidas.repair.page import Element, Hit, Page, children, text_hits, tidy, walk
 
 _MAX_LABEL = 40
 #: A label is looked for this many levels above its value.
 _LABEL_LEVELS = 4
-#: How much a word counts when it is on the element, its parent, and so on up.
-_LEVEL_WEIGHTS = (1.0, 0.8, 0.6, 0.45, 0.3)
-_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|[^\W\dA-Za-z_]{2,}")
-_NAMING = ("class", "id", "itemprop", "rel", "name", "property", "role", "aria-label")
+_HEADINGS = frozenset({"legend", "h2", "h3", "h4", "h5", "h6"})
+_WORDS = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,24 +21,58 @@ class Label:
     """The text that introduces a value."""
 
     source: Hit
+    of: Hit
     is_heading: bool = False
 
     @property
     def key(self) -> str:
         return label_key(self.source.value)
 
+    @property
+    def is_marked(self) -> bool:
+        """Whether the markup or a colon says that this text is a label."""
+        holders = (self.source.element, *islice(self.source.element.iterancestors(), 1))
+        is_term = any(holder.tag in ("dt", "th", "label") for holder in holders)
+        return self.is_heading or is_term or self.source.value.endswith((":", "："))
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether it is marked as a label, or opens an element that holds little but the value and its like."""
+        if self.is_marked:
+            return True
+        lineage = [self.of.element, *islice(self.of.element.iterancestors(), _LABEL_LEVELS)]
+        source = self.source.element
+        shared = next((e for e in (source, *source.iterancestors()) if e in lineage), None)
+        if shared is None:
+            return False
+        text = tidy(shared.text_content())
+        is_pair = len(text) <= len(self.source.value) + len(self.of.value) + 4
+        return text.startswith(self.source.value) and (is_pair or source.tag in _HEADINGS)
+
 
 def label_key(text: str) -> str:
     """What is left of a label when its case and punctuation are set aside."""
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    return " ".join(_WORDS.findall(text.casefold()))
+
+
+def label_keys(page: Page) -> set[str]:
+    """The texts on a page that are short enough to be labels, as labels are compared."""
+    return {label_key(text) for text in page.texts if len(text) <= _MAX_LABEL}
+
+
+def label_words(label: Label | None) -> dict[str, float]:
+    """The words of a label that is bound to its value, weighted as those of a close wrapping are."""
+    return dict.fromkeys(words_in(label.key), 0.8) if label and label.is_bound else {}
 
 
 def label_of(hit: Hit, scope: Element) -> Label | None:
     """The heading of the hit's column or else, if it is short, the text just before the hit."""
+    if hit.prefix:
+        return Label(Hit(hit.element, hit.prefix, is_text=True), hit)
     if heading := _heading(hit.element):
-        return Label(heading, is_heading=True)
+        return Label(heading, hit, is_heading=True)
     before = _text_before(hit, scope)
-    return Label(before) if before and len(before.value) <= _MAX_LABEL else None
+    return Label(before, hit) if before and len(before.value) <= _MAX_LABEL else None
 
 
 def _heading(element: Element) -> Hit | None:
@@ -97,30 +129,6 @@ def _last_text(element: Element) -> Hit | None:
 
 def _is_wordy(text: str) -> bool:
     return any(map(str.isalnum, text))
-
-
-@lru_cache(maxsize=8192)
-def words_in(text: str) -> frozenset[str]:
-    """The stems in a name, however it is joined: ``entryTitle`` and ``entry-titles`` give the same two."""
-    return frozenset(word.casefold().removesuffix("s")[:6] for word in _WORD.findall(text[:200]))
-
-
-def words_around(hit: Hit, scope: Element, label: Label | None) -> dict[str, float]:
-    """The words in the hit's label and in the names of its element and ancestors, weighted by nearness."""
-    words = dict.fromkeys(words_in(label.key) if label else (), 0.8)
-    for weight, element in zip(_LEVEL_WEIGHTS, (hit.element, *hit.element.iterancestors()), strict=False):
-        if element is scope and element is not hit.element:
-            break
-        for word in own_words(element):
-            words[word] = max(weight, words.get(word, 0.0))
-    return words
-
-
-def own_words(element: Element) -> frozenset[str]:
-    names = [value for name, value in element.items() if name in _NAMING or name.startswith("data-")]
-    if (link := element.get("href")) and "//" not in link:
-        names.append(link.rpartition("/")[0])
-    return frozenset[str]().union(*map(words_in, names))
 
 
 def tag_path(element: Element) -> tuple[str, ...]:

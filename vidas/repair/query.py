@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lxml import etree
 from parsel import css2xpath
@@ -13,6 +14,7 @@ from parsel import css2xpath
 from vidas.repair.page import Element, Hit, element_hit, tidy
 
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
+_CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 
 
@@ -34,22 +36,28 @@ class Expression:
     @property
     def function(self) -> str | None:
         """``normalize-space`` or ``string``, if the whole expression is a call of one."""
-        return _compile(self.xpath)[1]
+        return _compile(self.xpath).function
+
+    def without_prefix(self, prefix: str) -> Expression:
+        """The first text that this finds, from where `prefix` ends."""
+        return Expression("xpath", f"normalize-space(substring-after({self.xpath}, {literal(prefix)}))")
 
     def hits(self, scope: Element, *, first_only: bool = False) -> list[Hit]:
         """What this finds under `scope`, without blank texts and attributes.
 
         A computed value, such as a count, belongs to `scope` itself.
         """
-        path, function = _compile(self.xpath)
+        path, function, prefix = _compile(self.xpath)
         found = path(scope, **dict(self.variables))
         if not isinstance(found, list):
             found = [str(found)]
         hits = (_hit(node, scope) for node in (found[:1] if first_only or function else found))
+        if prefix:
+            hits = (hit._replace(value=hit.value.partition(prefix)[2].strip(), prefix=prefix) for hit in hits)
         return [hit for hit in hits if hit.value or (hit.is_element and not function)]
 
     def count(self, scope: Element) -> int:
-        found = _compile(self.xpath)[0](scope, **dict(self.variables))
+        found = _compile(self.xpath).path(scope, **dict(self.variables))
         return len(found) if isinstance(found, list) else 1
 
 
@@ -81,16 +89,23 @@ def literal(text: str) -> str:
 _translate = lru_cache(maxsize=4096)(css2xpath)
 
 
+class _Compiled(NamedTuple):
+    path: etree.XPath
+    function: str | None = None
+    prefix: str = ""
+
+
 @lru_cache(maxsize=4096)
-def _compile(xpath: str) -> tuple[etree.XPath, str | None]:
+def _compile(xpath: str) -> _Compiled:
     """Compile `xpath`, or the path inside a call that would hide where its text comes from."""
     namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in xpath}
-    if call := _CALL.fullmatch(xpath):
-        try:
-            return etree.XPath(call[2], namespaces=namespaces), call[1]
-        except etree.XPathSyntaxError:
-            pass  # Two calls, as in ``string(a) = string(b)``.
-    return etree.XPath(xpath, namespaces=namespaces), None
+    # The patterns also match two calls, as in ``string(a) = string(b)``.
+    with suppress(etree.XPathSyntaxError):
+        if cut := _CUT.fullmatch(xpath):
+            return _Compiled(etree.XPath(cut[1], namespaces=namespaces), "normalize-space", cut[2])
+        if call := _CALL.fullmatch(xpath):
+            return _Compiled(etree.XPath(call[2], namespaces=namespaces), call[1])
+    return _Compiled(etree.XPath(xpath, namespaces=namespaces))
 
 
 def _hit(node: Any, scope: Element) -> Hit:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, takewhile
 from statistics import fmean
 
 from vidas.repair import xtpath
-from vidas.repair.candidates import seeds
-from vidas.repair.evidence import Judge, Scene
+from vidas.repair.evidence import Case
+from vidas.repair.names import own_words
 from vidas.repair.page import Element, Scope, element_hit, text_hits, walk
-from vidas.repair.place import own_words
 from vidas.repair.query import Expression
-from vidas.repair.selectors import Writer
+from vidas.repair.scene import Scene
+from vidas.repair.seeds import seeds
+from vidas.repair.selectors import Writer, steadiest
 from vidas.repair.target import Target, rows_of, spread
 
 #: The queries under this many sets of rows are tried.
 _TRIALS = 6
+#: Selectors that agree on one page may differ on the next, so each set is written in this many ways.
+_WAYS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +35,14 @@ class Rows:
 def search_rows(target: Target, scene: Scene) -> list[Rows]:
     """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
     written: dict[Expression, float] = {}
-    for scope, element in _enclosures(target, scene):
-        writer = Writer(scope.element, frozenset(target.words), positions=False)
-        written |= {draft.taking(""): draft.cost for draft in writer.drafts(element)}
+    writer = cache(lambda scope: Writer(scope.element, frozenset(target.words), positions=False))
+    drafts = (draft for scope, element in _enclosures(target, scene) for draft in writer(scope).drafts(element))
+    for elements, ways in steadiest(drafts, _WAYS).items():
+        if len(elements) <= 10 * target.usual.most_hits + 20:
+            written |= {draft.taking(""): draft.cost for draft in ways}
     refused = {tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression}
     found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
     for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
-        if expression.count(scene.scopes[0].element) > 10 * target.usual.most_hits + 20:
-            continue
         scopes = tuple(rows_of(expression, scene.scopes))
         if scopes and scopes not in found:
             found[scopes] = None if _nest(scopes) else Rows(expression, scopes, _likeness(target, scene, scopes))
@@ -49,7 +53,7 @@ def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
     found: dict[Element, Scope] = {}
     few = Scene(scene.scopes[:2])
     for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
-        for index, seed in seeds(Judge(leaf, few))[:3]:
+        for index, seed in seeds(Case(leaf, few))[:3]:
             scope = few.scopes[index]
             lineage = (seed.element, *seed.element.iterancestors())
             found |= dict.fromkeys(islice(takewhile(lambda e, top=scope.element: e is not top, lineage), 7), scope)  # type: ignore[misc]

@@ -14,6 +14,8 @@ from vidas.repair.query import Expression, Query
 from vidas.repair.target import Target, scopes_of
 from vidas.repair.usual import Sums, Usual
 
+_ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"
+
 
 def repair_selector(
     *, css: str | None = None, xpath: str | None = None, old: Sequence[str], new: Sequence[str]
@@ -34,6 +36,8 @@ def repair_selector(
 
 
 def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> Decision:
+    _address(old)
+    _address(new)
     sums = Sums()
     try:
         sums.add([(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)])
@@ -43,6 +47,14 @@ def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> 
         raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
     target = Target(Query(expression), sums.added_to(Usual()), old, expression)
     return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
+
+
+def _address(pages: Sequence[Page]) -> None:
+    """Give saved pages the addresses that they state, by which a record is known again, unless they state the same."""
+    stated = [page.root.xpath(_ADDRESS) for page in pages]
+    for page, address in zip(pages, stated, strict=True):
+        if stated.count(address) == 1:
+            page.url = page.url or address.rpartition("//")[2].partition("/")[2].strip("/")
 
 
 def _pages(name: str, pages: Sequence[str]) -> list[Page]:

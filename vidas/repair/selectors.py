@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import islice, takewhile
 
+from vidas.repair.names import MAX_FOLDER, words_in
 from vidas.repair.page import Element, Hit, tidy
-from vidas.repair.place import Label, words_in
+from vidas.repair.place import Label
 from vidas.repair.query import Expression, literal
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w:/.?=&# -]{1,40}")
 _GENERATED = re.compile(r"\d.*\d|\d[a-zA-Z]|[a-z][A-Z].*[a-z][A-Z].*[A-Z]|^(?:css|sc|jsx)-")
 _STYLING = re.compile(r"(?:[mp][trblxyse]?|[wh]|col|gap|text|font|bg|border|rounded|items|justify|flex|d)(?:-.*)?")
-_NAMING = ("itemprop", "rel", "property", "name", "role", "aria-label", "aria-current", "type")
+_FOLDER = re.compile(r"[a-zA-Z][\w-]*[/=](?=[^/=]*/?$)")
+_SPACE = re.compile(r"[ \t\r\n]+")
+_NAMING = ("class", "id", "itemprop", "rel", "property", "name", "role", "aria-label", "aria-current", "type")
 _ANONYMOUS = frozenset({"a", "b", "div", "em", "i", "li", "p", "span", "strong", "td", "tr", "ul"})
 _ANCESTORS = 6
 _POSITION_COST = 2.5
+#: Nobody counts siblings further than this, or anchors a selector on something as common as that.
+_MAX_POSITION, _MAX_ANCHORS = 60, 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +33,8 @@ class Draft:
 
     text: str
     cost: float
+    #: The elements that it selects in the scope that it was written for.
+    found: frozenset[Element]
     is_css: bool = True
 
     def taking(self, part: str) -> Expression:
@@ -47,39 +55,68 @@ def is_name(name: object) -> bool:
     return isinstance(name, str) and bool(_NAME.fullmatch(name))
 
 
+def steadiest(drafts: Iterable[Draft], each: int) -> dict[frozenset[Element], list[Draft]]:
+    """For each set of elements, the cheapest few drafts that select it."""
+    ways: dict[frozenset[Element], list[Draft]] = {}
+    for draft in sorted(drafts, key=lambda draft: (draft.cost, len(draft.text))):
+        if len(found := ways.setdefault(draft.found, [])) < each and draft not in found:
+            found.append(draft)
+    return ways
+
+
 class Writer:
-    """Writes selectors that work under `scope`, preferring names made of the `familiar` words."""
+    """Writes selectors that work under `scope`, preferring names made of the `familiar` words.
+
+    What a CSS draft selects is worked out from its parts, as running hundreds of drafts would be slow.
+    """
 
     def __init__(self, scope: Element, familiar: frozenset[str], *, positions: bool = True) -> None:
         self._scope = scope
         self._familiar = familiar
         self._positions = positions
         self._start = "//" if scope.getparent() is None else ".//"
+        self._index = cache(self._index_of)
+        self._steps = cache(self._steps_of)
 
     def drafts(self, element: Element) -> Iterator[Draft]:
         if element is self._scope:
-            yield Draft(".", 0, is_css=False)
+            yield self._xpath(".", 0)
             return
         own = self._steps(element)
         yield from own
         yield from self._placed(element)
-        own = [draft for draft in own if Expression("css", draft.text).count(self._scope) > 1]
-        path = _tag(element)
+        own = [draft for draft in own if len(draft.found) > 1][:4]
+        if not own:
+            return
+        path = [_tag(element)]
         ancestors = takewhile(lambda ancestor: ancestor is not self._scope, element.iterancestors())
         for level, ancestor in enumerate(islice(ancestors, _ANCESTORS)):
             for above in (*self._steps(ancestor)[:4], *(self._placed(ancestor) if level < 2 else ())):
-                for step in own[:4]:
+                if len(above.found) > _MAX_ANCHORS:
+                    continue
+                inside = _descendants(above.found, path[-1])
+                for step in own:
                     cost = min(above.cost, step.cost) * 0.3 + max(above.cost, step.cost) * 0.6 + 0.8 + 0.1 * level
-                    yield Draft(f"{above.text} {step.text}", max(cost, above.cost))
+                    yield Draft(f"{above.text} {step.text}", max(cost, above.cost), step.found & inside)
                 if level < 3:
-                    yield Draft(f"{above.text} > {path}", above.cost + 1 + 0.4 * level)
-                    if self._positions and _rank(element) == 1:
-                        yield Draft(f"{above.text} > {path}:first-of-type", above.cost + 2 + 0.4 * level)
-            path = f"{_tag(ancestor)} > {path}"
+                    yield from self._down(above, path, element)
+            path.insert(0, _tag(ancestor))
+
+    def _down(self, above: Draft, path: list[str], element: Element) -> Iterator[Draft]:
+        found = above.found
+        for tag in path:
+            found = frozenset(child for parent in found for child in parent.iterchildren(tag))
+        text, cost = " > ".join([above.text, *path]), above.cost + 0.6 + 0.4 * len(path)
+        yield Draft(text, cost, found)
+        if self._positions and _is_first(element):
+            yield Draft(f"{text}:first-of-type", cost + 1, frozenset(filter(_is_first, found)))
 
     def labelled(self, hit: Hit, label: Label) -> Iterator[Draft]:
         """Selectors that find the hit's element by the text beside it."""
         if label.is_heading:
+            return
+        if hit.prefix:
+            yield self._xpath(f"{self._start}{_tag(hit.element)}[text()[contains(., {literal(hit.prefix)})]]", 1.2)
             return
         lineage = [hit.element, *hit.element.iterancestors()]
         source, text = label.source.element, label.source.value
@@ -92,13 +129,13 @@ class Writer:
         if branch and steps:
             says = f"[normalize-space()={literal(tidy(branch[-1].text_content()))}]"
             beside = f"{self._start}{_tag(branch[-1])}{says}/following-sibling::{steps[0]}"
-            yield from _with_first(f"{beside}[1]", steps[1:], 1.2)
-            yield from _with_first(beside, steps[1:], 2.0)
+            yield from self._with_first(f"{beside}[1]", steps[1:], 1.2)
+            yield from self._with_first(beside, steps[1:], 2.0)
         if branch:
             says = f"[{'/'.join(map(_tag, reversed(branch)))}[normalize-space()={literal(text)}]]"
-            yield from _with_first(f"{self._start}{_tag(shared)}{says}", steps, 1.3)
+            yield from self._with_first(f"{self._start}{_tag(shared)}{says}", steps, 1.3)
         elif steps:
-            yield from _with_first(f"{self._start}{_tag(shared)}{starts}", steps, 1.4)
+            yield from self._with_first(f"{self._start}{_tag(shared)}{starts}", steps, 1.4)
 
     def after_label(self, hit: Hit, label: Label) -> Iterator[tuple[Expression, float]]:
         """For one text among several in an element: the one that follows its label."""
@@ -109,33 +146,54 @@ class Writer:
     def worded(self, anchor: Element) -> Iterator[Draft]:
         """A pager's link by what it says, unless that is a page's number."""
         if (text := tidy(anchor.text_content())) and len(text) < 20 and not any(map(str.isdigit, text)):
-            yield Draft(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", 1.6, is_css=False)
+            yield self._xpath(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", 1.6)
 
-    def _steps(self, element: Element) -> list[Draft]:
+    def _xpath(self, text: str, cost: float) -> Draft:
+        return Draft(text, cost, frozenset(self._scope.xpath(text)), is_css=False)
+
+    def _with_first(self, start: str, steps: list[str], cost: float) -> Iterator[Draft]:
+        yield self._xpath("/".join([start, *steps]), cost + 0.1 * len(steps))
+        if steps:
+            yield self._xpath("/".join([start, *steps]) + "[1]", cost + 0.5 + 0.1 * len(steps))
+
+    def _index_of(self, tag: str) -> dict[str, frozenset[Element]]:
+        """The elements with a tag, by each qualifier that selects them; all of them are under ""."""
+        index: dict[str, list[Element]] = {}
+        for element in self._scope.iter(tag):
+            for qualifier in ("", *_qualifiers(element)):
+                index.setdefault(qualifier, []).append(element)
+        return {qualifier: frozenset(elements) for qualifier, elements in index.items()}
+
+    def _steps_of(self, element: Element) -> list[Draft]:
         """Ways to name one element without its surroundings, steadiest first; the bare tag is always among them."""
         tag = _tag(element)
-        named = [(f"{tag}.{name}", name) for name in element.get("class", "").split()[:16] if is_name(name)]
-        if is_name(name := element.get("id", "")) and not words_in(name) & words_in(element.text or ""):
-            named.append((f"{tag}#{name}", name))
-        for attribute, value in element.items():
-            if (attribute in _NAMING or attribute.startswith("data-")) and is_name(attribute):
-                named += [(f'{tag}[{attribute}="{value}"]', value)] if _PLAIN_VALUE.fullmatch(value) else []
-        steps = [Draft(text, self._cost(name)) for text, name in named]
-        if (folder := re.search(r"[a-zA-Z][\w-]*[/=](?=[^/=]*/?$)", element.get("href", ""))) is not None:
-            steps.append(Draft(f'{tag}[href*="{folder[0]}"]', self._cost(folder[0]) + 0.6))
-        best = sorted(steps, key=lambda step: step.cost)[:5]
-        return sorted([*best[:3], Draft(tag, 2.2 if tag in _ANONYMOUS else 1.1)], key=lambda s: s.cost) + best[3:]
+        index = self._index(tag)
+        # An id made from the element's own text is another on each page.
+        slug = f"#{element.get('id')}" if words_in(element.get("id", "")) & words_in(element.text or "") else ""
+        names = {qualifier: name for qualifier, name in _qualifiers(element).items() if qualifier != slug}
+        steps = [Draft(tag + qualifier, self._cost(name), index[qualifier]) for qualifier, name in names.items()]
+        if (folder := _FOLDER.search(element.get("href", "")[-200:])) and len(folder[0]) <= MAX_FOLDER:
+            found = frozenset(other for other in index[""] if folder[0] in other.get("href", ""))
+            steps.append(Draft(f'{tag}[href*="{folder[0]}"]', self._cost(folder[0]) + 0.6, found))
+        best = sorted(steps, key=lambda step: (step.cost, len(step.found)))[:5]
+        bare = Draft(tag, 2.2 if tag in _ANONYMOUS else 1.1, index[""])
+        return sorted([*best[:3], bare], key=lambda step: step.cost) + best[3:]
 
     def _placed(self, element: Element) -> Iterator[Draft]:
         """Ways to name an element by its siblings."""
         tag = _tag(element)
+        alike = self._index(tag)[""]
         if (previous := next(element.itersiblings("*", preceding=True), None)) is not None:
             for step in self._steps(previous)[:4]:
                 if step.text != tag:
-                    yield Draft(f"{step.text} + {tag}", step.cost + 1.5)
-        if self._positions:
-            position = 1 + sum(1 for _ in element.itersiblings("*", preceding=True))
-            yield Draft(f"{tag}:nth-child({position})", _POSITION_COST + (tag not in ("td", "th")))
+                    after = (next(other.itersiblings("*"), None) for other in step.found)
+                    yield Draft(f"{step.text} + {tag}", step.cost + 1.5, alike.intersection(after))
+        before = sum(1 for _ in islice(element.itersiblings("*", preceding=True), _MAX_POSITION))
+        if self._positions and before < _MAX_POSITION:
+            parents = {other.getparent() for other in alike}
+            placed = (next(islice(p.iterchildren("*"), before, None), None) for p in parents if p is not None)
+            cost = _POSITION_COST + (tag not in ("td", "th"))
+            yield Draft(f"{tag}:nth-child({before + 1})", cost, alike.intersection(placed))
 
     def _cost(self, name: str) -> float:
         if _GENERATED.search(name):
@@ -149,11 +207,30 @@ def _tag(element: Element) -> str:
     return str(element.tag) if is_name(element.tag) else "*"
 
 
-def _rank(element: Element) -> int:
-    return 1 + sum(1 for _ in element.itersiblings(str(element.tag), preceding=True))
+def _qualifiers(element: Element) -> dict[str, str]:
+    """What may follow the element's tag in a selector, each with the name in it."""
+    found: dict[str, str] = {}
+    for attribute, value in element.items():
+        found |= _qualifiers_in(attribute, value) if attribute in _NAMING or attribute.startswith("data-") else {}
+    return found
 
 
-def _with_first(start: str, steps: list[str], cost: float) -> Iterator[Draft]:
-    yield Draft("/".join([start, *steps]), cost + 0.1 * len(steps), is_css=False)
-    if steps:
-        yield Draft("/".join([start, *steps]) + "[1]", cost + 0.5 + 0.1 * len(steps), is_css=False)
+@lru_cache(maxsize=4096)
+def _qualifiers_in(attribute: str, value: str) -> dict[str, str]:
+    if attribute == "class":
+        return {f".{name}": name for name in _SPACE.split(value)[:16] if is_name(name)}
+    if attribute == "id":
+        return {f"#{value}": value} if is_name(value) else {}
+    return {f'[{attribute}="{value}"]': value} if is_name(attribute) and _PLAIN_VALUE.fullmatch(value) else {}
+
+
+def _descendants(elements: frozenset[Element], tag: str) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        if element not in found:
+            found.update(element.iterdescendants(tag))
+    return found
+
+
+def _is_first(element: Element) -> bool:
+    return element.tag == _tag(element) and next(element.itersiblings(_tag(element), preceding=True), None) is None

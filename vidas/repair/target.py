@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
+from statistics import fmean
+from zlib import crc32
 
 from vidas.repair.links import LinkRule
-from vidas.repair.page import Hit, Page, Scope
-from vidas.repair.place import label_key, label_of, tag_path, words_around, words_in
+from vidas.repair.names import words_in
+from vidas.repair.page import Hit, Page, Scope, text_hits, walk
+from vidas.repair.place import Label, label_keys, label_of, label_words, tag_path
 from vidas.repair.query import Expression, Query
+from vidas.repair.survey import survey_of
 from vidas.repair.usual import Usual
-from vidas.repair.witnesses import witnesses
+from vidas.repair.witnesses import Witness, testimony, witnesses
+from vidas.repair.wording import Wording
 from vidas.verify.shape import Shape
 
 #: Pages and rows beyond these add cost and no evidence.
 MAX_SCOPES = 60
+#: A statement this like the values carries them, perhaps shortened or with the site's name added.
+_WITNESSED = 0.45
 
 
 def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
@@ -52,15 +59,39 @@ class Target:
     rejected: frozenset[Expression | None] = frozenset()
     children: list[Target] = field(default_factory=list)
 
+    def read(self, expression: Expression, scope: Scope) -> list[Hit]:
+        return self.meaningful(self.usual.read(expression, scope))
+
+    def meaningful(self, hits: Sequence[Hit]) -> list[Hit]:
+        """The hits that have a value, unless the query never had any, as with one for images."""
+        return [hit for hit in hits if hit.value or not self._has_values]
+
+    @cached_property
+    def _has_values(self) -> bool:
+        return bool(self.usual.values) and not self.children
+
     @cached_property
     def cells(self) -> list[tuple[Scope, list[Hit]]]:
         """Its hits on the old pages."""
         scopes = spread(scopes_of(self.query.parent, self.pages))
-        return [(scope, self.usual.read(self.query.expression, scope)) for scope in scopes]
+        return [(scope, self.read(self.query.expression, scope)) for scope in scopes]
+
+    @cached_property
+    def filled(self) -> list[tuple[Scope, list[Hit]]]:
+        return [(scope, hits) for scope, hits in self.cells if hits]
 
     @cached_property
     def firsts(self) -> list[tuple[Scope, Hit]]:
-        return [(scope, hits[0]) for scope, hits in self.cells if hits]
+        return [(scope, hits[0]) for scope, hits in self.filled]
+
+    @cached_property
+    def takes_elements(self) -> bool:
+        return self.query.expression.hits(self.firsts[0][0].element)[0].is_element
+
+    @cached_property
+    def may_be_cut(self) -> bool:
+        """Whether XPath's string functions could stand in for it. They give one text, even where there is none."""
+        return self.usual.most_hits == 1 and self.usual.is_required
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -75,6 +106,25 @@ class Target:
         return Shape(self.usual.values or self.known)
 
     @cached_property
+    def novelty(self) -> Callable[[str], int]:
+        return cache(self.shape.novelty)
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.known)
+
+    @cached_property
+    def lengths(self) -> tuple[int, int]:
+        """The lengths of its shortest and its longest value."""
+        return min(map(len, self.known), default=0), max(map(len, self.known), default=0)
+
+    @cached_property
+    def largest(self) -> int:
+        """The most text that one of its elements held."""
+        sizes = (survey_of(scope.page).sizes.get(hit.element, 0) for scope, hits in self.filled for hit in hits)
+        return max(self.lengths[1], *sizes)
+
+    @cached_property
     def variety(self) -> float:
         """The chance that two records differ in this query's values; 1 if too few were seen to tell."""
         counts = Counter(values for values in self.usual.records.values() if values)
@@ -82,19 +132,46 @@ class Target:
         return 1 - sum(n * (n - 1) for n in counts.values()) / (total * (total - 1)) if total >= 3 else 1.0
 
     @cached_property
+    def _labels(self) -> list[Label | None]:
+        return [label_of(hit, scope.element) for scope, hit in self.firsts[:6]]
+
+    @cached_property
     def label(self) -> str:
-        if self.usual.label or len(self.firsts) != 1:
-            return self.usual.label
-        scope, hit = self.firsts[0]
-        return label.key if (label := label_of(hit, scope.element)) else ""
+        """Its usual label or, if there were too few pages to learn one, the text that came before it on them all."""
+        keys = {label.key if label else "" for label in self._labels}
+        return self.usual.label or (keys.pop() if len(keys) == 1 and len(self.firsts) < 3 else "")
+
+    @cached_property
+    def has_firm_label(self) -> bool:
+        return bool(self.usual.label or (self.label and all(label and label.is_bound for label in self._labels)))
 
     @cached_property
     def words(self) -> dict[str, float]:
         """The words found around most of its hits, with those of its fields' names."""
-        around = [words_around(hit, scope.element, label_of(hit, scope.element)) for scope, hit in self.firsts[:12]]
+        around = [
+            survey_of(scope.page).words_around(hits, scope.element) | label_words(label)
+            for (scope, hits), label in zip(self.filled, self._labels, strict=False)
+        ]
         counts = Counter(word for words in around for word in words)
         steady = {w: max(words.get(w, 0) for words in around) for w, n in counts.items() if n >= 0.7 * len(around)}
-        return dict.fromkeys(words_in(" ".join(self.fields)), 0.8) | steady
+        # Whoever wrote the query, or named the field, chose the words that matter.
+        chosen = (words_in(self.query.expression.text) & steady.keys()) | words_in(" ".join(self.fields))
+        return steady | {word: max(0.8, steady.get(word, 0)) for word in sorted(chosen)}
+
+    @cached_property
+    def tags(self) -> dict[object, float]:
+        """The tags of its first hit's wrappings, each with 1 over the number of kinds of element that had it."""
+        scope, hit = self.firsts[0]
+        survey = survey_of(scope.page)
+        return {e.tag: 1 / (survey.tag_counts[e.tag] or 1) for e in survey.wrappings(hit.element)}
+
+    @cached_property
+    def mixture(self) -> float:
+        return fmean(survey_of(scope.page).mixture(hits) for scope, hits in self.filled[:3])
+
+    @cached_property
+    def left_out(self) -> float:
+        return fmean(survey_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3])
 
     @cached_property
     def path(self) -> tuple[str, ...]:
@@ -103,30 +180,31 @@ class Target:
     @cached_property
     def other_texts(self) -> frozenset[str]:
         """What the old pages said besides this query's values."""
-        return frozenset(text for page in self.pages for text in page.texts) - self.known
+        own = {text.value for hit in self.hits if hit.is_element for e in walk(hit.element) for text in text_hits(e)}
+        return frozenset(text for page in self.pages for text in page.texts) - self.known - own
 
     @cached_property
     def other_labels(self) -> frozenset[str]:
         """The short texts that most of the old pages had, as labels are compared."""
-        counts = Counter(key for page in self.pages for key in {label_key(t) for t in page.texts if len(t) <= 40})
+        counts = Counter(key for page in self.pages for key in label_keys(page))
         return frozenset(key for key, count in counts.items() if count >= len(self.pages) / 2) - {self.label}
 
     @cached_property
     def background(self) -> list[int]:
         """How novel the old pages' other texts are to this query's shape, in order."""
-        return sorted(map(self.shape.novelty, islice(sorted(self.other_texts, key=_scatter), 200)))
+        return sorted(map(self.novelty, islice(sorted(self.other_texts, key=_scatter), 100)))
 
     @cached_property
-    def witnesses(self) -> list[str]:
-        """The statements for machines that carried its values on most of the old pages."""
-        cells = [(scope.page, {hit.value for hit in hits}) for scope, hits in self.cells if hits and scope.is_page]
-        agreeing = Counter(
-            name
-            for page, values in cells
-            for name, stated in witnesses(page).items()
-            if len(values & stated) >= 0.6 * len(values | stated)
-        )
-        return [name for name, count in agreeing.items() if count > len(cells) / 2]
+    def witnesses(self) -> dict[Witness, float]:
+        """The statements for machines that carried its values on most of the old pages, each with how closely."""
+        pages = [(scope.page, testimony(hits)) for scope, hits in self.filled if scope.is_page]
+        likenesses: dict[Witness, list[float]] = {}
+        for page, said in pages:
+            for witness, stated in witnesses(page).items():
+                if (likeness := stated.likeness(said)) >= _WITNESSED:
+                    likenesses.setdefault(witness, []).append(likeness)
+        steady = {witness: fmean(found) for witness, found in likenesses.items() if len(found) > len(pages) / 2}
+        return dict(sorted(steady.items(), key=lambda pair: -pair[1]))
 
     @cached_property
     def link_rule(self) -> LinkRule:
@@ -138,6 +216,6 @@ class Target:
         return [leaf for child in self.children for leaf in child.leaves] or [self]
 
 
-def _scatter(text: str) -> str:
+def _scatter(text: str) -> int:
     """A sort key that is repeatable but has little to do with what a text looks like."""
-    return text[len(text) // 2 :]
+    return crc32(text.encode(errors="replace"))

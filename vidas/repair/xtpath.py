@@ -7,8 +7,8 @@ Matching, below the match of the one before.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -25,15 +25,12 @@ _MIN_SIMILARITY = 0.45
 class Tree(NamedTuple):
     label: str
     children: tuple[Tree, ...] = ()
-
-    @property
-    def size(self) -> int:
-        return 1 + sum(child.size for child in self.children)
+    size: int = 1
 
 
 def tree_of(element: Element, depth: int = _DEPTH) -> Tree:
-    below = islice(element.iterchildren("*"), _WIDTH if depth else 0)
-    return Tree(str(element.tag), tuple(tree_of(child, depth - 1) for child in below))
+    below = tuple(tree_of(child, depth - 1) for child in islice(element.iterchildren("*"), _WIDTH)) if depth else ()
+    return Tree(str(element.tag), below, 1 + sum(child.size for child in below))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -51,7 +48,10 @@ def simple_tree_matching(first: Tree, second: Tree) -> int:
 
 def similarity(old: Element, new: Element) -> float:
     """From 0 to 1: how alike two subtrees are, in form and in the classes and id of their roots."""
-    first, second = tree_of(old), tree_of(new)
+    return _similarity(old, tree_of(old), new, tree_of(new))
+
+
+def _similarity(old: Element, first: Tree, new: Element, second: Tree) -> float:
     matched = simple_tree_matching(first._replace(label=""), second._replace(label="")) - (old.tag != new.tag) * 0.6
     names, others = _names(old), _names(new)
     named = len(names & others) / len(names | others) if names or others else 1.0
@@ -65,22 +65,24 @@ def _names(element: Element) -> set[str]:
 def follow(target: Element, old_root: Element, new_root: Element) -> Element | None:
     """The element under `new_root` that stands where `target` stood under `old_root`, if any does."""
     path = [*takewhile(lambda element: element is not old_root, (target, *target.iterancestors()))]
-    here = new_root
+    here, trees = new_root, cache(tree_of)
     for step in reversed(path[:_STEPS]):
-        if (match := _best_match(step, here)) is not None:
+        if (match := _best_match(step, here, trees)) is not None:
             here = match
         elif step is target:
             return None
     return here
 
 
-def _best_match(step: Element, under: Element) -> Element | None:
+def _best_match(step: Element, under: Element, trees: Callable[[Element], Tree]) -> Element | None:
     position = sum(1 for _ in step.itersiblings("*", preceding=True))
     best, best_score = None, _MIN_SIMILARITY
     for level, index, element in islice(_nearby(under), _CANDIDATES):
         # Among equals, the smallest vertical shift wins, and then the smallest horizontal one.
-        score = similarity(step, element) - 0.03 * level - 0.002 * min(abs(index - position), 10)
-        if score > best_score:
+        shift = 0.03 * level + 0.002 * min(abs(index - position), 10)
+        if 1 - shift <= best_score:
+            continue
+        if (score := _similarity(step, trees(step), element, trees(element)) - shift) > best_score:
             best, best_score = element, score
     return best
 

@@ -1,0 +1,92 @@
+"""Evidence from where the hits sit: their label, the names around them, their tags and their tree path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
+from statistics import fmean
+
+from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.page import Hit
+from vidas.repair.place import Label, label_words, tag_path
+from vidas.repair.scene import Column
+from vidas.repair.survey import Survey, survey_of
+from vidas.repair.target import Target
+
+#: A label that stood before the value on page after page; one that markup ties to it on both sides of the
+#: change; and a text that merely comes first, which a neighbour inherits when the value goes.
+_STEADY_LABEL, _BOUND_LABEL, _LOOSE_LABEL = 4.5, 3.5, 1.0
+_WORDS = 5.5
+#: Any tag that is kept, and what is added if no other kind of element has it, as with a page's one ``h1``.
+_TAG, _RARE_TAG = 0.8, 1.7
+#: XTPath always finds something, so it only settles close calls.
+_TREE = 1.0
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+def weigh(case: Case, column: Column) -> Iterator[Evidence]:
+    target, cells = case.target, case.scene.filled(column, 6)
+    if (label := case.scene.label_of(column)) and target.label:
+        yield from _label(case, label)
+    # Unless many pages vouch for it, a label that is kept has earned enough without its words counting too.
+    is_counted = label and label.key == target.label and not target.usual.label
+    overlaps, kinships = [], []
+    for scope, hits in cells:
+        survey = survey_of(scope.page)
+        words = survey.words_around(hits, scope.element) | label_words(None if is_counted else label)
+        overlaps.append(word_overlap(target, words, survey))
+        kinships.append(fmean(kinship(target, hit, survey) for hit in hits[:: -(-len(hits) // 8)]))
+    overlap = fmean(overlaps)
+    yield Evidence(Sign.WORDS, _WORDS * overlap, "classes and attributes use the same words", overlap >= 0.35)
+    yield Evidence(Sign.TAGS, fmean(kinships), "the tags around them are alike")
+
+
+def follow(case: Case, column: Column) -> Iterator[Evidence]:
+    """XTPath's opinion, which is the dearest to get."""
+    if share := fmean(any(hit.element is e for hit in column[index]) for index, e in case.tree_matches.items()):
+        yield Evidence(Sign.TREE, _TREE * share, "XTPath follows the tree path to them")
+
+
+def _label(case: Case, label: Label) -> Iterator[Evidence]:
+    target, old, new = case.target, case.target.label, label.key
+    is_steady = bool(target.usual.label)
+    is_firm = is_steady or (target.has_firm_label and label.is_bound)
+    if new == old:
+        weight = _STEADY_LABEL if is_steady else _BOUND_LABEL if is_firm else _LOOSE_LABEL
+        yield Evidence(Sign.LABEL, weight, f"they are still labelled {new!r}", is_firm and not target.usual.is_link)
+    elif not is_firm:
+        return
+    elif SequenceMatcher(None, new, old).ratio() >= 0.7:
+        is_another = new in target.other_labels or old in case.scene.labels
+        yield Evidence(Sign.LABEL, -3 if is_another else 2, f"the label {old!r} is now {new!r}")
+    elif not target.usual.is_link:
+        # A new word may be a new name for the same thing, unless either label belongs somewhere else.
+        weight = -0.5 - 2 * (new in target.other_labels) - 1.5 * (old in case.scene.labels)
+        yield Evidence(Sign.LABEL, weight * (1 if is_steady else 0.6), f"they are labelled {new!r}, not {old!r}")
+
+
+def word_overlap(target: Target, words: Mapping[str, float], survey: Survey) -> float:
+    """From 0 to 1. A word counts for less the more kinds of element use it, and little if none does any more."""
+    shared = possible = 0.0
+    for word, weight in target.words.items():
+        rarity = survey.rarity(word)
+        shared += min(weight, words.get(word, 0.0)) * rarity
+        possible += weight * rarity * (1 if word in words or word in survey.word_counts else 0.15)
+    # However many names the old element had, a couple of telling words in common are enough.
+    return shared / (0.3 + max(shared, min(possible, 1.5)))
+
+
+def kinship(target: Target, hit: Hit, survey: Survey) -> float:
+    """How alike the hit's tags are to the old ones, and whether it is the same part of its element."""
+    old, new, first = target.path, tag_path(hit.element), target.hits[0]
+    tags = {element.tag for element in survey.wrappings(hit.element)}
+    rare = (min(rarity, 1 / (survey.tag_counts[tag] or 1)) for tag, rarity in target.tags.items() if tag in tags)
+    tag = _TAG * (1.0 if old[0] == new[0] else 0.6 * bool(_HEADINGS & tags and _HEADINGS & target.tags.keys()))
+    part = 0.0 if hit.attribute == first.attribute else -0.5 if hit.attribute and first.attribute else -1.5
+    return tag + _RARE_TAG * max(rare, default=0.0) + part + _path_likeness(old[1:], new[1:])
+
+
+@lru_cache(maxsize=4096)
+def _path_likeness(old: tuple[str, ...], new: tuple[str, ...]) -> float:
+    return SequenceMatcher(None, old, new).ratio()

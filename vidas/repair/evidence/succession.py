@@ -1,0 +1,66 @@
+"""Evidence from what the hits' kind of element held on the old pages: the query's values, or something else."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy
+from vidas.repair.place import label_of
+from vidas.repair.query import Expression
+from vidas.repair.scene import Column
+from vidas.repair.survey import survey_of
+from vidas.repair.wording import Wording
+
+_TWIN, _RIVAL = 3.5, 5.0
+#: Elements of one kind beyond these add cost and no evidence.
+_FORERUNNERS = 60
+
+
+def weigh(case: Case, column: Column) -> Iterator[Evidence]:
+    scope, hits = case.scene.filled(column, 1)[0]
+    kinds = [survey_of(scope.page).kinds.get(hit.element, ()) for hit in hits]
+    kind, count = Counter(kinds).most_common(1)[0]
+    model = hits[kinds.index(kind)]
+    likenesses, is_shared = [], False
+    for old_scope, old in case.target.filled[:5]:
+        members = survey_of(old_scope.page).members.get(kind, [])
+        members = [element for element in members if _is_within(element, old_scope)][:_FORERUNNERS]
+        if values := [value for element in members for value in _read_like(model, element) if value]:
+            wording = Wording(hit.value for hit in old)
+            likenesses.append(wording.likeness(Wording(values)))
+            is_shared |= any(wording.covers(value) >= 0.5 for value in values)
+    if likenesses and fmean(likenesses) >= 0.7:
+        yield Evidence(
+            Sign.TWIN, _TWIN * count / len(hits), "on the old pages such elements held the same values", True
+        )
+    elif likenesses and not is_shared:
+        yield Evidence(Sign.RIVAL, -_RIVAL * count / len(hits), "on the old pages such elements held something else")
+
+
+def try_on_old_pages(case: Case, expression: Expression, column: Column) -> Iterator[Evidence]:
+    """What tells elements of one kind apart is their selector, so see whose values it read before."""
+    target = case.target
+    if expression == target.query.expression or target.usual.is_link:
+        return
+    cells = [(scope, old, hits) for scope, old in target.cells[:14] if (hits := target.usual.read(expression, scope))]
+    if cells and not any(old for _, old, _ in cells):
+        yield Evidence(Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing")
+    elif len(cells) >= 3 and not any({h.value for h in old} & {h.value for h in hits} for _, old, hits in cells):
+        labels = {label.key if (label := label_of(hits[0], scope.element)) else "" for scope, _, hits in cells}
+        if not (now := case.scene.label_of(column)) or now.key in labels:
+            yield Evidence(Sign.RIVAL, -_RIVAL, "on the old pages it reads something else")
+
+
+def _is_within(element: Element, scope: Scope) -> bool:
+    return scope.is_page or element is scope.element or scope.element in element.iterancestors()
+
+
+def _read_like(model: Hit, element: Element) -> list[str]:
+    """The same part of `element` as `model` is of its own."""
+    if model.attribute:
+        return [tidy(element.get(model.attribute, ""))]
+    return [hit.value for hit in (text_hits(element) if model.is_text else [element_hit(element)])]

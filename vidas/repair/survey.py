@@ -1,0 +1,124 @@
+"""What is worked out once about a page, to compare its elements with those of another."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
+
+from vidas.repair.names import name_of, own_words
+from vidas.repair.page import Element, Hit, Page
+
+#: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
+Kind: TypeAlias = tuple[str, ...]
+
+_KIND_STEPS = 4
+#: Words are taken from this many ancestors.
+_LEVELS = 7
+#: What a parent's words count for if it holds much besides the hits, and the share of that left at each level up.
+_CONTEXT, _FADING = 0.4, 0.7
+#: An element that holds this share of another's text is the same thing in another wrapping.
+_NEARLY_ALL = 0.9
+
+
+class Survey:
+    """The kind and the amount of text of each element that a reader sees."""
+
+    def __init__(self, page: Page) -> None:
+        self.kinds: dict[Element, Kind] = {}
+        self.sizes: dict[Element, int] = dict.fromkeys(page.elements, 0)
+        parents = {element: element.getparent() for element in page.elements}
+        for element, parent in parents.items():
+            tag, name = str(element.tag), name_of(element)
+            above = () if name or parent is None else self.kinds[parent][1 - _KIND_STEPS :]
+            self.kinds[element] = (*above, f"{tag}.{name}" if name else tag)
+        for hit in page.text_hits:
+            self.sizes[hit.element] += len(hit.value)
+        for element, parent in reversed(parents.items()):
+            if parent is not None:
+                self.sizes[parent] += self.sizes[element]
+
+    @cached_property
+    def members(self) -> dict[Kind, list[Element]]:
+        found = defaultdict(list)
+        for element, kind in self.kinds.items():
+            found[kind].append(element)
+        return dict(found)
+
+    @cached_property
+    def word_counts(self) -> Counter[str]:
+        """How many kinds of element use each word. The items of a list count once."""
+        return Counter(word for members in self.members.values() for word in own_words(members[0]))
+
+    @cached_property
+    def tag_counts(self) -> Counter[object]:
+        """How many kinds of element have each tag."""
+        return Counter(members[0].tag for members in self.members.values())
+
+    def rarity(self, word: str) -> float:
+        return 1 / math.sqrt(self.word_counts[word] or 1)
+
+    def family(self, element: Element) -> tuple[Kind, Kind]:
+        """The kinds of the element's parent and of itself, which the items of one list share."""
+        parent = element.getparent()
+        return (() if parent is None else self.kinds.get(parent, ())), self.kinds.get(element, ())
+
+    def wrappings(self, element: Element) -> Iterator[Element]:
+        """The element, and those inside and around it that have the same text."""
+        yield element
+        if not (size := self.sizes.get(element)):
+            return
+        yield from (e for e in islice(element.iterancestors(), 4) if size >= _NEARLY_ALL * self.sizes[e])
+        yield from (e for e in islice(element.iterdescendants(), 6) if self.sizes.get(e, 0) >= _NEARLY_ALL * size)
+
+    def words_around(self, hits: Sequence[Hit], scope: Element) -> dict[str, float]:
+        """The words in the names around some hits, from 0 to 1 by how much of the named element the hits fill."""
+        held: Counter[Element] = Counter()
+        for hit in hits:
+            size = self.sizes.get(hit.element, 0)
+            held.update(dict.fromkeys(islice(hit.element.iterancestors(), _LEVELS), size))
+        sample = hits[:: -(-len(hits) // 4)]
+        total: dict[str, float] = defaultdict(float)
+        for hit in sample:
+            named = dict.fromkeys(self.wrappings(hit.element), 1.0)
+            for level, ancestor in enumerate(_ancestors(hit.element, scope)):
+                share = held[ancestor] / (self.sizes.get(ancestor) or 1)
+                named.setdefault(ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level))
+            by_weight = sorted(named.items(), key=lambda pair: pair[1])
+            for word, weight in {w: weight for element, weight in by_weight for w in own_words(element)}.items():
+                total[word] += weight / len(sample)
+        return dict(total)
+
+    def mixture(self, hits: Sequence[Hit]) -> float:
+        """From 0 to 1: how far the hits are from being of one kind, under parents of one kind."""
+        families = [self.family(hit.element) for hit in hits]
+        alike = (Counter(kinds).most_common(1)[0][1] for kinds in zip(*families, strict=True))
+        return 1 - sum(alike) / (2 * len(hits))
+
+    def left_out(self, hits: Sequence[Hit], scope: Element) -> float:
+        """From 0 to 1: the share of the hits' families that is not among them."""
+        taken = {hit.element for hit in hits}
+        families = {self.family(element) for element in taken}
+        alike = scope.iter({str(element.tag) for element in taken})
+        others = sum(e not in taken and self.family(e) in families for e in alike if self.sizes.get(e))
+        return others / (others + len(taken))
+
+
+def _ancestors(element: Element, scope: Element) -> Iterable[Element]:
+    for _ in range(_LEVELS):
+        if element is scope or (parent := element.getparent()) is None or parent is scope:
+            return
+        yield (element := parent)
+
+
+_surveys: WeakKeyDictionary[Page, Survey] = WeakKeyDictionary()
+
+
+def survey_of(page: Page) -> Survey:
+    if page not in _surveys:
+        _surveys[page] = Survey(page)
+    return _surveys[page]
