@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from vidas.cli import baselines, demo, feeds, incidents, quarantine, repairs, status
+from vidas.cli import baselines, demo, feeds, incidents, quarantine, repairs, status, wrap
 from vidas.errors import VidasError
 from vidas.safety import printable
 
@@ -42,5 +42,6 @@ for _command in (
     quarantine.quarantine,
     repairs.repairs,
     status.status,
+    wrap.wrap,
 ):
     main.add_command(_command)

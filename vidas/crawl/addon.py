@@ -12,6 +12,7 @@ from vidas.crawl import hooks
 from vidas.crawl.components import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
 from vidas.crawl.monitor import Monitor
 from vidas.crawl.recording import record_item_loaders
+from vidas.crawl.spiders import offer_spiders
 
 __all__ = ["Addon"]
 
@@ -27,6 +28,10 @@ class Addon:
         if hooks.is_trial():
             raise NotConfigured
         return cls(Monitor(crawler))
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        offer_spiders(settings)
 
     def update_settings(self, settings: BaseSettings) -> None:
         # All three sit at 0: the last to see a response, the last to see a callback's output, the first to see an item.

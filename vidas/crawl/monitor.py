@@ -81,7 +81,7 @@ class Monitor:
             self.hold = Hold(self._crawler, self.fuse, self.options.hold_seconds)
             self._run = Run(
                 arguments=_hash({k: v for k, v in self._arguments.items() if not k.startswith("_")}),
-                code=source.fingerprint(type(self.spider)),
+                code=source.fingerprint(self.spider),
                 mode=self.options.mode,
                 check_counts=self.options.check_counts,
                 sensitivity=self.options.sensitivity,
@@ -94,7 +94,7 @@ class Monitor:
             logger.warning("Created a new store at %s. Keep it: without it, every run is a first run.", database.name)
         else:
             logger.info("Using the store at %s", database.name)
-        return Journal(database, self._crawler.settings["BOT_NAME"], self.spider.name)
+        return Journal(database, self._crawler.settings["BOT_NAME"], source.name_of(self.spider))
 
     def site(self, request: Request | None) -> SiteWatch | None:
         """The watch on the request's site; None for a site past the limit."""
@@ -182,7 +182,7 @@ class Monitor:
         logger.log(
             level.get(verdict, logging.WARNING),
             "%s",
-            report.summary(self.spider.name, verdict, entries, self.quarantine.kept),
+            report.summary(source.name_of(self.spider), verdict, entries, self.quarantine.kept),
         )
         incidents = [incident for entry in entries for incident in entry.incidents]
         append_alarms(self._location.folder, self._journal.run, incidents)

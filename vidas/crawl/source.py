@@ -6,19 +6,48 @@ import ast
 import hashlib
 import inspect
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
 from cssselect import SelectorError
 from parsel import css2xpath
+from scrapy import Spider
 
 _LIBRARIES = ("vidas.crawl.record", "parsel.", "itemloaders", "scrapy.http.", "scrapy.loader", "scrapy.linkextractors")
+_place: ContextVar[str] = ContextVar("place", default="")
+
+
+class Scripted:
+    """A spider that runs a file of rules. To vidas each such file is a spider, and its rules are the code."""
+
+    script_name: str
+    #: The rules, without comments and spacing.
+    script: str
+
+
+@contextmanager
+def running(place: str) -> Iterator[None]:
+    """Say that the queries run in this block are written at `place`, a ``file:line``."""
+    token = _place.set(place)
+    try:
+        yield
+    finally:
+        _place.reset(token)
+
+
+def name_of(spider: Spider) -> str:
+    """What the spider's baselines and incidents are kept under."""
+    return f"{spider.name}:{spider.script_name}" if isinstance(spider, Scripted) else spider.name
 
 
 def caller(spider: type, expression: str) -> str:
     """``file:line`` of the code that is running `expression`."""
+    if place := _place.get():
+        return place
     frame = sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
         frame = frame.f_back
@@ -44,9 +73,10 @@ def _shorten(file: str) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def fingerprint(spider: type) -> str:
+def fingerprint(spider: Spider) -> str:
     """A hash of the spider's modules and those of its project that they use. Comments and spacing do not count."""
-    code = "\n".join(ast.unparse(_parse(module)) for module in _modules(spider))
+    sources = (ast.unparse(_parse(module)) for module in _modules(type(spider)))
+    code = spider.script if isinstance(spider, Scripted) else "\n".join(sources)
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]
 
 

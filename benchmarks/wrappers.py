@@ -1,0 +1,127 @@
+#!/usr/bin/env python3
+"""Make a wrapper for each site from two example records, and score a crawl of other records with it.
+
+    wrappers.py SITES_DIR [NAME...] [--seed N] [--after] [--show]
+
+The examples are two records of `before` that the start page names and that between them have every field: the
+first such pair or, with --seed, a random one. An example's page is the start page if that shows all its values,
+or else the first page linked from there that does. The schema comes from `before.jsonl`; `spider.json` is not
+read. `vidas wrap` writes the wrapper, and `scrapy crawl wrapper` runs it on `steady`. "right" is the share of true
+values found in the right record; "wrong" counts the wrong values in the feed. A site with no wrapper scores 0.
+
+--after takes both the examples and the crawl from `after`, which has other templates. --show prints the wrappers.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from itertools import combinations
+from pathlib import Path
+from urllib.parse import unquote, urljoin, urlsplit
+
+import yaml
+from crawl import Item, Server, read_lines
+from parsel import Selector
+from redesigns import cells, compare
+
+SETTINGS = """
+ADDONS = {"vidas.Addon": 500}
+VIDAS_DIR = "state"
+DOWNLOAD_DELAY = 0
+HTTPPROXY_ENABLED = TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False
+LOG_LEVEL = "INFO"
+"""
+
+
+def texts(record: Item) -> list[str]:
+    return [text for value in record.values() if value for text in (value if isinstance(value, list) else [value])]
+
+
+def browse(root: Path, start: str) -> dict[str, str]:
+    """The text and attributes of the start page and of the pages that it links to, by address."""
+    pages = {}
+    links = Selector((root / "index.html").read_text(encoding="utf-8")).css("a::attr(href)").getall()
+    for url in dict.fromkeys([start, *(urljoin(start, link).partition("#")[0] for link in links)]):
+        file = root / unquote(urlsplit(url).path).lstrip("/")
+        if urlsplit(url).netloc == urlsplit(start).netloc and file.is_file():
+            page = Selector(file.read_text(encoding="utf-8"))
+            pages[url] = " ".join(" ".join([page.xpath("string()").get(""), *page.xpath("//@*").getall()]).split())
+    return pages
+
+
+def examples(root: Path, records: list[Item], start: str, seed: int | None) -> dict[str, object]:
+    pages = browse(root, start)
+    shown = []
+    for record in records:
+        url = next((url for url, page in pages.items() if all(text in page for text in texts(record))), None)
+        if url and texts(record) and texts(record)[0] in pages[start]:
+            shown.append({"page": url, "values": record})
+    fields = {name for record in records for name, _ in cells(record)}
+    pairs = [pair for pair in combinations(shown, 2) if {n for e in pair for n, _ in cells(e["values"])} == fields]
+    if not pairs:
+        sys.exit(f"no two records on the start page of {root} have every field")
+    pair = pairs[0] if seed is None else random.Random(seed).choice(pairs)
+    schema = {
+        name + "?" * (not all(record[name] for record in records)): ["text"] if isinstance(value, list) else "text"
+        for name, value in records[0].items()
+        if name in fields
+    }
+    given = [e | {"values": {name: value for name, value in e["values"].items() if name in fields}} for e in pair]
+    return {"start": start, "schema": schema, "examples": given}
+
+
+def run(folder: str, *words: str) -> bool:
+    environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "settings"}
+    command = [sys.executable, "-m", *words]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
+    if done.returncode:
+        print(done.stderr[-1000:], file=sys.stderr)
+    return not done.returncode
+
+
+def score_site(server: Server, site: Path, options: argparse.Namespace) -> tuple[float, int, int]:
+    """The share of values that are right, the number that are wrong and the number of true ones."""
+    taught, crawled = ("after", "after") if options.after else ("before", "steady")
+    truth, items = read_lines(site / f"{crawled}.jsonl"), []
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "settings.py").write_text(SETTINGS)
+        given = examples(site / taught, read_lines(site / f"{taught}.jsonl"), server.url, options.seed)
+        Path(folder, "examples.yaml").write_text(yaml.safe_dump(given, sort_keys=False))
+        server.root = (site / taught).resolve()
+        if run(folder, "vidas", "wrap", "examples.yaml", "-o", "wrapper.yaml"):
+            if options.show:
+                print(Path(folder, "wrapper.yaml").read_text(encoding="utf-8"))
+            server.root = (site / crawled).resolve()
+            if run(folder, "scrapy", "crawl", "wrapper", "-a", "wrapper=wrapper.yaml", "-O", "items.jsonl"):
+                items = read_lines(Path(folder, "items.jsonl"))
+    right, wrong = compare(items, truth)
+    return right, wrong.total(), sum(len(cells(item)) for item in truth)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("root", type=Path)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--after", action="store_true")
+    parser.add_argument("--show", action="store_true")
+    options = parser.parse_args()
+    server, rows = Server(), []
+    for site in sorted(path.parent for path in options.root.glob("*/steady.jsonl")):
+        if not options.names or site.name in options.names:
+            rows.append(row := score_site(server, site, options))
+            print(f"{site.name:34} right {row[0]:.1%}  wrong {row[1]}  values {row[2]}", flush=True)
+    if not rows:
+        sys.exit(f"no sites in {options.root}")
+    values = sum(total for _, _, total in rows)
+    right, wrong = sum(share * total for share, _, total in rows), sum(wrong for _, wrong, _ in rows)
+    print(f"{len(rows)} sites, {values} values: right {right / values:.1%}, wrong {wrong / values:.1%}")
+
+
+if __name__ == "__main__":
+    main()

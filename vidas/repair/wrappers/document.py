@@ -1,0 +1,145 @@
+"""YAML files as trees of text that remember their lines, so that a mistake can be pointed at."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from vidas.errors import VidasError
+from vidas.safety import printable
+
+MAX_FILE_BYTES = 256_000
+_MAX_DEPTH = 24
+_QUOTE = "Put quotes around a value that holds ': ' or ' #', or starts with punctuation."
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 120 else f"{text[:120]}...")
+
+
+def nearest(text: str, choices: Iterable[str], *, cutoff: float = 0.5) -> str:
+    """A sentence that names the choice most like `text`, with a space before it; empty if none is near."""
+    folded = {choice.casefold()[:300]: choice for choice in choices}
+    found = difflib.get_close_matches(text.casefold()[:300], folded, n=1, cutoff=cutoff)
+    return f" The nearest is {quoted(folded[found[0]])}." if found else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Every scalar is text as it was typed: ``1.50`` and ``no`` are not a number and a truth value."""
+
+    value: str | list[Node] | dict[str, Node] | None
+    #: ``file:line``
+    place: str
+    #: The key that it is under.
+    key: str = ""
+
+    def error(self, message: str) -> VidasError:
+        return VidasError(printable(f"{self.place}: {message}"))
+
+    def _expected(self, what: str) -> VidasError:
+        subject = quoted(self.key) if self.key else "The file"
+        found = {str: "text", list: "a list", dict: "keys with values"}.get(type(self.value), "nothing")
+        return self.error(f"{subject} should hold {what}, but holds {found}.{f' {_QUOTE}' * (what == 'text')}")
+
+    def text(self) -> str:
+        if not isinstance(self.value, str) or not self.value.strip():
+            raise self._expected("text") if self.value != "" else self.error(f"{quoted(self.key)} is empty.")
+        return self.value
+
+    def choice(self, *choices: str) -> str:
+        if (text := self.text()) not in choices:
+            raise self.error(
+                f"{quoted(self.key)} is {quoted(text)}; use {' or '.join(choices)}.{nearest(text, choices)}"
+            )
+        return text
+
+    def items(self) -> list[Node]:
+        """One value does for a list of one."""
+        return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
+
+    def entries(self, known: Collection[str] | None = None, *, required: Iterable[str] = ()) -> dict[str, Node]:
+        if not isinstance(self.value, dict) or not self.value:
+            raise self._expected("keys with values") if self.value != {} else self.error("There are no keys here.")
+        for key, node in self.value.items():
+            if known is not None and key not in known:
+                raise node.error(f"Unknown key {quoted(key)}.{nearest(key, known)} Use {', '.join(known)}.")
+        for key in required:
+            if key not in self.value:
+                raise self.error(f"The key {quoted(key)} is missing.")
+        return self.value
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        others = (other.name for other in path.parent.glob("*"))
+        raise VidasError(printable(f"There is no file {path}.{nearest(path.name, others)}")) from None
+    except (OSError, ValueError) as error:
+        raise VidasError(printable(f"Cannot read {path}: {getattr(error, 'strerror', error)}.")) from None
+    if len(data) > limit:
+        raise VidasError(printable(f"{path} is larger than the limit of {limit:,} bytes."))
+    return data
+
+
+def parse(data: bytes, name: str) -> Node:
+    """Read YAML in UTF-8, UTF-16 or UTF-32. `name` is what messages call the file."""
+    text = _decode(data, name)
+    try:
+        root = yaml.compose(text, yaml.SafeLoader)
+    except yaml.reader.ReaderError as error:
+        raise _error(name, text[: error.position].count("\n"), "Remove the control character on this line.") from None
+    except yaml.MarkedYAMLError as error:
+        assert error.problem_mark
+        if text[error.problem_mark.index :].startswith("\t"):
+            raise _error(name, error.problem_mark.line, "YAML takes no tab here. Use spaces.") from None
+        # What was left open is noticed only further down.
+        is_open = error.context_mark and "block" not in (error.context or "")
+        mark = error.context_mark if is_open and error.context_mark else error.problem_mark
+        raise _error(name, mark.line, f"This is not YAML: {error.problem}. Check the indentation. {_QUOTE}") from None
+    except (RecursionError, ValueError, OverflowError):
+        raise _error(name, 0, "The file is nested too deeply, or has an escape for no character.") from None
+    return Node(None, f"{name}:1") if root is None else _convert(root, root, name, set(), 0)
+
+
+def _decode(data: bytes, name: str) -> str:
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n")
+        raise _error(name, line, "This line is not valid Unicode. Save the file as UTF-8.") from None
+
+
+def _convert(node: yaml.Node, head: yaml.Node, name: str, seen: set[int], depth: int, key: str = "") -> Node:
+    """`head` is the node whose line stands for this one: its key, if it has one."""
+    line = head.start_mark.line
+    if id(node) in seen:
+        raise _error(name, line, "Aliases are not supported. Write the value out.")
+    if depth > _MAX_DEPTH:
+        raise _error(name, line, f"The file is nested more than {_MAX_DEPTH} levels deep.")
+    seen.add(id(node))
+    place = f"{name}:{line + 1}"
+    if isinstance(node, yaml.ScalarNode):
+        return Node(None if node.tag.endswith(":null") else node.value, place, key)
+    if isinstance(node, yaml.SequenceNode):
+        return Node([_convert(item, item, name, seen, depth + 1, key) for item in node.value], place, key)
+    entries: dict[str, Node] = {}
+    for left, right in node.value:
+        if not (isinstance(left.value, str) and left.value.strip() and left.value.isprintable()):
+            raise _error(name, left.start_mark.line, "A key must be printable text.")
+        if left.value in entries:
+            raise _error(name, left.start_mark.line, f"{quoted(left.value)} is already at {entries[left.value].place}.")
+        entries[left.value] = _convert(right, left, name, seen, depth + 1, left.value)
+    return Node(entries, place, key)
+
+
+def _error(name: str, index: int, message: str) -> VidasError:
+    return Node(None, f"{name}:{index + 1}").error(message)
