@@ -3,9 +3,9 @@
 
     wrappers.py SITES_DIR [NAME...] [--seed N] [--after] [--show]
 
-The examples are two records of `before` that the start page names and that between them have every field: the
-first such pair or, with --seed, a random one. An example's page is the start page if that shows all its values,
-or else the first page linked from there that does. The schema comes from `before.jsonl`; `spider.json` is not
+The examples are two records of `before` that the start page leads to and that between them have every field: the
+first such pair or, with --seed, a random one. An example's page is the start page if its entry there has all its
+values, or else the page that its name links to. The schema comes from `before.jsonl`; `spider.json` is not
 read. `vidas wrap` writes the wrapper, and `scrapy crawl wrapper` runs it on `steady`. "right" is the share of true
 values found in the right record; "wrong" counts the wrong values in the feed. A site with no wrapper scores 0.
 
@@ -20,6 +20,8 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
@@ -42,30 +44,42 @@ def texts(record: Item) -> list[str]:
     return [text for value in record.values() if value for text in (value if isinstance(value, list) else [value])]
 
 
-def browse(root: Path, start: str) -> dict[str, str]:
-    """The text and attributes of the start page and of the pages that it links to, by address."""
-    pages = {}
-    links = Selector((root / "index.html").read_text(encoding="utf-8")).css("a::attr(href)").getall()
-    for url in dict.fromkeys([start, *(urljoin(start, link).partition("#")[0] for link in links)]):
+def content(element: Selector) -> str:
+    """Its text and attributes."""
+    return " ".join(" ".join([element.xpath("string()").get(""), *element.xpath(".//@*").getall()]).split())
+
+
+def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str, Item]]:
+    """Records that the start page names or leads to, each with the address at which a visitor sees all its values."""
+    index = Selector((root / "index.html").read_text(encoding="utf-8"))
+    whole, *blocks = map(content, index.xpath("//body/descendant-or-self::*"))
+    named = [record for record in records if texts(record) and texts(record)[0] in whole]
+    entries = [block for block in blocks if sum(texts(record)[0] in block for record in named) < len(named) / 2]
+
+    @cache
+    def linked(url: str) -> str:
         file = root / unquote(urlsplit(url).path).lstrip("/")
-        if urlsplit(url).netloc == urlsplit(start).netloc and file.is_file():
-            page = Selector(file.read_text(encoding="utf-8"))
-            pages[url] = " ".join(" ".join([page.xpath("string()").get(""), *page.xpath("//@*").getall()]).split())
-    return pages
+        is_here = url != start and urlsplit(url).netloc == urlsplit(start).netloc and file.is_file()
+        return content(Selector(file.read_text(encoding="utf-8"))) if is_here else ""
+
+    for record in named if len(named) > 1 else filter(texts, records[:20]):
+        links = index.xpath("//a[contains(normalize-space(), $name)]/@href", name=texts(record)[0])
+        urls = (urljoin(start, link) for link in (links if len(named) > 1 else index.xpath("//a/@href")).getall())
+        if any(all(text in entry for text in texts(record)) for entry in entries):
+            yield start, record
+        elif url := next((url for url in urls if all(text in linked(url) for text in texts(record))), None):
+            yield url, record
 
 
 def examples(root: Path, records: list[Item], start: str, seed: int | None) -> dict[str, object]:
-    pages = browse(root, start)
-    shown = []
-    for record in records:
-        url = next((url for url, page in pages.items() if all(text in page for text in texts(record))), None)
-        if url and texts(record) and texts(record)[0] in pages[start]:
-            shown.append({"page": url, "values": record})
+    shown = [{"page": url, "values": record} for url, record in pages_of(root, records, start)]
+    # Both come from the list, or both from pages of their own, as most records do.
+    shown = max([e for e in shown if e["page"] != start], [e for e in shown if e["page"] == start], key=len)
     fields = {name for record in records for name, _ in cells(record)}
     pairs = [pair for pair in combinations(shown, 2) if {n for e in pair for n, _ in cells(e["values"])} == fields]
-    if not pairs:
-        sys.exit(f"no two records on the start page of {root} have every field")
-    pair = pairs[0] if seed is None else random.Random(seed).choice(pairs)
+    pairs = pairs or list(combinations(shown, 2))
+    pair = () if not pairs else pairs[0] if seed is None else random.Random(seed).choice(pairs)
+    fields = {name for example in pair for name, _ in cells(example["values"])}
     schema = {
         name + "?" * (not all(record[name] for record in records)): ["text"] if isinstance(value, list) else "text"
         for name, value in records[0].items()

@@ -8,6 +8,7 @@ from http.client import HTTPException, HTTPResponse
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import HTTPCookieProcessor, HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from parsel import Selector
@@ -106,6 +107,8 @@ class _Browser:
         return self._pages[canonical(url)]
 
     def _download(self, url: str) -> Page:
+        if urlsplit(url).username is not None:
+            raise ValueError("an address with a user name in it is not supported")
         deadline, body = time.monotonic() + TIMEOUT_SECONDS, bytearray()
         response: HTTPResponse
         with self._opener.open(safe_url_string(url), timeout=TIMEOUT_SECONDS) as response:

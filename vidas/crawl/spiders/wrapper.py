@@ -32,7 +32,7 @@ class WrapperSpider(Spider, source.Scripted):
         if not wrapper:
             raise VidasError("Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. `vidas wrap` writes one.")
         self.script_name = _name_in_project(Path(wrapper))
-        document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), self.script_name)
+        document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), str(wrapper))
         self._wrapper = read_wrapper(document)
         self.script = write_wrapper(self._wrapper)
         self.start_urls = [address_in(Node(start, "-a start"))] if start else list(self._wrapper.start)

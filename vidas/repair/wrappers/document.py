@@ -15,6 +15,7 @@ from vidas.safety import printable
 
 MAX_FILE_BYTES = 256_000
 _MAX_DEPTH = 24
+_KINDS: dict[type, str] = {str: "text", list: "a list", dict: "keys with values"}
 _QUOTE = "Put quotes around a value that holds ': ' or ' #', or starts with punctuation."
 
 
@@ -44,7 +45,7 @@ class Node:
 
     def _expected(self, what: str) -> VidasError:
         subject = quoted(self.key) if self.key else "The file"
-        found = {str: "text", list: "a list", dict: "keys with values"}.get(type(self.value), "nothing")
+        found = _KINDS.get(type(self.value), "nothing")
         return self.error(f"{subject} should hold {what}, but holds {found}.{f' {_QUOTE}' * (what == 'text')}")
 
     def text(self) -> str:
@@ -97,16 +98,19 @@ def parse(data: bytes, name: str) -> Node:
     except yaml.reader.ReaderError as error:
         raise _error(name, text[: error.position].count("\n"), "Remove the control character on this line.") from None
     except yaml.MarkedYAMLError as error:
-        assert error.problem_mark
-        if text[error.problem_mark.index :].startswith("\t"):
-            raise _error(name, error.problem_mark.line, "YAML takes no tab here. Use spaces.") from None
-        # What was left open is noticed only further down.
-        is_open = error.context_mark and "block" not in (error.context or "")
-        mark = error.context_mark if is_open and error.context_mark else error.problem_mark
-        raise _error(name, mark.line, f"This is not YAML: {error.problem}. Check the indentation. {_QUOTE}") from None
+        raise _syntax_error(error, text, name) from None
     except (RecursionError, ValueError, OverflowError):
         raise _error(name, 0, "The file is nested too deeply, or has an escape for no character.") from None
     return Node(None, f"{name}:1") if root is None else _convert(root, root, name, set(), 0)
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> VidasError:
+    assert error.problem_mark
+    if text[error.problem_mark.index :].startswith("\t"):
+        return _error(name, error.problem_mark.line, "YAML takes no tab here. Use spaces.")
+    # A quote or a bracket that was left open is noticed only further down.
+    mark = error.context_mark if error.context_mark and "block" not in (error.context or "") else error.problem_mark
+    return _error(name, mark.line, f"This is not YAML: {error.problem}. Check the indentation. {_QUOTE}")
 
 
 def _decode(data: bytes, name: str) -> str:

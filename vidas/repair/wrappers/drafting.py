@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
+from typing import TypeAlias
 
 from vidas.repair.names import words_in
 from vidas.repair.page import Element, Scope, text_hits
@@ -18,6 +19,9 @@ from vidas.repair.wrappers.examples import Part, typed
 from vidas.repair.wrappers.extraction import text_of
 from vidas.repair.wrappers.spots import Spot, span, spots
 from vidas.repair.wrappers.wrapper import Cut, Field, Rule
+
+#: The elements, what is taken from them, and the cost.
+_Selector: TypeAlias = tuple[Expression, Expression, float]
 
 _SPOTS = 6
 _TOKEN = re.compile(r"\w+|\S")
@@ -38,32 +42,36 @@ def options(part: Part, values: list[Node], scope: Scope, is_label: Callable[[La
     writer = Writer(scope.element, words)
     for spot in spots(part, values[0], scope)[:_SPOTS]:
         label = label_of(spot.hit, scope.element)
-        label = label if label and is_label(label) else None
         in_head = next(spot.hit.element.iterancestors("head"), None) is not None
         is_named = label is not None and bool(words & words_in(label.key))
+        # What looks like a label may be another field's value. It may also be the label of a rare field.
+        doubt = 0 if label is None or is_named or is_label(label) else 3
         for cut, cut_cost in [(Cut(), 0.0)] if part.is_link else _cuts(spot.text, [typed(node) for node in values]):
-            for holders, expression, cost in _selectors(writer, scope, spot, label, cut):
-                cost += cut_cost + 1.5 * in_head + (not (is_named or words & words_in(holders.text)))
+            for holders, expression, cost in chain(
+                _selectors(writer, scope, spot, cut), _by_label(writer, scope, spot, label, doubt) if label else ()
+            ):
+                cost += cut_cost + 1.5 * in_head + 0.5 * (not is_named) + 0.7 * (not words & words_in(holders.text))
                 cost += 3 * bool(part.many and not cut.split and _ENDS_IN_POSITION.search(holders.text))
                 yield Option(Field(part.name, Rule(expression), part.many, part.is_link, cut), holders, cost)
 
 
-def _selectors(
-    writer: Writer, scope: Scope, spot: Spot, label: Label | None, cut: Cut
-) -> Iterator[tuple[Expression, Expression, float]]:
+def _by_label(writer: Writer, scope: Scope, spot: Spot, label: Label, doubt: float) -> Iterator[_Selector]:
+    with suppress(ValueError):  # XPath has no way to write a control character.
+        for element, taken, extra in _ways_to_take(spot, scope):
+            for draft in writer.labelled(spot.hit._replace(element=element), label):
+                yield draft.taking(""), draft.taking(taken), draft.cost + extra + doubt
+        if label.source.value.isprintable():
+            yield from ((found, found, cost + doubt) for found, cost in writer.after_label(spot.hit, label))
+
+
+def _selectors(writer: Writer, scope: Scope, spot: Spot, cut: Cut) -> Iterator[_Selector]:
     hit = spot.hit
     for element, taken, extra in _ways_to_take(spot, scope):
-        drafts = list(writer.drafts(element))
-        if label:
-            with suppress(ValueError):  # XPath has no way to write a control character.
-                drafts += writer.labelled(hit._replace(element=element), label)
-        yield from ((draft.taking(""), draft.taking(taken), draft.cost + extra) for draft in drafts)
+        yield from ((draft.taking(""), draft.taking(taken), draft.cost + extra) for draft in writer.drafts(element))
     if not hit.is_text:
         return
-    if label and label.source.value.isprintable():
-        yield from ((expression, expression, cost) for expression, cost in writer.after_label(hit, label))
     if cut.after.isprintable() and any(map(str.isalpha, cut.after)) and is_name(hit.element.tag):
-        path = f"{'//' if scope.is_page else './/'}{hit.element.tag}[text()[contains(., {literal(cut.after)})]]"
+        path = f"{'//' if scope.is_page else './/'}{hit.element.tag!s}[text()[contains(., {literal(cut.after)})]]"
         yield Expression("xpath", path), Expression("xpath", f"{path}/text()"), 1.2
     if len(pieces := [piece.after for piece in text_hits(hit.element)]) > 1:
         for draft in writer.drafts(hit.element):

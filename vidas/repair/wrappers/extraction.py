@@ -90,5 +90,5 @@ class Extractor:
 
 def _string(hit: Selector, *, is_link: bool) -> str:
     if not isinstance(hit.root, Element):
-        return hit.get()
+        return str(hit.get())
     return hit.root.get("href", hit.root.get("src", "")) if is_link else text_of(hit.root)

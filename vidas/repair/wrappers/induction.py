@@ -63,8 +63,9 @@ def _learn_items(
     if len({lesson.scope for lesson in lessons}) < len(lessons):
         rows = learn_rows(schema, lessons, others)
         return Wrapper(rows.fields, rows=rows.rule)
+    # One field alone repeats wherever its element has a sibling.
     with suppress(VidasError):
-        if not are_linked and (rows := learn_rows(schema, lessons, others)).repeats:
+        if not are_linked and len(schema) > 1 and (rows := learn_rows(schema, lessons, others)).repeats:
             return Wrapper(rows.fields, rows=rows.rule)
     return Wrapper(learn_fields(schema, lessons, others)[0])
 

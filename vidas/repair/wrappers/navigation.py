@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -97,7 +98,12 @@ def learn_links(listings: Sequence[Listing], examples: Sequence[str]) -> Rule | 
         hits = [(listing, anchor) for listing in listings for anchor in listing.follow(expression)]
         found = {(listing, listing.links.get(anchor)) for listing, anchor in hits}
         missing, stray = len(wanted - found) / len(wanted), len(found - wanted) / max(1, len(found))
-        return 50 * (not required <= found) + 20 * missing**0.5 + 20 * stray**0.5 + 0.5 * (len(hits) > len(found))
+        return (
+            50 * (not required <= found)
+            + 20 * math.sqrt(missing)
+            + 20 * math.sqrt(stray)
+            + 0.5 * (len(hits) > len(found))
+        )
 
     return _choose(anchors, fault)
 
