@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from vidas.repair.evidence import Case, Evidence, Sign, weigh
-from vidas.repair.evidence.setting import follow
+from vidas.repair.evidence.setting import TREE, follow
 from vidas.repair.evidence.succession import try_on_old_pages
 from vidas.repair.page import Element, Hit, Scope
-from vidas.repair.place import Label
+from vidas.repair.place import Label, label_key
 from vidas.repair.query import Expression
 from vidas.repair.scene import Column
 from vidas.repair.seeds import seeds
@@ -68,8 +68,8 @@ def cross_examine(case: Case, candidate: Candidate) -> Candidate:
     return replace(candidate, evidence=(*candidate.evidence, *more))
 
 
-def search(case: Case) -> list[Candidate]:
-    """One candidate for each distinct set of hits, written in the steadiest way found."""
+def search(case: Case, *, worth: float) -> list[Candidate]:
+    """One candidate for each distinct set of hits, written in the steadiest way found, if it may score `worth`."""
     target, scopes = case.target, case.scene.scopes
     # A pager's links change places from page to page, so only in a row does a link have a position.
     positions = not (target.usual.is_link and scopes[0].is_page)
@@ -82,10 +82,11 @@ def search(case: Case) -> list[Candidate]:
     for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
         columns.setdefault(read(case, expression), expression)
     found = [
-        cross_examine(case, Candidate(expression, column, weigh(case, column), written[expression]))
+        Candidate(expression, column, weigh(case, column), written[expression])
         for column, expression in columns.items()
         if any(column) and not any(_mostly_same(column, other) for other in refused)
     ]
+    found = [cross_examine(case, candidate) for candidate in found if candidate.score >= worth - TREE]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
 
 
@@ -120,8 +121,11 @@ def _expressions(case: Case, index: int, seed: Hit, writer: Writer) -> Iterator[
 
 def _is_lasting(case: Case, label: Label) -> bool:
     """Whether a label is the template's, and so fit for a selector, rather than some text of one record."""
+    if label.is_marked or len(case.scene.scopes) > 1:
+        return True
     is_known = label.key == case.target.label or label.key in case.target.other_labels
-    return label.is_marked or len(case.scene.scopes) > 1 or (is_known and label.is_bound)
+    title = case.scene.pages[0].root.findtext("head/title", "")
+    return is_known and label.is_bound and label.key not in label_key(title)
 
 
 def _likeliest(case: Case, scope: Scope, element: Element, drafts: list[Draft]) -> list[Draft]:

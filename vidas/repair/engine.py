@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from statistics import fmean
 
@@ -15,13 +15,18 @@ from vidas.repair.query import Expression, Query
 from vidas.repair.rows import Rows, search_rows
 from vidas.repair.scene import Scene
 from vidas.repair.target import Target, rows_of, scopes_of, spread
+from vidas.repair.wording import Wording
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.
 _ENOUGH, _LEAD = 5.5, 1.0
+#: What is asked on top when one page or row is all there is, with no others to bear a candidate out.
+_ALONE = 0.75
+#: A single value has many look-alikes, so something must identify it. A list needs only this much evidence.
+_PLAIN = 7.5
 #: The lead that a replacement needs over a query that still finds something.
 _INCUMBENCY = 3.0
 #: A query that has enough for it, and nothing this heavy against it, is kept without a search.
-_DOUBT = 0.5
+_DOUBT = 1.1
 
 
 class Outcome(Enum):
@@ -78,7 +83,7 @@ def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -
     ranked: dict[Target, list[Candidate]] = {}
     for target, incumbent in current.items():
         if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
-            ranked[target] = search(cases[target])
+            ranked[target] = search(cases[target], worth=_ENOUGH - _LEAD)
             current[target] = incumbent and cross_examine(cases[target], incumbent)
         elif incumbent:
             claims[target] = incumbent
@@ -104,18 +109,23 @@ def _choose(
         free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
     best = free[0] if free and _convinces(target, free) else None
     if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
-        return best
+        alike = (other for other in free if other.values == best.values and other.score >= best.score - _LEAD)
+        plainest = min(alike, key=lambda candidate: candidate.cost)
+        return replace(best, expression=plainest.expression, column=plainest.column)
     return incumbent
 
 
 def _convinces(target: Target, ranked: list[Candidate]) -> bool:
     best = ranked[0]
-    if best.score < _ENOUGH or not any(evidence.identifies for evidence in best.evidence):
+    is_plain = target.usual.most_hits > 1 and best.score >= _PLAIN
+    if best.score < _ENOUGH or not (is_plain or any(evidence.identifies for evidence in best.evidence)):
         return False
     if target.usual.is_link:
         return True
-    values = {hit.value for hit in best.hits}
-    others = (other for other in ranked[1:] if not values & {hit.value for hit in other.hits})
+    if len(best.column) == 1 and best.score < _ENOUGH + _ALONE:
+        return False
+    values = Wording(hit.value for hit in best.hits)
+    others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
     return best.weight_of(Sign.SHAPE) > -3.5 and all(best.score >= other.score + _LEAD for other in others)
 
 

@@ -21,8 +21,13 @@ def words_in(text: str) -> frozenset[str]:
 
 
 def own_words(element: Element) -> frozenset[str]:
-    names = [value for name, value in element.items() if name in _NAMING or name.startswith("data-")]
-    if (link := element.get("href")) and "//" not in link:
+    return _words_of(tuple(element.items()))
+
+
+@lru_cache(maxsize=4096)
+def _words_of(attributes: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    names = [value for name, value in attributes if name in _NAMING or name.startswith("data-")]
+    if (link := dict(attributes).get("href")) and "//" not in link:
         names.extend(folder for folder in link.split("/")[:-1] if len(folder) <= MAX_FOLDER)
     return frozenset[str]().union(*map(words_in, names))
 

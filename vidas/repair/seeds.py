@@ -20,7 +20,7 @@ from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
 
 #: Of at most so many scopes and elements, so many hits get a second look, and so many become seeds.
-_SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 60, 7
+_SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 40, 7
 #: One place in the template puts at most this many hits on the shortlist.
 _EACH_PLACE = 2
 _VALUE_ATTRIBUTES = frozenset({"content", "datetime", "title", "alt", "value"})
@@ -58,21 +58,24 @@ def _spread_out(case: Case, ranked: list[tuple[int, Hit]], each: int) -> Iterato
 def _glances(case: Case, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int, Hit], float]]:
     """A score for each possible hit, from what costs little to find out."""
     target, budget = case.target, _ELEMENTS
+    has_label = target.has_firm_label and (target.usual.label or target.label in case.scene.labels)
     for index, scope in enumerate(scopes):
         survey = survey_of(scope.page)
         elements = list(islice(scope.page.elements if scope.is_page else walk(scope.element), budget))
         budget -= len(elements)
         expected = [wording for wording in (case.before[index], *case.stated[index].values()) if wording][:3]
         warmth: dict[Element | None, float] = {}
+        named: dict[object, float] = {}
         for element in elements:
-            named = sum(target.words.get(word, 0.0) * survey.rarity(word) for word in own_words(element))
-            warmth[element] = min(1.0, named) + 0.6 * min(1.0, warmth.get(element.getparent(), 0.0))
+            if (kind := survey.kinds.get(element)) not in named:
+                named[kind] = sum(target.words[w] * survey.rarity(w) for w in own_words(element) & target.words.keys())
+            warmth[element] = min(1.0, named[kind]) + 0.6 * min(1.0, warmth.get(element.getparent(), 0.0))
             for hit in _possible_hits(target, scope, element, survey.sizes.get(element, 0)):
-                score = 2 * warmth[element] + target.tags.get(element.tag, -0.5) + 3 * (hit.value in target.known)
-                score += 3 * max((wording.covers(hit.value) for wording in expected), default=0.0)
+                score = 2 * warmth[element] + target.tags.get(element.tag, -0.5) + 3 * (hit.value in target.wording)
+                score += 3 * max([wording.covers(hit.value) for wording in expected], default=0.0)
                 if not target.usual.is_link:
                     score += length_fit(target, hit.value) - 3 * (hit.value in target.other_texts)
-                if target.has_firm_label and (label := case.scene.label(index, hit)):
+                if has_label and (label := case.scene.label(index, hit)):
                     score += 4 * (label.key == target.label)
                 yield (index, hit), score
 
@@ -81,7 +84,7 @@ def _second_look(case: Case, index: int, hit: Hit) -> float:
     target, scope = case.target, case.scene.scopes[index]
     survey = survey_of(scope.page)
     words = survey.words_around([hit], scope.element) | label_words(case.scene.label(index, hit))
-    score = 2 * word_overlap(target, words, survey) + kinship(target, hit, survey)
+    score = 2 * word_overlap(case, words) + kinship(case, hit, survey)
     if target.usual.is_link:
         return score
     # An item of a list has others like it.

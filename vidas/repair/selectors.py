@@ -15,8 +15,16 @@ from vidas.repair.query import Expression, literal
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w:/.?=&# -]{1,40}")
-_GENERATED = re.compile(r"\d.*\d|\d[a-zA-Z]|[a-z][A-Z].*[a-z][A-Z].*[A-Z]|^(?:css|sc|jsx)-")
-_STYLING = re.compile(r"(?:[mp][trblxyse]?|[wh]|col|gap|text|font|bg|border|rounded|items|justify|flex|d)(?:-.*)?")
+# Serial numbers, hashes such as ``a1b2`` or ``kGHzwr``, and the prefixes of CSS-in-JS libraries.
+_GENERATED = re.compile(
+    r"\d.*\d|\d[a-zA-Z]|[-_]\d+$|[a-z][A-Z].*[a-z][A-Z].*[A-Z]|^(?:css|sc|jsx)-"
+    r"|^(?=[a-zA-Z]{5,8}$)(?=.*[a-z])(?:.*[A-Z]{2}|.*[A-Z]$|.+[A-Z].*[A-Z])"
+)
+# The utility classes of Bootstrap and Tailwind say how an element looks, not what it is.
+_STYLING = re.compile(
+    r"(?:[mp][trblxyse]?|[whd]|h[1-6]|col|row|gap|text|font|bg|border|rounded|items|justify|align|flex|grid|fixed"
+    r"|relative|absolute|block|inline|leading|tracking|bold|italic|underline|uppercase|capitalize)(?:-.*)?"
+)
 _FOLDER = re.compile(r"[a-zA-Z][\w-]*[/=](?=[^/=]*/?$)")
 _SPACE = re.compile(r"[ \t\r\n]+")
 _NAMING = ("class", "id", "itemprop", "rel", "property", "name", "role", "aria-label", "aria-current", "type")
@@ -168,9 +176,9 @@ class Writer:
         """Ways to name one element without its surroundings, steadiest first; the bare tag is always among them."""
         tag = _tag(element)
         index = self._index(tag)
-        # An id made from the element's own text is another on each page.
-        slug = f"#{element.get('id')}" if words_in(element.get("id", "")) & words_in(element.text or "") else ""
-        names = {qualifier: name for qualifier, name in _qualifiers(element).items() if qualifier != slug}
+        # Any name but a class may be made from the element's own text, and so be another on each page.
+        said = words_in(element.text or "")
+        names = {q: name for q, name in _qualifiers(element).items() if q[0] == "." or not _echoes(name, said)}
         steps = [Draft(tag + qualifier, self._cost(name), index[qualifier]) for qualifier, name in names.items()]
         if (folder := _FOLDER.search(element.get("href", "")[-200:])) and len(folder[0]) <= MAX_FOLDER:
             found = frozenset(other for other in index[""] if folder[0] in other.get("href", ""))
@@ -205,6 +213,10 @@ class Writer:
 
 def _tag(element: Element) -> str:
     return str(element.tag) if is_name(element.tag) else "*"
+
+
+def _echoes(name: str, said: frozenset[str]) -> bool:
+    return len(words_in(name) & said) >= min(2, len(said) or 1)
 
 
 def _qualifiers(element: Element) -> dict[str, str]:

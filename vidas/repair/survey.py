@@ -6,7 +6,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, chain, islice
+from statistics import fmean
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -36,6 +37,7 @@ class Survey:
             tag, name = str(element.tag), name_of(element)
             above = () if name or parent is None else self.kinds[parent][1 - _KIND_STEPS :]
             self.kinds[element] = (*above, f"{tag}.{name}" if name else tag)
+        self._worded = {hit.element for hit in page.text_hits}
         for hit in page.text_hits:
             self.sizes[hit.element] += len(hit.value)
         for element, parent in reversed(parents.items()):
@@ -92,6 +94,28 @@ class Survey:
             for word, weight in {w: weight for element, weight in by_weight for w in own_words(element)}.items():
                 total[word] += weight / len(sample)
         return dict(total)
+
+    def distance(self, element: Element) -> int | None:
+        """How many elements with text lie from the page's main heading to `element`; None without a heading."""
+        ranks, origin = self._ranks
+        return None if origin is None or element not in ranks else ranks[element] - origin
+
+    @cached_property
+    def _ranks(self) -> tuple[dict[Element, int], int | None]:
+        ranks = dict(zip(self.kinds, accumulate(int(element in self._worded) for element in self.kinds), strict=True))
+        # A site's logo may be an ``h1`` too, but a shorter one.
+        heading = max((e for e in self.kinds if e.tag == "h1"), key=self.sizes.__getitem__, default=None)
+        return ranks, None if heading is None else ranks[heading]
+
+    def share(self, hits: Sequence[Hit]) -> float:
+        """The share of the page's text that the hits hold."""
+        held = sum(self.sizes.get(hit.element, 0) if hit.is_element else len(hit.value) for hit in hits)
+        return held / (next(iter(self.sizes.values())) or 1)
+
+    def linked(self, hits: Sequence[Hit]) -> float:
+        """The share of the hits that are links, or lie in one."""
+        around = (chain(self.wrappings(hit.element), islice(hit.element.iterancestors(), 4)) for hit in hits[:10])
+        return fmean(any(element.tag == "a" for element in elements) for elements in around)
 
     def mixture(self, hits: Sequence[Hit]) -> float:
         """From 0 to 1: how far the hits are from being of one kind, under parents of one kind."""

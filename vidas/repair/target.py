@@ -15,7 +15,7 @@ from vidas.repair.names import words_in
 from vidas.repair.page import Hit, Page, Scope, text_hits, walk
 from vidas.repair.place import Label, label_keys, label_of, label_words, tag_path
 from vidas.repair.query import Expression, Query
-from vidas.repair.survey import survey_of
+from vidas.repair.survey import Survey, survey_of
 from vidas.repair.usual import Usual
 from vidas.repair.witnesses import Witness, testimony, witnesses
 from vidas.repair.wording import Wording
@@ -25,6 +25,8 @@ from vidas.verify.shape import Shape
 MAX_SCOPES = 60
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
 _WITNESSED = 0.45
+#: What a word counts for that the query could have used, and did not.
+_UNCHOSEN = 0.7
 
 
 def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
@@ -111,7 +113,7 @@ class Target:
 
     @cached_property
     def wording(self) -> Wording:
-        return Wording(self.known)
+        return Wording(self.known, whole=self.usual.is_link)
 
     @cached_property
     def lengths(self) -> tuple[int, int]:
@@ -156,14 +158,18 @@ class Target:
         steady = {w: max(words.get(w, 0) for words in around) for w, n in counts.items() if n >= 0.7 * len(around)}
         # Whoever wrote the query, or named the field, chose the words that matter.
         chosen = (words_in(self.query.expression.text) & steady.keys()) | words_in(" ".join(self.fields))
-        return steady | {word: max(0.8, steady.get(word, 0)) for word in sorted(chosen)}
+        others = {word: weight * (_UNCHOSEN if chosen & steady.keys() else 1) for word, weight in steady.items()}
+        return others | {word: max(0.8, steady.get(word, 0)) for word in sorted(chosen)}
 
     @cached_property
     def tags(self) -> dict[object, float]:
         """The tags of its first hit's wrappings, each with 1 over the number of kinds of element that had it."""
-        scope, hit = self.firsts[0]
-        survey = survey_of(scope.page)
-        return {e.tag: 1 / (survey.tag_counts[e.tag] or 1) for e in survey.wrappings(hit.element)}
+        return {e.tag: 1 / (self.survey.tag_counts[e.tag] or 1) for e in self.survey.wrappings(self.hits[0].element)}
+
+    @cached_property
+    def survey(self) -> Survey:
+        """That of the first page on which it had hits."""
+        return survey_of(self.firsts[0][0].page)
 
     @cached_property
     def mixture(self) -> float:

@@ -54,14 +54,15 @@ def _statements(page: Page) -> Iterator[tuple[Witness, str]]:
         except (ValueError, RecursionError):
             continue
     for element in page.root.xpath("descendant::*[@itemprop][not(@itemscope and descendant::*[@itemprop])]"):
-        yield _microdata(element), element.get("content") or element.text_content()
+        if (witness := _microdata(element)).type or witness.property not in _HOLLOW:
+            yield witness, element.get("content") or element.text_content()
 
 
 def _microdata(element: Element) -> Witness:
     witness = Witness("", element.attrib["itemprop"])
     for owner in islice((e for e in element.iterancestors() if e.get("itemtype")), _MAX_DEPTH):
         if witness.property not in _HOLLOW or not owner.get("itemprop"):
-            return witness._replace(type=owner.attrib["itemtype"].rpartition("/")[2])
+            return witness._replace(type=owner.attrib["itemtype"].strip("/ ").rpartition("/")[2])
         witness = Witness("", owner.attrib["itemprop"])
     return witness
 

@@ -21,6 +21,11 @@ def terms_of(text: str) -> tuple[str, ...]:
     return tuple(_TERM.findall(text.casefold())) or (text,)
 
 
+@lru_cache(maxsize=4096)
+def _key(text: str) -> str:
+    return "".join(terms_of(text))
+
+
 class Wording:
     def __init__(self, values: Iterable[str], *, whole: bool = False) -> None:
         """With `whole`, values are the same or not, as addresses are."""
@@ -32,6 +37,9 @@ class Wording:
     def __bool__(self) -> bool:
         return bool(self._size)
 
+    def __contains__(self, value: str) -> bool:
+        return value in self._values or _key(value) in self._values
+
     def likeness(self, other: Wording) -> float:
         """From 0, for no more in common than chance gives, to 1 for the same values."""
         if not (shared := self._terms.keys() & other._terms.keys()):
@@ -42,8 +50,8 @@ class Wording:
 
     def covers(self, value: str) -> float:
         """From 0 to 1: how well `value` would do as one of these values."""
-        terms = terms_of(value)
-        if value in self._values or "".join(terms) in self._values:
+        if value in self:
             return 1.0
-        found = sum(term in self._terms for term in terms)
+        terms = terms_of(value)
+        found = sum(map(self._terms.__contains__, terms))
         return 0.8 * (found / max(len(terms), min(8.0, self._size / max(1, len(self._values))))) ** 2

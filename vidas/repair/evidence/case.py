@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from vidas.repair import xtpath
 from vidas.repair.page import Element, Scope
 from vidas.repair.scene import Scene
+from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
 from vidas.repair.witnesses import Witness
 from vidas.repair.wording import Wording
@@ -28,6 +31,9 @@ class Sign(StrEnum):
     WORDS = auto()
     TAGS = auto()
     TREE = auto()
+    LINKED = auto()
+    POSITION = auto()
+    BULK = auto()
     COUNT = auto()
     FILL = auto()
     WHOLE = auto()
@@ -66,9 +72,31 @@ class Case:
     def _stated(self, scope: Scope) -> dict[Witness, Wording]:
         statements = self.scene.witnesses(scope.page)
         found = {witness: statements[witness] for witness in self.target.witnesses if witness in statements}
-        # Failing those, the same property under another type will do.
-        by_property = {witness.property: wording for witness, wording in reversed(statements.items())}
+        # Failing those, the same property under another type will do, unless it is one that every type has.
+        by_property = {w.property: wording for w, wording in reversed(statements.items()) if w.property != "name"}
         return found or {w: by_property[w.property] for w in self.target.witnesses if w.property in by_property}
+
+    @cached_property
+    def _word_counts(self) -> Counter[str]:
+        return reduce(or_, (survey_of(page).word_counts for page in self.scene.pages[:3]))
+
+    @cached_property
+    def stability(self) -> float:
+        """From 0, for a template with all new names, to 1 for one that has kept them."""
+        old = self.target.survey.word_counts
+        return (len(old.keys() & self._word_counts.keys()) / (len(old) or 1)) ** 2
+
+    @cached_property
+    def word_values(self) -> dict[str, float]:
+        """What it says to find each of the target's words: less, the more kinds of element use it on either side.
+
+        A word that has vanished is missed only as far as the template has kept the others.
+        """
+        old, new = self.target.survey.word_counts, self._word_counts
+        return {
+            word: (self.stability if old[word] and not new[word] else 1) / (max(old[word], new[word]) or 1)
+            for word in self.target.words
+        }
 
     @cached_property
     def tree_matches(self) -> dict[int, Element | None]:

@@ -32,9 +32,11 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
     target = case.target
     hits = [hit for cell in column for hit in cell[:: -(-len(cell) // 20) or 1]]
     distinct = {hit.value for hit in hits}
-    if known := [value for value in distinct & target.known if _is_telling(value)]:
+    if known := [value for value in distinct if value in target.wording and _is_telling(value)]:
         share = len(known) / len(distinct)
         weight = min(_KNOWN, 1.5 + math.log2(1 + len(known))) * min(1.0, 0.2 + 3 * share)
+        # The very same text is better than one with a bullet added.
+        weight *= 0.75 + 0.25 * len(target.known.intersection(known)) / len(known)
         yield Evidence(Sign.VALUES, weight, f"{len(known)} of {len(distinct)} values were seen before", weight >= 2.5)
     shape = fmean(fit(target, hit.value) for hit in hits)
     # One value of a rare shape may be chance; several different ones are not.
@@ -69,7 +71,7 @@ def length_fit(target: Target, value: str) -> float:
 
 def staleness(target: Target, hit: Hit) -> float:
     """The share of the hit's text that the old pages had somewhere else."""
-    if not hit.value or target.wording.covers(hit.value) == 1:
+    if not hit.value or hit.value in target.wording:
         return 0.0
     pieces = [hit.value]
     if hit.is_element:

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from statistics import fmean
 
 from vidas.repair.evidence.case import Case, Evidence, Sign
-from vidas.repair.page import Hit
+from vidas.repair.page import Hit, Scope
 from vidas.repair.place import Label, label_words, tag_path
 from vidas.repair.scene import Column
 from vidas.repair.survey import Survey, survey_of
-from vidas.repair.target import Target
 
 #: A label that stood before the value on page after page; one that markup ties to it on both sides of the
 #: change; and a text that merely comes first, which a neighbour inherits when the value goes.
 _STEADY_LABEL, _BOUND_LABEL, _LOOSE_LABEL = 4.5, 3.5, 1.0
-_WORDS = 5.5
+_WORDS = 5.0
 #: Any tag that is kept, and what is added if no other kind of element has it, as with a page's one ``h1``.
 _TAG, _RARE_TAG = 0.8, 1.7
+#: Another tag altogether, in a template that has otherwise stayed as it was.
+_OTHER_TAG = 1.5
 #: XTPath always finds something, so it only settles close calls.
-_TREE = 1.0
+TREE = 1.0
+#: A name is linked and unlinked freely, but a text this long that has become a link is a teaser for another record.
+_LINKED, _TEASER = 2.5, 60
+#: Being at the same distance from the main heading, on a scale that is logarithmic beyond a few texts.
+_POSITION, _NEARBY = 1.0, 5
+#: For the share of a page's text that the hits hold on both sides, up to half: only one thing can be the body.
+_BULK = 5.0
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
@@ -35,17 +43,33 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
     for scope, hits in cells:
         survey = survey_of(scope.page)
         words = survey.words_around(hits, scope.element) | label_words(None if is_counted else label)
-        overlaps.append(word_overlap(target, words, survey))
-        kinships.append(fmean(kinship(target, hit, survey) for hit in hits[:: -(-len(hits) // 8)]))
+        overlaps.append(word_overlap(case, words))
+        kinships.append(fmean(kinship(case, hit, survey) for hit in hits[:: -(-len(hits) // 8)]))
     overlap = fmean(overlaps)
-    yield Evidence(Sign.WORDS, _WORDS * overlap, "classes and attributes use the same words", overlap >= 0.35)
+    yield Evidence(Sign.WORDS, _WORDS * overlap, "classes and attributes use the same words", overlap >= 0.4)
     yield Evidence(Sign.TAGS, fmean(kinships), "the tags around them are alike")
+    if not target.usual.is_link:
+        yield from _bearings(case, *cells[0])
+
+
+def _bearings(case: Case, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:
+    """What a redesign tends to preserve, even one that renames everything."""
+    (old_scope, old), before, now = case.target.filled[0], case.target.survey, survey_of(scope.page)
+    price = _LINKED * min(1.0, fmean(len(hit.value) for hit in hits) / _TEASER)
+    yield Evidence(Sign.LINKED, -price * abs(now.linked(hits) - before.linked(old)), "only one of them is a link")
+    if not (scope.is_page and old_scope.is_page):
+        return
+    then, here = before.distance(old[0].element), now.distance(hits[0].element)
+    if then is not None and here is not None:
+        weight = _POSITION * max(-1.0, 1 - abs(math.asinh(here / _NEARBY) - math.asinh(then / _NEARBY)) / 1.5)
+        yield Evidence(Sign.POSITION, weight, "they are as far from the page's main heading as before")
+    yield Evidence(Sign.BULK, _BULK * min(before.share(old), now.share(hits), 0.5), "they hold most of the page's text")
 
 
 def follow(case: Case, column: Column) -> Iterator[Evidence]:
     """XTPath's opinion, which is the dearest to get."""
     if share := fmean(any(hit.element is e for hit in column[index]) for index, e in case.tree_matches.items()):
-        yield Evidence(Sign.TREE, _TREE * share, "XTPath follows the tree path to them")
+        yield Evidence(Sign.TREE, TREE * share, "XTPath follows the tree path to them")
 
 
 def _label(case: Case, label: Label) -> Iterator[Evidence]:
@@ -66,23 +90,23 @@ def _label(case: Case, label: Label) -> Iterator[Evidence]:
         yield Evidence(Sign.LABEL, weight * (1 if is_steady else 0.6), f"they are labelled {new!r}, not {old!r}")
 
 
-def word_overlap(target: Target, words: Mapping[str, float], survey: Survey) -> float:
-    """From 0 to 1. A word counts for less the more kinds of element use it, and little if none does any more."""
-    shared = possible = 0.0
-    for word, weight in target.words.items():
-        rarity = survey.rarity(word)
-        shared += min(weight, words.get(word, 0.0)) * rarity
-        possible += weight * rarity * (1 if word in words or word in survey.word_counts else 0.15)
+def word_overlap(case: Case, words: Mapping[str, float]) -> float:
+    """From 0 to 1. Weights are squared, as in a cosine, so that many faint words do not add up to a telling one."""
+    old, values = case.target.words, case.word_values
+    shared = sum(min(old[word], words[word]) ** 2 * values[word] for word in old if word in words)
+    possible = sum(old[word] ** 2 * values[word] for word in old)
     # However many names the old element had, a couple of telling words in common are enough.
-    return shared / (0.3 + max(shared, min(possible, 1.5)))
+    return math.sqrt(shared / (0.1 + max(shared, min(possible, 2.0))))
 
 
-def kinship(target: Target, hit: Hit, survey: Survey) -> float:
+def kinship(case: Case, hit: Hit, survey: Survey) -> float:
     """How alike the hit's tags are to the old ones, and whether it is the same part of its element."""
+    target = case.target
     old, new, first = target.path, tag_path(hit.element), target.hits[0]
     tags = {element.tag for element in survey.wrappings(hit.element)}
     rare = (min(rarity, 1 / (survey.tag_counts[tag] or 1)) for tag, rarity in target.tags.items() if tag in tags)
-    tag = _TAG * (1.0 if old[0] == new[0] else 0.6 * bool(_HEADINGS & tags and _HEADINGS & target.tags.keys()))
+    is_akin = bool(tags & target.tags.keys() or (_HEADINGS & tags and _HEADINGS & target.tags.keys()))
+    tag = _TAG if old[0] == new[0] else _TAG / 2 if is_akin else -_OTHER_TAG * case.stability
     part = 0.0 if hit.attribute == first.attribute else -0.5 if hit.attribute and first.attribute else -1.5
     return tag + _RARE_TAG * max(rare, default=0.0) + part + _path_likeness(old[1:], new[1:])
 

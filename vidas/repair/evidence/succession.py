@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from vidas.repair.evidence.case import Case, Evidence, Sign
@@ -12,10 +12,13 @@ from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
 from vidas.repair.scene import Column
-from vidas.repair.survey import survey_of
+from vidas.repair.survey import Kind, survey_of
 from vidas.repair.wording import Wording
 
-_TWIN, _RIVAL = 3.5, 5.0
+#: Elements that held the query's values on several pages. On one, two fields may well have been equal by chance.
+_TWIN, _CHANCE_TWIN = 3.5, 0.5
+#: Elements that held something else, and are taken to hold it still.
+_RIVAL = 5.0
 #: Elements of one kind beyond these add cost and no evidence.
 _FORERUNNERS = 60
 
@@ -34,9 +37,9 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
             likenesses.append(wording.likeness(Wording(values)))
             is_shared |= any(wording.covers(value) >= 0.5 for value in values)
     if likenesses and fmean(likenesses) >= 0.7:
-        yield Evidence(
-            Sign.TWIN, _TWIN * count / len(hits), "on the old pages such elements held the same values", True
-        )
+        is_proven = len(likenesses) > 1 or kind == case.target.survey.kinds.get(case.target.hits[0].element)
+        weight = (_TWIN if is_proven else _CHANCE_TWIN) * count / len(hits)
+        yield Evidence(Sign.TWIN, weight, "on the old pages such elements held the same values", True)
     elif likenesses and not is_shared:
         yield Evidence(Sign.RIVAL, -_RIVAL * count / len(hits), "on the old pages such elements held something else")
 
@@ -49,10 +52,17 @@ def try_on_old_pages(case: Case, expression: Expression, column: Column) -> Iter
     cells = [(scope, old, hits) for scope, old in target.cells[:14] if (hits := target.usual.read(expression, scope))]
     if cells and not any(old for _, old, _ in cells):
         yield Evidence(Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing")
-    elif len(cells) >= 3 and not any({h.value for h in old} & {h.value for h in hits} for _, old, hits in cells):
+    elif cells and not any({h.value for h in old} & {h.value for h in hits} for _, old, hits in cells):
+        # A loose selector may find anything on one page of another design.
+        if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(_kinds(*case.scene.filled(column, 1)[0])):
+            return
         labels = {label.key if (label := label_of(hits[0], scope.element)) else "" for scope, _, hits in cells}
         if not (now := case.scene.label_of(column)) or now.key in labels:
             yield Evidence(Sign.RIVAL, -_RIVAL, "on the old pages it reads something else")
+
+
+def _kinds(scope: Scope, hits: Sequence[Hit]) -> set[Kind | None]:
+    return {survey_of(scope.page).kinds.get(hit.element) for hit in hits}
 
 
 def _is_within(element: Element, scope: Scope) -> bool:
