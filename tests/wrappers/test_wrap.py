@@ -131,7 +131,7 @@ def test_the_manual_shows_what_really_happens(project, web):
         offer = f'<p class="price">{price}</p>' * bool(price)
         web.pages[f"/item/{number}"] = shop.framed(f'<h1>{name}</h1>{offer}<ul class="tags">{items}</ul>')
     links = [shop.OLD_LINK.format(number=number, name=good[0]) for number, good in enumerate(goods, 7)]
-    web.pages["/"] = shop.framed(f'<ul>{links[0]}{links[1]}</ul><a rel="next" href="/?page=2">Next</a>')
+    web.pages["/"] = shop.framed(f'<ul>{links[0]}{links[1]}</ul><a rel="next" href="/?page=2">More</a>')
     web.pages["/?page=2"] = shop.framed(f"<ul>{links[2]}</ul>")
     Path("shop.yaml").write_text(examples)
     assert "$ vidas wrap shop.yaml\n" + project.vidas("wrap", "shop.yaml").output == output

@@ -32,7 +32,8 @@ class WrapperSpider(Spider, source.Scripted):
         if not wrapper:
             raise VidasError("Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. `vidas wrap` writes one.")
         self.script_name = _name_in_project(Path(wrapper))
-        document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), str(wrapper))
+        shown = self.script_name if closest_scrapy_cfg() else str(wrapper)
+        document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), shown)
         self._wrapper = read_wrapper(document)
         self.script = write_wrapper(self._wrapper)
         self.start_urls = [address_in(Node(start, "-a start"))] if start else list(self._wrapper.start)
