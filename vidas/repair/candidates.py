@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from vidas.repair.evidence import Case, Evidence, Sign, weigh
+from vidas.repair.evidence import Evidence, Judge, Sign, weigh
 from vidas.repair.evidence.setting import TREE, follow
 from vidas.repair.evidence.succession import try_on_old_pages
 from vidas.repair.page import Element, Hit, Scope
@@ -22,6 +22,8 @@ from vidas.repair.survey import survey_of
 _BRITTLENESS = 0.15
 #: Being the first of several hits is luck, which the next page may not have.
 _LUCK = 4.0
+#: Empty elements among the hits would become empty values.
+_BLANKS = 2.0
 #: Each seed is tried in at most so many sets of elements, each written in so many ways if other pages may differ.
 _SETS, _WAYS = 6, 6
 
@@ -49,44 +51,46 @@ class Candidate:
         return sum(evidence.weight for evidence in self.evidence if evidence.kind is kind)
 
 
-def read(case: Case, expression: Expression) -> Column:
-    return tuple(tuple(case.target.read(expression, scope)) for scope in case.scene.scopes)
+def read(judge: Judge, expression: Expression) -> Column:
+    return tuple(tuple(judge.target.read(expression, scope)) for scope in judge.scene.scopes)
 
 
-def appraise(case: Case, expression: Expression) -> Candidate | None:
+def appraise(judge: Judge, expression: Expression) -> Candidate | None:
     """Weigh one given expression; None if it finds nothing."""
-    column = tuple(tuple(case.target.usual.read(expression, scope)) for scope in case.scene.scopes)
-    column = filled if any(filled := tuple(tuple(case.target.meaningful(hits)) for hits in column)) else column
-    return Candidate(expression, column, weigh(case, column)) if any(column) else None
+    column = read(judge, expression)
+    return Candidate(expression, column, weigh(judge, column)) if any(column) else None
 
 
-def cross_examine(case: Case, candidate: Candidate) -> Candidate:
+def cross_examine(judge: Judge, candidate: Candidate) -> Candidate:
     """The candidate with the evidence that is too dear to gather unless there is a choice to make."""
-    more = [*follow(case, candidate.column)]
+    more = [*follow(judge, candidate.column)]
     if candidate.weight_of(Sign.RIVAL) == 0:
-        more += try_on_old_pages(case, candidate.expression, candidate.column)
+        more += try_on_old_pages(judge, candidate.expression, candidate.column)
     return replace(candidate, evidence=(*candidate.evidence, *more))
 
 
-def search(case: Case, *, worth: float) -> list[Candidate]:
-    """One candidate for each distinct set of hits, written in the steadiest way found, if it may score `worth`."""
-    target, scopes = case.target, case.scene.scopes
+def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
+    """One candidate for each distinct set of hits, written in the steadiest way found, best first.
+
+    Those that cannot reach a score of `worth` are left out.
+    """
+    target, scopes = judge.target, judge.scene.scopes
     # A pager's links change places from page to page, so only in a row does a link have a position.
     positions = not (target.usual.is_link and scopes[0].is_page)
     writer = cache(lambda index: Writer(scopes[index].element, frozenset(target.words), positions=positions))
     written: dict[Expression, float] = {}
-    for index, seed in seeds(case):
-        written |= _expressions(case, index, seed, writer(index))
-    refused = {read(case, expression) for expression in target.rejected if expression}
+    for index, seed in seeds(judge):
+        written |= _expressions(judge, index, seed, writer(index))
+    refused = {read(judge, expression) for expression in target.rejected if expression}
     columns: dict[Column, Expression] = {}
     for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
-        columns.setdefault(read(case, expression), expression)
+        columns.setdefault(read(judge, expression), expression)
     found = [
-        Candidate(expression, column, weigh(case, column), written[expression])
+        Candidate(expression, column, weigh(judge, column), written[expression])
         for column, expression in columns.items()
         if any(column) and not any(_mostly_same(column, other) for other in refused)
     ]
-    found = [cross_examine(case, candidate) for candidate in found if candidate.score >= worth - TREE]
+    found = [cross_examine(judge, candidate) for candidate in found if candidate.score >= worth - TREE]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
 
 
@@ -96,20 +100,20 @@ def _mostly_same(column: Column, other: Column) -> bool:
     return len(first & second) > len(first) / 2
 
 
-def _expressions(case: Case, index: int, seed: Hit, writer: Writer) -> Iterator[tuple[Expression, float]]:
+def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterator[tuple[Expression, float]]:
     """Expressions that find `seed`, with their costs."""
-    target, scope = case.target, case.scene.scopes[index]
-    label = case.scene.label(index, seed)
-    label = label if label and not target.usual.is_link and _is_lasting(case, label) else None
+    target, scope = judge.target, judge.scene.scopes[index]
+    label = judge.scene.label(index, seed)
+    label = label if label and not target.usual.is_link and _is_lasting(judge, label) else None
     function = target.query.expression.function
     written: list[tuple[Expression, float]] = [*writer.after_label(seed, label)] if label else []
-    for element, part, extra in _ways_to_take(case, scope, seed):
+    for element, part, extra in _ways_to_take(judge, scope, seed):
         drafts = list(writer.drafts(element))
         if label and element is seed.element:
             drafts += writer.labelled(seed, label)
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
-        written += [(draft.taking(part), draft.cost + extra) for draft in _likeliest(case, scope, element, drafts)]
+        written += [(draft.taking(part), draft.cost + extra) for draft in _likeliest(judge, scope, element, drafts)]
     for expression, cost in written:
         is_lucky = bool(target.usual.first_only or function or seed.prefix) and expression.count(scope.element) > 1
         if seed.prefix:
@@ -119,33 +123,35 @@ def _expressions(case: Case, index: int, seed: Hit, writer: Writer) -> Iterator[
         yield expression, cost + _LUCK * is_lucky
 
 
-def _is_lasting(case: Case, label: Label) -> bool:
+def _is_lasting(judge: Judge, label: Label) -> bool:
     """Whether a label is the template's, and so fit for a selector, rather than some text of one record."""
-    if label.is_marked or len(case.scene.scopes) > 1:
+    if label.is_marked or len(judge.scene.scopes) > 1:
         return True
-    is_known = label.key == case.target.label or label.key in case.target.other_labels
-    title = case.scene.pages[0].root.findtext("head/title", "")
+    is_known = label.key == judge.target.label or label.key in judge.target.other_labels
+    title = judge.scene.pages[0].root.findtext("head/title", "")
     return is_known and label.is_bound and label.key not in label_key(title)
 
 
-def _likeliest(case: Case, scope: Scope, element: Element, drafts: list[Draft]) -> list[Draft]:
+def _likeliest(judge: Judge, scope: Scope, element: Element, drafts: list[Draft]) -> list[Draft]:
     """The drafts whose elements come nearest to the usual number, or to the whole family of `element`."""
-    usual, survey = case.target.usual, survey_of(scope.page)
+    usual, survey = judge.target.usual, survey_of(scope.page)
     family = survey.family(element)
-    ways = steadiest(drafts, _WAYS if len(case.scene.scopes) > 1 else 1)
+    if judge.target.takes_elements and survey.sizes.get(element):
+        drafts = [d if all(map(survey.sizes.get, d.found)) else replace(d, cost=d.cost + _BLANKS) for d in drafts]
+    ways = steadiest(drafts, _WAYS if len(judge.scene.scopes) > 1 else 1)
 
     def distance(elements: frozenset[Element]) -> float:
         strangers = sum(survey.family(other) != family for other in elements) / len(elements)
         return abs(math.log(len(elements) * usual.filled / usual.hits)) + 2 * strangers
 
     sets = [found for found in ways if element in found and len(found) <= 10 * usual.most_hits + 20]
-    limit = _SETS if usual.most_hits > 1 or usual.is_link or len(case.scene.scopes) > 1 else 2
+    limit = _SETS if usual.most_hits > 1 or usual.is_link or len(judge.scene.scopes) > 1 else 2
     return [draft for found in sorted(sets, key=distance)[:limit] for draft in ways[found]]
 
 
-def _ways_to_take(case: Case, scope: Scope, seed: Hit) -> Iterator[tuple[Element, str, float]]:
+def _ways_to_take(judge: Judge, scope: Scope, seed: Hit) -> Iterator[tuple[Element, str, float]]:
     """The element to select, what to take from it and the extra cost, keeping the kind of hit that callbacks expect."""
-    target, element = case.target, seed.element
+    target, element = judge.target, seed.element
     if target.takes_elements:
         yield element, "", 0
     elif seed.attribute:
@@ -157,4 +163,4 @@ def _ways_to_take(case: Case, scope: Scope, seed: Hit) -> Iterator[tuple[Element
         if len(element) and target.usual.most_hits > 1:
             yield element, "all text", 0.3
         if (parent := element.getparent()) is not None and element is not scope.element and len(parent) == 1:
-            yield parent, "all text", 0.4
+            yield parent, "all text", 1.1

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from statistics import fmean
 
 from vidas.repair.candidates import Candidate, appraise, cross_examine, search
-from vidas.repair.evidence import Case, Sign
+from vidas.repair.evidence import Judge, Sign
 from vidas.repair.page import Hit, Page, Scope
 from vidas.repair.query import Expression, Query
 from vidas.repair.rows import Rows, search_rows
@@ -77,14 +77,14 @@ def _decide(targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: 
 
 def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
     """Let the best-supported claims go first, so that no two queries take one hit."""
-    cases = {target: Case(target, scene) for target in targets}
-    current = {target: appraise(cases[target], target.current) if target.current else None for target in targets}
+    judges = {target: Judge(target, scene) for target in targets}
+    current = {target: appraise(judges[target], target.current) if target.current else None for target in targets}
     claims: dict[Target, Candidate] = {}
     ranked: dict[Target, list[Candidate]] = {}
     for target, incumbent in current.items():
         if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
-            ranked[target] = search(cases[target], worth=_ENOUGH - _LEAD)
-            current[target] = incumbent and cross_examine(cases[target], incumbent)
+            ranked[target] = search(judges[target], worth=_ENOUGH - _LEAD)
+            current[target] = incumbent and cross_examine(judges[target], incumbent)
         elif incumbent:
             claims[target] = incumbent
     while ranked:
@@ -94,7 +94,7 @@ def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -
         target = max(made, key=lambda target: made[target].score)
         claims[target] = made[target]
         del ranked[target]
-    return {target.query: _conclude(cases[target], claims, current[target]) for target in targets}
+    return {target.query: _conclude(judges[target], claims, current[target]) for target in targets}
 
 
 def _is_beyond_doubt(incumbent: Candidate) -> bool:
@@ -109,10 +109,15 @@ def _choose(
         free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
     best = free[0] if free and _convinces(target, free) else None
     if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
-        alike = (other for other in free if other.values == best.values and other.score >= best.score - _LEAD)
-        plainest = min(alike, key=lambda candidate: candidate.cost)
-        return replace(best, expression=plainest.expression, column=plainest.column)
+        return _plainest(best, free)
     return incumbent
+
+
+def _plainest(best: Candidate, others: list[Candidate]) -> Candidate:
+    """`best`, or a wrapping of the same values that a steadier selector reaches."""
+    alike = (other for other in others if other.values == best.values and other.score >= best.score - _LEAD)
+    plainest = min(alike, key=lambda candidate: candidate.cost)
+    return replace(best, expression=plainest.expression, column=plainest.column)
 
 
 def _convinces(target: Target, ranked: list[Candidate]) -> bool:
@@ -122,7 +127,7 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return False
     if target.usual.is_link:
         return True
-    if len(best.column) == 1 and best.score < _ENOUGH + _ALONE:
+    if best.weight_of(Sign.PREFIX) or (len(best.column) == 1 and best.score < _ENOUGH + _ALONE):
         return False
     values = Wording(hit.value for hit in best.hits)
     others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
@@ -152,15 +157,17 @@ def _is_disproved(incumbent: Candidate) -> bool:
     return label < 0 and not vouched and (changed or label <= -4)
 
 
-def _conclude(case: Case, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
-    target = case.target
+def _conclude(judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
+    target = judge.target
     if claim := claims.get(target):
-        cells = tuple(zip(case.scene.scopes, map(tuple, claim.column), strict=True))
+        cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
         if claim is incumbent or claim.expression == target.current:
             return Decision(Outcome.SOUND, score=claim.score, cells=cells)
         strongest = sorted((e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight)
         notes = tuple(evidence.note for evidence in strongest)
-        return Decision(Outcome.MENDED, claim.expression, incumbent is not None, claim.score, notes, cells)
+        # Elements left empty are no incumbent, but they would still answer in place of the repair.
+        misread = any(target.current and target.usual.read(target.current, scope) for scope in judge.scene.scopes)
+        return Decision(Outcome.MENDED, claim.expression, misread, claim.score, notes, cells)
     if incumbent is None:
         return Decision(Outcome.UNSURE)
     notes = tuple(

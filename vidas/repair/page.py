@@ -21,11 +21,6 @@ def tidy(text: str) -> str:
     return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
 
 
-def children(element: Element) -> list[Element]:
-    """Child elements, without comments."""
-    return list(element.iterchildren("*"))
-
-
 def walk(element: Element) -> Iterator[Element]:
     """The element and its descendants in page order, without scripts, styles and drawings."""
     unseen: set[Element] = set()

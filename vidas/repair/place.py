@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vidas.repair.names import words_in
-from vidas.repair.page import Element, Hit, Page, children, text_hits, tidy, walk
+from vidas.repair.page import Element, Hit, Page, text_hits, tidy, walk
 
-_MAX_LABEL = 40
+_MAX_LABEL, _MAX_COLUMNS = 40, 100
 #: A label is looked for this many levels above its value.
 _LABEL_LEVELS = 4
 _HEADINGS = frozenset({"legend", "h2", "h3", "h4", "h5", "h6"})
+_LEADING_LABEL = re.compile(r"([^\W\d][^:：\"]{0,38}(?:: |：))\s*(\S.*)")
 _WORDS = re.compile(r"\w+")
 
 
@@ -55,6 +56,13 @@ def label_key(text: str) -> str:
     return " ".join(_WORDS.findall(text.casefold()))
 
 
+def split_label(text: str) -> tuple[str, str] | None:
+    """The label and the value in a text such as ``Price: $4.50``."""
+    return (
+        (found[1].strip(), found[2]) if (found := _LEADING_LABEL.fullmatch(text)) and found[1].isprintable() else None
+    )
+
+
 def label_keys(page: Page) -> set[str]:
     """The texts on a page that are short enough to be labels, as labels are compared."""
     return {label_key(text) for text in page.texts if len(text) <= _MAX_LABEL}
@@ -80,10 +88,10 @@ def _heading(element: Element) -> Hit | None:
     table = None if cell is None else next(cell.iterancestors("table"), None)
     if cell is None or table is None or (first := next(table.iter("tr"), None)) is None or first is cell.getparent():
         return None
-    headings = children(first)
-    if len(headings) < 2 or not (table.find("thead") is not None or all(h.tag == "th" for h in headings)):
+    headings = list(islice(first.iterchildren("*"), _MAX_COLUMNS))
+    if len(headings) < 2 or not (next(first.iterancestors()).tag == "thead" or all(h.tag == "th" for h in headings)):
         return None
-    column = sum(map(_span, cell.itersiblings("td", "th", preceding=True)))
+    column = sum(map(_span, islice(cell.itersiblings("td", "th", preceding=True), _MAX_COLUMNS)))
     for heading in headings:
         if (column := column - _span(heading)) < 0:
             return Hit(heading, text) if (text := tidy(heading.text_content())) else None

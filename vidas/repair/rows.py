@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from statistics import fmean
 
 from vidas.repair import xtpath
-from vidas.repair.evidence import Case
+from vidas.repair.evidence import Judge
 from vidas.repair.names import own_words
 from vidas.repair.page import Element, Scope, element_hit, text_hits, walk
 from vidas.repair.query import Expression
@@ -53,7 +53,7 @@ def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
     found: dict[Element, Scope] = {}
     few = Scene(scene.scopes[:2])
     for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
-        for index, seed in seeds(Case(leaf, few))[:3]:
+        for index, seed in seeds(Judge(leaf, few))[:3]:
             scope = few.scopes[index]
             lineage = (seed.element, *seed.element.iterancestors())
             found |= dict.fromkeys(islice(takewhile(lambda e, top=scope.element: e is not top, lineage), 7), scope)  # type: ignore[misc]

@@ -40,9 +40,10 @@ def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> 
     _address(new)
     sums = Sums()
     try:
-        sums.add([(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)])
-    except (SelectorError, etree.XPathError) as error:
+        cells = [(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)]
+    except (SelectorError, etree.XPathError, ValueError) as error:
         raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+    sums.add(cells)
     if not sums.filled:
         raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
     target = Target(Query(expression), sums.added_to(Usual()), old, expression)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 
-from vidas.repair.evidence import Case
+from vidas.repair.evidence import Judge
 from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
 from vidas.repair.links import links_in
 from vidas.repair.names import own_words
 from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy, walk
-from vidas.repair.place import label_words
+from vidas.repair.place import label_words, split_label
 from vidas.repair.selectors import is_name
 from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
@@ -25,45 +24,44 @@ _SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 40, 7
 _EACH_PLACE = 2
 _VALUE_ATTRIBUTES = frozenset({"content", "datetime", "title", "alt", "value"})
 _NEVER_VALUES = frozenset({"style", "width", "height"})
-_LEADING_LABEL = re.compile(r"([^\W\d][^:：]{0,38}[:：])\s*(\S.*)")
 
 
-def seeds(case: Case) -> list[tuple[int, Hit]]:
+def seeds(judge: Judge) -> list[tuple[int, Hit]]:
     """The most promising single hits with the indexes of their scopes, each from another place in the template."""
-    target, scopes = case.target, case.scene.scopes[:_SCOPES]
-    scores = dict(islice(_glances(case, scopes), 2 * _ELEMENTS))
+    target, scopes = judge.target, judge.scene.scopes[:_SCOPES]
+    scores = dict(islice(_glances(judge, scopes), 2 * _ELEMENTS))
     if len(scopes) >= 3 and target.variety > 0.8 and not target.usual.is_link:
         scopes_with = Counter(value for _, value in {(index, hit.value) for index, hit in scores})
         fixed = {value for value, count in scopes_with.items() if count == len(scopes)} - target.known
         scores = {seed: score for seed, score in scores.items() if seed[1].value not in fixed}
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    shortlist = list(islice(_spread_out(case, ranked, _EACH_PLACE), _SHORTLIST))
-    ranked = nlargest(_SHORTLIST, shortlist, key=lambda seed: scores[seed] + _second_look(case, *seed))
-    return list(islice(_spread_out(case, ranked, 1), _SEEDS))
+    shortlist = list(islice(_spread_out(judge, ranked, _EACH_PLACE), _SHORTLIST))
+    ranked = nlargest(_SHORTLIST, shortlist, key=lambda seed: scores[seed] + _second_look(judge, *seed))
+    return list(islice(_spread_out(judge, ranked, 1), _SEEDS))
 
 
-def _spread_out(case: Case, ranked: list[tuple[int, Hit]], each: int) -> Iterator[tuple[int, Hit]]:
-    target, seen = case.target, Counter[object]()
+def _spread_out(judge: Judge, ranked: list[tuple[int, Hit]], each: int) -> Iterator[tuple[int, Hit]]:
+    target, seen = judge.target, Counter[object]()
     for index, hit in ranked:
-        label = case.scene.label(index, hit) if target.has_firm_label else None
+        label = judge.scene.label(index, hit) if target.has_firm_label else None
         steady = label.key if label and (label.is_heading or label.key == target.label) else ""
         parent = hit.element.getparent()
         position = 0 if parent is None or target.usual.most_hits > 1 else parent.index(hit.element)
-        family = survey_of(case.scene.scopes[index].page).family(hit.element)
+        family = survey_of(judge.scene.scopes[index].page).family(hit.element)
         seen[place := (family, hit.attribute, hit.prefix, steady, position)] += 1
         if seen[place] <= each:
             yield index, hit
 
 
-def _glances(case: Case, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int, Hit], float]]:
+def _glances(judge: Judge, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int, Hit], float]]:
     """A score for each possible hit, from what costs little to find out."""
-    target, budget = case.target, _ELEMENTS
-    has_label = target.has_firm_label and (target.usual.label or target.label in case.scene.labels)
+    target, budget = judge.target, _ELEMENTS
+    has_label = target.has_firm_label and (target.usual.label or target.label in judge.scene.labels)
     for index, scope in enumerate(scopes):
         survey = survey_of(scope.page)
         elements = list(islice(scope.page.elements if scope.is_page else walk(scope.element), budget))
         budget -= len(elements)
-        expected = [wording for wording in (case.before[index], *case.stated[index].values()) if wording][:3]
+        expected = [wording for wording in (judge.before[index], *judge.stated[index].values()) if wording][:3]
         warmth: dict[Element | None, float] = {}
         named: dict[object, float] = {}
         for element in elements:
@@ -75,16 +73,16 @@ def _glances(case: Case, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int, H
                 score += 3 * max([wording.covers(hit.value) for wording in expected], default=0.0)
                 if not target.usual.is_link:
                     score += length_fit(target, hit.value) - 3 * (hit.value in target.other_texts)
-                if has_label and (label := case.scene.label(index, hit)):
+                if has_label and (label := judge.scene.label(index, hit)):
                     score += 4 * (label.key == target.label)
                 yield (index, hit), score
 
 
-def _second_look(case: Case, index: int, hit: Hit) -> float:
-    target, scope = case.target, case.scene.scopes[index]
+def _second_look(judge: Judge, index: int, hit: Hit) -> float:
+    target, scope = judge.target, judge.scene.scopes[index]
     survey = survey_of(scope.page)
-    words = survey.words_around([hit], scope.element) | label_words(case.scene.label(index, hit))
-    score = 2 * word_overlap(case, words) + kinship(case, hit, survey)
+    words = survey.words_around([hit], scope.element) | label_words(judge.scene.label(index, hit))
+    score = 2 * word_overlap(judge, words) + kinship(judge, hit, survey)
     if target.usual.is_link:
         return score
     # An item of a list has others like it.
@@ -108,8 +106,8 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
     else:
         for hit in text_hits(element):
             yield hit
-            if target.may_be_cut and hit.after is None and (found := _LEADING_LABEL.fullmatch(hit.value)):
-                yield Hit(element, found[2], is_text=True, prefix=found[1])
+            if target.may_be_cut and hit.after is None and (parts := split_label(hit.value)):
+                yield Hit(element, parts[1], is_text=True, prefix=parts[0])
         for name, value in element.items():
             wanted = name in _VALUE_ATTRIBUTES or name.startswith("data-") if old.is_text else name not in _NEVER_VALUES
             wanted &= name not in ("class", "id") or name == old.attribute

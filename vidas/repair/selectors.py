@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -33,6 +34,7 @@ _ANCESTORS = 6
 _POSITION_COST = 2.5
 #: Nobody counts siblings further than this, or anchors a selector on something as common as that.
 _MAX_POSITION, _MAX_ANCHORS = 60, 300
+_MAX_SIBLINGS = 300_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,7 @@ class Writer:
         self._start = "//" if scope.getparent() is None else ".//"
         self._index = cache(self._index_of)
         self._steps = cache(self._steps_of)
+        self._are_countable = cache(_are_countable)
 
     def drafts(self, element: Element) -> Iterator[Draft]:
         if element is self._scope:
@@ -116,12 +119,12 @@ class Writer:
             found = frozenset(child for parent in found for child in parent.iterchildren(tag))
         text, cost = " > ".join([above.text, *path]), above.cost + 0.6 + 0.4 * len(path)
         yield Draft(text, cost, found)
-        if self._positions and _is_first(element):
+        if self._positions and _is_first(element) and self._are_countable(found):
             yield Draft(f"{text}:first-of-type", cost + 1, frozenset(filter(_is_first, found)))
 
     def labelled(self, hit: Hit, label: Label) -> Iterator[Draft]:
         """Selectors that find the hit's element by the text beside it."""
-        if label.is_heading:
+        if label.is_heading or not label.source.value.isprintable():
             return
         if hit.prefix:
             yield self._xpath(f"{self._start}{_tag(hit.element)}[text()[contains(., {literal(hit.prefix)})]]", 1.2)
@@ -134,8 +137,8 @@ class Writer:
             return
         steps = [_tag(element) for element in reversed(lineage[: lineage.index(shared)])]
         starts = f"[starts-with(normalize-space(), {literal(text)})]"
-        if branch and steps:
-            says = f"[normalize-space()={literal(tidy(branch[-1].text_content()))}]"
+        if branch and steps and (whole := tidy(branch[-1].text_content())).isprintable():
+            says = f"[normalize-space()={literal(whole)}]"
             beside = f"{self._start}{_tag(branch[-1])}{says}/following-sibling::{steps[0]}"
             yield from self._with_first(f"{beside}[1]", steps[1:], 1.2)
             yield from self._with_first(beside, steps[1:], 2.0)
@@ -147,13 +150,18 @@ class Writer:
 
     def after_label(self, hit: Hit, label: Label) -> Iterator[tuple[Expression, float]]:
         """For one text among several in an element: the one that follows its label."""
-        if hit.after is not None and hit.after is label.source.element:
+        if hit.after is not None and hit.after is label.source.element and label.source.value.isprintable():
             says = f"[normalize-space()={literal(label.source.value)}]"
             yield Expression("xpath", f"{self._start}{_tag(hit.after)}{says}/following-sibling::text()[1]"), 1.5
 
     def worded(self, anchor: Element) -> Iterator[Draft]:
         """A pager's link by what it says, unless that is a page's number."""
-        if (text := tidy(anchor.text_content())) and len(text) < 20 and not any(map(str.isdigit, text)):
+        if (
+            (text := tidy(anchor.text_content()))
+            and len(text) < 20
+            and text.isprintable()
+            and not any(map(str.isdigit, text))
+        ):
             yield self._xpath(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", 1.6)
 
     def _xpath(self, text: str, cost: float) -> Draft:
@@ -193,11 +201,11 @@ class Writer:
         alike = self._index(tag)[""]
         if (previous := next(element.itersiblings("*", preceding=True), None)) is not None:
             for step in self._steps(previous)[:4]:
-                if step.text != tag:
+                if step.text != tag and self._are_countable(step.found):
                     after = (next(other.itersiblings("*"), None) for other in step.found)
                     yield Draft(f"{step.text} + {tag}", step.cost + 1.5, alike.intersection(after))
         before = sum(1 for _ in islice(element.itersiblings("*", preceding=True), _MAX_POSITION))
-        if self._positions and before < _MAX_POSITION:
+        if self._positions and tag != "*" and before < _MAX_POSITION and self._are_countable(alike):
             parents = {other.getparent() for other in alike}
             placed = (next(islice(p.iterchildren("*"), before, None), None) for p in parents if p is not None)
             cost = _POSITION_COST + (tag not in ("td", "th"))
@@ -242,6 +250,12 @@ def _descendants(elements: frozenset[Element], tag: str) -> set[Element]:
         if element not in found:
             found.update(element.iterdescendants(tag))
     return found
+
+
+def _are_countable(elements: frozenset[Element]) -> bool:
+    """Whether XPath can afford to go through the siblings of each of them, which takes quadratic time."""
+    parents = Counter(element.getparent() for element in elements)
+    return sum(count * len(parent) for parent, count in parents.items() if parent is not None) <= _MAX_SIBLINGS
 
 
 def _is_first(element: Element) -> bool:

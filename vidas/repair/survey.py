@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from vidas.repair.names import name_of, own_words
+from vidas.repair.names import name_of, own_words, words_in
 from vidas.repair.page import Element, Hit, Page
 
 #: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
@@ -91,7 +91,10 @@ class Survey:
                 share = held[ancestor] / (self.sizes.get(ancestor) or 1)
                 named.setdefault(ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level))
             by_weight = sorted(named.items(), key=lambda pair: pair[1])
-            for word, weight in {w: weight for element, weight in by_weight for w in own_words(element)}.items():
+            words = {word: weight for element, weight in by_weight for word in own_words(element)}
+            if hit.attribute and hit.attribute.startswith("data-"):
+                words |= dict.fromkeys(words_in(hit.attribute.removeprefix("data-")), 1.0)
+            for word, weight in words.items():
                 total[word] += weight / len(sample)
         return dict(total)
 

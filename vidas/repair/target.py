@@ -62,11 +62,8 @@ class Target:
     children: list[Target] = field(default_factory=list)
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
-        return self.meaningful(self.usual.read(expression, scope))
-
-    def meaningful(self, hits: Sequence[Hit]) -> list[Hit]:
         """The hits that have a value, unless the query never had any, as with one for images."""
-        return [hit for hit in hits if hit.value or not self._has_values]
+        return [hit for hit in self.usual.read(expression, scope) if hit.value or not self._has_values]
 
     @cached_property
     def _has_values(self) -> bool:
@@ -198,7 +195,7 @@ class Target:
     @cached_property
     def background(self) -> list[int]:
         """How novel the old pages' other texts are to this query's shape, in order."""
-        return sorted(map(self.novelty, islice(sorted(self.other_texts, key=_scatter), 100)))
+        return sorted(map(self.novelty, islice(sorted(self.other_texts, key=_scatter), 80)))
 
     @cached_property
     def witnesses(self) -> dict[Witness, float]:

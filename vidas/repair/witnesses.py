@@ -13,7 +13,8 @@ from typing import NamedTuple
 from vidas.repair.page import Element, Hit, Page
 from vidas.repair.wording import Wording
 
-_MAX_STATEMENTS, _MAX_LENGTH, _MAX_DEPTH = 2000, 20_000, 12
+# Limits on the statements read: their number, the characters in one and in all, and their nesting.
+_MAX_STATEMENTS, _MAX_LENGTH, _MAX_TEXT, _MAX_DEPTH = 2000, 20_000, 500_000, 12
 #: Properties that only hold their owner's value: ``author.name`` is the author.
 _HOLLOW = frozenset({"name", "text", "@value", "itemListElement"})
 _MARKUP = re.compile(r"<[^<>]*>")
@@ -31,7 +32,10 @@ class Witness(NamedTuple):
 
 def witnesses(page: Page) -> dict[Witness, Wording]:
     found: dict[Witness, dict[str, None]] = defaultdict(dict)
+    budget = _MAX_TEXT
     for witness, value in islice(_statements(page), _MAX_STATEMENTS):
+        if (budget := budget - len(value)) < 0:
+            break
         if (value := value[:_MAX_LENGTH].strip()) and not value.startswith(("http:", "https:")):
             found[witness][value] = None
     return {witness: Wording(values) for witness, values in found.items()}

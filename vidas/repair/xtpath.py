@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from vidas.repair.page import Element, children
+from vidas.repair.page import Element
 
 # Subtrees are cut to this size, and the search to this many, which bounds the cost on any page.
 _DEPTH, _WIDTH, _CANDIDATES, _STEPS = 3, 10, 120, 40
@@ -90,6 +90,6 @@ def _best_match(step: Element, under: Element, trees: Callable[[Element], Tree])
 def _nearby(element: Element) -> Iterator[tuple[int, int, Element]]:
     parents = [element]
     for level in range(_MAX_SHIFT + 1):
-        below = [(index, child) for parent in parents for index, child in enumerate(children(parent))]
+        below = list(islice((pair for parent in parents for pair in enumerate(parent.iterchildren("*"))), _CANDIDATES))
         yield from ((level, index, child) for index, child in below)
         parents = [child for _, child in below]

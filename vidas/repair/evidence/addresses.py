@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.links import LinkRule, page_number
 from vidas.repair.page import Hit, Page
 from vidas.repair.scene import Column
@@ -16,8 +16,8 @@ _ALLOWED = 5.0
 _ONWARD, _ASTRAY = 2.0, 4.0
 
 
-def weigh(case: Case, column: Column) -> Iterator[Evidence]:
-    rule, cells = case.target.link_rule, case.scene.filled(column, len(column))
+def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+    rule, cells = judge.target.link_rule, judge.scene.filled(column, len(column))
     if not all(rule.allows(hit, scope.page) for scope, hits in cells for hit in hits):
         yield Evidence(Sign.ADDRESSES, -math.inf, "some addresses are unlike those that the query gave")
         return

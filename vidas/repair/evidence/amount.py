@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.scene import Column
 from vidas.repair.survey import survey_of
 
@@ -18,8 +18,8 @@ _REQUIRED, _OPTIONAL = 9.0, 3.0
 _MIXED, _PICKED = 6.0, 3.0
 
 
-def weigh(case: Case, column: Column) -> Iterator[Evidence]:
-    usual = case.target.usual
+def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+    usual = judge.target.usual
     sizes = [len({hit.value for hit in hits}) if usual.is_link else len(hits) for hits in column if hits]
     ratio = abs(math.log(fmean(sizes) * usual.filled / usual.hits))
     # A page or two say little about how long a list may be, or whether a value is always alone.
@@ -32,14 +32,14 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
     if usual.is_link or is_list:
         yield Evidence(Sign.WHOLE, 0.4 * math.log(min(fmean(sizes), usual.most_hits)), "the lists are whole")
     if not usual.is_link:
-        yield from _unity(case, column)
+        yield from _unity(judge, column)
 
 
-def _unity(case: Case, column: Column) -> Iterator[Evidence]:
-    target, cells = case.target, case.scene.filled(column, 3)
+def _unity(judge: Judge, column: Column) -> Iterator[Evidence]:
+    target, cells = judge.target, judge.scene.filled(column, 3)
     mixture = fmean(survey_of(scope.page).mixture(hits) for scope, hits in cells)
     yield Evidence(Sign.MIXED, -_MIXED * max(0.0, mixture - target.mixture / 2), "the hits are of several kinds")
-    label = case.scene.label_of(column)
+    label = judge.scene.label_of(column)
     if not (label and (label.is_bound or label.key == target.usual.label)):
         left_out = fmean(survey_of(scope.page).left_out(hits, scope.element) for scope, hits in cells)
         yield Evidence(Sign.WHOLE, -_PICKED * max(0.0, left_out - target.left_out), "others like them are left out")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from statistics import fmean
 
-from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.scene import Column
 from vidas.repair.witnesses import testimony
 from vidas.repair.wording import Wording
@@ -19,30 +19,31 @@ _MOVED_ON = 1.5
 #: A witness that agrees, and one that does not. Pages often word a statement differently from what they show.
 _CONFIRMED, _CONTRADICTED = 5.5, 2.5
 #: From this likeness on, values count as the same.
-_SAME = 0.6
+_SAME = 0.5
 
 
-def weigh(case: Case, column: Column) -> Iterator[Evidence]:
-    yield from _continuity(case, column)
-    yield from _witnesses(case, column)
+def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+    yield from _continuity(judge, column)
+    yield from _witnesses(judge, column)
 
 
-def _continuity(case: Case, column: Column) -> Iterator[Evidence]:
-    target = case.target
-    pairs = [(old, [hit.value for hit in hits]) for old, hits in zip(case.before, column, strict=True) if old]
+def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
+    target = judge.target
+    pairs = [(old, [hit.value for hit in hits]) for old, hits in zip(judge.before, column, strict=True) if old]
     if not pairs:
         return
-    share = fmean(old.likeness(Wording(values, whole=target.usual.is_link)) for old, values in pairs)
+    likenesses = [old.likeness(Wording(values, whole=target.usual.is_link)) for old, values in pairs]
+    share, changed = fmean(likenesses), fmean(max(0.0, 1 - likeness / _SAME) for likeness in likenesses)
     telling = min(1.0, 0.3 + target.variety) * min(1.0, 0.55 + 0.15 * len(pairs))
     loss = _MOVED_ON if target.usual.most_hits > 1 else min(_CHANGED, 1 + len(pairs))
     note = f"{share:.0%} of the values of {len(pairs)} records seen before are unchanged"
-    weight = _UNCHANGED * share * telling - loss * (1 - share)
+    weight = _UNCHANGED * share * telling - loss * changed
     yield Evidence(Sign.CONTINUITY, weight, note, share >= _SAME and target.variety > 0.5)
 
 
-def _witnesses(case: Case, column: Column) -> Iterator[Evidence]:
-    usual, shares = case.target.witnesses, []
-    for stated, hits in zip(case.stated, column, strict=True):
+def _witnesses(judge: Judge, column: Column) -> Iterator[Evidence]:
+    usual, shares = judge.target.witnesses, []
+    for stated, hits in zip(judge.stated, column, strict=True):
         if stated:
             said = testimony(hits)
             # A witness that always added the site's name is not expected to agree any better now.

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from itertools import islice
 from statistics import fmean
 
-from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.repair.names import words_in
 from vidas.repair.page import Hit, text_hits, walk
+from vidas.repair.place import label_key, split_label
 from vidas.repair.scene import Column
 from vidas.repair.target import Target
 
@@ -22,14 +24,16 @@ _FITS, _MISFITS = 2.0, 6.0
 _LENGTH, _LENGTH_SLACK = 2.0, 0.6
 #: Text that the old pages showed as something else is nearly always still that other thing.
 _STALE = 7.0
+#: The right value with its label attached is still not what the callback expects.
+_PREFIX = 8.0
 #: The same value on every page where they used to differ, or a new one where they never did.
 _CONSTANT = 7.0
 #: Shorter numbers turn up anywhere by chance.
 _TELLING_DIGITS = 4
 
 
-def weigh(case: Case, column: Column) -> Iterator[Evidence]:
-    target = case.target
+def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+    target = judge.target
     hits = [hit for cell in column for hit in cell[:: -(-len(cell) // 20) or 1]]
     distinct = {hit.value for hit in hits}
     if known := [value for value in distinct if value in target.wording and _is_telling(value)]:
@@ -45,6 +49,8 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
     yield Evidence(Sign.LENGTH, fmean(length_fit(target, hit.value) for hit in hits), "their lengths differ")
     if stale := fmean(staleness(target, hit) for hit in {hit.value: hit for hit in hits}.values()):
         yield Evidence(Sign.STALE, -_STALE * stale**1.5, "the old pages showed these texts as something else")
+    if _open_with_label(target, distinct):
+        yield Evidence(Sign.PREFIX, -_PREFIX, "the values now begin with a label")
     cells = Counter(tuple(hit.value for hit in cell) for cell in column if cell)
     if len(cells) == 1 and cells.total() > 1:
         chance = (1 - target.variety) ** (cells.total() - 1)
@@ -78,6 +84,13 @@ def staleness(target: Target, hit: Hit) -> float:
         pieces = [piece.value for e in islice(walk(hit.element), 30) for piece in text_hits(e)] or pieces
     stale = (piece for piece in pieces if piece in target.other_texts and _is_telling(piece))
     return sum(map(len, stale)) / sum(map(len, pieces))
+
+
+def _open_with_label(target: Target, values: set[str]) -> bool:
+    labels = {label_key(parts[0]) if (parts := split_label(value)) else "" for value in values}
+    if len(labels) > 1 or not (label := labels.pop()) or any(map(split_label, islice(target.usual.values, 20))):
+        return False
+    return len(values) > 1 or label == target.label or not words_in(label).isdisjoint(target.words)
 
 
 def _is_telling(value: str) -> bool:

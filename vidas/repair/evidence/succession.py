@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from vidas.repair.evidence.case import Case, Evidence, Sign
+from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
@@ -23,13 +23,13 @@ _RIVAL = 5.0
 _FORERUNNERS = 60
 
 
-def weigh(case: Case, column: Column) -> Iterator[Evidence]:
-    scope, hits = case.scene.filled(column, 1)[0]
+def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+    scope, hits = judge.scene.filled(column, 1)[0]
     kinds = [survey_of(scope.page).kinds.get(hit.element, ()) for hit in hits]
     kind, count = Counter(kinds).most_common(1)[0]
     model = hits[kinds.index(kind)]
     likenesses, is_shared = [], False
-    for old_scope, old in case.target.filled[:5]:
+    for old_scope, old in judge.target.filled[:5]:
         members = survey_of(old_scope.page).members.get(kind, [])
         members = [element for element in members if _is_within(element, old_scope)][:_FORERUNNERS]
         if values := [value for element in members for value in _read_like(model, element) if value]:
@@ -37,16 +37,16 @@ def weigh(case: Case, column: Column) -> Iterator[Evidence]:
             likenesses.append(wording.likeness(Wording(values)))
             is_shared |= any(wording.covers(value) >= 0.5 for value in values)
     if likenesses and fmean(likenesses) >= 0.7:
-        is_proven = len(likenesses) > 1 or kind == case.target.survey.kinds.get(case.target.hits[0].element)
+        is_proven = len(likenesses) > 1 or kind == judge.target.survey.kinds.get(judge.target.hits[0].element)
         weight = (_TWIN if is_proven else _CHANCE_TWIN) * count / len(hits)
         yield Evidence(Sign.TWIN, weight, "on the old pages such elements held the same values", True)
     elif likenesses and not is_shared:
         yield Evidence(Sign.RIVAL, -_RIVAL * count / len(hits), "on the old pages such elements held something else")
 
 
-def try_on_old_pages(case: Case, expression: Expression, column: Column) -> Iterator[Evidence]:
+def try_on_old_pages(judge: Judge, expression: Expression, column: Column) -> Iterator[Evidence]:
     """What tells elements of one kind apart is their selector, so see whose values it read before."""
-    target = case.target
+    target = judge.target
     if expression == target.query.expression or target.usual.is_link:
         return
     cells = [(scope, old, hits) for scope, old in target.cells[:14] if (hits := target.usual.read(expression, scope))]
@@ -54,10 +54,10 @@ def try_on_old_pages(case: Case, expression: Expression, column: Column) -> Iter
         yield Evidence(Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing")
     elif cells and not any({h.value for h in old} & {h.value for h in hits} for _, old, hits in cells):
         # A loose selector may find anything on one page of another design.
-        if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(_kinds(*case.scene.filled(column, 1)[0])):
+        if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(_kinds(*judge.scene.filled(column, 1)[0])):
             return
         labels = {label.key if (label := label_of(hits[0], scope.element)) else "" for scope, _, hits in cells}
-        if not (now := case.scene.label_of(column)) or now.key in labels:
+        if not (now := judge.scene.label_of(column)) or now.key in labels:
             yield Evidence(Sign.RIVAL, -_RIVAL, "on the old pages it reads something else")
 
 

@@ -24,6 +24,7 @@ class Sign(StrEnum):
     SHAPE = auto()
     LENGTH = auto()
     STALE = auto()
+    PREFIX = auto()
     VARIETY = auto()
     ADDRESSES = auto()
     PAGER = auto()
@@ -53,7 +54,9 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Case:
+class Judge:
+    """What the evidence about one target's candidates is drawn from."""
+
     target: Target
     scene: Scene
 

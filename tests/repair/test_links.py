@@ -1,0 +1,44 @@
+import pytest
+
+from vidas.repair.links import LinkRule, links_in, page_number
+from vidas.repair.page import Page, element_hit
+
+SITE = "https://shop.test"
+ITEMS = LinkRule(f"{SITE}/tea/{slug}" for slug in ("amber", "pine", "needle"))
+PAGES = LinkRule(f"{SITE}/teas?page={number}" for number in (2, 3))
+
+
+def allows(rule, href, text="More", attributes=""):
+    page = Page(f'<a href="{href}" {attributes}>{text}</a>', f"{SITE}/teas")
+    (link,) = links_in(element_hit(page.root), page)
+    return rule.allows(link, page)
+
+
+@pytest.mark.parametrize("href", ["/tea/moon", "tea/moon#top", "/tea/how-to-remove-tea-stains"])
+def test_addresses_like_the_old_ones_are_allowed(href):
+    assert allows(ITEMS, href)
+
+
+@pytest.mark.parametrize(
+    "href",
+    ["/basket/moon", "/tea/moon/reviews", "/tea/moon?buy=1", "//other.test/tea/moon", "/tea/logout", "mailto:a@b.test"],
+)
+def test_other_addresses_are_not(href):
+    assert not allows(ITEMS, href)
+
+
+def test_a_link_that_acts_is_refused_whatever_its_address():
+    assert not allows(ITEMS, "/tea/moon", "Delete")
+    assert not allows(ITEMS, "/tea/moon", attributes='data-method="post"')
+
+
+def test_a_plain_pager_may_have_new_addresses_on_the_same_site():
+    assert allows(PAGES, "/teas/page/2", "Next")
+    assert not allows(PAGES, "/teas/page/2", "Offers")
+    assert not allows(PAGES, "//other.test/teas/page/2", "Next")
+    assert not allows(ITEMS, "/teas/page/2", "Next")
+
+
+@pytest.mark.parametrize(("url", "number"), [("/?page=3", 3), ("/index12.html", 12), ("/shop7", None), ("/", None)])
+def test_page_number(url, number):
+    assert page_number(url) == number

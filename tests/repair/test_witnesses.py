@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from vidas.repair.page import Page
+from vidas.repair.witnesses import Witness, witnesses
+from vidas.repair.wording import Wording
+
+
+def script(text):
+    return f'<script type="application/ld+json">{text}</script>'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        script(json.dumps({"@type": "Product", "brand": "Leaf &amp; Co"})),
+        script(json.dumps({"@graph": [{"@type": ["Product"], "brand": {"@type": "Brand", "name": "Leaf & Co"}}]})),
+        '<div itemscope itemtype="https://schema.org/Product"><b itemprop="brand">Leaf & Co</b></div>',
+        '<div itemscope itemtype="https://schema.org/Product/"><p itemprop="brand" itemscope '
+        'itemtype="https://schema.org/Brand"><meta itemprop="name" content="Leaf & Co"></p></div>',
+    ],
+)
+def test_a_statement_has_one_name_in_every_syntax(html):
+    assert "Leaf & Co" in witnesses(Page(html))[Witness("Product", "brand")]
+
+
+@pytest.mark.parametrize(
+    "html", [script("{broken"), script("[" * 5000), script("7"), '<b itemprop="name">Of what?</b>']
+)
+def test_statements_that_say_nothing(html):
+    assert witnesses(Page(html)) == {}
+
+
+def test_likeness_forgives_case_and_punctuation_but_not_other_numbers():
+    assert Wording(["Amber Oolong!"]).likeness(Wording(["amber oolong"])) == pytest.approx(1)
+    assert Wording(["$4.50"]).likeness(Wording(["$4.99"])) == 0
+
+
+def test_a_whole_list_is_more_alike_than_a_part_or_a_double():
+    items = ["warm the pot", "add two spoons", "wait three minutes"]
+    whole, *others = (
+        Wording(items).likeness(Wording(other)) for other in (items, items[:2], items * 2, [" ".join(items)])
+    )
+
+    assert 0 < min(others) <= max(others) < whole
