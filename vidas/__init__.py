@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
+    from vidas.errors import VidasError
     from vidas.repair.saved import repair_selector
     from vidas.verify.estimator import ValueClassifier
     from vidas.verify.verifier import Verifier
 
-__all__ = ["Addon", "ValueClassifier", "Verifier", "repair_selector"]
+__all__ = ["Addon", "ValueClassifier", "Verifier", "VidasError", "repair_selector"]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "Addon": "vidas.crawl.addon",
     "ValueClassifier": "vidas.verify.estimator",
     "Verifier": "vidas.verify.verifier",
+    "VidasError": "vidas.errors",
     "repair_selector": "vidas.repair.saved",
 }
 

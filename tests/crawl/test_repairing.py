@@ -314,3 +314,28 @@ def test_products_with_two_addresses_are_not_a_wall(learned, web):
     crawl = learned.crawl(Shop)
 
     assert in_order(crawl.items) == in_order(shop.products(range(1, 24, 2)) * 2)
+
+
+class Sliced(Base):
+    def parse(self, response):
+        for row in response.css("table.goods tr")[1:]:
+            yield dict(zip(("name", "price", "maker"), row.css("td::text").getall(), strict=False))
+
+
+def test_rows_that_the_spider_slices_keep_their_heading_or_are_not_repaired(project, web):
+    def serve(frame, row):
+        web.pages = {"/": framed(frame.format("".join(row.format(**item) for item in shop.products())))}
+
+    head, row = (
+        "<tr><th>Name</th><th>Price</th><th>Maker</th></tr>",
+        "<tr><td>{name}</td><td>{price}</td><td>{maker}</td></tr>",
+    )
+    serve(f'<table class="goods">{head}{{}}</table>', row)
+    project.crawl(Sliced)
+
+    serve("<div>{}</div>", '<div class="good"><b>{name}</b><b>{price}</b><b>{maker}</b></div>')
+    crawl = project.crawl(Sliced)
+    assert (crawl.items, crawl.verdict) == ([], "broken")
+
+    serve(f'<table class="stock">{head}{{}}</table>', row)
+    assert project.crawl(Sliced).items == shop.products()

@@ -1,7 +1,7 @@
 import pytest
 
-from vidas.repair.links import LinkRule, links_in, page_number
-from vidas.repair.page import Page, element_hit
+from vidas.repair.links import LinkRule, is_action, links_in, page_number
+from vidas.repair.page import Hit, Page, element_hit
 
 SITE = "https://shop.test"
 ITEMS = LinkRule(f"{SITE}/tea/{slug}" for slug in ("amber", "pine", "needle"))
@@ -42,3 +42,8 @@ def test_a_plain_pager_may_have_new_addresses_on_the_same_site():
 @pytest.mark.parametrize(("url", "number"), [("/?page=3", 3), ("/index12.html", 12), ("/shop7", None), ("/", None)])
 def test_page_number(url, number):
     assert page_number(url) == number
+
+
+@pytest.mark.parametrize(("path", "does"), [("/book/destroyer", False), ("/cancelled", False), ("/deleteItem/3", True)])
+def test_a_name_is_not_an_action(path, does):
+    assert is_action(Hit(Page("<a>More</a>").root, f"http://shop.test{path}", "href")) is does

@@ -1,7 +1,8 @@
 import pytest
 
 from vidas.repair.page import Page
-from vidas.repair.xtpath import Tree, follow, similarity, simple_tree_matching
+from vidas.repair.trees import Tree, simple_tree_matching
+from vidas.repair.xtpath import follow, similarity
 
 CARD = '<div class="card"><h2>Tea</h2><p><b>wanted</b><i>other</i></p></div>'
 ASIDE = "<div><ul><li>One</li><li>Two</li></ul></div>"

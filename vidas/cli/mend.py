@@ -16,8 +16,11 @@ _PAGE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--xpath", help="The selector, as XPath.")
 @click.option("--old", type=_PAGE, multiple=True, required=True, help="A saved page on which it worked. Repeatable.")
 @click.option("--new", type=_PAGE, multiple=True, required=True, help="A saved page from after the change. Repeatable.")
+@click.option("--method", default="default", help="Or a published one, to compare: stm, ctm, xtpath or sg-wram.")
 @json_option
-def mend(css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[Path, ...], as_json: bool) -> None:
+def mend(
+    css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[Path, ...], method: str, as_json: bool
+) -> None:
     """Repair one selector from saved pages, with no crawl. Exits with 3 if vidas is unsure."""
     if (css is None) == (xpath is None):
         raise click.UsageError("Give the selector with either --css or --xpath.")
@@ -34,7 +37,7 @@ def mend(css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[P
         return Page(html_to_unicode(None, path.read_bytes())[1])
 
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
-    decision = decide(expression, [*map(read, old)], [*map(read, new)])
+    decision = decide(expression, [*map(read, old)], [*map(read, new)], method)
     answer = (decision.replacement or expression) if decision.works else None
     values = [[hit.value for hit in hits] for _, hits in decision.cells] if answer else []
     if as_json:
@@ -43,7 +46,7 @@ def mend(css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[P
     elif answer:
         print_lines([f"{answer}" if decision.replacement else f"{answer} still works."])
         print_lines(f"  {path}: {found[:5]}" for path, found in zip(new, values, strict=False))
-        print_lines(f"  * {note}" for note in decision.evidence or ["Nothing speaks against it."])
+        print_lines(f"  * {note}" for note in decision.evidence)
     else:
         print_lines(["No replacement is certain enough. More pages, or the same record before and after, may help."])
     sys.exit(0 if answer else NEEDS_ATTENTION)

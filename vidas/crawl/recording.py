@@ -39,6 +39,7 @@ class RecordingSelectorList(SelectorList):
         if self.use:
             self.use.took_first |= pos == 0
             self.use.took_all |= pos != 0
+            self.use.took_slice |= isinstance(pos, slice) and bool(pos.start or (pos.stop or 0) < 0)
         return super().__getitem__(pos)
 
     def _first(self) -> SelectorList:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from operator import itemgetter
 from statistics import fmean
 
 from vidas.repair.candidates import Candidate, appraise, cross_examine, search
@@ -23,6 +24,8 @@ _ENOUGH, _LEAD = 5.5, 1.0
 _ALONE = 0.75
 #: A single value has many look-alikes, so something must identify it. A list needs only this much evidence.
 _PLAIN = 7.5
+#: One text on several pages, where values used to differ, is a notice such as "sold out", wherever it stands.
+_NOTICE = -5.0
 #: The lead that a replacement needs over a query that still finds something.
 _INCUMBENCY = 3.0
 #: A query that has enough for it, and nothing this heavy against it, is kept without a search.
@@ -127,6 +130,8 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return False
     if target.usual.is_link:
         return True
+    if best.weight_of(Sign.VARIETY) <= _NOTICE:
+        return False
     if best.weight_of(Sign.PREFIX) or (len(best.column) == 1 and best.score < _ENOUGH + _ALONE):
         return False
     values = Wording(hit.value for hit in best.hits)
@@ -189,7 +194,9 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
     trials = [(found, _decide(target.children, found.scopes, suspect_all=True)) for found in search_rows(target, scene)]
     if not (trials := [trial for trial in trials if _hold_together(target, trial[1])]):
         return kept
-    found, below = max(trials, key=lambda trial: _worth(target, trial[0], trial[1], len(scene.scopes)))
+    worth, found, below = max(((_worth(target, f, b, len(scene.scopes)), f, b) for f, b in trials), key=itemgetter(0))
+    if worth == -math.inf:
+        return kept
     working = [leaf for leaf in target.leaves if _works(leaf, below)]
     note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
     score = fmean(below[leaf.query].score for leaf in working)
@@ -199,6 +206,10 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
 def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
     decision = decisions.get(leaf.query)
     if decision is None or not decision.works:
+        return False
+    # Where every row had the same few cells, a "row" with fewer is only a part of one.
+    usual, sizes = leaf.usual, [len(hits) for _, hits in decision.cells if hits]
+    if usual.hits == usual.most_hits * usual.filled and sizes and fmean(sizes) < 0.6 * usual.most_hits:
         return False
     # Untouched queries such as ``td::text`` match in any table; they count only if their values are right too.
     return decision.score >= _ENOUGH - 1
@@ -217,7 +228,8 @@ def _worth(target: Target, rows: Rows, decisions: dict[Query, Decision], pages: 
     expressions = [(decisions[c.query].replacement or c.query.expression, c.usual) for c in needed]
     filled = [sum(bool(usual.read(expression, row)) for expression, usual in expressions) for row in rows.scopes]
     whole = sum(count >= 0.7 * len(needed) for count in filled)
-    # A spider whose rows took in a heading skips it, and would skip a record instead.
     usually_empty = (1 - max(leaf.usual.fill_rate for leaf in target.leaves)) * target.usual.hits / target.usual.filled
     stray = abs((len(filled) - whole) / pages - usually_empty)
+    if target.usual.is_sliced and stray >= 0.5:  # A spider that skips a heading by its position would skip a record.
+        return -math.inf
     return 0.3 * scores + 0.3 * rows.likeness + 8 * math.log(1 + whole) - min(4.0, 1.5 * stray)

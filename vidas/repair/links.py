@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from vidas.repair.page import Element, Hit, Page, tidy
 
 _ACTION = re.compile(
-    r"(?<![a-z])(?:log.?(?:out|off)|sign.?(?:out|off)|delete|remove|destroy|unsubscribe|cancel|add.to.(?:cart|basket))",
+    r"(?<![a-z])(?:log.?(?:out|off)|sign.?(?:out|off)|delete|remove|destroy|unsubscribe|cancel|add.to.(?:cart|basket))"
+    r"(?!(?:e?rs?|l?ed|d)\b)",  # "Destroyer" and "Cancelled" name things, where "deleteItem" does something.
     re.IGNORECASE,
 )
 _PAGER_TEXT = re.compile(r"(?:page\s*)?\d{1,5}|(?:next|older)(?: page| posts)?\W*|[>»›→⟩❯]{1,2}", re.IGNORECASE)

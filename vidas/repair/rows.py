@@ -17,6 +17,7 @@ from vidas.repair.scene import Scene
 from vidas.repair.seeds import seeds
 from vidas.repair.selectors import Writer, steadiest
 from vidas.repair.target import Target, rows_of, spread
+from vidas.repair.trees import clustered_tree_matching, tree_of
 
 #: The queries under this many sets of rows are tried.
 _TRIALS = 6
@@ -69,7 +70,10 @@ def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
     old, new = [hit.element for hit in target.hits[:10]], [scope.element for scope in spread(scopes)[:10]]
     count = abs(math.log(len(scopes) / len(scene.scopes) * target.usual.filled / target.usual.hits))
     size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
-    form = fmean(xtpath.similarity(old[-1], element) for element in new)
+    # Clustered matching hardly minds a cell more or less, and minds a different make-up a lot.
+    shape = tree_of(old[-1])._replace(label="")
+    form = fmean(clustered_tree_matching(shape, tree_of(element)._replace(label="")) for element in new)
+    form = (form + fmean(xtpath.similarity(old[-1], element) for element in new)) / 2
     words = bool(own_words(old[-1]) & own_words(new[-1]))
     varied = len({element_hit(element).value for element in new}) / len(new)
     return 2 * form + words + 2 * varied - 1.2 * count - 1.5 * size

@@ -10,6 +10,7 @@ from lxml import etree
 from vidas.errors import VidasError
 from vidas.repair.engine import Decision, Outcome, mend
 from vidas.repair.page import Page
+from vidas.repair.published import METHODS, relocate
 from vidas.repair.query import Expression, Query
 from vidas.repair.target import Target, scopes_of
 from vidas.repair.usual import Sums, Usual
@@ -18,11 +19,12 @@ _ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@
 
 
 def repair_selector(
-    *, css: str | None = None, xpath: str | None = None, old: Sequence[str], new: Sequence[str]
+    *, css: str | None = None, xpath: str | None = None, old: Sequence[str], new: Sequence[str], method: str = "default"
 ) -> str | None:
     """An XPath that finds on the `new` pages what the selector found on the `old` ones, or None if unsure.
 
     The pages are HTML, and need not be about the same records. A selector that still works comes back as it is.
+    `method` may name a published one instead, for comparison: "stm", "ctm", "xtpath" or "sg-wram".
 
     >>> old, new = '<p>Tea <b class="price">$4.50</b></p>', '<p>Jam <i id="price">$6.20</i></p>'
     >>> repair_selector(css="b.price::text", old=[old], new=[new])
@@ -31,11 +33,13 @@ def repair_selector(
     if (css is None) == (xpath is None):
         raise VidasError("Give the selector as either css= or xpath=.")
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
-    decision = decide(expression, _pages("old", old), _pages("new", new))
+    decision = decide(expression, _pages("old", old), _pages("new", new), method)
     return (decision.replacement or expression).xpath if decision.works else None
 
 
-def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> Decision:
+def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page], method: str = "default") -> Decision:
+    if method != "default" and method not in METHODS:
+        raise VidasError(f"There is no repair method {method!r}; use default, {', '.join(METHODS)}.")
     _address(old)
     _address(new)
     sums = Sums()
@@ -46,8 +50,19 @@ def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page]) -> 
     sums.add(cells)
     if not sums.filled:
         raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
+    if method in METHODS:
+        return _by_published(method, expression, next(scope.page for scope, hits in cells if hits), new)
     target = Target(Query(expression), sums.added_to(Usual()), old, expression)
     return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
+
+
+def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:
+    if (answer := relocate(method, expression, old, new[0])) is None:
+        return Decision(Outcome.UNSURE)
+    cells = tuple((scope, tuple(answer.hits(scope.element))) for scope in scopes_of(None, new))
+    return (
+        Decision(Outcome.SOUND, cells=cells) if answer == expression else Decision(Outcome.MENDED, answer, cells=cells)
+    )
 
 
 def _address(pages: Sequence[Page]) -> None:

@@ -184,9 +184,13 @@ class Writer:
         """Ways to name one element without its surroundings, steadiest first; the bare tag is always among them."""
         tag = _tag(element)
         index = self._index(tag)
-        # Any name but a class may be made from the element's own text, and so be another on each page.
+        # Any name but a class or a link's relation may be made from the element's text, and so differ on each page.
         said = words_in(element.text or "")
-        names = {q: name for q, name in _qualifiers(element).items() if q[0] == "." or not _echoes(name, said)}
+        names = {
+            q: name
+            for q, name in _qualifiers(element).items()
+            if q.startswith((".", "[rel")) or not _echoes(name, said)
+        }
         steps = [Draft(tag + qualifier, self._cost(name), index[qualifier]) for qualifier, name in names.items()]
         if (folder := _FOLDER.search(element.get("href", "")[-200:])) and len(folder[0]) <= MAX_FOLDER:
             found = frozenset(other for other in index[""] if folder[0] in other.get("href", ""))

@@ -33,6 +33,8 @@ class Usual:
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Whether the callback only ever takes the first hit.
     first_only: bool = False
+    #: Whether the callback leaves out some of its hits by position, as in ``rows[1:]``.
+    is_sliced: bool = False
     #: The attribute that the callback takes from its hits through ``.attrib``, if any.
     attribute: str | None = None
     #: Whether the callback follows its hits. Its values are then absolute addresses.

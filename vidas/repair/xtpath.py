@@ -8,42 +8,18 @@ Matching, below the match of the one before.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import islice, takewhile
-from typing import NamedTuple
 
 from vidas.repair.page import Element
+from vidas.repair.trees import Tree, simple_tree_matching, tree_of
 
-# Subtrees are cut to this size, and the search to this many, which bounds the cost on any page.
-_DEPTH, _WIDTH, _CANDIDATES, _STEPS = 3, 10, 120, 40
+#: At most so many subtrees are tried for each of so many steps, which bounds the cost on any page.
+_CANDIDATES, _STEPS = 120, 40
 #: A vertical shift may insert this many levels between two steps of the path.
 _MAX_SHIFT = 3
 #: A step with no match this good is taken to have been removed.
 _MIN_SIMILARITY = 0.45
-
-
-class Tree(NamedTuple):
-    label: str
-    children: tuple[Tree, ...] = ()
-    size: int = 1
-
-
-def tree_of(element: Element, depth: int = _DEPTH) -> Tree:
-    below = tuple(tree_of(child, depth - 1) for child in islice(element.iterchildren("*"), _WIDTH)) if depth else ()
-    return Tree(str(element.tag), below, 1 + sum(child.size for child in below))
-
-
-@lru_cache(maxsize=1 << 14)
-def simple_tree_matching(first: Tree, second: Tree) -> int:
-    """The number of nodes in the largest matching that keeps order and levels (algorithm 1)."""
-    if first.label != second.label:
-        return 0
-    row = [0] * (len(second.children) + 1)
-    for child in first.children:
-        above = row.copy()
-        for j, other in enumerate(second.children, 1):
-            row[j] = max(row[j - 1], above[j], above[j - 1] + simple_tree_matching(child, other))
-    return row[-1] + 1
 
 
 def similarity(old: Element, new: Element) -> float:

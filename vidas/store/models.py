@@ -14,7 +14,7 @@ from pathlib import Path
 import joblib
 import sqlalchemy as sa
 
-from vidas.store.database import Database, dump, insert
+from vidas.store.database import Database, dump, insert, load
 from vidas.store.schema import models
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profile
@@ -32,8 +32,9 @@ class ModelCache:
         """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
         readable = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(key)).strip("-.")[:80]
         path = self._folder / f"{readable}-{_digest(repr(key).encode())[:8]}.joblib"
-        inputs = _digest((dump(profile) + self._method + _software()).encode())
-        return self._load(path, inputs) or self._save(path, inputs, train(profile, self._method))
+        stored = dump(profile)  # The file is to hold no more than the store does, which has no credentials.
+        inputs = _digest((stored + self._method + _software()).encode())
+        return self._load(path, inputs) or self._save(path, inputs, train(load(stored, Profile), self._method))
 
     def _load(self, path: Path, inputs: str) -> Model | None:
         with self._database.reading() as connection:

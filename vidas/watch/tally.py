@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 from vidas.repair.links import links_in
 from vidas.repair.page import Hit, tidy
@@ -28,6 +29,7 @@ class Tally:
         self.samples: list[str] = []
         self.samples_without_hits = 0
         self._took_all = False
+        self._took_slice = False
         self._is_posted = False
         self._tied_pages = 0
         self._fields: Counter[str] = Counter()
@@ -42,6 +44,7 @@ class Tally:
         self.pages_run += 1
         self.source = use.source
         self._took_all |= use.took_all
+        self._took_slice |= use.took_slice
         first_only = not (self._took_all or has_children) and (use.took_first or self.reading.first_only)
         attribute = None if has_children else self.reading.attribute or use.attribute
         if attribute:
@@ -73,7 +76,7 @@ class Tally:
         untraced = is_leaf and not self.reading.is_link and (bool(carried) or not fields)
         return KnownQuery(
             query=self.query,
-            usual=self.found.added_to(self.reading),
+            usual=replace(self.found.added_to(self.reading), is_sliced=self._took_slice),
             source=self.source,
             fields=fields,
             may_post=self._is_posted or (may_lead_to_post and untraced),

@@ -30,6 +30,7 @@ class Use:
     source: str
     took_first: bool = False
     took_all: bool = False
+    took_slice: bool = False
     attribute: str | None = None
 
 

@@ -89,7 +89,7 @@ def _select(scope: Selector, rule: Rule) -> SelectorList[Selector]:
 
 def _name_in_project(path: Path) -> str:
     """The same from any folder of the project, and wherever the project is put."""
-    path, config = path.resolve(), closest_scrapy_cfg()
-    if config and path.is_relative_to(project := Path(config).parent):
+    path = path.resolve()
+    if closest_scrapy_cfg() and path.is_relative_to(project := source.project_root()):
         path = path.relative_to(project)
     return path.as_posix()
