@@ -1,6 +1,7 @@
 """``scrapy crawl wrapper``"""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,10 @@ def test_a_wrapper_from_examples_survives_a_redesign(project, web):
     lines = enumerate(Path("w.yaml").read_text().splitlines(), 1)
     selectors = {f"w.yaml:{number}" for number, line in lines if line.strip().startswith(("css:", "xpath:"))}
     assert {repair["source"] for repair in project.ask("repairs")} == selectors
+
+    subprocess.run(["git", "apply", "-p0"], input=project.vidas("repairs", "diff").stdout_bytes, check=True)
+    third = project.crawl("wrapper", wrapper="w.yaml")
+    assert (third.verdict, in_order(third.items)) == ("healthy", in_order(shop.products()))
 
 
 def test_each_file_has_its_own_baseline_and_an_edit_is_no_alarm(project, web):

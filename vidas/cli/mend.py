@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from vidas.cli.common import NEEDS_ATTENTION, json_option, print_json, print_lines
-from vidas.errors import VidasError
 
 _PAGE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -24,20 +23,12 @@ def mend(
     """Repair one selector from saved pages, with no crawl. Exits with 3 if vidas is unsure."""
     if (css is None) == (xpath is None):
         raise click.UsageError("Give the selector with either --css or --xpath.")
-    from w3lib.encoding import html_to_unicode
-
-    from vidas.crawl.components import MAX_PAGE_BYTES
-    from vidas.repair.page import Page
+    from vidas.operate.wrapping import saved_page
     from vidas.repair.query import Expression
     from vidas.repair.saved import decide
 
-    def read(path: Path) -> Page:
-        if path.stat().st_size > MAX_PAGE_BYTES:
-            raise VidasError(f"{path} is larger than {MAX_PAGE_BYTES:,} bytes, the limit for a page.")
-        return Page(html_to_unicode(None, path.read_bytes())[1])
-
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
-    decision = decide(expression, [*map(read, old)], [*map(read, new)], method)
+    decision = decide(expression, [*map(saved_page, old)], [*map(saved_page, new)], method)
     answer = (decision.replacement or expression) if decision.works else None
     values = [[hit.value for hit in hits] for _, hits in decision.cells] if answer else []
     if as_json:

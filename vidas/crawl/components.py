@@ -17,7 +17,7 @@ from vidas.crawl.monitor import Monitor
 from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import recordable, recorder_of, start_recording
 from vidas.crawl.sites import inherit_site, site_of
-from vidas.repair.page import Page
+from vidas.repair.page import MAX_PAGE_BYTES, Page
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
@@ -25,8 +25,6 @@ from vidas.watch.site import SiteWatch
 from vidas.watch.traffic import symptom_of
 from vidas.watch.visit import Sent, Visit
 
-#: Larger pages go through unexamined. Their items are still verified.
-MAX_PAGE_BYTES = 10_000_000
 #: What a query is for is worked out from this many of a page's items and requests.
 _ITEMS, _REQUESTS = 12, 1000
 _SCRAPY_META = frozenset({"depth", "rule", "link_text", "vidas_site"})

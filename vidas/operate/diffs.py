@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 import difflib
 import io
-import tokenize
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import yaml
 
 from vidas.crawl.source import literals_of, project_root
 from vidas.errors import VidasError
@@ -38,30 +41,48 @@ def diff(repairs: Iterable[Repair]) -> Iterator[str]:
     for repair in repairs:
         by_file.setdefault(repair.source.rpartition(":")[0], []).append(repair)
     for file, its_repairs in by_file.items():
-        text, tree = _read(file)
+        text = _read(file)
         old = list(io.StringIO(text, newline=""))
         new = old.copy()
-        for line, start, end, written in sorted({e for r in its_repairs for e in _edits(r, tree)}, reverse=True):
+        edits = _python_edits if file.endswith(".py") else _wrapper_edits
+        for line, start, end, written in sorted({e for r in its_repairs for e in edits(r, text)}, reverse=True):
             content = new[line - 1].encode()
             new[line - 1] = content[:start].decode() + written + content[end:].decode()
         for line_of_diff in difflib.unified_diff(old, new, file, file):
             yield line_of_diff if line_of_diff.endswith("\n") else f"{line_of_diff}\n\\ No newline at end of file\n"
 
 
-def _read(file: str) -> tuple[str, ast.Module]:
+def _read(file: str) -> str:
     try:
-        content = Path(project_root(), file).read_bytes()
-        text = content.decode(tokenize.detect_encoding(io.BytesIO(content).readline)[0])
-        return text, ast.parse(text)
-    except (OSError, SyntaxError, ValueError) as error:
-        raise VidasError(f"Cannot read {file} as Python: {error}. Paste the repair in by hand.") from None
+        return Path(project_root(), file).read_bytes().decode()
+    except (OSError, ValueError) as error:
+        raise VidasError(f"Cannot read {file} as UTF-8: {error}. Paste the repair in by hand.") from None
 
 
-def _edits(repair: Repair, tree: ast.Module) -> Iterator[_Edit]:
-    old, new = repair.query.expression, repair.replacement
-    if new is None:
-        raise VidasError(f"The repair of {old} leaves it empty, so there is nothing to paste.")
-    line = int(repair.source.rpartition(":")[2])
+def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
+    """The query, its replacement and its line."""
+    if repair.replacement is None:
+        raise VidasError(f"The repair of {repair.query.expression} leaves it empty, so there is nothing to paste.")
+    return repair.query.expression, repair.replacement, int(repair.source.rpartition(":")[2])
+
+
+def _wrapper_edits(repair: Repair, text: str) -> Iterator[_Edit]:
+    old, new, number = _parts(repair)
+    line = "".join(list(io.StringIO(text, newline=""))[number - 1 : number]).rstrip()
+    with suppress(yaml.YAMLError):
+        if yaml.safe_load(line) == {old.language: old.text}:
+            indent, selector = len(line) - len(line.lstrip()), json.dumps(new.text)
+            yield _Edit(number, indent, len(line.encode()), f"{new.language}: {selector}")
+            return
+    raise VidasError(f"{old} is not on a line of its own at {repair.source}. Put {new} in its place by hand.")
+
+
+def _python_edits(repair: Repair, text: str) -> Iterator[_Edit]:
+    old, new, line = _parts(repair)
+    try:
+        tree = ast.parse(text.removeprefix("\ufeff"))
+    except (SyntaxError, ValueError) as error:
+        raise VidasError(f"The file of {repair.source} is not valid Python: {error}.") from None
     found = [node for node in literals_of(old.text, tree) if node.lineno == node.end_lineno]
     if not found:
         raise VidasError(f"{old} is not written out in {repair.source}. Put {new} in its place by hand.")
@@ -70,8 +91,8 @@ def _edits(repair: Repair, tree: ast.Module) -> Iterator[_Edit]:
     takes_css = old.language == "css" or literal.value != old.text
     if takes_css and new.language == "xpath":
         yield _rename(literal, tree, new)
-    text = new.text if takes_css else new.xpath
-    quoted = repr(text) if '"' in text or "\\" in repr(text) else f'"{text}"'
+    selector = new.text if takes_css else new.xpath
+    quoted = repr(selector) if '"' in selector or "\\" in repr(selector) else f'"{selector}"'
     yield _Edit(literal.lineno, literal.col_offset, literal.end_col_offset or 0, quoted)
 
 

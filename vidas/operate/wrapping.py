@@ -17,7 +17,7 @@ from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
 
 from vidas.errors import VidasError
-from vidas.repair.page import Page
+from vidas.repair.page import MAX_PAGE_BYTES, Page
 from vidas.repair.wrappers.addresses import address_in, canonical, site_of
 from vidas.repair.wrappers.document import MAX_FILE_BYTES, parse, read_bytes
 from vidas.repair.wrappers.examples import Example, read_examples
@@ -26,7 +26,6 @@ from vidas.repair.wrappers.induction import induce
 from vidas.repair.wrappers.wrapper import Wrapper
 from vidas.repair.wrappers.wrapper_file import write_wrapper
 
-MAX_PAGE_BYTES = 10_000_000
 TIMEOUT_SECONDS = 30.0
 
 
@@ -91,7 +90,7 @@ class _Browser:
             if url:
                 return self.fetch(url)
             if (key := canonical(example.url) or name) not in self._pages:
-                self._pages[key] = _page(read_bytes(self._folder / name, MAX_PAGE_BYTES), example.url)
+                self._pages[key] = saved_page(self._folder / name, example.url)
             return self._pages[key]
         except VidasError as error:
             raise example.page.error(str(error)) from None
@@ -122,6 +121,10 @@ class _Browser:
                 if time.monotonic() > deadline:
                     raise TimeoutError
             return _page(bytes(body), response.url, kind)
+
+
+def saved_page(path: Path, url: str = "") -> Page:
+    return _page(read_bytes(path, MAX_PAGE_BYTES), url)
 
 
 def _page(body: bytes, url: str, kind: str = "text/html") -> Page:

@@ -12,6 +12,8 @@ from parsel import Selector
 
 Element: TypeAlias = HtmlElement
 
+#: A larger page is not examined in a crawl, and is refused elsewhere.
+MAX_PAGE_BYTES = 10_000_000
 #: Values are compared and remembered by this many characters.
 MAX_VALUE = 300
 _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
