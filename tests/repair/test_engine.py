@@ -163,8 +163,8 @@ def test_a_records_own_text_is_no_label_to_select_by():
 
 
 def test_a_query_left_with_empty_elements_is_known_to_misread():
-    old = [Page(html) for html in teas('<b class="price">{price}</b>', BEFORE)]
-    new = [Page(html) for html in teas('<b class="price"></b><i class="new-price">{price}</i>', AFTER)]
+    old = [Page(html) for html in teas('<h1>{name}</h1><b class="price">{price}</b>', BEFORE)]
+    new = [Page(html) for html in teas('<h1>{name}</h1><b class="price"></b><i class="new-price">{price}</i>', AFTER)]
 
     decision = decide(Expression("css", "b.price"), old, new)
 

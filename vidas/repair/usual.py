@@ -113,10 +113,12 @@ class Sums:
 
 def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
     """For each page its address; for each row the texts that no other row has, first to last."""
-    texts = [
-        [scope.page.url] if scope.is_page else [hit.value for e in walk(scope.element) for hit in text_hits(e)]
-        for scope in scopes
-    ]
+    texts = [[scope.page.url] if scope.is_page else _telling_texts(scope) for scope in scopes]
     rows_with = Counter(text for row in texts for text in set(row))
-    # Short numbers are positions and counts, which do not stay with a record.
-    return [[text for text in row if rows_with[text] == 1 and (len(text) > 5 or text.isalpha())] for row in texts]
+    return [[text for text in row if text and rows_with[text] == 1] for row in texts]
+
+
+def _telling_texts(row: Scope) -> list[str]:
+    """A row's texts without the short numbers: those are positions and counts, which do not stay with a record."""
+    texts = (hit.value for element in walk(row.element) for hit in text_hits(element))
+    return [text for text in texts if len(text) > 5 or text.isalpha()]
