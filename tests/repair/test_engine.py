@@ -169,3 +169,13 @@ def test_a_query_left_with_empty_elements_is_known_to_misread():
     decision = decide(Expression("css", "b.price"), old, new)
 
     assert (decision.replacement.text, decision.misread) == ("i.new-price", True)
+
+
+def test_a_selector_that_reads_the_old_pages_too_survives_hashed_classes():
+    design = '<div class="{}"><h2>{{name}}</h2><p>{{price}}</p></div>'
+    old, new = (
+        [f"<h1>Shop</h1>{design.format(c)}".format(**tea(n)) for n in ns]
+        for c, ns in (("card", BEFORE), ("c3f9", AFTER))
+    )
+
+    assert repaired("div.card h2::text", old, new) == NAMES[4:]

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from vidas.repair.evidence import Evidence, Judge, Sign, weigh
 from vidas.repair.evidence.setting import TREE, follow
-from vidas.repair.evidence.succession import try_on_old_pages
+from vidas.repair.evidence.succession import TWIN, try_on_old_pages
 from vidas.repair.page import Element, Hit, Scope
 from vidas.repair.place import Label, label_key
 from vidas.repair.query import Expression
@@ -64,7 +64,7 @@ def appraise(judge: Judge, expression: Expression) -> Candidate | None:
 def cross_examine(judge: Judge, candidate: Candidate) -> Candidate:
     """The candidate with the evidence that is too dear to gather unless there is a choice to make."""
     more = [*follow(judge, candidate.column)]
-    if candidate.weight_of(Sign.RIVAL) == 0:
+    if not (candidate.weight_of(Sign.RIVAL) or candidate.weight_of(Sign.TWIN)):
         more += try_on_old_pages(judge, candidate.expression, candidate.column)
     return replace(candidate, evidence=(*candidate.evidence, *more))
 
@@ -90,7 +90,8 @@ def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
         for column, expression in columns.items()
         if any(column) and not any(_mostly_same(column, other) for other in refused)
     ]
-    found = [cross_examine(judge, candidate) for candidate in found if candidate.score >= worth - TREE]
+    reach = TREE + TWIN * (len(target.filled) > 1)
+    found = [cross_examine(judge, candidate) for candidate in found if candidate.score + reach >= worth]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
 
 

@@ -16,9 +16,11 @@ from vidas.repair.survey import Kind, survey_of
 from vidas.repair.wording import Wording
 
 #: Elements that held the query's values on several pages. On one, two fields may well have been equal by chance.
-_TWIN, _CHANCE_TWIN = 3.5, 0.5
+TWIN, _CHANCE_TWIN = 3.5, 0.5
 #: Elements that held something else, and are taken to hold it still.
 _RIVAL = 5.0
+#: From this share on, what was held counts as the same values.
+_ALIKE = 0.7
 #: Elements of one kind beyond these add cost and no evidence.
 _FORERUNNERS = 60
 
@@ -36,29 +38,38 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
             wording = Wording(hit.value for hit in old)
             likenesses.append(wording.likeness(Wording(values)))
             is_shared |= any(wording.covers(value) >= 0.5 for value in values)
-    if likenesses and fmean(likenesses) >= 0.7:
+    if likenesses and fmean(likenesses) >= _ALIKE:
         is_proven = len(likenesses) > 1 or kind == judge.target.survey.kinds.get(judge.target.hits[0].element)
-        weight = (_TWIN if is_proven else _CHANCE_TWIN) * count / len(hits)
+        weight = (TWIN if is_proven else _CHANCE_TWIN) * count / len(hits)
         yield Evidence(Sign.TWIN, weight, "on the old pages such elements held the same values", True)
     elif likenesses and not is_shared:
         yield Evidence(Sign.RIVAL, -_RIVAL * count / len(hits), "on the old pages such elements held something else")
 
 
 def try_on_old_pages(judge: Judge, expression: Expression, column: Column) -> Iterator[Evidence]:
-    """What tells elements of one kind apart is their selector, so see whose values it read before."""
+    """Where kinds have changed, or are shared with other fields, see whose values the selector itself read before."""
     target = judge.target
     if expression == target.query.expression or target.usual.is_link:
         return
     cells = [(scope, old, hits) for scope, old in target.cells[:14] if (hits := target.usual.read(expression, scope))]
     if cells and not any(old for _, old, _ in cells):
         yield Evidence(Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing")
-    elif cells and not any({h.value for h in old} & {h.value for h in hits} for _, old, hits in cells):
+        return
+    shares = [_overlap(old, hits) for _, old, hits in cells if old]
+    if len(shares) > 1 and fmean(shares) >= _ALIKE:
+        yield Evidence(Sign.TWIN, TWIN, "on the old pages it gives the same values as the query", True)
+    elif shares and not any(shares):
         # A loose selector may find anything on one page of another design.
         if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(_kinds(*judge.scene.filled(column, 1)[0])):
             return
         labels = {label.key if (label := label_of(hits[0], scope.element)) else "" for scope, _, hits in cells}
         if not (now := judge.scene.label_of(column)) or now.key in labels:
             yield Evidence(Sign.RIVAL, -_RIVAL, "on the old pages it reads something else")
+
+
+def _overlap(first: Sequence[Hit], second: Sequence[Hit]) -> float:
+    ours, theirs = {hit.value for hit in first}, {hit.value for hit in second}
+    return len(ours & theirs) / len(ours | theirs)
 
 
 def _kinds(scope: Scope, hits: Sequence[Hit]) -> set[Kind | None]:
