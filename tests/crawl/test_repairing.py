@@ -339,3 +339,9 @@ def test_rows_that_the_spider_slices_keep_their_heading_or_are_not_repaired(proj
 
     serve(f'<table class="stock">{head}{{}}</table>', row)
     assert project.crawl(Sliced).items == shop.products()
+
+
+def test_a_site_with_no_record_in_common_with_the_last_crawl(learned, web):
+    web.pages = shop.pages(shop.NEW, shop.NEW_LINK, range(500, 524))
+
+    assert in_order(learned.crawl(Shop).items) == in_order(shop.products(range(500, 524)))

@@ -9,7 +9,7 @@ from lxml import etree
 
 from vidas.errors import VidasError
 from vidas.repair.engine import Decision, Outcome, mend
-from vidas.repair.page import Page
+from vidas.repair.page import Hit, Page
 from vidas.repair.published import METHODS, relocate
 from vidas.repair.query import Expression, Query
 from vidas.repair.target import Target, scopes_of
@@ -52,8 +52,16 @@ def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page], met
         raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
     if method in METHODS:
         return _by_published(method, expression, next(scope.page for scope, hits in cells if hits), new)
+    now = tuple((scope, tuple(expression.hits(scope.element))) for scope in scopes_of(None, new))
+    before = {_values(hits) for _, hits in cells}
+    if all(any(values := _values(hits)) and values in before for _, hits in now):  # No evidence could say more.
+        return Decision(Outcome.SOUND, cells=now)
     target = Target(Query(expression), sums.added_to(Usual()), old, expression)
     return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
+
+
+def _values(hits: Sequence[Hit]) -> tuple[str, ...]:
+    return tuple(hit.value for hit in hits)
 
 
 def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:
