@@ -105,14 +105,20 @@ def new_pager(page, pages):
     return f"""<nav>{"".join(f'<a href="/?page={number}">{text}</a>' for text, number in links)}</nav>"""
 
 
+def buttons(page, pages):
+    links = [("Zurück", page - 1)] * (page > 1) + [("Weiter", page + 1)] * (page < pages)
+    return "".join(f'<a class="btn" href="/?page={number}">{text}</a>' for text, number in links)
+
+
 @pytest.mark.parametrize(
     ("row", "pager", "cause"),
     [
         (f'<li class="entry">{shop.OLD}</li>', old_pager, "redesign"),
         (f'<li class="book">{shop.OLD}</li>', new_pager, "pagination"),
+        (f'<li class="book">{shop.OLD}</li>', buttons, "pagination"),
         (f"<article>{shop.NEW}</article>", new_pager, "redesign"),
     ],
-    ids=["rows", "pager", "everything"],
+    ids=["rows", "pager", "look-alike buttons", "everything"],
 )
 def test_a_chain_of_list_pages_comes_back_whole_and_in_order(project, web, row, pager, cause):
     web.pages = listing(f'<li class="book">{shop.OLD}</li>', old_pager)

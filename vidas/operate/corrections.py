@@ -112,9 +112,9 @@ class Case:
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
         texts = {text for scope in scopes for text in scope.page.texts}
-        nearest = "".join(f" The nearest is {text!r}." for text in difflib.get_close_matches(value, texts, 1, 0.5))
+        nearest = "".join(f" The nearest is {text!r}." for text in difflib.get_close_matches(value, texts, 1, 0.6))
         urls = ", ".join(dict.fromkeys(scope.page.url for scope in scopes))
-        raise VidasError(f"No selector gives {value!r} on the stored pages.{nearest} They are: {urls}")
+        raise VidasError(f"No selector gives {value!r} on the stored pages.{nearest} The pages: {urls}")
 
 
 def _text(scope: Scope) -> str:

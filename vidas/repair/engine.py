@@ -130,13 +130,23 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return False
     if target.usual.is_link:
         return True
-    if best.weight_of(Sign.VARIETY) <= _NOTICE:
+    if best.weight_of(Sign.VARIETY) <= _NOTICE or _is_look_alike(best):
         return False
     if best.weight_of(Sign.PREFIX) or (len(best.column) == 1 and best.score < _ENOUGH + _ALONE):
         return False
     values = Wording(hit.value for hit in best.hits)
     others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
     return best.weight_of(Sign.SHAPE) > -3.5 and all(best.score >= other.score + _LEAD for other in others)
+
+
+def _is_look_alike(candidate: Candidate) -> bool:
+    """Values of the usual form that all differ from what the same records had, and that nothing vouches for.
+
+    A change of format also changes every value, but then the form is not the usual one.
+    """
+    vouched = max(candidate.weight_of(Sign.LABEL), candidate.weight_of(Sign.WITNESS), candidate.weight_of(Sign.TWIN))
+    is_other = len(candidate.column) > 1 and candidate.weight_of(Sign.CONTINUITY) <= -2.9
+    return is_other and candidate.weight_of(Sign.SHAPE) > 0 and vouched < 3
 
 
 def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]) -> Target | None:

@@ -11,9 +11,9 @@ from vidas.repair.evidence import Judge
 from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
 from vidas.repair.links import links_in
-from vidas.repair.names import own_words
+from vidas.repair.names import own_words, words_in
 from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy, walk
-from vidas.repair.place import label_words, split_label
+from vidas.repair.place import label_key, label_words, split_label
 from vidas.repair.selectors import is_name
 from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
@@ -106,10 +106,20 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
     else:
         for hit in text_hits(element):
             yield hit
-            if target.may_be_cut and hit.after is None and (parts := split_label(hit.value)):
+            if (
+                target.may_be_cut
+                and hit.after is None
+                and (parts := split_label(hit.value))
+                and _is_its_label(target, *parts)
+            ):
                 yield Hit(element, parts[1], is_text=True, prefix=parts[0])
         for name, value in element.items():
             wanted = name in _VALUE_ATTRIBUTES or name.startswith("data-") if old.is_text else name not in _NEVER_VALUES
             wanted &= name not in ("class", "id") or name == old.attribute
             if wanted and is_name(name) and value.strip():
                 yield Hit(element, tidy(value), name)
+
+
+def _is_its_label(target: Target, label: str, value: str) -> bool:
+    """A label names its value, so "Shipping: $4" is no price, whatever its element is called."""
+    return value in target.known or label_key(label) == target.label or not words_in(label).isdisjoint(target.words)

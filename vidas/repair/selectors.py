@@ -162,7 +162,9 @@ class Writer:
             and text.isprintable()
             and not any(map(str.isdigit, text))
         ):
-            yield self._xpath(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", 1.6)
+            # A class that does not say "next" may be the way back's too, on a page that has one.
+            cost = 1.6 if "next" in " ".join(anchor.values()).lower() else 0.4
+            yield self._xpath(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", cost)
 
     def _xpath(self, text: str, cost: float) -> Draft:
         return Draft(text, cost, frozenset(self._scope.xpath(text)), is_css=False)

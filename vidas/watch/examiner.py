@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from statistics import fmean
 
-from vidas.repair.links import LinkRule
-from vidas.repair.page import Hit, Scope
+from vidas.repair.links import LinkRule, page_number
+from vidas.repair.page import Hit, Page, Scope
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
 from vidas.repair.usual import Cells
@@ -57,6 +57,17 @@ class Examiner:
     @cached_property
     def link_rule(self) -> LinkRule:
         return LinkRule(self.known.usual.values)
+
+    @cached_property
+    def _only_leads_on(self) -> bool:
+        """Whether it is a pager that only ever gave a later page than the one it was on."""
+        steps = [(url, link) for url, links in self.known.usual.records.items() for link in links]
+        return self.link_rule.is_paging and all(_is_later(link, url) for url, link in steps)
+
+    def allows(self, link: Hit, page: Page) -> bool:
+        """A pager repaired on the first page has not yet met the link back, which may look just the same."""
+        is_backwards = self._only_leads_on and page_number(page.url) and not _is_later(link.value, page.url)
+        return not is_backwards and self.link_rule.allows(link, page)
 
     def examine(self, visit: Visit) -> None:
         """Choose what answers for the query on this page, and note its hits and whether they are odd."""
@@ -154,6 +165,10 @@ class Examiner:
         self._reviews += 1
         if not is_mended and (beyond := self._reviews - _FREE_REVIEWS[self.known.usual.is_required]) >= 0:
             self._pause = _RECENT << min(beyond, 20)
+
+
+def _is_later(link: str, url: str) -> bool:
+    return (page_number(link) or 0) > (page_number(url) or 0)
 
 
 def _label(hit: Hit, scope: Scope) -> str:

@@ -168,6 +168,6 @@ class Guard:
         """Whether a hit that a repair led to may reach the callback, by the rule for links."""
         examiner = self.examiners.get(query)
         if examiner and examiner.known.usual.is_link:
-            return all(examiner.link_rule.allows(link, page) for link in links_in(hit, page))
+            return all(examiner.allows(link, page) for link in links_in(hit, page))
         is_anchor = hit.element.tag == "a" and (hit.is_element or hit.attribute == "href")
         return not is_anchor or not any(map(is_action, links_in(hit, page)[:1]))

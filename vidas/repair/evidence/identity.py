@@ -36,7 +36,7 @@ def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
     share, changed = fmean(likenesses), fmean(max(0.0, 1 - likeness / _SAME) for likeness in likenesses)
     telling = min(1.0, 0.3 + target.variety) * min(1.0, 0.55 + 0.15 * len(pairs))
     loss = _MOVED_ON if target.usual.most_hits > 1 else min(_CHANGED, 1 + len(pairs))
-    note = f"{share:.0%} of the values of {len(pairs)} records seen before are unchanged"
+    note = f"{share:.0%} of the values are unchanged in the pages or rows seen before ({len(pairs)})"
     weight = _UNCHANGED * share * telling - loss * changed
     yield Evidence(Sign.CONTINUITY, weight, note, share >= _SAME and target.variety > 0.5)
 

@@ -33,6 +33,7 @@ class Sign(StrEnum):
     TAGS = auto()
     TREE = auto()
     LINKED = auto()
+    STRUCK = auto()
     POSITION = auto()
     BULK = auto()
     COUNT = auto()

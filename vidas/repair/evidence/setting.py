@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import islice
 from statistics import fmean
 
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
@@ -61,6 +62,8 @@ def _bearings(judge: Judge, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evide
     (old_scope, old), before, now = judge.target.filled[0], judge.target.survey, survey_of(scope.page)
     price = _LINKED * min(1.0, fmean(len(hit.value) for hit in hits) / _TEASER)
     yield Evidence(Sign.LINKED, -price * abs(now.linked(hits) - before.linked(old)), "only one of them is a link")
+    if _is_struck_out(hits[0]) and not _is_struck_out(old[0]):
+        yield Evidence(Sign.STRUCK, -math.inf, "the page shows them as no longer true")
     if not (scope.is_page and old_scope.is_page):
         return
     then, here = before.distance(old[0].element), now.distance(hits[0].element)
@@ -68,6 +71,10 @@ def _bearings(judge: Judge, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evide
         weight = _POSITION * max(-1.0, 1 - abs(math.asinh(here / _NEARBY) - math.asinh(then / _NEARBY)) / 1.5)
         yield Evidence(Sign.POSITION, weight, "they are as far from the page's main heading as before")
     yield Evidence(Sign.BULK, _BULK * min(before.share(old), now.share(hits), 0.5), "they hold most of the page's text")
+
+
+def _is_struck_out(hit: Hit) -> bool:
+    return any(e.tag in ("s", "del", "strike") for e in (hit.element, *islice(hit.element.iterancestors(), 2)))
 
 
 def follow(judge: Judge, column: Column) -> Iterator[Evidence]:

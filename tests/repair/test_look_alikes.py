@@ -1,0 +1,35 @@
+"""What is like the value, and stands where it stood, but is something else."""
+
+import pytest
+from parsel import Selector
+
+from vidas import repair_selector
+
+
+def pages(markup, numbers):
+    head = '<link rel="canonical" href="https://shop.test/item/{0}"><h1>Item {0}</h1>'
+    return [head.format(n) + markup.format(price=f"${n + 10}.50", other=f"${n + 60}.25") for n in numbers]
+
+
+def values(markup, numbers):
+    old, new = pages('<p><span class="price">{price}</span></p>', range(6)), pages(markup, numbers)
+    xpath = repair_selector(css="span.price::text", old=old, new=new)
+    return [Selector(page).xpath(xpath).get() for page in new] if xpath else None
+
+
+@pytest.mark.parametrize("tag", ["s", "del"])
+def test_a_struck_out_value_is_never_taken(tag):
+    markup = f'<p><{tag} class="old-price">{{other}}</{tag}></p>'
+
+    assert values(markup, range(20, 26)) is None
+    assert values(markup + '<b class="price-now">{price}</b>', range(20, 26)) == [f"${n}.50" for n in range(30, 36)]
+
+
+def test_other_values_of_the_same_form_on_the_same_records_are_not_taken():
+    assert values('<p><span class="shipping-price">{other}</span></p>', range(6)) is None
+    assert values('<p><span class="shelf-price">{price}</span></p>', range(6))[0] == "$10.50"
+
+
+def test_a_value_is_cut_only_from_a_label_that_names_it():
+    assert values('<p><span class="shipping-price">Shipping: {other}</span></p>', range(20, 26)) is None
+    assert values('<p><span class="the-price">Price: {price}</span></p>', range(20, 26))[0] == "$30.50"
