@@ -351,3 +351,16 @@ def test_a_site_with_no_record_in_common_with_the_last_crawl(learned, web):
     web.pages = shop.pages(shop.NEW, shop.NEW_LINK, range(500, 524))
 
     assert in_order(learned.crawl(Shop).items) == in_order(shop.products(range(500, 524)))
+
+
+def test_a_few_unusual_values_do_not_undo_a_repair(project, web):
+    old = '<h1 class="name">{name}</h1><dl><dt>Price</dt><dd><p class="price">{price}</p></dd></dl>'
+    new = old.replace("Price", "Ours").replace('"price"', '"our-price"')
+    web.pages = shop.pages(old, numbers=range(40))
+    project.crawl(Shop)
+    web.pages = shop.pages(lambda n: new.replace("{price}", "Not Available") if n < 5 else new, numbers=range(40))
+
+    crawl = project.crawl(Shop, {"CONCURRENT_REQUESTS": 8})
+
+    assert [item["price"] for item in crawl.items].count("Not Available") == 5
+    assert crawl.verdict == "repaired"

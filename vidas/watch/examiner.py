@@ -35,6 +35,8 @@ class Examiner:
         self.repairs: list[Repair] = []
         #: Set when the item verifier has doubts about the query's field.
         self.is_accused = False
+        #: Set once a review in this run has approved its hits. Some unusual values are then no proof against it.
+        self.is_approved = False
         self._has_children = any(other.query.parent == known.query for other in others)
         self._siblings = [other for other in others if other.query.parent == known.query.parent and other is not known]
         self._labels = {known.usual.label}
@@ -162,6 +164,7 @@ class Examiner:
         """Take the hits that a review approved as normal, and space out the reviews that change nothing."""
         self.is_accused = False
         self._labels.update(_label(hits[0], scope) for scope, hits in cells if hits)
+        self.is_approved |= bool(cells)
         self._reviews += 1
         if not is_mended and (beyond := self._reviews - _FREE_REVIEWS[self.known.usual.is_required]) >= 0:
             self._pause = _RECENT << min(beyond, 20)

@@ -137,6 +137,7 @@ class Guard:
             pages=tuple((page.html, page.url) for page in pages),
             plan=pages[-1].plan,
             suspects=frozenset(query for query in odd if not self.examiners[query].is_paused),
+            approved=frozenset(query for query, examiner in self.examiners.items() if examiner.is_approved),
             rejected=self._rejected,
         )
 

@@ -32,6 +32,8 @@ class Review:
     pages: tuple[tuple[str, str], ...]
     plan: Mapping[Query, Repair]
     suspects: frozenset[Query]
+    #: The queries that an earlier review of this run approved, which are not to be emptied.
+    approved: frozenset[Query]
     rejected: tuple[Repair, ...]
 
     def run(self) -> Result:
@@ -51,6 +53,7 @@ class Review:
         targets: dict[Query, Target] = {}
         for known in self.queries:
             query = known.query
+            refused = [repair.replacement for repair in self.rejected if repair.query == query]
             targets[query] = Target(
                 query,
                 known.usual,
@@ -58,7 +61,7 @@ class Review:
                 current=self.plan[query].replacement if query in self.plan else query.expression,
                 is_suspect=query in self.suspects,
                 fields=known.fields,
-                rejected=frozenset(repair.replacement for repair in self.rejected if repair.query == query),
+                rejected=frozenset([*refused, None] if query in self.approved else refused),
             )
             if query.parent:
                 targets[query.parent].children.append(targets[query])
