@@ -33,3 +33,14 @@ def test_other_values_of_the_same_form_on_the_same_records_are_not_taken():
 def test_a_value_is_cut_only_from_a_label_that_names_it():
     assert values('<p><span class="shipping-price">Shipping: {other}</span></p>', range(20, 26)) is None
     assert values('<p><span class="the-price">Price: {price}</span></p>', range(20, 26))[0] == "$30.50"
+
+
+@pytest.mark.parametrize("frame", ['<p class="c9f2">by {}</p>', '<div class="authors">{}</div>'])
+def test_a_query_for_the_first_of_several_stays_one(frame):
+    names = ["Ada Quill", "Bo Marsh", "Cy Lowell", "Di Ferris"]
+    old = [f'<h1>Book {n}</h1><h3 class="authors">by <a>{name}</a></h3>' for n, name in enumerate(names)]
+    new = [f"<h1>Book {n}</h1>" + frame.format(f"<a>{name}</a>") for n, name in enumerate(names)]
+
+    xpath = repair_selector(xpath="//h3[@class='authors']/a[1]/text()", old=old, new=new)
+
+    assert Selector(frame.format("<a>Ed Vance</a> and <a>Flo Nye</a>")).xpath(xpath).getall() == ["Ed Vance"]

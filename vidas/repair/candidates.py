@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -22,6 +23,8 @@ from vidas.repair.survey import survey_of
 _BRITTLENESS = 0.15
 #: Being the first of several hits is luck, which the next page may not have.
 _LUCK = 4.0
+#: A query that asks for the first of its kind was written for pages with more than these may show.
+_FIRST = re.compile(r"(?:\w\[1\]|\w:first-(?:of-type|child))(?:/text\(\)|/@[\w-]+|::\S+)?$")
 #: Empty elements among the hits would become empty values.
 _BLANKS = 2.0
 #: Each seed is tried in at most so many sets of elements, each written in so many ways if other pages may differ.
@@ -114,6 +117,8 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
             drafts += writer.labelled(seed, label)
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
+        if target.usual.most_hits == 1 and _FIRST.search(target.query.expression.text):
+            drafts = [_first_only(draft, element) for draft in drafts] if element is seed.element else []
         written += [(draft.taking(part), draft.cost + extra) for draft in _likeliest(judge, scope, element, drafts)]
     for expression, cost in written:
         is_lucky = bool(target.usual.first_only or function or seed.prefix) and expression.count(scope.element) > 1
@@ -122,6 +127,14 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
         elif function:
             expression = Expression("xpath", f"{function}({expression.xpath})")
         yield expression, cost + _LUCK * is_lucky
+
+
+def _first_only(draft: Draft, element: Element) -> Draft:
+    """A selector that ends in a bare tag would take the element's siblings too."""
+    tag = str(element.tag)
+    if re.split(r"[ /:]", draft.text)[-1] != tag or next(element.itersiblings(tag, preceding=True), None) is not None:
+        return draft
+    return replace(draft, text=draft.text + (":first-of-type" if draft.is_css else "[1]"))
 
 
 def _is_lasting(judge: Judge, label: Label) -> bool:
