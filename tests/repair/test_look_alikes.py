@@ -39,8 +39,9 @@ def test_a_value_is_cut_only_from_a_label_that_names_it():
 def test_a_query_for_the_first_of_several_stays_one(frame):
     names = ["Ada Quill", "Bo Marsh", "Cy Lowell", "Di Ferris"]
     old = [f'<h1>Book {n}</h1><h3 class="authors">by <a>{name}</a></h3>' for n, name in enumerate(names)]
-    new = [f"<h1>Book {n}</h1>" + frame.format(f"<a>{name}</a>") for n, name in enumerate(names)]
+    new = [f"<h1>Book {n}</h1>" + frame.format(f'<a href="/by?name={n}">{name}</a>') for n, name in enumerate(names)]
 
     xpath = repair_selector(xpath="//h3[@class='authors']/a[1]/text()", old=old, new=new)
 
-    assert Selector(frame.format("<a>Ed Vance</a> and <a>Flo Nye</a>")).xpath(xpath).getall() == ["Ed Vance"]
+    two = '<a href="/by?name=8">Ed Vance</a> and <a href="/by?name=9">Flo Nye</a>'
+    assert Selector(frame.format(two)).xpath(xpath).getall() == ["Ed Vance"]

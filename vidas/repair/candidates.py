@@ -16,7 +16,7 @@ from vidas.repair.place import Label, label_key
 from vidas.repair.query import Expression
 from vidas.repair.scene import Column
 from vidas.repair.seeds import seeds
-from vidas.repair.selectors import Draft, Writer, steadiest
+from vidas.repair.selectors import Draft, Writer, is_name, steadiest
 from vidas.repair.survey import survey_of
 
 #: What a unit of brittleness takes off a score. It settles ties, and should not outweigh evidence.
@@ -130,9 +130,9 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
 
 
 def _first_only(draft: Draft, element: Element) -> Draft:
-    """A selector that ends in a bare tag would take the element's siblings too."""
-    tag = str(element.tag)
-    if re.split(r"[ /:]", draft.text)[-1] != tag or next(element.itersiblings(tag, preceding=True), None) is not None:
+    """The same, but leaving out any siblings of the element's kind that follow it on other pages."""
+    is_first = is_name(element.tag) and next(element.itersiblings(str(element.tag), preceding=True), None) is None
+    if not is_first or draft.text == "." or draft.text.endswith(("[1]", ":first-of-type")) or ":nth-" in draft.text:
         return draft
     return replace(draft, text=draft.text + (":first-of-type" if draft.is_css else "[1]"))
 
