@@ -19,8 +19,9 @@ def listed(prefix):
     return set(re.findall(rf"^\| `({re.escape(prefix)}[\w /]+)", text, re.MULTILINE))
 
 
-def quoted_in(module, pattern):
-    return set(re.findall(f'"({pattern})"', (ROOT / "vidas/crawl" / module).read_text(encoding="utf-8")))
+def quoted(pattern):
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("vidas/**/*.py"))
+    return set(re.findall(f'"({pattern})"', source))
 
 
 def commands(group, prefix):
@@ -31,8 +32,8 @@ def commands(group, prefix):
 
 
 def test_the_reference_is_in_step_with_the_code():
-    assert listed("VIDAS_") == quoted_in("options.py", r"VIDAS_\w+")
-    assert listed("vidas/") == quoted_in("monitor.py", r"vidas/\w+")
+    assert listed("VIDAS_") == quoted(r"VIDAS_\w+")
+    assert listed("vidas/") == quoted(r"vidas/\w+")
     assert listed("vidas ") == set(commands(main, "vidas"))
     assert listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__}
 

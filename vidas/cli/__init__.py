@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import io
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
-from vidas.cli import baselines, demo, feeds, incidents, mend, quarantine, repairs, status, wrap
 from vidas.errors import VidasError
 from vidas.safety import printable
 
@@ -33,16 +34,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for _command in (
-    baselines.baselines,
-    demo.demo,
-    feeds.check,
-    feeds.train,
-    incidents.incidents,
-    mend.mend,
-    quarantine.quarantine,
-    repairs.repairs,
-    status.status,
-    wrap.wrap,
-):
-    main.add_command(_command)
+# Each of this package's modules defines the commands that it adds, in `COMMANDS`.
+for _module in iter_modules(__path__):
+    for _command in getattr(import_module(f"{__name__}.{_module.name}"), "COMMANDS", ()):
+        main.add_command(_command)

@@ -56,3 +56,6 @@ def rollback(spider: str, version: int, site: str | None, project: str | None) -
     """Go back to an earlier version of a baseline."""
     copy = open_desk().roll_back(spider, version, site=site, project=project)
     print_lines([f"The baseline of {spider} is now version {copy}, a copy of version {version}."])
+
+
+COMMANDS = [baselines]

@@ -21,3 +21,6 @@ def demo(keep: Path | None) -> None:
             print_lines([line])
     if keep:
         print_lines(["", f"Look around with: VIDAS_DIR={keep} vidas repairs"])
+
+
+COMMANDS = [demo]

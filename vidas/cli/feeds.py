@@ -90,3 +90,6 @@ def check(paths: tuple[Path, ...], name: str, format: str | None, encoding: str 
     else:
         print_lines(report.describe_check(result))
     sys.exit(FAILURE if result.bad_line_count else NEEDS_ATTENTION if result.alarms else 0)
+
+
+COMMANDS = [check, train]

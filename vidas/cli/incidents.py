@@ -31,3 +31,6 @@ def accept(incident: int) -> None:
     """
     record = open_desk().accept(incident)
     print_lines([f"Incident {incident} is closed: the next run of {record.spider} takes this change to be normal."])
+
+
+COMMANDS = [incidents]

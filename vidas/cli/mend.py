@@ -41,3 +41,6 @@ def mend(
     else:
         print_lines(["No replacement is certain enough. More pages, or the same record before and after, may help."])
     sys.exit(0 if answer else NEEDS_ATTENTION)
+
+
+COMMANDS = [mend]

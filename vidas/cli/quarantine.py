@@ -81,3 +81,6 @@ def discard(ids: tuple[int, ...], spider: str | None) -> None:
 def _require_choice(ids: tuple[int, ...], spider: str | None) -> None:
     if not ids and not spider:
         raise click.UsageError("Name the items by their ids, or all of a spider's with --spider.")
+
+
+COMMANDS = [quarantine]

@@ -89,3 +89,6 @@ def correct(incident: int, query: str, css: str | None, xpath: str | None, value
     print_lines([f"{correction.repair.query.expression} becomes {correction.repair.replacement}"])
     print_lines(f"  {url}: {values[:5] or 'nothing'}" for url, values in correction.preview)
     print_lines(["The next run uses it." if is_final else "If that is right, run this again with --accept."])
+
+
+COMMANDS = [repairs]

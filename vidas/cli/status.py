@@ -38,3 +38,6 @@ def status(as_json: bool) -> None:
             print_lines(["", "`vidas incidents` says what happened."])
     verdicts = {s.verdict for s in statuses}
     sys.exit(FAILURE if "unchecked" in verdicts else NEEDS_ATTENTION if verdicts & {"broken", "unfinished"} else 0)
+
+
+COMMANDS = [status]

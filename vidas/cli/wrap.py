@@ -60,3 +60,6 @@ def _describe(result: Wrapping, output: Path) -> Iterator[str]:
         yield "It has no pager. If the list goes on, give 'start' in the examples or add 'pager' to the wrapper."
     start = "" if wrapper.start else " -a start=ADDRESS"
     yield f"Wrote {output}. Run it with: scrapy crawl wrapper -a wrapper={shlex.quote(str(output))}{start}"
+
+
+COMMANDS = [wrap]

@@ -32,9 +32,9 @@ class Location:
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Location:
-        folder = _read(settings, "VIDAS_DIR", _path, None, "a folder's path") or _default_folder()
-        models = _read(settings, "VIDAS_MODELS_DIR", _path, folder / "models", "a folder's path")
-        return cls(folder, models, _read(settings, "VIDAS_STORE", str, None, "a database URL"))
+        folder = read_setting(settings, "VIDAS_DIR", _path, None, "a folder's path") or _default_folder()
+        models = read_setting(settings, "VIDAS_MODELS_DIR", _path, folder / "models", "a folder's path")
+        return cls(folder, models, read_setting(settings, "VIDAS_STORE", str, None, "a database URL"))
 
     def database(self) -> Database:
         return Database(self.store or self.folder / "vidas.sqlite3")
@@ -54,20 +54,27 @@ class Options:
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Options:
         return cls(
-            mode=_read(
+            mode=read_setting(
                 settings, "VIDAS_REPAIR", lambda v: Mode(v.strip().lower()), Mode.APPLY, "apply, suggest or off"
             ),
-            check_counts=_read(settings, "VIDAS_CHECK_COUNTS", _boolean, True, "True or False"),
-            max_sites=_read(settings, "VIDAS_MAX_SITES", lambda v: _positive(int(v)), 50, "a whole number above 0"),
-            hold_seconds=_read(settings, "VIDAS_HOLD_TIMEOUT", lambda v: _positive(float(v)), 60, "seconds above 0"),
-            method=_read(settings, "VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"),
-            sensitivity=_read(settings, "VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
-            ignored=_read(settings, "VIDAS_IGNORE_FIELDS", _names, (), "a list of fields, or their names with commas"),
-            quarantine=_read(settings, "VIDAS_QUARANTINE", _boolean, False, "True or False"),
+            check_counts=read_setting(settings, "VIDAS_CHECK_COUNTS", boolean, True, "True or False"),
+            max_sites=read_setting(
+                settings, "VIDAS_MAX_SITES", lambda v: positive(int(v)), 50, "a whole number above 0"
+            ),
+            hold_seconds=read_setting(
+                settings, "VIDAS_HOLD_TIMEOUT", lambda v: positive(float(v)), 60, "seconds above 0"
+            ),
+            method=read_setting(settings, "VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"),
+            sensitivity=read_setting(settings, "VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
+            ignored=read_setting(
+                settings, "VIDAS_IGNORE_FIELDS", names, (), "a list of fields, or their names with commas"
+            ),
+            quarantine=read_setting(settings, "VIDAS_QUARANTINE", boolean, False, "True or False"),
         )
 
 
-def _read(settings: BaseSettings, name: str, parse: Callable[[Any], T], default: T, wanted: str) -> T:
+def read_setting(settings: BaseSettings, name: str, parse: Callable[[Any], T], default: T, wanted: str) -> T:
+    """A setting, or else the environment variable of its name. `wanted` ends the message about a wrong value."""
     value = settings.get(name)
     value = os.environ.get(name) if value is None else value
     if value is None or value == "":
@@ -78,11 +85,11 @@ def _read(settings: BaseSettings, name: str, parse: Callable[[Any], T], default:
         raise VidasError(f"{name} is {value!r}; use {wanted}") from None
 
 
-def _boolean(value: object) -> bool:
+def boolean(value: object) -> bool:
     return ["false", "0", "true", "1"].index(str(value).strip().lower()) > 1
 
 
-def _positive(number: Any) -> Any:
+def positive(number: Any) -> Any:
     if not 0 < number < float("inf"):
         raise ValueError(number)
     return number
@@ -94,7 +101,7 @@ def _sensitivity(value: Any) -> float:
     return float(value)
 
 
-def _names(value: Any) -> tuple[str, ...]:
+def names(value: Any) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, value.split(",") if isinstance(value, str) else value)))
 
 

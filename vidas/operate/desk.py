@@ -20,6 +20,7 @@ from vidas.store.records import (
     StatusRecord,
     TouchRecord,
 )
+from vidas.store.status import statuses
 from vidas.watch.baseline import Baseline
 from vidas.watch.incidents import OpenIncident
 from vidas.watch.repairs import State
@@ -40,7 +41,7 @@ class Desk:
     def status(self) -> list[StatusRecord]:
         """Each spider's newest run, the worst first."""
         with self._database.reading() as connection:
-            return sorted(runs.statuses(connection), key=lambda s: (s.verdict.rank, s.spider, s.project))
+            return sorted(statuses(connection), key=lambda s: (s.verdict.rank, s.spider, s.project))
 
     def incidents(self, *, closed_too: bool = False) -> list[IncidentRecord]:
         with self._database.reading() as connection:

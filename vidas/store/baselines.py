@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
-from vidas.store.schema import baselines, samples, sites, spiders
+from vidas.store.schema.watching import baselines, samples, sites, spiders
 from vidas.watch.baseline import Baseline, Sample
 
 VERSIONS_KEPT = 10

@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from vidas.store import repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord
-from vidas.store.schema import incidents, pages, sites, spiders
-from vidas.store.schema import repairs as repairs_table
+from vidas.store.schema.watching import incidents, pages, sites, spiders
+from vidas.store.schema.watching import repairs as repairs_table
 from vidas.watch.baseline import Sample
 from vidas.watch.incidents import Cause, Group, OpenIncident
 from vidas.watch.repairs import State

@@ -38,7 +38,7 @@ class Journal:
         self._memories: dict[str, Memory] = {}
         self._versions: dict[str, int] = {}
         with database.writing() as connection:
-            self._spider_id = find_or_insert(connection, schema.spiders, project=project, name=spider)
+            self._spider_id = find_or_insert(connection, schema.watching.spiders, project=project, name=spider)
             self.run = runs.start(connection, self._spider_id)
 
     def recall(self, models: ModelCache) -> dict[str, Memory]:
@@ -112,7 +112,7 @@ class Journal:
     def _finish_site(
         self, connection: sa.Connection, domain: str, conclude: Callable[[Sequence[OpenIncident]], Conclusion]
     ) -> Entry:
-        site = find_or_insert(connection, schema.sites, spider_id=self._spider_id, domain=domain)
+        site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
         conclusion = conclude(incidents.open_on(connection, site))
         ids = dict(self._memories.get(domain, Memory()).repairs)
         saved = []

@@ -15,7 +15,7 @@ import joblib
 import sqlalchemy as sa
 
 from vidas.store.database import Database, dump, insert, load
-from vidas.store.schema import models
+from vidas.store.schema.watching import models
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profile
 

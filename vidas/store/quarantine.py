@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from vidas.safety import scrub
 from vidas.store.database import dump, insert, load, now
 from vidas.store.records import QuarantineRecord
-from vidas.store.schema import quarantine, spiders
+from vidas.store.schema.watching import quarantine, spiders
 
 
 def count(connection: sa.Connection, spider: int) -> int:

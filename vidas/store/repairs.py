@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import RepairRecord, TouchRecord
-from vidas.store.schema import incidents, repairs, runs, sites, spiders, touches
+from vidas.store.schema.watching import incidents, repairs, runs, sites, spiders, touches
 from vidas.watch.ledger import Pages
 from vidas.watch.repairs import Repair, State
 

@@ -64,8 +64,8 @@ class Trainer:
         model = self._model(profile)
         origin = printable(f"train {feeds.paths[0].name}{' and others' * (len(feeds.paths) > 1)}")
         with self._database.writing() as connection:
-            spider = find_or_insert(connection, schema.spiders, project=_PROJECT, name=self._name)
-            site = find_or_insert(connection, schema.sites, spider_id=spider, domain=_SITE)
+            spider = find_or_insert(connection, schema.watching.spiders, project=_PROJECT, name=self._name)
+            site = find_or_insert(connection, schema.watching.sites, spider_id=spider, domain=_SITE)
             version = baselines.add(connection, site, Baseline(provisional=False, profiles={_KIND: profile}), origin)
         result = replace(self._result(feeds, version), fields=tuple(model.fields), unjudged=model.unjudged)
         created = (f"Created a new store at {self._database.name}.",) * is_new

@@ -1,0 +1,1 @@
+"""Finding the forms on a page, and telling what they and their fields are for."""

@@ -1,0 +1,57 @@
+"""A form as it was found on a page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Control:
+    """One element of a form."""
+
+    #: An input's type as a browser takes it, "select" or "textarea". Whatever sends the form is "submit" or "image".
+    kind: str
+    name: str = ""
+    #: None if the page gives no evidence of one. A button's label is its text.
+    label: str | None = None
+    #: Its index among the page's input, select, textarea and button elements. None for any other element.
+    position: int | None = None
+    #: What it shows or offers: a select's options, a box's value. Never that of a password or a hidden field.
+    values: tuple[str, ...] = ()
+    id: str = ""
+    classes: str = ""
+    placeholder: str = ""
+    title: str = ""
+    autocomplete: str = ""
+    required: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Field:
+    """One thing that a form asks for: a control, or a group of radio buttons or checkboxes. Buttons are not fields."""
+
+    kind: str
+    name: str = ""
+    label: str | None = None
+    #: A select's options, or the labels of a group's members.
+    values: tuple[str, ...] = ()
+    controls: tuple[Control, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Form:
+    #: The page that it is on.
+    url: str = ""
+    #: The absolute address that it is sent to. Empty if it has no form tag.
+    action: str = ""
+    method: str = "get"
+    has_tag: bool = True
+    name: str = ""
+    id: str = ""
+    classes: str = ""
+    #: The text in it and the heading before it, cut short, and the texts of its links.
+    text: str = ""
+    heading: str = ""
+    links: tuple[str, ...] = ()
+    controls: tuple[Control, ...] = ()
+    fields: tuple[Field, ...] = ()

@@ -1,0 +1,8 @@
+"""Forms, their fields and the clusters of these."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

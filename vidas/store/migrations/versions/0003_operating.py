@@ -1,0 +1,8 @@
+"""Schedules, an operator's decisions, and notifications."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

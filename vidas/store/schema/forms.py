@@ -1,0 +1,1 @@
+"""Forms, their fields and the clusters of these."""

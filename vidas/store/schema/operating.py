@@ -1,0 +1,1 @@
+"""Schedules, an operator's decisions, and notifications."""
