@@ -28,7 +28,10 @@ class Control:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Field:
-    """One thing that a form asks for: a control, or a group of radio buttons or checkboxes. Buttons are not fields."""
+    """One thing that a form asks for: a control, or a group of radio buttons or checkboxes.
+
+    Buttons and hidden inputs are controls, but not fields.
+    """
 
     kind: str
     name: str = ""
@@ -44,6 +47,7 @@ class Form:
     url: str = ""
     #: The absolute address that it is sent to. Empty if it has no form tag.
     action: str = ""
+    #: "get", "post" or "dialog". Empty if it has no form tag.
     method: str = "get"
     has_tag: bool = True
     name: str = ""
