@@ -3,11 +3,24 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import programs, servers
 from tests.support.project import Project
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A skipped test is listed by its name. In CI it fails."""
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail"):
+        path, line, reason = report.longrepr
+        report.longrepr = (path, line, f"{item.name}: {reason.removeprefix('Skipped: ')}")
+        if os.environ.get("CI"):
+            report.outcome, report.longrepr = "failed", f"CI skips no test. {reason}"
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -28,3 +41,46 @@ def web():
 @pytest.fixture
 def project(tmp_path, web):
     return Project(tmp_path, web)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of a PostgreSQL server that tests share, without a database's name."""
+    with servers.PostgreSQL() as server:
+        yield server.url
+
+
+@pytest.fixture
+def postgresql_url(postgresql):
+    """The URL of an empty PostgreSQL database."""
+    return servers.new_database(postgresql)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    """The URL of an empty store. The test runs once on each kind."""
+    return f"sqlite:///{tmp_path}/store.db" if request.param == "sqlite" else request.getfixturevalue("postgresql_url")
+
+
+@pytest.fixture
+def redis():
+    """The URL of an empty Redis server."""
+    with servers.running_redis() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The browser's path."""
+    return servers.need(programs.CHROMIUM)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright keeps an event loop running in this thread, so it is stopped before another module's tests."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=servers.CHROMIUM_FLAGS)
+        yield launched
+        launched.close()
