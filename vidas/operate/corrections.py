@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import sqlalchemy as sa
 from cssselect import SelectorError
 from lxml import etree
 
@@ -16,6 +18,8 @@ from vidas.repair.layout import Layout
 from vidas.repair.page import Page, Scope, tidy
 from vidas.repair.query import Expression, Query
 from vidas.repair.target import Target, rows_of, scopes_of, spread
+from vidas.repair.usual import Cells
+from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.watch.baseline import Baseline, KnownQuery, Sample
 from vidas.watch.finding import query_subject
@@ -30,15 +34,21 @@ class Correction:
     preview: list[tuple[str, list[str]]]
 
 
-def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
-    """The incident's query that feeds the field `name` or has it in its text, after its callback."""
-    queries = [
+def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, KnownQuery]]:
+    """The queries that the incident is about, and those under them, each after its callback."""
+    return [
         (callback, known)
         for callback, its_queries in baseline.queries.items()
         for known in its_queries
         if any(query_subject(callback, step) in incident.subjects for step in known.query.lineage)
     ]
-    found = [pair for pair in queries if name in pair[1].fields or name == pair[1].query.expression.text]
+
+
+def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
+    """The incident's query that is the subject `name`, feeds the field `name` or has it in its text."""
+    queries = queries_in(baseline, incident)
+    found = [pair for pair in queries if name == query_subject(pair[0], pair[1].query)]
+    found = found or [pair for pair in queries if name in pair[1].fields or name == pair[1].query.expression.text]
     found = found or [pair for pair in queries if name in pair[1].query.expression.text]
     if len(found) != 1:
         names = [", ".join(known.fields) or known.query.expression.text for _, known in found or queries]
@@ -59,6 +69,27 @@ class Case:
     #: The site's repairs in force, by id.
     repairs: Mapping[int, Repair]
 
+    @classmethod
+    def load(cls, connection: sa.Connection, site: int, incident: OpenIncident, query: str) -> Case:
+        baseline = baselines.get(connection, site, baselines.newest_version(connection, site)) or Baseline()
+        callback, known = find_query(baseline, incident, query)
+        return cls(
+            callback=callback,
+            known=known,
+            samples=baselines.samples_of(connection, site, baseline),
+            pages=incidents.pages_of(connection, incident.id, callback),
+            repairs=repairs.of_site(connection, site, repairs.IN_FORCE),
+        )
+
+    @property
+    def old_pages(self) -> list[Sample]:
+        return [self.samples[digest] for digest in self.known.samples if digest in self.samples]
+
+    @property
+    def replacement(self) -> Expression | None:
+        """That of the query's newest repair in force."""
+        return next((repair.replacement for repair in reversed([*self._repairs_of(self.known.query).values()])), None)
+
     @property
     def superseded(self) -> list[int]:
         return list(self._repairs_of(self.known.query))
@@ -69,14 +100,11 @@ class Case:
     def correct(self, answer: Expression | str) -> Correction:
         """`answer` is a selector, or a value that the query should give on one of the pages."""
         known, new = self.known, [sample.page() for sample in self.pages]
-        old = [self.samples[digest].page() for digest in known.samples if digest in self.samples]
-        if not (new and old and (scopes := self._scopes(new))):
+        old = [sample.page() for sample in self.old_pages]
+        if not (new and old and (scopes := self.scopes(new))):
             raise VidasError(f"No stored page has anything for {known.query} to run on. Correct the query above it.")
         expression = answer if isinstance(answer, Expression) else self._derive(tidy(answer), old, scopes)
-        try:
-            cells = [(scope, known.usual.read(expression, scope)) for scope in scopes]
-        except (SelectorError, etree.XPathError) as error:
-            raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+        cells = self.read(expression, scopes)
         if not (examples := [Example(hits[0].value, scope.page.url) for scope, hits in cells if hits]):
             raise VidasError(f"{expression} finds nothing on the stored pages, such as {new[0].url}.")
         repair = Repair(
@@ -95,7 +123,15 @@ class Case:
         preview = [(page.url, [h.value for scope, hits in cells if scope.page is page for h in hits]) for page in new]
         return Correction(repair, preview)
 
-    def _scopes(self, pages: Sequence[Page]) -> list[Scope]:
+    def read(self, expression: Expression, scopes: Sequence[Scope]) -> Cells:
+        """What the callback would get from `expression` in place of the query."""
+        try:
+            return [(scope, self.known.usual.read(expression, scope)) for scope in scopes]
+        except (SelectorError, etree.XPathError, re.error, ValueError, RecursionError) as error:
+            raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+
+    def scopes(self, pages: Sequence[Page]) -> list[Scope]:
+        """Where the query runs on new pages, given the repairs of the queries above it."""
         scopes = scopes_of(None, pages)
         for step in self.known.query.lineage[:-1]:
             options = [r.replacement for r in self._repairs_of(step).values() if r.replacement] or [step.expression]
