@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import click
 
 from vidas.errors import VidasError
-from vidas.safety import printable, scrub
+from vidas.safety import printable
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -40,9 +39,9 @@ def open_desk() -> Desk:
 
 
 def print_json(value: object) -> None:
-    import msgspec
+    from vidas.operate.exports import to_json
 
-    click.echo(scrub(json.dumps(msgspec.to_builtins(value), indent=2)))
+    click.echo(to_json(value))
 
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
