@@ -30,13 +30,52 @@ def baseline_with(sample, value="Tea"):
     return Baseline(queries={"parse": (known,)})
 
 
-def test_the_migrations_make_the_tables_of_the_schema(database):
-    with database.reading() as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": "vidas_version"})
+def described(connection):
+    """All that the database tells of vidas's tables, in no particular order."""
+    inspector = sa.inspect(connection)
+    return {
+        table: {
+            "columns": {c["name"]: (str(c["type"]), c["nullable"], c["default"]) for c in inspector.get_columns(table)},
+            "key": inspector.get_pk_constraint(table)["constrained_columns"],
+            "references": sorted(
+                (key["constrained_columns"], key["referred_table"], key["referred_columns"], key["options"])
+                for key in inspector.get_foreign_keys(table)
+            ),
+            "unique": sorted(unique["column_names"] for unique in inspector.get_unique_constraints(table)),
+            "indexes": sorted((i["name"], i["column_names"], i["unique"]) for i in inspector.get_indexes(table)),
+            "checks": sorted(check["sqltext"] for check in inspector.get_check_constraints(table)),
+            "never reuses ids": connection.dialect.name != "sqlite" or "AUTOINCREMENT" in definition(connection, table),
+        }
+        for table in inspector.get_table_names()
+        if table != "vidas_version"
+    }
 
+
+def definition(connection, table):
+    return connection.scalar(sa.text("SELECT sql FROM sqlite_master WHERE name = :name"), {"name": table})
+
+
+def test_the_migrations_make_exactly_the_declared_tables(database):
+    with database.writing() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": "vidas_version"})
         assert compare_metadata(context, schema.metadata) == []
         assert context.get_current_revision() == schema.REVISION
+        migrated = described(connection)
+
+        schema.metadata.drop_all(connection)
+        schema.metadata.create_all(connection)
+
+        assert migrated == described(connection)
     assert not database.prepare()
+
+
+def test_stores_can_be_created_at_once_in_one_process(tmp_path):
+    databases = [Database(tmp_path / f"{number}.db") for number in range(6)]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(Database.prepare, databases))
+
+    assert not any(database.prepare() for database in databases)
 
 
 def test_of_several_that_create_a_store_at_once_one_does(url):
@@ -50,6 +89,19 @@ def test_a_store_from_a_newer_vidas_is_left_alone(database):
 
     with pytest.raises(StoreError, match="newer vidas"):
         database.prepare()
+    with pytest.raises(StoreError, match="newer vidas"), database.writing():
+        pass
+
+
+def test_a_reader_sees_one_moment(postgresql_url):
+    database, spiders = Database(postgresql_url), schema.watching.spiders
+    database.prepare()
+
+    with database.reading() as reader:
+        before = reader.execute(spiders.select()).all()
+        database.write(lambda writer: find_or_insert(writer, spiders, project="p", name="s"))
+
+        assert reader.execute(spiders.select()).all() == before == []
 
 
 def test_a_transaction_is_all_or_nothing(database):

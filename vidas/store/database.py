@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,14 +21,35 @@ from vidas.store.schema import REVISION
 
 T = TypeVar("T")
 
-#: How many seconds to wait for a store that is locked or does not answer.
-_PATIENCE = 10
+#: How many seconds to wait for a store that is locked, or for a server that has gone away.
+_PATIENCE = 30
 #: PostgreSQL's advisory lock under which writers take turns, as they do in SQLite. It spells "vidas".
 _WRITE_LOCK = 0x7669646173
+#: libpq's own defaults wait for a host that has vanished for hours, or for ever.
+_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
+#: Alembic keeps the migration in progress in globals, whichever store it is for.
+_MIGRATING = threading.Lock()
+_REVISION = sa.text("SELECT version_num FROM vidas_version")
+
+_DAMAGED = "Restore it from a backup, or move it away to start anew."
+#: By SQLite's name for an error, or by PostgreSQL's code.
+_ADVICE: dict[str | None, str] = {
+    **dict.fromkeys(("SQLITE_BUSY", "55P03"), "Another process is holding it: let that finish, or stop it."),
+    **dict.fromkeys(("SQLITE_FULL", "53100"), "Free some space on its disk."),
+    **dict.fromkeys(("SQLITE_CORRUPT", "SQLITE_NOTADB"), _DAMAGED),
+    **dict.fromkeys(("SQLITE_READONLY", "SQLITE_CANTOPEN"), "Make it and its folder writable, or set VIDAS_DIR."),
+    "SQLITE_IOERR": "Check its disk, and the space left on it.",
+    None: "Check the server, and VIDAS_STORE.",  # It was not reached, or refused the user.
+    "42501": "Grant the user CREATE on the schema, and the use of the vidas_ tables.",
+}
 
 
 class StoreError(VidasError):
     pass
+
+
+class _Interrupted(StoreError):
+    """The connection broke before the commit was sent, so the transaction has left nothing behind."""
 
 
 class Database:
@@ -35,9 +58,12 @@ class Database:
         self._url = _parse(url)
         self.file = Path(self._url.database) if self._url.drivername == "sqlite" and self._url.database else None
         self.name = str(self.file) if self.file else self._url.set(query={}).render_as_string(hide_password=True)
+        timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in self._url.query}
+        arguments: dict[str, Any] = {"timeout": _PATIENCE, "isolation_level": None} if self.file else timeouts
         # With no pool, any thread may use it and nothing stays open during a long crawl.
-        arguments = {"timeout": _PATIENCE, "isolation_level": None} if self.file else {"connect_timeout": _PATIENCE}
         self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
+        self._is_prepared = False
+        self._down_since: float | None = None
 
     def prepare(self) -> bool:
         """Create or migrate the tables. Returns whether the store is new."""
@@ -49,40 +75,94 @@ class Database:
                     f"Cannot make the folder {self.file.parent}: {error.strerror}. Set VIDAS_DIR."
                 ) from error
         with self.reading() as connection:
-            if _revision(connection) == REVISION:
-                return False
-        with self.writing() as connection:
-            revision = _revision(connection)
-            if revision and revision > REVISION:
-                raise StoreError(f"The store at {self.name} was written by a newer vidas. Upgrade vidas to use it.")
-            _migrate(connection)
+            revision = self._revision(connection)
+        if revision != REVISION:
+            # SQLite alters a table by dropping it for a copy, which foreign keys would pass on to its dependants.
+            with self._transaction(["BEGIN IMMEDIATE"] if self.file else _turn_to_write()) as connection:
+                revision = self._revision(connection)
+                _migrate(connection)
+        self._is_prepared = True
         return revision is None
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN", None) as connection:
+        """A transaction that sees the store as it was at one moment."""
+        snapshot = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", f"SET LOCAL lock_timeout = '{_PATIENCE}s'"]
+        with self._transaction(["BEGIN"] if self.file else snapshot) as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        with self._transaction("BEGIN IMMEDIATE", f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})") as connection:
+        """A transaction that is the store's only writer."""
+        opening = ["PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE"] if self.file else _turn_to_write()
+        with self._transaction(opening) as connection:
+            if self._is_prepared:  # A newer vidas may have migrated it since.
+                self._check(connection.scalar(_REVISION))
             yield connection
 
+    def write(self, work: Callable[[sa.Connection], T]) -> T:
+        """Do `work` as `writing` would, but start it again if the server goes away in the middle of it."""
+        for _ in range(2):
+            with suppress(_Interrupted), self.writing() as connection:
+                return work(connection)
+        with self.writing() as connection:
+            return work(connection)
+
     @contextmanager
-    def _transaction(self, sqlite: str, postgresql: str | None) -> Iterator[sa.Connection]:
-        opening = (
-            ["PRAGMA foreign_keys = ON", sqlite] if self.file else [f"SET lock_timeout = '{_PATIENCE}s'", postgresql]
-        )
+    def explaining_errors(self, *, may_have_committed: bool = False) -> Iterator[None]:
+        """Turns the driver's errors into a `StoreError` about this store."""
         try:
-            with self._engine.begin() as connection:
-                for statement in filter(None, opening):
-                    connection.exec_driver_sql(statement)
-                yield connection
+            yield
         except sa.exc.DBAPIError as error:
-            cause = " ".join(str(error.orig).split())
-            raise StoreError(
-                f"The store at {self.name} cannot be used: {cause}. Mend it, or set VIDAS_DIR or VIDAS_STORE."
-            ) from error
+            kind = _Interrupted if error.connection_invalidated and not may_have_committed else StoreError
+            raise kind(f"The store at {self.name} cannot be used: {_explain(error.orig)}") from error
+
+    @contextmanager
+    def _transaction(self, opening: list[str]) -> Iterator[sa.Connection]:
+        with self.explaining_errors(), self._connect() as connection:
+            for statement in opening:
+                connection.exec_driver_sql(statement)
+            yield connection
+            with self.explaining_errors(may_have_committed=True):
+                connection.commit()
+
+    def _connect(self) -> sa.Connection:
+        """A server that has answered before may only be restarting. The patience is for the whole of its absence."""
+        while True:
+            try:
+                connection = self._engine.connect()
+            except sa.exc.OperationalError:
+                self._down_since = since = self._down_since or time.monotonic()
+                if self.file or not self._is_prepared or time.monotonic() - since > _PATIENCE:
+                    raise
+                time.sleep(0.25)
+            else:
+                self._down_since = None
+                return connection
+
+    def _revision(self, connection: sa.Connection) -> str | None:
+        return self._check(connection.scalar(_REVISION)) if sa.inspect(connection).has_table("vidas_version") else None
+
+    def _check(self, revision: str | None) -> str | None:
+        if revision and revision > REVISION:
+            raise StoreError(f"The store at {self.name} was written by a newer vidas. Upgrade vidas to use it.")
+        return revision
+
+
+def _turn_to_write() -> list[str]:
+    return [
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",  # So as to see what the writer before has committed.
+        f"SET LOCAL lock_timeout = '{_PATIENCE}s'",
+        # A writer whose machine has vanished must not keep the others waiting for hours.
+        "SET LOCAL idle_in_transaction_session_timeout = '10min'",
+        f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})",
+    ]
+
+
+def _explain(error: BaseException | None) -> str:
+    code = getattr(error, "sqlstate", "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2]))
+    cause = str(error).strip().partition("\n")[0].rstrip(".")  # PostgreSQL's further lines may quote a row.
+    return f"{cause}. {_ADVICE.get(code, 'Mend it, or set VIDAS_DIR or VIDAS_STORE.')}"
 
 
 def _parse(url: str | Path) -> sa.URL:
@@ -100,19 +180,14 @@ def _parse(url: str | Path) -> sa.URL:
     return parsed
 
 
-def _revision(connection: sa.Connection) -> str | None:
-    if not sa.inspect(connection).has_table("vidas_version"):
-        return None
-    return connection.scalar(sa.text("SELECT version_num FROM vidas_version"))  # type: ignore[no-any-return]
-
-
 def _migrate(connection: sa.Connection) -> None:
     from alembic import command, config
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    command.upgrade(settings, "head")
+    with _MIGRATING:
+        command.upgrade(settings, "head")
 
 
 def now() -> datetime:
@@ -125,7 +200,10 @@ def dump(value: object) -> str:
 
 
 def load(text: str, kind: type[T]) -> T:
-    return msgspec.convert(json.loads(text), kind)
+    try:
+        return msgspec.convert(json.loads(text), kind)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise StoreError(f"The store holds a damaged record: {error}. {_DAMAGED}") from error
 
 
 def insert(connection: sa.Connection, table: sa.Table, **values: Any) -> int:
