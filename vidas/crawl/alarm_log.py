@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -27,10 +29,20 @@ def append_alarms(folder: Path, run: int, incidents: Sequence[IncidentRecord]) -
         return
     path = folder / "alarms.jsonl"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.stat().st_size > MAX_BYTES:
-            path.replace(f"{path}.1")
-        with path.open("ab", buffering=0) as file:  # One write, so that crawls that end together do not interleave.
-            file.write("".join(f"{dump(line)}\n" for line in lines).encode())
+        _append(path, "".join(f"{dump(line)}\n" for line in lines).encode())
     except OSError as error:
         logger.error("Cannot write %s: %s. The alarms are in the store; see `vidas incidents`.", path, error.strerror)
+
+
+def _append(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileNotFoundError):  # It is new, or another crawl has just moved it.
+        if path.stat().st_size > MAX_BYTES:
+            path.replace(f"{path}.1")
+    with path.open("a+b", buffering=0) as file:
+        if size := file.seek(0, os.SEEK_END):
+            file.seek(size - 1)
+            if file.read(1) != b"\n":  # A full disk cut the last line short. It must not spoil the next.
+                content = b"\n" + content
+        while content:  # As a rule one write, so that crawls that end together do not interleave.
+            content = content[file.write(content) :]
