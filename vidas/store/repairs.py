@@ -15,7 +15,8 @@ from vidas.watch.repairs import Repair, State
 
 UNDECIDED = (State.APPLIED, State.SUGGESTED)
 IN_FORCE = (*UNDECIDED, State.ACCEPTED)
-_TOUCHES_KEPT = 30
+#: The runs whose pages a repair remembers, and the retired repairs that a site does.
+_TOUCHES_KEPT, _RETIRED_KEPT = 30, 200
 
 
 def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[int, Repair]:
@@ -29,6 +30,10 @@ def get(connection: sa.Connection, repair: int) -> Repair:
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
+    # A site that renames its classes with each release needs new repairs every time, in an incident that stays open.
+    site = connection.scalar(sa.select(incidents.c.site_id).filter_by(id=incident))
+    of_the_site = repairs.c.incident_id.in_(sa.select(incidents.c.id).filter_by(site_id=site))
+    keep_newest(connection, repairs, _RETIRED_KEPT, of_the_site, repairs.c.state == State.RETIRED)
     return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
 
 
