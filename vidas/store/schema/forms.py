@@ -1,1 +1,92 @@
 """Forms, their fields and the clusters of these."""
+
+from __future__ import annotations
+
+from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import UniqueConstraint as Unique
+
+from vidas.store.schema.columns import metadata, owner, table, text
+
+# An address or a label may be longer than PostgreSQL can index, so rows are found by digests.
+pages = table("vidas_form_pages", text("digest"), text("url"), Unique("digest"))
+
+forms = table(
+    "vidas_forms",
+    text("site"),
+    text("digest"),
+    text("wordings"),  # The ids of its fields' wordings, with spaces between: a search weighs a form by these alone.
+    Column("first_seen", DateTime, nullable=False),
+    Column("last_seen", DateTime, nullable=False),
+    Column("changed_at", DateTime),
+    Column("gone_at", DateTime),
+    # The user's word if there is one, else what was inferred after that many lessons. -1 until then.
+    Column("type", Text, index=True),
+    Column("confidence", Float),
+    Column("lessons", Integer, nullable=False, index=True),
+    text("data"),
+    Unique("site", "digest"),
+)
+
+#: That a form is on a page, and how it was when that page was last seen.
+sightings = table(
+    "vidas_sightings",
+    owner("form_id", "vidas_forms"),
+    owner("page_id", "vidas_form_pages"),
+    text("digest"),
+    text("target"),
+)
+
+changes = table(
+    "vidas_form_changes",
+    owner("form_id", "vidas_forms"),
+    Column("created_at", DateTime, nullable=False),
+    text("url"),
+    text("data"),
+)
+
+#: What the user has said about a form. Each new word replaces the row, so the highest id counts the lessons.
+corrections = table("vidas_form_corrections", owner("form_id", "vidas_forms"), text("data"))
+
+wordings = table("vidas_wordings", text("digest"), text("label"), text("options"), Unique("digest"))
+
+fields = table(
+    "vidas_fields",
+    owner("form_id", "vidas_forms"),
+    Column("number", Integer, nullable=False),
+    Column("wording_id", Integer, ForeignKey("vidas_wordings.id"), nullable=False),
+    text("kind"),
+    text("name"),
+    Column("label", Text),
+    Column("type", Text),
+    Column("confidence", Float),
+    Column("doubt", Float, index=True),  # None unless its type is ambiguous.
+    Column("candidates", Text),
+    Index("ix_vidas_fields_wording", "wording_id", "form_id"),
+)
+
+#: By a piece of text, the wordings that have it, packed.
+postings = Table(
+    "vidas_postings", metadata, Column("key", Text, primary_key=True), Column("entries", LargeBinary, nullable=False)
+)
+
+#: One is ready and in use. The others are being built.
+clusterings = table(
+    "vidas_clusterings",
+    Column("created_at", DateTime, nullable=False),
+    Column("ready", Boolean, nullable=False),
+    # How many wordings it was made from, and how many have been inserted since.
+    Column("size", Integer, nullable=False),
+    Column("inserted", Integer, nullable=False),
+    text("data"),
+)
+
+# No foreign keys: a whole clustering's rows are too many to delete while crawls wait.
+members = Table(
+    "vidas_members",
+    metadata,
+    Column("clustering_id", Integer, primary_key=True),
+    Column("wording_id", Integer, primary_key=True),
+    Column("centroid_id", Integer, nullable=False),
+    Column("inserted", Boolean, nullable=False),  # A cluster with such a member is modified.
+    Index("ix_vidas_members_centroid", "clustering_id", "centroid_id", "wording_id"),
+)

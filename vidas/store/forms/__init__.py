@@ -1,0 +1,1 @@
+"""The forms that have been found, and the index by which they are searched."""

@@ -1,0 +1,41 @@
+"""What the modules of this package share."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from vidas.safety import scrub
+
+T = TypeVar("T")
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def clean(value: Any) -> Any:
+    """Plain data with no credentials in its addresses, and no character that a database refuses."""
+    if isinstance(value, str):
+        return scrub(_UNSTORABLE.sub("\ufffd", value)) if value else value
+    if isinstance(value, dict):
+        return {key: clean(each) for key, each in value.items()}
+    return [clean(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+def batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
+    """By default, few enough to be the parameters of one statement."""
+    iterator = iter(values)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def give_way() -> None:
+    """Pause between two writes. SQLite has no queue: a writer that waits just looks again every tenth of a second."""
+    time.sleep(0.12)

@@ -1,0 +1,192 @@
+"""Bringing the store up to date with what one page has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+import sqlalchemy as sa
+from w3lib.url import canonicalize_url
+
+from vidas.forms.form import Control, Form
+from vidas.forms.identity import differences, essence, kinship, target
+from vidas.forms.similarity import Wording
+from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.forms import corrections
+from vidas.store.forms.clusters import Index
+from vidas.store.forms.records import Outcome, Saved
+from vidas.store.forms.rows import clean, digest
+from vidas.store.schema import forms as tables
+from vidas.store.schema.forms import changes, fields, forms, pages, sightings
+
+_CHANGES_KEPT = 20
+#: For each site, beside those that the user has corrected.
+_GONE_KEPT = 50
+_MAX_SITE = 300
+#: A changed form is compared with this many of those that its page has lost, in their order.
+_MAX_SUSPECTS = 20
+_SECRET = ("password", "hidden")
+
+
+def site_of(url: str) -> str:
+    """The host, without ``www.``, and any unusual port. A file is a site of its own."""
+    try:
+        parts = urlsplit(url)
+        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    except ValueError:
+        return url[-_MAX_SITE:]
+    return (parts.hostname.removeprefix("www.") + port if parts.hostname else url)[-_MAX_SITE:]
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A page and its distinct forms, with nothing left in them that must not be stored."""
+
+    url: str
+    key: str
+    #: By digest.
+    forms: dict[str, Form]
+
+    @classmethod
+    def of(cls, url: str, found: Iterable[Form]) -> Page:
+        url = clean(url).partition("#")[0]
+        distinct: dict[str, Form] = {}
+        for form in map(_storable, found):
+            distinct.setdefault(digest(dump(essence(form))), form)
+        try:
+            return cls(url, digest(canonicalize_url(url)), distinct)
+        except ValueError:
+            return cls(url, digest(url), distinct)
+
+
+def _storable(form: Form) -> Form:
+    def discreet(controls: Sequence[Control]) -> tuple[Control, ...]:
+        return tuple(replace(control, values=()) if control.kind in _SECRET else control for control in controls)
+
+    shown = (
+        replace(field, values=() if field.kind in _SECRET else field.values, controls=discreet(field.controls))
+        for field in form.fields
+    )
+    form = replace(form, controls=discreet(form.controls), fields=tuple(shown))
+    return msgspec.convert(clean(msgspec.to_builtins(form)), Form)
+
+
+def known(connection: sa.Connection, page: Page) -> int | None:
+    return connection.scalar(sa.select(pages.c.id).filter_by(digest=page.key))
+
+
+class Visit:
+    """One page's writes."""
+
+    def __init__(self, index: Index, page: Page) -> None:
+        self._index, self._connection, self._page = index, index.connection, page
+        self._site, self._now = site_of(page.url), now()
+
+    def save(self) -> list[Saved]:
+        execute, page = self._connection.execute, self._page
+        page_id = known(self._connection, page) or insert(self._connection, pages, digest=page.key, url=page.url)
+        before = sa.select(forms.c.id, forms.c.data, sightings.c.digest, sightings.c.target).join(sightings)
+        had = {row.id: row for row in execute(before.where(sightings.c.page_id == page_id).order_by(sightings.c.id))}
+        same = sa.select(forms.c.digest, forms.c.id, forms.c.gone_at).filter_by(site=self._site)
+        stored = {row.digest: row for row in execute(same.where(forms.c.digest.in_(list(page.forms))))}
+        lost = {id: had[id] for id in had if id not in {row.id for row in stored.values()}}
+
+        saved, seen = [], []
+        for key, form in page.forms.items():
+            earlier = None if key in stored and stored[key].id in had else _take_forerunner(key, form, lost)
+            if key in stored:
+                id, outcome = stored[key].id, self._see(stored[key], form, had.get(stored[key].id))
+            elif earlier and earlier.digest != key:
+                id, outcome = earlier.id, Outcome.CHANGED
+                self._change(id, key, form, earlier)
+            else:  # New, or the same as ever here while it has changed on other pages.
+                id, outcome = self._insert(key, form), Outcome.NEW
+            if earlier:
+                given = corrections.of_one(self._connection, earlier.id).moved(load(earlier.data, Form), form)
+                others = given if earlier.id == id else corrections.of_one(self._connection, id)
+                corrections.save(self._connection, id, others.over(given))
+            saved.append(Saved(id, outcome))
+            seen.append({"form_id": id, "page_id": page_id, "digest": key, "target": target(form)})
+
+        execute(sightings.delete().filter_by(page_id=page_id))
+        if seen:
+            execute(sightings.insert(), seen)
+        else:
+            execute(pages.delete().filter_by(id=page_id))
+        return saved + [Saved(id, Outcome.GONE) for id in sorted(had.keys() - {s.id for s in saved}) if self._miss(id)]
+
+    def _see(self, row: sa.Row[Any], form: Form, sighting: sa.Row[Any] | None) -> Outcome:
+        self._update(row.id, last_seen=self._now, gone_at=None)
+        if row.gone_at:
+            self._note(row.id, ["it is back"])
+        elif sighting and sighting.digest == row.digest and sighting.target != target(form):
+            self._update(row.id, data=dump(form))
+            self._note(row.id, [_sent(form)])
+        else:
+            return Outcome.SAME
+        return Outcome.CHANGED
+
+    def _insert(self, key: str, form: Form) -> int:
+        wordings = self._wordings(form)
+        id = insert(self._connection, forms, site=self._site, first_seen=self._now, **self._row(key, form, wordings))
+        self._insert_fields(id, form, wordings)
+        return id
+
+    def _change(self, id: int, key: str, form: Form, earlier: sa.Row[Any]) -> None:
+        wordings = self._wordings(form)
+        self._update(id, **self._row(key, form, wordings))
+        self._connection.execute(fields.delete().filter_by(form_id=id))
+        self._insert_fields(id, form, wordings)
+        self._note(id, differences(load(earlier.data, Form), form) + [_sent(form)] * (earlier.target != target(form)))
+
+    def _miss(self, id: int) -> bool:
+        """Note that a form has left this page. Returns whether that was its last."""
+        if self._connection.scalar(sa.select(sightings.c.id).filter_by(form_id=id).limit(1)):
+            return False
+        self._update(id, gone_at=self._now)
+        self._note(id, ["it is gone"])
+        uncorrected = ~sa.exists().where(tables.corrections.c.form_id == forms.c.id)
+        gone = sa.select(forms.c.id).where(forms.c.site == self._site, forms.c.gone_at.is_not(None), uncorrected)
+        oldest = gone.order_by(forms.c.gone_at.desc(), forms.c.id.desc()).offset(_GONE_KEPT).correlate(None)
+        self._connection.execute(forms.delete().where(forms.c.id.in_(self._connection.scalars(oldest).all())))
+        return True
+
+    def _wordings(self, form: Form) -> list[int]:
+        wordings = [Wording.of(field) for field in form.fields]
+        ids = self._index.add(wordings)
+        return [ids[wording] for wording in wordings]
+
+    def _row(self, key: str, form: Form, wordings: list[int]) -> dict[str, Any]:
+        content = {"digest": key, "data": dump(form), "wordings": " ".join(map(str, wordings))}
+        return {**content, "last_seen": self._now, "lessons": corrections.UNTYPED}
+
+    def _insert_fields(self, id: int, form: Form, wordings: list[int]) -> None:
+        rows = [
+            {"form_id": id, "number": number, "wording_id": wording, "kind": f.kind, "name": f.name, "label": f.label}
+            for number, (f, wording) in enumerate(zip(form.fields, wordings, strict=True), 1)
+        ]
+        if rows:
+            self._connection.execute(fields.insert(), rows)
+
+    def _update(self, id: int, **values: Any) -> None:
+        self._connection.execute(forms.update().filter_by(id=id), values)
+
+    def _note(self, id: int, what: list[str]) -> None:
+        self._update(id, changed_at=self._now)
+        insert(self._connection, changes, form_id=id, created_at=self._now, url=self._page.url, data=dump(what))
+        keep_newest(self._connection, changes, _CHANGES_KEPT, changes.c.form_id == id)
+
+
+def _take_forerunner(key: str, form: Form, lost: dict[int, sa.Row[Any]]) -> sa.Row[Any] | None:
+    """Of the forms that the page had and has no more, the one that has become `form`."""
+    suspects = list(lost.values())[:_MAX_SUSPECTS]
+    scores = {row.id: (row.digest == key) * 2 + kinship(load(row.data, Form), form) for row in suspects}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return lost.pop(best) if best is not None and scores[best] >= 0.5 else None
+
+
+def _sent(form: Form) -> str:
+    return f"it is now sent to {form.action or 'no address'}"
