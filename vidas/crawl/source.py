@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
@@ -58,7 +58,7 @@ def caller(spider: type, expression: str) -> str:
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _written_at(spider: type, xpath: str) -> str:
     for module in _modules(spider):
         for node in literals_of(xpath, _parse(module)):
@@ -83,6 +83,8 @@ def project_root() -> Path:
 @cache
 def _shorten(file: str) -> str:
     path, root = Path(file), project_root()
+    # Scrapyd runs each version of a project from an egg of its own.
+    root = next((folder for folder in path.parents if folder.suffix == ".egg"), root)
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 

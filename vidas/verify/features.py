@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 #: Features are taken from this many characters, so that a huge value costs no more than a long one.
 MAX_LENGTH = 2000
+_MARKS = ".,;:?!"
 
 
 class Features(NamedTuple):
@@ -38,6 +39,21 @@ class Features(NamedTuple):
     word_length: float
 
 
+class _Kinds(dict[int, str]):
+    """For `str.translate`, which is much faster than asking each character: a sign for each kind of character."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        # Some have a case without being letters, as Roman numerals do.
+        upper, lower, other = "AaL" if character.isalpha() else ("U", "u", character if character in _MARKS else " ")
+        kind = "0" if character.isdigit() else upper if character.isupper() else lower if character.islower() else other
+        self[code] = kind
+        return kind
+
+
+_KINDS = _Kinds()
+
+
 @lru_cache(maxsize=1024)
 def features(value: str) -> Features:
     """Describe `value`. The empty string gives all zeros.
@@ -47,12 +63,15 @@ def features(value: str) -> Features:
     """
     text = value[:MAX_LENGTH]
     words = text.split()
-    stop, comma, semicolon, colon, question, exclamation = marks = [text.count(mark) for mark in ".,;:?!"]
-    digits, upper = sum(map(str.isdigit, text)), sum(map(str.isupper, text))
-    capitalised = sum(word[0].isupper() for word in words)
+    kinds = text.translate(_KINDS)
+    stop, comma, semicolon, colon, question, exclamation = marks = [*map(kinds.count, _MARKS)]
+    digits, punctuation = kinds.count("0"), sum(marks)
+    upper, lower = kinds.count("A") + kinds.count("U"), kinds.count("a") + kinds.count("u")
+    letters = kinds.count("A") + kinds.count("a") + kinds.count("L")
+    capitalised = sum([word[0].isupper() for word in words])
     length = len(text) or 1
     return Features(
-        has_punctuation=any(marks),
+        has_punctuation=punctuation > 0,
         starts_upper=text[:1].isupper(),
         all_words_capitalised=0 < capitalised == len(words),
         has_full_stop=stop > 0,
@@ -71,9 +90,9 @@ def features(value: str) -> Features:
         capitalised_words=capitalised,
         word_ratio=len(words) / length,
         digit_ratio=digits / length,
-        punctuation_ratio=sum(marks) / length,
-        letter_ratio=sum(map(str.isalpha, text)) / length,
+        punctuation_ratio=punctuation / length,
+        letter_ratio=letters / length,
         upper_ratio=upper / length,
-        lower_ratio=sum(map(str.islower, text)) / length,
+        lower_ratio=lower / length,
         word_length=sum(map(len, words)) / (len(words) or 1),
     )

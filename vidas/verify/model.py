@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from vidas.verify.classifier import Classifier
 from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.norm import Norm
 from vidas.verify.profile import FieldProfile, Profile, RecordTally, Tally
-from vidas.verify.reader import Judge, Reader
+from vidas.verify.reader import Judge, Reader, fit_classifiers
 from vidas.verify.record import parent_of, text_of
 from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
 from vidas.verify.signs import Rate, Sign
@@ -42,6 +43,15 @@ class FieldModel:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class _Groundwork:
+    """The slow part of training. It rests on the fields' first runs alone, so it seldom has to be done again."""
+
+    texts: dict[str, list[str]]
+    classifiers: dict[str, Classifier]
+    held_out_signs: dict[str, Counter[Sign]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
     fields: dict[str, FieldModel]
     reader: Judge
@@ -49,6 +59,7 @@ class Model:
     #: Every path in the baseline, and those with too few values to be judged.
     paths: frozenset[str]
     unjudged: tuple[str, ...]
+    groundwork: _Groundwork | None
 
     def repeats(self, items: int) -> Rate:
         """How often records would have repeated in the baseline, had its runs been `items` long."""
@@ -59,19 +70,27 @@ class Model:
         return Rate(round(share * total), total)
 
 
-def train(profile: Profile, method: str = DEFAULT) -> Model:
-    """Make the model of `profile`. The same profile and method always give the same model."""
+def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None) -> Model:
+    """Make the model of `profile`. The same profile and method always give the same model.
+
+    An `earlier` model of the same method only saves time.
+    """
     method = check_method(method)
     watched = _watched(profile)
     fields = {path: own for path, own in watched.items() if len(own.origin.sample) >= MIN_VALUES}
     texts = {path: [*map(text_of, own.origin.sample)] for path, own in fields.items()}
     reader: Judge
+    groundwork = earlier.groundwork if earlier else None
     if method == DEFAULT:
-        reader = Reader(texts, {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()})
-        hits = _held_out_signs(texts)
+        if not groundwork or [*groundwork.texts.items()] != [*texts.items()]:
+            groundwork = _Groundwork(
+                texts=texts, classifiers=fit_classifiers(texts), held_out_signs=_held_out_signs(texts)
+            )
+        later = {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()}
+        reader, hits = Reader(texts, later, groundwork.classifiers), groundwork.held_out_signs
         usual = {path: _usual_signs(own.origin, reader.norms[path], hits[path]) for path, own in fields.items()}
     else:
-        from vidas.verify.voter import Voter  # It loads scikit-learn, which a saved default model does without.
+        from vidas.verify.voter import Voter  # It loads scikit-learn, which the default method does without.
 
         reader = Voter(texts, method)
         usual = {path: {Sign.MISSING: _missing(own.origin), Sign.REJECTED: Rate()} for path, own in fields.items()}
@@ -81,6 +100,7 @@ def train(profile: Profile, method: str = DEFAULT) -> Model:
         records=profile.records,
         paths=frozenset(profile.fields),
         unjudged=tuple(path for path in watched if path not in fields),
+        groundwork=groundwork,
     )
 
 
@@ -109,7 +129,8 @@ def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sig
     hits = {path: Counter[Sign]() for path in texts}
     for fold in range(_FOLDS):
         cuts = {path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS) for path, own in texts.items()}
-        reader = Reader({path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()}, {})
+        rest = {path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()}
+        reader = Reader(rest, {}, fit_classifiers(rest))
         for path, (start, end) in cuts.items():
             hits[path].update(sign for signs in reader.read(path, texts[path][start:end]) for sign in signs)
     return hits

@@ -28,14 +28,22 @@ def peer_groups(paths: Sequence[str]) -> list[Sequence[str]]:
     return [paths[len(paths) * group // groups : len(paths) * (group + 1) // groups] for group in range(groups)]
 
 
+def fit_classifiers(texts: Mapping[str, Sequence[str]]) -> dict[str, Classifier]:
+    """For each field, the classifier of its group."""
+    classifiers: dict[str, Classifier] = {}
+    for peers in peer_groups(list(texts)):
+        classifiers |= dict.fromkeys(peers, fit_classifier({path: texts[path] for path in peers}))
+    return classifiers
+
+
 class Reader:
     """Learns from the `texts` of each field, and from `later` ones how it has drifted."""
 
-    def __init__(self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]], classifiers: dict[str, Classifier]
+    ) -> None:
         self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
-        self._classifiers: dict[str, Classifier] = {}
-        for peers in peer_groups(list(texts)):
-            self._classifiers |= dict.fromkeys(peers, fit_classifier({path: texts[path] for path in peers}))
+        self._classifiers = classifiers
 
     def peers(self, path: str) -> tuple[str, ...]:
         """The fields that `path` is told apart from, and itself."""

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import contains
 
 from vidas.verify.features import features
 
@@ -20,11 +21,17 @@ _MISFIT = 5
 def _bins(value: str) -> tuple[int, ...]:
     found = features(value)
     counts, ratios = (*found[_FLAGS:17], found.word_length), found[17:23]
-    return (
-        *map(int, found[:_FLAGS]),
-        *(round(3 * math.log2(1 + count)) for count in counts),
-        *(round(8 * math.sqrt(ratio)) for ratio in ratios),
-    )
+    return (*found[:_FLAGS], *map(_count_bin, counts), *map(_ratio_bin, ratios))
+
+
+@lru_cache(maxsize=4096)
+def _count_bin(count: float) -> int:
+    return round(3 * math.log2(1 + count))
+
+
+@lru_cache(maxsize=4096)
+def _ratio_bin(ratio: float) -> int:
+    return round(8 * math.sqrt(ratio))
 
 
 class Shape:
@@ -44,7 +51,7 @@ class Shape:
 
     def novelty(self, value: str) -> int:
         """How many of the 24 features fall outside everything seen; 0 if nothing was seen."""
-        return sum(found not in weights for found, weights in zip(_bins(value), self._weights, strict=False))
+        return len(self._weights) - sum(map(contains, self._weights, _bins(value)))
 
     def fits(self, value: str) -> bool:
         return self.novelty(value) < _MISFIT
