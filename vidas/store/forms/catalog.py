@@ -36,8 +36,7 @@ class Catalog:
                 with self._database.writing() as connection:
                     Index.current(connection, create=True).add(batch)
                 give_way()
-        with self._database.writing() as connection:
-            return Visit(Index.current(connection, create=True), page).save()
+        return self._database.write(lambda connection: Visit(Index.current(connection, create=True), page).save())
 
     def recluster(
         self, *, n: int | None = None, radius: float | None = None, progress: Progress = lambda done, total: None

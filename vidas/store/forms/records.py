@@ -128,3 +128,19 @@ class Counts:
     modified_clusters: int
     ambiguous_fields: int
     corrected_forms: int
+
+
+@dataclass(frozen=True, slots=True)
+class FieldMatch:
+    #: The label of the field that was asked for.
+    query: str
+    field: FieldRecord
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    form: FormRecord
+    #: The mean similarity of the fields that were asked for, with 0 for one that has no match.
+    score: float
+    fields: tuple[FieldMatch, ...]
