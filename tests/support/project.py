@@ -103,17 +103,18 @@ class Project:
         defaults |= {} if plain else {"ADDONS": {"vidas.Addon": 500}}
         self.web.requests.clear()
         arguments.setdefault("_url", self.web.url)
-        self._run(_crawl, spider, QUIET | defaults | (settings or {}), arguments, prepare)
+        self.run(_crawl, spider, QUIET | defaults | (settings or {}), arguments, prepare)
         items = [json.loads(line) for line in feed.read_text().split("\n") if line] if feed.exists() else []
         found = pickle.loads(stats.read_bytes()) if stats.exists() else {}
         return Crawl(items, found, log.read_text(), list(self.web.requests))
 
     def scrapy(self, *words):
         """Run Scrapy's own command line, and return what it printed."""
-        self._run(_scrapy, words)
+        self.run(_scrapy, words)
         return (self.folder / "output.txt").read_text()
 
-    def _run(self, function, *arguments):
+    def run(self, function, *arguments):
+        """Call `function` with the project's folder and `arguments`, in a process of its own."""
         self._process = PROCESSES.Process(target=function, args=(self.folder, *arguments))
         self._process.start()
         self._process.join(180)
