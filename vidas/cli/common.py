@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vidas.errors import VidasError
+from vidas.operate import times
 from vidas.safety import printable
 
 if TYPE_CHECKING:
@@ -20,6 +21,25 @@ FAILURE, NEEDS_ATTENTION = 1, 3
 NUMBER = click.IntRange(1, 2**31 - 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
+project_option = click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")
+
+
+class Parsed(click.ParamType):
+    """A value that `parse` reads, or refuses with a `VidasError`."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except VidasError as error:
+            self.fail(printable(str(error)), param, ctx)
+
+
+DURATION = Parsed("duration", times.parse_duration)
 
 
 def load_settings() -> Settings:
@@ -31,17 +51,26 @@ def load_settings() -> Settings:
         raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
 
 
-def open_desk() -> Desk:
+def open_desk(*, create: bool = False) -> Desk:
     from vidas.crawl.options import Location
     from vidas.operate.desk import Desk
 
-    return Desk(Location.from_settings(load_settings()).database())
+    database = Location.from_settings(load_settings()).database()
+    if create:
+        database.prepare()
+    return Desk(database)
 
 
 def print_json(value: object) -> None:
     from vidas.operate.exports import to_json
 
     click.echo(to_json(value))
+
+
+def print_csv(records: Iterable[object], columns: Sequence[str]) -> None:
+    from vidas.operate.exports import to_csv
+
+    click.echo(to_csv(records, columns), nl=False)
 
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:

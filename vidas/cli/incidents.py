@@ -1,36 +1,198 @@
 from __future__ import annotations
 
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
 import click
 
-from vidas.cli.common import NUMBER, json_option, open_desk, print_blocks, print_json, print_lines
+from vidas.cli.common import (
+    DURATION,
+    NUMBER,
+    Parsed,
+    csv_option,
+    json_option,
+    open_desk,
+    print_blocks,
+    print_csv,
+    print_json,
+    print_lines,
+    project_option,
+)
+from vidas.errors import VidasError
+from vidas.operate.times import parse_moment
+
+if TYPE_CHECKING:
+    from vidas.operate.desk import Desk
+    from vidas.store.incidents import Filter
+    from vidas.store.records import IncidentRecord
+
+# Spelled out, so that --help need not load the store.
+CAUSES = ("redesign", "field-swap", "field-gone", "pagination", "blocked", "unreachable", "spider-error", "bad-values")
+STATES = ("new", "acknowledged", "muted", "recovered", "accepted", "false-alarm", "dropped")
+_POLL_SECONDS = 1
+
+_incident = click.argument("incident", type=NUMBER)
+_note = click.option("--note", default="", help="A few words to keep with the incident.")
 
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "closed_too", is_flag=True, help="Include the closed ones.")
+@click.option("--state", "states", type=click.Choice(STATES), multiple=True, help="The first three are open.")
+@click.option("--spider", help="Only this spider's.")
+@project_option
+@click.option("--cause", type=click.Choice(CAUSES))
+@click.option("--since", type=Parsed("time", parse_moment), help="Open at some time since: 2026-03-01 (UTC) or 7d.")
+@click.option("--until", type=Parsed("time", partial(parse_moment, end_of_day=True)), help="Opened by this date.")
+@click.option("--limit", type=NUMBER, metavar="N", help="Only the newest N.")
+@click.option("-f", "--follow", is_flag=True, help="Go on to print each one that opens or changes, until Ctrl-C.")
 @json_option
+@csv_option
 @click.pass_context
-def incidents(context: click.Context, closed_too: bool, as_json: bool) -> None:
-    """Show the open incidents, or accept one as the new normal."""
-    if context.invoked_subcommand:
-        return
-    from vidas.crawl.report import describe_incident
+def incidents(
+    context: click.Context,
+    closed_too: bool,
+    states: tuple[str, ...],
+    spider: str | None,
+    project: str | None,
+    cause: str | None,
+    since: datetime | None,
+    until: datetime | None,
+    limit: int | None,
+    follow: bool,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Show, follow or export incidents, oldest first, or decide on one.
 
-    found = open_desk().incidents(closed_too=closed_too)
+    Closed ones are left out unless you ask for them, by --all, by their state or by a date.
+    """
+    if context.invoked_subcommand:
+        if any(context.params.values()):
+            raise click.UsageError(f"`vidas incidents {context.invoked_subcommand}` takes its options after its name.")
+        return
+    if as_csv and (as_json or follow):
+        raise click.UsageError("--csv goes with neither --json nor --follow.")
+    from vidas.crawl.report import describe_incident
+    from vidas.operate.incident_rows import COLUMNS, row
+    from vidas.store.incidents import OPEN, Filter
+    from vidas.store.records import IncidentState
+    from vidas.watch.incidents import Cause
+
+    wanted = Filter(
+        states=tuple(map(IncidentState, states)) or (() if closed_too or since or until else OPEN),
+        project=project,
+        spider=spider,
+        cause=Cause(cause) if cause else None,
+        since=since,
+        until=until,
+    )
+    if follow:
+        _follow(open_desk(), wanted, limit, as_json)
+        return
+    found = open_desk().incidents(wanted, limit=limit)[::-1]
     if as_json:
         print_json(found)
+    elif as_csv:
+        print_csv(map(row, found), COLUMNS)
     else:
-        print_blocks(map(describe_incident, found), if_none="No incidents." if closed_too else "No open incidents.")
+        if_none = "No open incidents." if wanted == Filter(states=OPEN) else "No incidents."
+        print_blocks(map(describe_incident, found), if_none=if_none)
+
+
+def _follow(desk: Desk, wanted: Filter, limit: int | None, as_json: bool) -> None:
+    from vidas.crawl.report import describe_incident
+    from vidas.store.database import dump
+
+    with suppress(KeyboardInterrupt):
+        for incident in _changes(desk, wanted, limit):
+            print_lines([dump(incident)] if as_json else [*describe_incident(incident), ""])
+
+
+def _changes(desk: Desk, wanted: Filter, limit: int | None) -> Iterator[IncidentRecord]:
+    feed = desk.follow(wanted, limit=limit)
+    yield from feed.newest
+    print_lines(["Following; Ctrl-C stops."], err=True)
+    has_failed = False
+    while True:
+        time.sleep(_POLL_SECONDS)
+        try:
+            yield from feed.poll()
+            has_failed = False
+        except VidasError as error:  # A store that is locked or restarting will be back.
+            print_lines([] if has_failed else [f"{error} Still trying."], err=True)
+            has_failed = True
 
 
 @incidents.command()
-@click.argument("incident", type=NUMBER)
-def accept(incident: int) -> None:
+@_incident
+@json_option
+def show(incident: int, as_json: bool) -> None:
+    """Show one incident, open or closed."""
+    from vidas.crawl.report import describe_incident
+
+    record = open_desk().incident(incident)
+    print_json(record) if as_json else print_lines(describe_incident(record))
+
+
+@incidents.command()
+@_incident
+@_note
+def acknowledge(incident: int, note: str) -> None:
+    """Say that someone is on an incident. It stays open."""
+    open_desk().acknowledge(incident, note=note)
+    print_lines([f"Incident {incident} is acknowledged."])
+
+
+@incidents.command()
+@_incident
+@click.option("--for", "duration", type=DURATION, default="1d", show_default=True, help="How long, such as 6h or 1w.")
+@_note
+def mute(incident: int, duration: timedelta, note: str) -> None:
+    """Hear nothing of an incident for a while.
+
+    No notification is sent about it, even if it closes and comes back, and it does not make `vidas status` exit
+    with 3. Runs keep their verdicts, and `vidas crawl` its exit codes.
+    """
+    from vidas.crawl.report import moment
+
+    until = open_desk().mute(incident, duration, note=note).muted_until
+    print_lines([f"Incident {incident} is muted until {moment(until) if until else 'now'}."])
+
+
+@incidents.command()
+@_incident
+def unmute(incident: int) -> None:
+    """End a mute."""
+    open_desk().unmute(incident)
+    print_lines([f"Incident {incident} is not muted."])
+
+
+@incidents.command()
+@_incident
+@_note
+def accept(incident: int, note: str) -> None:
     """Close an incident because the change is the new normal.
 
-    Its repairs stay in force and raise no more alarms. The rest of what it is about is learned anew in the next run.
+    Its repairs stay in force and raise no more alarms.
     """
-    record = open_desk().accept(incident)
+    record = open_desk().accept(incident, note=note)
     print_lines([f"Incident {incident} is closed: the next run of {record.spider} takes this change to be normal."])
+
+
+@incidents.command("false-alarm")
+@_incident
+@_note
+def false_alarm(incident: int, note: str) -> None:
+    """Close an incident because nothing was wrong.
+
+    The same thing raises no more alarms, and other damage still does. Its repairs are rejected.
+    """
+    record = open_desk().false_alarm(incident, note=note)
+    print_lines([f"Incident {incident} is closed as a false alarm: for {record.spider}, this is normal from now on."])
 
 
 COMMANDS = [incidents]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from vidas.safety import printable
-from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
+from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState, RepairRecord
 from vidas.verify.alarm import Example
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State
@@ -22,7 +23,7 @@ _VERDICTS = {
     Verdict.BROKEN: "Items are missing or wrong.",
     Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
 }
-_CAUSES = {
+CAUSES = {
     Cause.REDESIGN: "the site's markup has changed",
     Cause.FIELD_SWAP: "fields have changed places",
     Cause.FIELD_GONE: "the site no longer shows a field",
@@ -31,6 +32,12 @@ _CAUSES = {
     Cause.UNREACHABLE: "the site or its pages cannot be reached",
     Cause.SPIDER_ERROR: "the fault seems to be in the spider",
     Cause.BAD_VALUES: "values no longer look as they did",
+}
+CLOSINGS = {
+    IncidentState.RECOVERED: "a run showed that it is over",
+    IncidentState.ACCEPTED: "the change was accepted",
+    IncidentState.FALSE_ALARM: "it was a false alarm",
+    IncidentState.DROPPED: "its baseline was reset or its spider retired",
 }
 
 
@@ -60,6 +67,21 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"
+
+
+def span(seconds: float) -> str:
+    """Roughly, in the largest unit that fits.
+
+    >>> span(86_000), span(5400), span(20)
+    ('1d', '1.5h', '20s')
+    """
+    units = (("d", 86400), ("h", 3600), ("m", 60))
+    name, size = next((unit for unit in units if seconds >= 0.97 * unit[1]), ("s", 1))
+    return f"{round(seconds / size, 1 if seconds < 10 * size else None):g}{name}"
+
+
 def headline(alarm: AlarmRecord) -> str:
     if alarm.query:
         return printable(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
@@ -67,10 +89,11 @@ def headline(alarm: AlarmRecord) -> str:
 
 
 def describe_incident(incident: IncidentRecord) -> Iterator[str]:
-    state = "closed" if incident.closed_at else "mended" if incident.mended else "not mended"
-    age = "new" if incident.runs == 1 else f"in {incident.runs} runs since {incident.opened_at:%Y-%m-%d %H:%M} UTC"
-    yield f"Incident {incident.id}, {incident.cause}: {_CAUSES[incident.cause]}"
-    yield f"  {incident.spider} on {incident.site}; {state}; {age}"
+    age = f"in {count(incident.runs, 'run')} since {moment(incident.opened_at)}"
+    yield f"Incident {incident.id}, {incident.cause}: {CAUSES[incident.cause]}"
+    yield f"  {incident.spider} on {incident.site}; {_state(incident)}; {age}"
+    if incident.note:
+        yield f"  Note: {incident.note}"
     if incident.fields:
         yield f"  Fields: {', '.join(incident.fields)}"
     in_force = [repair for repair in incident.repairs if repair.state not in (State.REJECTED, State.RETIRED)]
@@ -81,6 +104,15 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
         yield from (f"      {_offer(repair)}" for repair in its_repairs)
         if alarm.source:
             yield f"      in      {alarm.source}"
+
+
+def _state(incident: IncidentRecord) -> str:
+    if incident.closed_at:
+        return f"closed {moment(incident.closed_at)}, as {CLOSINGS[incident.state]}"
+    words = ["mended" if incident.mended else "not mended"]
+    words += ["acknowledged"] if incident.acknowledged_at else []
+    words += [f"muted until {moment(incident.muted_until)}"] if incident.muted_until else []
+    return ", ".join(words)
 
 
 def describe_examples(before: Sequence[str], after: Sequence[Example], *, addresses: int = 1) -> Iterator[str]:

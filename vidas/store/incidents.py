@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from vidas.store import repairs
+from vidas.store import decisions, outbox, repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
-from vidas.store.records import AlarmRecord, IncidentRecord
+from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
+from vidas.store.schema.operating import decisions as decisions_table
 from vidas.store.schema.watching import incidents, pages, sites, spiders
 from vidas.store.schema.watching import repairs as repairs_table
 from vidas.watch.baseline import Sample
 from vidas.watch.incidents import Cause, Group, OpenIncident
 from vidas.watch.repairs import State
 
+OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
 _CLOSED_KEPT = 200
+_JOINED = incidents.join(sites).join(spiders).outerjoin(decisions_table)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,19 @@ class _Data:
     subjects: tuple[str, ...]
     fields: tuple[str, ...]
     alarms: tuple[AlarmRecord, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filter:
+    """Which incidents. What is left out matches all."""
+
+    states: Collection[IncidentState] = ()
+    project: str | None = None
+    spider: str | None = None
+    cause: Cause | None = None
+    #: Those that were open at some moment from `since`, and before `until`.
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
@@ -49,9 +65,24 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
     )
     values = {"cause": group.cause, "last_seen_at": now(), "data": dump(data)}
     if group.continues is None:
-        return insert(connection, incidents, site_id=site, opened_at=now(), runs=1, **values)
+        muted_until = _standing_mute(connection, site, group)
+        incident = insert(connection, incidents, site_id=site, opened_at=now(), runs=1, **values)
+        if muted_until:
+            decisions.record(connection, incident, muted_until=muted_until)
+        outbox.add(connection, outbox.Notice(_spider_of(connection, site), "opened", incident))
+        return incident
     connection.execute(incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values))
     return earlier.id
+
+
+def _standing_mute(connection: sa.Connection, site: int, group: Group) -> datetime | None:
+    """Trouble that comes and goes opens an incident each time. A mute holds for those that bring nothing new."""
+    (earlier,) = _records(connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1) or [None]
+    return earlier.muted_until if earlier and set(group.fields) <= set(earlier.fields) else None
+
+
+def _spider_of(connection: sa.Connection, site: int) -> int:
+    return int(connection.execute(sa.select(sites.c.spider_id).filter_by(id=site)).scalar_one())
 
 
 def set_pages(connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]) -> None:
@@ -65,35 +96,67 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
     return [Sample(row.url, bytes(row.body)) for row in rows]
 
 
-def close(connection: sa.Connection, site: int, ids: Iterable[int]) -> None:
+def close(
+    connection: sa.Connection, site: int, ids: Iterable[int], how: IncidentState = IncidentState.RECOVERED
+) -> None:
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
         connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
         connection.execute(pages.delete().filter_by(incident_id=incident))
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
-    # An operator's decision is remembered for good, and so is the incident that it belongs to.
+        decisions.record(connection, incident, resolution=how)
+        outbox.add_closing(connection, _spider_of(connection, site), *records(connection, ids=[incident]))
+    # An operator's decision on a repair is remembered for good, and so is the incident that it belongs to.
     decided = sa.select(repairs_table.c.incident_id).where(repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED]))
     is_spent = (incidents.c.site_id == site, incidents.c.closed_at.is_not(None), incidents.c.id.not_in(decided))
     keep_newest(connection, incidents, _CLOSED_KEPT, *is_spent)
 
 
-def records(
-    connection: sa.Connection, *, ids: Iterable[int] | None = None, only_open: bool = False
+def records(connection: sa.Connection, *, ids: Iterable[int]) -> list[IncidentRecord]:
+    """Oldest first."""
+    return _records(connection, incidents.c.id.in_(ids))[::-1]
+
+
+def find(connection: sa.Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[IncidentRecord]:
+    """Newest first."""
+    return _records(connection, *_conditions(wanted), newest=limit, offset=offset)
+
+
+def count(connection: sa.Connection, wanted: Filter) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(_JOINED).where(*_conditions(wanted))) or 0
+
+
+def versions(connection: sa.Connection, wanted: Filter) -> dict[int, tuple[str, int]]:
+    """Each incident's state and number of runs: a cheap way to see which have changed."""
+    query = sa.select(incidents.c.id, decisions.state(), incidents.c.runs).select_from(_JOINED)
+    return {number: (state, runs) for number, state, runs in connection.execute(query.where(*_conditions(wanted)))}
+
+
+def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
+    equal = ((spiders.c.project, wanted.project), (spiders.c.name, wanted.spider), (incidents.c.cause, wanted.cause))
+    conditions = [column == value for column, value in equal if value is not None]
+    if wanted.states:
+        conditions.append(decisions.state().in_(wanted.states))
+    if wanted.since:
+        conditions.append(incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= decisions.naive(wanted.since)))
+    if wanted.until:
+        conditions.append(incidents.c.opened_at < decisions.naive(wanted.until))
+    return conditions
+
+
+def _records(
+    connection: sa.Connection, *where: sa.ColumnElement[bool], newest: int | None = None, offset: int = 0
 ) -> list[IncidentRecord]:
-    query = (
-        sa.select(incidents, sites.c.domain, spiders.c.project, spiders.c.name)
-        .select_from(incidents.join(sites).join(spiders))
-        .where(
-            sa.true() if ids is None else incidents.c.id.in_(ids),
-            incidents.c.closed_at.is_(None) if only_open else sa.true(),
-        )
-    )
+    decided = decisions_table.c["acknowledged_at", "muted_until", "note"]
+    query = sa.select(incidents, sites.c.domain, spiders.c.project, spiders.c.name, *decided, decisions.state())
+    query = query.select_from(_JOINED).where(*where).order_by(incidents.c.id.desc()).limit(newest).offset(offset)
     found = []
-    for row in connection.execute(query.order_by(incidents.c.id)).all():
+    for row in connection.execute(query).all():
         data, its_repairs = load(row.data, _Data), repairs.records(connection, incident=row.id)
         rejected = {r.query for r in its_repairs if r.state is State.REJECTED}
         rejected -= {r.query for r in its_repairs if r.state is State.APPLIED}
+        is_muted = row.muted_until and row.muted_until > now()
         found.append(
             IncidentRecord(
                 id=row.id,
@@ -107,6 +170,10 @@ def records(
                 last_seen_at=row.last_seen_at.replace(tzinfo=UTC),
                 closed_at=row.closed_at and row.closed_at.replace(tzinfo=UTC),
                 runs=row.runs,
+                state=IncidentState(row.state),
+                acknowledged_at=row.acknowledged_at and row.acknowledged_at.replace(tzinfo=UTC),
+                muted_until=row.muted_until.replace(tzinfo=UTC) if is_muted else None,
+                note=row.note or "",
                 alarms=data.alarms,
                 repairs=tuple(its_repairs),
             )

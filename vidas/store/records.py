@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from vidas.verify.alarm import Example, Symptom
 from vidas.watch.finding import Finding
@@ -70,6 +71,20 @@ class TouchRecord:
     urls: tuple[str, ...]
 
 
+class IncidentState(StrEnum):
+    """The first three are open."""
+
+    NEW = "new"
+    ACKNOWLEDGED = "acknowledged"
+    MUTED = "muted"
+    #: A run showed that it is over.
+    RECOVERED = "recovered"
+    ACCEPTED = "accepted"
+    FALSE_ALARM = "false-alarm"
+    #: Its baseline was reset, or its spider retired.
+    DROPPED = "dropped"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IncidentRecord:
     id: int
@@ -83,6 +98,12 @@ class IncidentRecord:
     last_seen_at: datetime
     closed_at: datetime | None
     runs: int
+    state: IncidentState
+    acknowledged_at: datetime | None
+    #: None once the time has passed.
+    muted_until: datetime | None
+    #: What the operator wrote with the latest decision.
+    note: str
     #: Those of the last run that it showed in.
     alarms: tuple[AlarmRecord, ...]
     repairs: tuple[RepairRecord, ...]
@@ -92,14 +113,26 @@ class IncidentRecord:
 class StatusRecord:
     project: str
     spider: str
+    #: This and the next five are of the newest run that has ended or died, or else of the one that is running.
     verdict: Verdict
     #: Scrapy's reason for closing, or what stopped vidas.
     reason: str
-    started_at: datetime
+    #: None if the spider has a schedule and has never run.
+    started_at: datetime | None
     ended_at: datetime | None
     items: int
     alarms: int
     open_incidents: int
+    running: bool
+    #: The seconds between runs, as stated or as seen, and when the next should start. None with no rhythm.
+    interval: int | None
+    due_at: datetime | None
+    overdue: bool
+    retired: bool
+    #: All that in a word: the verdict, "overdue", "running" or "retired"; or, for a broken run whose incidents the
+    #: operator has dealt with, "muted" or "settled".
+    state: str
+    needs_attention: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

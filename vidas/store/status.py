@@ -2,37 +2,114 @@
 
 from __future__ import annotations
 
-from datetime import UTC
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
-from vidas.store.records import StatusRecord
+from vidas.store import decisions
+from vidas.store.database import load, now
+from vidas.store.records import IncidentState, StatusRecord
+from vidas.store.runs import SILENCE
+from vidas.store.schema import operating
+from vidas.store.schema.operating import schedules
 from vidas.store.schema.watching import alarms, incidents, runs, sites, spiders
+from vidas.watch.rhythm import Due, Schedule, due
 from vidas.watch.run import Verdict
 
+_URGENT = (Verdict.UNCHECKED, Verdict.BROKEN, Verdict.UNFINISHED, "overdue")
+_WORST_FIRST = (*_URGENT, Verdict.REPAIRED, "muted", "settled", Verdict.LEARNING, "running", Verdict.HEALTHY, "retired")
+_SINCE_RETIRED = runs.c.id > sa.func.coalesce(schedules.c.retired_after, 0)
 
-def statuses(connection: sa.Connection) -> list[StatusRecord]:
-    """Each spider's newest run."""
-    newest = sa.select(sa.func.max(runs.c.id)).group_by(runs.c.spider_id).correlate(None)
-    raised = sa.select(sa.func.count()).where(alarms.c.run_id == runs.c.id).scalar_subquery()
-    still_open = (
-        sa.select(sa.func.count())
-        .select_from(incidents.join(sites))
-        .where(sites.c.spider_id == spiders.c.id, incidents.c.closed_at.is_(None))
-        .scalar_subquery()
+
+def names(connection: sa.Connection) -> dict[int, tuple[str, str]]:
+    """Each spider's project and name, by id."""
+    return {row.id: (row.project, row.name) for row in connection.execute(spiders.select())}
+
+
+def statuses(connection: sa.Connection, ids: Collection[int] | None = None) -> dict[int, StatusRecord]:
+    """By the spider's id, the worst first."""
+    open_incidents = _open_incidents(connection)
+    query = _query().where(sa.true() if ids is None else spiders.c.id.in_(ids))
+    found = {row.spider: _record(row, open_incidents[row.spider]) for row in connection.execute(query)}
+
+    def rank(spider: int) -> tuple[object, ...]:
+        record, its_incidents = found[spider], open_incidents[spider]
+        is_seen_to = not its_incidents[IncidentState.NEW]
+        return _WORST_FIRST.index(record.state), is_seen_to, not its_incidents.total(), record.spider, record.project
+
+    return {spider: found[spider] for spider in sorted(found, key=rank)}
+
+
+def _open_incidents(connection: sa.Connection) -> defaultdict[int, Counter[str]]:
+    """By spider, how many are in each state."""
+    query = sa.select(sites.c.spider_id, decisions.state()).where(incidents.c.closed_at.is_(None))
+    found = defaultdict[int, Counter[str]](Counter)
+    for spider, state in connection.execute(query.select_from(incidents.join(sites).outerjoin(operating.decisions))):
+        found[spider][state] += 1
+    return found
+
+
+def _query() -> sa.Select[*tuple[Any, ...]]:
+    def of_its_runs(column: sa.ColumnElement[Any], *where: sa.ColumnElement[bool]) -> sa.ScalarSelect[Any]:
+        its = sa.select(column).select_from(runs).where(runs.c.spider_id == spiders.c.id, *where)
+        return its.correlate(spiders, schedules).scalar_subquery()
+
+    is_alive = runs.c.ended_at.is_(None) & (runs.c.seen_at >= now() - SILENCE)
+    newest = sa.func.max(runs.c.id)
+    start = sa.cast(sa.cast(sa.extract("epoch", runs.c.started_at), sa.BigInteger), sa.Text)
+    shown = runs.alias("shown")
+    shown_id = sa.func.coalesce(of_its_runs(newest, ~is_alive), of_its_runs(newest))
+    return sa.select(
+        spiders.c.id.label("spider"),
+        *spiders.c["project", "name"],
+        *schedules.c["stated_at", "data", "retired_after"],
+        *shown.c["verdict", "reason", "started_at", "ended_at"],
+        shown.c["items"].label("item_count"),
+        sa.select(sa.func.count()).where(alarms.c.run_id == shown.c.id).scalar_subquery().label("alarms"),
+        of_its_runs(newest, is_alive).label("alive"),
+        shown.c.id.label("run"),
+        of_its_runs(sa.func.aggregate_strings(start, " "), _SINCE_RETIRED).label("starts"),
+    ).select_from(spiders.outerjoin(schedules).outerjoin(shown, shown.c.id == shown_id))
+
+
+def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str]) -> StatusRecord:
+    schedule = load(row.data, Schedule) if row.data else Schedule()
+    stated_at = int(row.stated_at.replace(tzinfo=UTC).timestamp()) if row.stated_at else 0
+    next_run = due(schedule, sorted(map(int, (row.starts or "").split())), stated_at)
+    state = _state(row, open_incidents, next_run)
+    return StatusRecord(
+        project=row.project,
+        spider=row.name,
+        verdict=Verdict(row.verdict or Verdict.LEARNING),
+        reason=row.reason or "",
+        started_at=row.started_at and row.started_at.replace(tzinfo=UTC),
+        ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
+        items=row.item_count or 0,
+        alarms=row.alarms,
+        open_incidents=open_incidents.total(),
+        running=row.alive is not None,
+        interval=next_run.every if next_run else None,
+        due_at=datetime.fromtimestamp(next_run.at, UTC) if next_run else None,
+        overdue=_is_past(next_run),
+        retired=state == "retired",
+        state=state,
+        needs_attention=state in _URGENT,
     )
-    query = sa.select(runs, spiders.c.project, spiders.c.name, raised.label("alarms"), still_open.label("incidents"))
-    return [
-        StatusRecord(
-            project=row.project,
-            spider=row.name,
-            verdict=Verdict(row.verdict),
-            reason=row.reason,
-            started_at=row.started_at.replace(tzinfo=UTC),
-            ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
-            items=row._mapping["items"],
-            alarms=row.alarms,
-            open_incidents=row.incidents,
-        )
-        for row in connection.execute(query.select_from(runs.join(spiders)).where(runs.c.id.in_(newest)))
-    ]
+
+
+def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], next_run: Due | None) -> str:
+    if row.retired_after is not None and not row.starts:
+        return "retired"
+    state: str = row.verdict or Verdict.LEARNING.value
+    if row.alive is not None and row.alive == row.run:
+        state = "running"
+    elif state == Verdict.BROKEN and open_incidents[IncidentState.MUTED] == open_incidents.total():
+        state = "muted" if open_incidents.total() else "settled"
+    return "overdue" if _is_past(next_run) and state not in _URGENT else state
+
+
+def _is_past(next_run: Due | None) -> bool:
+    return next_run is not None and now().replace(tzinfo=UTC).timestamp() > next_run.deadline

@@ -1,0 +1,116 @@
+"""Finding incidents, and deciding on them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from vidas.errors import VidasError
+from vidas.operate.desk.base import BaseDesk, NotFoundError, open_incident
+from vidas.operate.desk.spiders import find_spiders
+from vidas.safety import printable
+from vidas.store import baselines, decisions, incidents, repairs
+from vidas.store.database import Database, now
+from vidas.store.incidents import OPEN, Filter
+from vidas.store.records import IncidentRecord, IncidentState
+from vidas.watch.repairs import State
+from vidas.watch.teaching import forget
+
+_OPEN_ONES = Filter(states=OPEN)
+_MAX_NOTE = 1000
+
+
+class Feed:
+    """The newest incidents, and then the changes to them. Both come oldest first."""
+
+    def __init__(self, database: Database, wanted: Filter, limit: int | None) -> None:
+        self._database = database
+        self._states = set(wanted.states or IncidentState)
+        self._in_any_state = replace(wanted, states=())
+        with database.reading() as connection:
+            find_spiders(connection, wanted.spider, wanted.project)
+            self._seen = incidents.versions(connection, self._in_any_state)
+            self.newest = incidents.find(connection, wanted, limit)[::-1]
+
+    def poll(self) -> list[IncidentRecord]:
+        """Those that have opened, shown in another run, or entered or left a wanted state since the last call."""
+        with self._database.reading() as connection:
+            current = incidents.versions(connection, self._in_any_state)
+            earlier = {number: self._seen.get(number, (IncidentState.NEW, 0)) for number in current}
+            changed = [n for n in current if current[n] != earlier[n] and self._states & {current[n][0], earlier[n][0]}]
+            found = incidents.records(connection, ids=changed)
+        self._seen = current
+        return found
+
+
+class IncidentDesk(BaseDesk):
+    def incidents(
+        self, wanted: Filter = _OPEN_ONES, *, limit: int | None = None, offset: int = 0
+    ) -> list[IncidentRecord]:
+        """Newest first. A spider or project that the store does not know is an error, not a quiet night."""
+        with self._database.reading() as connection:
+            find_spiders(connection, wanted.spider, wanted.project)
+            return incidents.find(connection, wanted, limit, offset)
+
+    def count_incidents(self, wanted: Filter = _OPEN_ONES) -> int:
+        with self._database.reading() as connection:
+            return incidents.count(connection, wanted)
+
+    def incident(self, incident: int) -> IncidentRecord:
+        with self._database.reading() as connection:
+            if not (found := incidents.records(connection, ids=[incident])):
+                raise NotFoundError(f"There is no incident {incident}. `vidas incidents --all` lists them.")
+            return found[0]
+
+    def follow(self, wanted: Filter = _OPEN_ONES, *, limit: int | None = None) -> Feed:
+        return Feed(self._database, wanted, limit)
+
+    def acknowledge(self, incident: int, *, note: str = "") -> IncidentRecord:
+        """Say that someone is on it. It stays open, and its spider still needs attention."""
+        with self._database.writing() as connection:
+            _decide(connection, incident, note, acknowledged_at=now())
+        return self.incident(incident)
+
+    def mute(self, incident: int, duration: timedelta, *, note: str = "") -> IncidentRecord:
+        """For a while, send nothing about it, or its return, and do not count it against its spider's status."""
+        with self._database.writing() as connection:
+            _decide(connection, incident, note, muted_until=now() + duration)
+        return self.incident(incident)
+
+    def unmute(self, incident: int) -> IncidentRecord:
+        """End a mute, also on a closed incident, where it waits for the trouble to return."""
+        self.incident(incident)
+        with self._database.writing() as connection:
+            decisions.record(connection, incident, muted_until=None)
+        return self.incident(incident)
+
+    def accept(self, incident: int, *, note: str = "") -> IncidentRecord:
+        """Close an incident as the new normal. Its repairs are accepted."""
+        return self._settle(incident, note, IncidentState.ACCEPTED, State.ACCEPTED)
+
+    def false_alarm(self, incident: int, *, note: str = "") -> IncidentRecord:
+        """Close an incident because nothing was wrong. Its repairs, which were not needed, are rejected."""
+        return self._settle(incident, note, IncidentState.FALSE_ALARM, State.REJECTED)
+
+    def _settle(self, incident: int, note: str, how: IncidentState, repairs_become: State) -> IncidentRecord:
+        with self._closing() as connection:
+            site, change = open_incident(connection, incident)
+            _decide(connection, incident, note)
+            its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
+            repairs.set_state(connection, its_repairs, repairs_become, among=repairs.UNDECIDED)
+            if baseline := baselines.get(connection, site, baselines.newest_version(connection, site)):
+                accepted = repairs.of_site(connection, site, [State.ACCEPTED]).values()
+                baselines.add(connection, site, forget(baseline, change, accepted), f"incident {incident}, {how}")
+            incidents.close(connection, site, [incident], how)
+        return self.incident(incident)
+
+
+def _decide(connection: sa.Connection, incident: int, note: str, **decision: object) -> None:
+    if len(note) > _MAX_NOTE:
+        raise VidasError(f"The note has {len(note)} characters. Keep it to {_MAX_NOTE}.")
+    open_incident(connection, incident)
+    if note.strip():
+        decision["note"] = printable(" ".join(note.split()))
+    decisions.record(connection, incident, **decision)

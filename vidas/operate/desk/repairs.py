@@ -1,0 +1,76 @@
+"""Repairs: seeing, accepting, rejecting and correcting them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from vidas.errors import VidasError
+from vidas.operate.corrections import Case, Correction
+from vidas.operate.desk.base import BaseDesk, NotFoundError, open_incident
+from vidas.operate.diffs import diff
+from vidas.repair.query import Expression
+from vidas.store import incidents, repairs
+from vidas.store.records import IncidentState, RepairRecord, TouchRecord
+from vidas.watch.repairs import State
+
+
+class RepairDesk(BaseDesk):
+    def repairs(self, *, ended_too: bool = False) -> list[RepairRecord]:
+        with self._database.reading() as connection:
+            return repairs.records(connection, states=tuple(State) if ended_too else repairs.IN_FORCE)
+
+    def repair(self, repair: int) -> tuple[RepairRecord, list[TouchRecord]]:
+        """A repair, and the pages whose items it touched."""
+        with self._database.reading() as connection:
+            if not (found := repairs.records(connection, ids=[repair])):
+                raise NotFoundError(f"There is no repair {repair}. `vidas repairs --all` lists them.")
+            return found[0], repairs.touched(connection, repair)
+
+    def reject(self, repair: int) -> RepairRecord:
+        """Stop using a repair, and never propose it, or another that finds the same values, again."""
+        with self._database.writing() as connection:
+            repairs.set_state(connection, [repair], State.REJECTED, among=tuple(State))
+        return self.repair(repair)[0]
+
+    def accept_repair(self, repair: int) -> RepairRecord:
+        """Keep a repair in force with no more alarms. Its incident closes if nothing else in it is left open."""
+        record, _ = self.repair(repair)
+        if record.state is State.RETIRED:
+            raise VidasError(f"Repair {repair} is retired: the spider or the site no longer needs it.")
+        with self._closing() as connection:
+            repairs.set_state(connection, [repair], State.ACCEPTED, among=tuple(State))
+            _close_if_settled(connection, record.incident)
+        return self.repair(repair)[0]
+
+    def diff(self, ids: Sequence[int] = ()) -> str:
+        """These repairs, or all those in force that replace a query, as a patch to the spiders' source."""
+        records = [self.repair(number)[0] for number in ids] or [r for r in self.repairs() if r.replacement]
+        if len({(record.source, record.query) for record in records}) < len(records):
+            raise VidasError("Two repairs replace one query, each on its own layout. Name the ones to paste by id.")
+        with self._database.reading() as connection:
+            return "".join(diff(repairs.get(connection, record.id) for record in records))
+
+    def correct(self, incident: int, query: str, answer: Expression | str, *, accept: bool = False) -> Correction:
+        """Try the operator's selector, or one found from a right value, on the incident's stored pages.
+
+        `query` is a field's name or a part of the query's text. With `accept`, the result becomes a repair.
+        """
+        with self._database.reading() as connection:
+            case = Case.load(connection, *open_incident(connection, incident), query)
+        correction = case.correct(answer)
+        if accept:
+            with self._closing() as connection:
+                repairs.set_state(connection, case.superseded, State.RETIRED, among=repairs.IN_FORCE)
+                repairs.add(connection, incident, correction.repair, State.ACCEPTED)
+                _close_if_settled(connection, incident)
+        return correction
+
+
+def _close_if_settled(connection: sa.Connection, number: int) -> None:
+    (incident,) = incidents.records(connection, ids=[number])
+    accepted = {repair.query for repair in incident.repairs if repair.state is State.ACCEPTED}
+    is_undecided = any(repair.state in repairs.UNDECIDED for repair in incident.repairs)
+    if not (incident.closed_at or is_undecided) and all(alarm.query in accepted for alarm in incident.alarms):
+        incidents.close(connection, open_incident(connection, number)[0], [number], IncidentState.ACCEPTED)

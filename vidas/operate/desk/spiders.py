@@ -1,0 +1,71 @@
+"""How the spiders stand, and when they are expected to run."""
+
+from __future__ import annotations
+
+import sqlalchemy as sa
+
+from vidas.errors import VidasError
+from vidas.operate.desk.base import BaseDesk, NotFoundError, drop_incidents
+from vidas.store import runs, schedules, status
+from vidas.store.records import StatusRecord
+from vidas.watch.rhythm import Schedule
+
+_NAMES_SHOWN = 20
+
+
+class SpiderDesk(BaseDesk):
+    def status(
+        self, spider: str | None = None, *, project: str | None = None, retired_too: bool = False
+    ) -> list[StatusRecord]:
+        """How each spider stands, the worst first. One that is asked for by name is given even if it is retired."""
+        with self._database.reading() as connection:
+            is_narrowed = spider is not None or project is not None
+            found = status.statuses(connection, find_spiders(connection, spider, project) if is_narrowed else None)
+        return [record for record in found.values() if retired_too or spider or not record.retired]
+
+    def report_lapses(self, spider: str | None = None, *, project: str | None = None) -> None:
+        """Notify of each spider that is overdue, unfinished or unchecked, once for each lapse."""
+        with self._closing() as connection:
+            ids = None if spider is None and project is None else find_spiders(connection, spider, project)
+            for number, record in status.statuses(connection, ids).items():
+                schedules.report_lapses(connection, number, record)
+
+    def schedule(self, spider: str, schedule: Schedule, *, project: str | None = None) -> StatusRecord:
+        with self._database.writing() as connection:
+            number = _one_spider(connection, spider, project)
+            schedules.state(connection, number, schedule)
+            return status.statuses(connection, [number])[number]
+
+    def enrol(self, spider: str, project: str) -> None:
+        """Make a spider known before its first run, so that it can have a schedule."""
+        with self._database.writing() as connection:
+            schedules.enrol(connection, project, spider)
+
+    def retire(self, spider: str, *, project: str | None = None) -> StatusRecord:
+        """Expect no more runs, and close the spider's incidents. Its next run, if any, brings it back."""
+        with self._closing() as connection:
+            number = _one_spider(connection, spider, project)
+            schedules.retire(connection, number)
+            record = status.statuses(connection, [number])[number]
+            for site in runs.all_sites(connection, spider):
+                if site.project == record.project:
+                    drop_incidents(connection, site.id)
+        return record
+
+
+def find_spiders(connection: sa.Connection, spider: str | None, project: str | None) -> list[int]:
+    found = status.names(connection)
+    for place, (noun, wanted) in enumerate((("project", project), ("spider", spider))):
+        known = sorted({names[place] for names in found.values()})
+        if wanted is not None and wanted not in known:
+            shown = ", ".join(known[:_NAMES_SHOWN]) + (" and more" if known[_NAMES_SHOWN:] else "")
+            raise NotFoundError(f"The store knows no {noun} {wanted!r}. It knows: {shown or 'none'}.")
+        found = {number: names for number, names in found.items() if wanted in (None, names[place])}
+    return list(found)
+
+
+def _one_spider(connection: sa.Connection, spider: str, project: str | None) -> int:
+    found, *others = find_spiders(connection, spider, project)
+    if others:
+        raise VidasError(f"Several projects have a spider named {spider!r}. Name one with --project.")
+    return found
