@@ -1,0 +1,110 @@
+"""What a form is for, going by built-in knowledge alone."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vidas.forms.form import Field, Form
+from vidas.forms.inference.answers import Chances
+from vidas.forms.inference.field_hints import in_context, own_scores, softmax
+from vidas.forms.inference.knowledge import knowledge
+from vidas.forms.inference.parts import BOXES, parts, shape
+
+_BUTTONS, _ACTION, _NAMES, _HEADING, _FIELD_NAMES, _TEXT, _PAGE = 4.0, 3.0, 3.0, 2.5, 1.5, 1.5, 1.0
+#: Each further source of the same evidence counts for less.
+_ECHO = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A form as built-in knowledge sees it."""
+
+    form: Form
+    parts: list[Field]
+    #: How sure each of the signs in forms.toml is.
+    signs: Chances
+    form_types: Chances
+    #: For each part.
+    meanings: list[Chances]
+
+
+def read(form: Form) -> Reading:
+    found = parts(form)
+    own = [own_scores(part) for part in found]
+    signs = _signs(form, found, [softmax(scores) for scores in own])
+    scores = _said(form, found)
+    for form_type, weights in knowledge().signs.items():
+        scores[form_type] += sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
+    form_types = softmax(scores) if found else {}
+    return Reading(form, found, signs, form_types, [softmax(scores) for scores in in_context(found, own, form_types)])
+
+
+def as_types(meanings: Chances) -> Chances:
+    types: defaultdict[str, float] = defaultdict(float)
+    for meaning, chance in meanings.items():
+        types[knowledge().types[meaning]] += chance
+    return types
+
+
+def path(url: str) -> str:
+    """What follows the host."""
+    return url.partition("//")[2].partition("/")[2] if "//" in url else url
+
+
+def _signs(form: Form, found: Sequence[Field], meanings: Sequence[Chances]) -> Chances:
+    signs: defaultdict[str, float] = defaultdict(float)
+    for chances in meanings:
+        for name, chance in (*chances.items(), *as_types(chances).items()):
+            signs[name] = max(signs[name], chance)
+    shapes = Counter(map(shape, found))
+    boxes = sum(shapes[name] for name in BOXES)
+    traits = {
+        "a form": True,
+        "get": form.method == "get",
+        "no box": boxes == 0,
+        "one box": boxes == 1,
+        "three boxes": boxes >= 3,
+        "many boxes": boxes >= 5,
+        "several lists": shapes["list"] > max(1, boxes),
+        "a password": shapes["secret"] or signs["password"],
+        "several passwords": shapes["secret"] > 1,
+        "a name": max(signs["full name"], signs["first name"], signs["last name"]),
+    }
+    for link in form.links:
+        traits.update({f"link to {name}": strength for name, strength in knowledge().form_phrases.read(link).items()})
+    return {name: min(float(value), 1.0) for name, value in (signs | traits).items() if value > 0.01}
+
+
+def _said(form: Form, found: Sequence[Field]) -> defaultdict[str, float]:
+    """The score of each type from the form's words."""
+    evidence: defaultdict[str, list[float]] = defaultdict(list)
+    for texts, weight in _texts(form, found):
+        best: dict[str, float] = {}
+        for text in texts:
+            for name, strength in knowledge().form_phrases.read(text).items():
+                best[name] = max(best.get(name, 0), strength)
+        for name, strength in best.items():
+            evidence[name].append(weight * strength)
+    scores: defaultdict[str, float] = defaultdict(float)
+    for name, weights in evidence.items():
+        scores[name] = sum(weight * _ECHO**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
+    return scores
+
+
+def _texts(form: Form, found: Sequence[Field]) -> Iterator[tuple[Sequence[str | None], float]]:
+    buttons = [control for control in form.controls if control.kind in ("submit", "image")]
+    yield [button.label for button in buttons[:1]], _BUTTONS
+    yield [button.label for button in buttons[1:]], _TEXT
+    yield [text for button in buttons[:1] for text in (button.name, button.id, button.classes, *button.values)], _TEXT
+    yield [path(form.action)], _PAGE if form.action == form.url else _ACTION
+    yield [form.name, form.id, form.classes], _NAMES
+    yield [form.heading], _HEADING
+    yield [text for part in found if shape(part) in BOXES for text in (part.name, part.controls[0].id)], _FIELD_NAMES
+    yield [control.name for control in form.controls if control.kind == "hidden"], _PAGE
+    text = form.text
+    for link in filter(None, form.links):  # Links lead to other forms.
+        text = text.replace(link, " ", 1)
+    yield [text], _TEXT
+    yield [path(form.url)], _PAGE
