@@ -8,7 +8,7 @@ from vidas.forms.form import Form
 from vidas.forms.similarity import Wording
 from vidas.store.database import Database
 from vidas.store.forms.clusters import Index
-from vidas.store.forms.reclustering import Progress, Reclustering, is_due
+from vidas.store.forms.reclustering import Progress, Reclustering, is_due, silent
 from vidas.store.forms.records import Saved
 from vidas.store.forms.rows import batches, give_way
 from vidas.store.forms.saving import Page, Visit, known
@@ -38,13 +38,11 @@ class Catalog:
                 give_way()
         return self._database.write(lambda connection: Visit(Index.current(connection, create=True), page).save())
 
-    def recluster(
-        self, *, n: int | None = None, radius: float | None = None, progress: Progress = lambda done, total: None
-    ) -> None:
+    def recluster(self, *, n: int | None = None, radius: float | None = None, progress: Progress = silent) -> None:
         """Searches and insertions use the old clusters until the new ones are complete."""
         Reclustering(self._database, n=n, radius=radius).run(progress)
 
-    def recluster_if_due(self, *, progress: Progress = lambda done, total: None) -> bool:
+    def recluster_if_due(self, *, progress: Progress = silent) -> bool:
         """Recluster if enough has changed, and no one else is at it. Call it after a batch of pages."""
         with self._database.reading() as connection:
             due = is_due(connection)

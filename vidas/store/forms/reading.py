@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from vidas.errors import VidasError
 from vidas.forms.form import Field, Form
 from vidas.forms.identity import Corrections
 from vidas.forms.similarity import fold
@@ -27,7 +28,12 @@ _MEMBERS_SHOWN = 8
 
 
 def chosen(
-    *, site: str | None = None, type: str | None = None, text: str | None = None, changed: bool = False, gone: bool = False
+    *,
+    site: str | None = None,
+    type: str | None = None,
+    text: str | None = None,
+    changed: bool = False,
+    gone: bool = False,
 ) -> sa.ColumnElement[bool]:
     """The forms that meet every condition. `text` is part of a field's label or options."""
     conditions: list[sa.ColumnElement[bool]] = [~_PRESENT if gone else _PRESENT]
@@ -54,10 +60,12 @@ def ids(
     return list(connection.scalars(sa.select(forms.c.id).where(which).order_by(forms.c.id).offset(offset).limit(limit)))
 
 
-def form(connection: sa.Connection, id: int) -> Form | None:
+def form(connection: sa.Connection, id: int) -> Form:
     """As it was detected."""
     data = connection.scalar(sa.select(forms.c.data).filter_by(id=id)) if 0 < id < 2**31 else None
-    return None if data is None else load(data, Form)
+    if data is None:
+        raise VidasError(f"There is no form {id}. `vidas forms list` lists them.")
+    return load(data, Form)
 
 
 def records(connection: sa.Connection, ids: Sequence[int]) -> dict[int, FormRecord]:
@@ -165,7 +173,9 @@ def _record(row: sa.Row[Any], typed: list[sa.Row[Any]], given: Corrections) -> F
         last_seen=_utc(row.last_seen),
         changed_at=row.changed_at and _utc(row.changed_at),
         gone_at=row.gone_at and _utc(row.gone_at),
-        fields=tuple(_field(f, each, each.number - 1 in corrected) for f, each in zip(found.fields, typed, strict=True)),
+        fields=tuple(
+            _field(f, each, each.number - 1 in corrected) for f, each in zip(found.fields, typed, strict=True)
+        ),
         buttons=tuple(c.label for c in found.controls if c.kind in ("submit", "image") and c.label),
     )
 

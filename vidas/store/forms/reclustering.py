@@ -38,6 +38,10 @@ class _Overtaken(Exception):
     """A reclustering that began later is already in use."""
 
 
+def silent(done: int, total: int) -> None:
+    pass
+
+
 def is_due(connection: sa.Connection) -> bool:
     rows = connection.execute(sa.select(clusterings)).all()
     under_way = any(not row.ready and now() - row.created_at < _ABANDONED for row in rows)

@@ -51,7 +51,9 @@ def search(index: Index, query: Sequence[Wording], *, threshold: float, limit: i
         matching = {id: similarity for id, similarity in computed.items() if similarity >= threshold}
         candidates |= _forms_with(index.connection, matching, _FORMS + limit)
         # Words share fewer keys than bigrams, so a guess falls short.
-        chances = {id: min(1, guess / threshold) ** 2 * (1 + guess) for id, guess in guessed.items() if id not in computed}
+        chances = {
+            id: min(1, guess / threshold) ** 2 * (1 + guess) for id, guess in guessed.items() if id not in computed
+        }
         for id, hope in (chances | {id: 1 + similarity for id, similarity in matching.items()}).items():
             hopes.setdefault(id, []).append((place, hope))
 

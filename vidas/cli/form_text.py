@@ -1,0 +1,95 @@
+"""Forms as the terminal shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from vidas.cli.common import print_lines, print_table
+
+if TYPE_CHECKING:
+    from vidas.operate.forms.intake import Added
+    from vidas.store.forms.records import Cluster, Doubt, FieldRecord, FormDetail, FormRecord, Match
+
+_PAGES_SHOWN = 10
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def short(text: str, width: int = 40) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def typed(record: FormRecord | FieldRecord) -> str:
+    if record.type is None:
+        return "-"
+    return f"{record.type} ({'yours' if record.corrected else f'{record.confidence:.0%}'})"
+
+
+def added(result: Added) -> str:
+    return f"{result.source}: " + ", ".join(f"form {saved.id} is {saved.outcome}" for saved in result.forms)
+
+
+def print_forms(records: Sequence[FormRecord]) -> None:
+    rows = (
+        (r.id, typed(r), r.page_count, short(", ".join(short(f.title, 24) for f in r.fields), 50), r.url)
+        for r in records
+    )
+    print_table(("ID", "TYPE", "PAGES", "FIELDS", "PAGE"), rows)
+
+
+def print_detail(detail: FormDetail) -> None:
+    form = detail.form
+    print_lines([f"Form {form.id} on {form.site}: {typed(form)}"])
+    print_lines([f"Sent by {form.method.upper()} to {form.action}" if form.method else "It has no form tag."])
+    print_lines([f"Buttons: {', '.join(map(short, form.buttons))}"] if form.buttons else [])
+    print_lines([f"Seen from {form.first_seen:%Y-%m-%d %H:%M} to {form.last_seen:%Y-%m-%d %H:%M} UTC", ""])
+    rows = (
+        (f.number, short(f.label or "-"), short(f.name or "-", 30), f.kind, typed(f), short(" | ".join(f.values)))
+        for f in form.fields
+    )
+    print_table(("FIELD", "LABEL", "NAME", "KIND", "TYPE", "VALUES"), rows)
+    print_lines(_history(detail))
+
+
+def _history(detail: FormDetail) -> Iterator[str]:
+    yield ""
+    yield f"On {plural(len(detail.pages), 'page')}:" if detail.pages else f"Gone from {detail.form.url}"
+    yield from (f"  {url}" for url in detail.pages[:_PAGES_SHOWN])
+    if detail.pages[_PAGES_SHOWN:]:
+        yield "  and more, which --json lists"
+    yield from ("", "Changes:") if detail.changes else ()
+    yield from (f"  {change.at:%Y-%m-%d %H:%M}  {'; '.join(change.what)}" for change in detail.changes)
+
+
+def matches(labels: Sequence[str], found: Sequence[Match]) -> Iterator[str]:
+    yield f"Forms like: {short(', '.join(labels), 100)}"
+    if not found:
+        yield "  No stored form has such a field. A lower --threshold finds looser matches."
+    for match in found:
+        yield ""
+        yield f"Form {match.form.id}, {typed(match.form)}: {len(match.fields)} of {len(labels)} matched, {match.form.url}"
+        width = max(len(short(pair.query)) for pair in match.fields)
+        for pair in match.fields:
+            yield f"  {short(pair.query):{width}}  {pair.similarity:.2f}  {short(pair.field.title)} [{typed(pair.field)}]"
+
+
+def print_doubts(doubts: Sequence[Doubt]) -> None:
+    rows = (
+        (
+            d.form.id,
+            d.field.number,
+            short(d.field.title),
+            ", ".join(f"{c.type} ({c.confidence:.0%})" for c in d.field.candidates) or "-",
+            short(d.form.site),
+        )
+        for d in doubts
+    )
+    print_table(("FORM", "FIELD", "LABEL", "MAY BE", "SITE"), rows)
+
+
+def print_clusters(clusters: Sequence[Cluster]) -> None:
+    rows = ((c.size, short(c.label), short(", ".join(m for m in c.members if m != c.label), 70)) for c in clusters)
+    print_table(("FIELDS", "CENTROID", "ALSO"), rows)
