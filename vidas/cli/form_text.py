@@ -34,7 +34,7 @@ def added(result: Added) -> str:
 
 def print_forms(records: Sequence[FormRecord]) -> None:
     rows = (
-        (r.id, typed(r), r.page_count, short(", ".join(short(f.title, 24) for f in r.fields), 50), r.url)
+        (r.id, typed(r), r.page_count, short(", ".join(short(f.title, 24) for f in r.fields), 50) or "-", r.url)
         for r in records
     )
     print_table(("ID", "TYPE", "PAGES", "FIELDS", "PAGE"), rows)
@@ -69,11 +69,13 @@ def matches(labels: Sequence[str], found: Sequence[Match]) -> Iterator[str]:
     if not found:
         yield "  No stored form has such a field. A lower --threshold finds looser matches."
     for match in found:
+        form = match.form
         yield ""
-        yield f"Form {match.form.id}, {typed(match.form)}: {len(match.fields)} of {len(labels)} matched, {match.form.url}"
+        yield f"Form {form.id}, {typed(form)}: {len(match.fields)} of {len(labels)} matched, {form.url}"
         width = max(len(short(pair.query)) for pair in match.fields)
         for pair in match.fields:
-            yield f"  {short(pair.query):{width}}  {pair.similarity:.2f}  {short(pair.field.title)} [{typed(pair.field)}]"
+            theirs = f"{short(pair.field.title)} [{typed(pair.field)}]"
+            yield f"  {short(pair.query):{width}}  {pair.similarity:.2f}  {theirs}"
 
 
 def print_doubts(doubts: Sequence[Doubt]) -> None:

@@ -70,8 +70,9 @@ class Fetcher:
             raise FetchError(url, f"the server answers HTTP {error.code}", error.code) from None
         except (OSError, HTTPException, ValueError) as error:
             reason = getattr(error, "reason", error)
-            slow = isinstance(reason, TimeoutError)
-            raise FetchError(url, f"it takes more than {self._timeout:g} seconds" if slow else str(reason)) from None
+            if isinstance(reason, TimeoutError):
+                reason = f"it takes more than {self._timeout:g} seconds"
+            raise FetchError(url, getattr(reason, "strerror", None) or str(reason)) from None
 
     def _download(self, url: str) -> tuple[str, str]:
         if not site_of(url):

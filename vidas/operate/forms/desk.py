@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from vidas.errors import VidasError
 from vidas.forms.form import Form
 from vidas.forms.identity import Corrections
+from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.similarity import THRESHOLD, Wording
 from vidas.operate.forms.typist import Typist
 from vidas.safety import scrub
@@ -68,7 +69,7 @@ class FormDesk:
         """The names of the types of forms, and of fields, that are built in or in use."""
         with self._database.reading() as connection:
             of_forms, of_fields = types.names(connection)
-        return sorted(of_forms), sorted(of_fields)
+        return sorted({*of_forms, *knowledge().signs}), sorted({*of_fields, *knowledge().types.values()})
 
     def forms(
         self,

@@ -14,6 +14,7 @@ from vidas.operate.forms.intake import Added, find_in
 from vidas.operate.forms.queries import is_html, is_page, pages_in, read_text, written
 
 _FILE_NAME = re.compile(r".*\.(?:x?html?|txt|[ct]sv|json)|\.{0,2}/\S+|\w+://.*", re.IGNORECASE | re.DOTALL)
+_FEW = 3
 
 
 def to_add(words: Sequence[str]) -> list[str | Path | Added]:
@@ -37,6 +38,8 @@ def _expand(word: str) -> Sequence[str | Path | Added]:
     if path.is_file() and is_page(path):  # A pipe can be read only once, and is taken for a list.
         return [path]
     addresses = read_address_list(path)
+    if len(addresses.problems) > max(len(addresses.urls), _FEW):  # Any text has a word or two with a dot in it.
+        raise VidasError(f"{word} is not a list of addresses: most of its lines have none. Put one on each line.")
     return [*(Added(word, error=problem) for problem in addresses.problems), *addresses.urls]
 
 
