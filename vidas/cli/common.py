@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +14,7 @@ from vidas.safety import printable
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+    from vidas.crawl.notifier import Addresses
     from vidas.operate.desk import Desk
 
 FAILURE, NEEDS_ATTENTION = 1, 3
@@ -25,7 +26,7 @@ csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that 
 project_option = click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType):  # type: ignore[type-arg]  # Only newer versions of click make it generic.
     """A value that `parse` reads, or refuses with a `VidasError`."""
 
     def __init__(self, name: str, parse: Callable[[str], object]) -> None:
@@ -52,13 +53,32 @@ def load_settings() -> Settings:
 
 
 def open_desk(*, create: bool = False) -> Desk:
+    from vidas.crawl.notifier import notify
     from vidas.crawl.options import Location
     from vidas.operate.desk import Desk
 
-    database = Location.from_settings(load_settings()).database()
+    settings = load_settings()
+    database = Location.from_settings(settings).database()
     if create:
         database.prepare()
-    return Desk(database)
+    return Desk(database, notify=lambda: notify(database, settings))
+
+
+def load_addresses() -> Addresses:
+    from vidas.crawl.notifier import Addresses
+
+    if addresses := Addresses.from_settings(load_settings()):
+        return addresses
+    raise VidasError(
+        "There is nobody to notify. Set VIDAS_NOTIFY to Apprise's URLs, such as mailtos://... or slack://..."
+    )
+
+
+def exit_code(states: Collection[str]) -> int:
+    """By the worst of these verdicts, or states of spiders."""
+    return (
+        FAILURE if "unchecked" in states else NEEDS_ATTENTION if {"broken", "unfinished", "overdue"} & {*states} else 0
+    )
 
 
 def print_json(value: object) -> None:

@@ -8,11 +8,11 @@ import click
 
 from vidas.cli.common import (
     DURATION,
-    FAILURE,
-    NEEDS_ATTENTION,
     Parsed,
     csv_option,
+    exit_code,
     json_option,
+    load_addresses,
     load_settings,
     open_desk,
     print_csv,
@@ -56,9 +56,9 @@ def status(
     else:
         _print(statuses)
     if notify:
+        load_addresses()
         desk.report_lapses(spider, project=project)
-    states = {s.state for s in statuses if s.needs_attention}
-    sys.exit(FAILURE if "unchecked" in states else NEEDS_ATTENTION if states else 0)
+    sys.exit(exit_code({s.state for s in statuses}))
 
 
 def _print(statuses: list[StatusRecord]) -> None:

@@ -77,8 +77,8 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
 
 def _standing_mute(connection: sa.Connection, site: int, group: Group) -> datetime | None:
     """Trouble that comes and goes opens an incident each time. A mute holds for those that bring nothing new."""
-    (earlier,) = _records(connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1) or [None]
-    return earlier.muted_until if earlier and set(group.fields) <= set(earlier.fields) else None
+    last = _records(connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1)
+    return next((earlier.muted_until for earlier in last if set(group.fields) <= set(earlier.fields)), None)
 
 
 def _spider_of(connection: sa.Connection, site: int) -> int:

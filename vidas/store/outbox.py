@@ -96,22 +96,19 @@ def claim(connection: sa.Connection, recipient: str, lease: timedelta) -> list[D
     return claimed[:_BATCH]
 
 
-def settle(connection: sa.Connection, delivery: Delivery, failure: str) -> None:
-    """Record an attempt. No `failure` means that it was sent."""
-    due_at = now() + _PAUSES[delivery.attempts - 1] if failure and not delivery.is_last_attempt else None
-    values = {"attempts": delivery.attempts, "due_at": due_at, "failure": failure}
+def settle(connection: sa.Connection, delivery: Delivery, failure: str | None) -> None:
+    """End a claim. An empty `failure` means that it was sent, and None that it was not tried."""
+    values: dict[str, object] = {"due_at": now()}
+    if failure is not None:
+        due_at = now() + _PAUSES[delivery.attempts - 1] if failure and not delivery.is_last_attempt else None
+        values = {"attempts": delivery.attempts, "due_at": due_at}
     connection.execute(deliveries.update().filter_by(id=delivery.id).values(values))
-
-
-def release(connection: sa.Connection, delivery: Delivery) -> None:
-    """Give back a claim that was not tried."""
-    connection.execute(deliveries.update().filter_by(id=delivery.id).values(due_at=now()))
 
 
 def _add_deliveries(connection: sa.Connection, notice: int, recipients: Collection[str]) -> None:
     known = connection.scalars(sa.select(deliveries.c.recipient).filter_by(notice_id=notice))
     for recipient in set(recipients).difference(known):
-        insert(connection, deliveries, notice_id=notice, recipient=recipient, attempts=0, due_at=now(), failure="")
+        insert(connection, deliveries, notice_id=notice, recipient=recipient, attempts=0, due_at=now())
 
 
 def _is_live() -> sa.ColumnElement[bool]:

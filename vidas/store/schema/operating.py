@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Boolean, Column, DateTime, Integer, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, Text, UniqueConstraint
 
 from vidas.store.schema.columns import owner, table, text
 
@@ -38,7 +38,7 @@ decisions = table(
 notices = table(
     "vidas_notices",
     owner("spider_id", "vidas_spiders"),
-    Column("incident_id", Integer, index=True),  # None for a lapse. A notice may outlive its incident.
+    Column("incident_id", Integer, ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True),  # Or a lapse.
     Column("created_at", DateTime, nullable=False),
     Column("is_addressed", Boolean, nullable=False),
     text("kind"),
@@ -51,6 +51,5 @@ deliveries = table(
     Column("attempts", Integer, nullable=False),
     # When it may next be tried. None once it is sent or given up.
     Column("due_at", DateTime, index=True),
-    text("failure"),
     UniqueConstraint("notice_id", "recipient"),
 )

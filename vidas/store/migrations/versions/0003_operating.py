@@ -43,7 +43,7 @@ def upgrade() -> None:
     _create(
         "notices",
         "spider",
-        sa.Column("incident_id", sa.Integer, index=True),
+        sa.Column("incident_id", sa.Integer, sa.ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True),
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Column("is_addressed", sa.Boolean, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
@@ -54,6 +54,5 @@ def upgrade() -> None:
         sa.Column("recipient", sa.Text, nullable=False),
         sa.Column("attempts", sa.Integer, nullable=False),
         sa.Column("due_at", sa.DateTime, index=True),
-        sa.Column("failure", sa.Text, nullable=False),
         sa.UniqueConstraint("notice_id", "recipient"),
     )

@@ -1,0 +1,73 @@
+"""Scrapy's own ``crawl`` command, run in this process so as to learn the verdict."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+from scrapy import cmdline
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+from scrapy.spiderloader import get_spider_loader
+from scrapy.utils.misc import load_object
+
+from vidas.crawl.addon import Addon
+from vidas.errors import VidasError
+from vidas.watch.run import Verdict
+
+_NAMES_SHOWN = 20
+
+
+class UnknownSpiderError(VidasError):
+    pass
+
+
+class Witness:
+    """An extension that only notes the crawlers of this process. Scrapy's command hands none back."""
+
+    crawlers: ClassVar[list[Crawler]] = []
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        cls.crawlers.append(crawler)
+        return cls()
+
+
+def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
+    """Run ``scrapy crawl`` with the add-on, even if the project does not list it.
+
+    Where Scrapy itself exits with a failure, or with no crawl as after ``--help``, so does this.
+    """
+    if not any(_is_addon(key) for key in settings.getdict("ADDONS")):
+        settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
+    settings.setdefault_in_component_priority_dict("EXTENSIONS_BASE", Witness, 0)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Scrapy takes both over.
+    try:
+        cmdline.execute(["scrapy", "crawl", *arguments], settings)
+    except KeyboardInterrupt:
+        return Verdict.UNFINISHED
+    except KeyError as error:
+        if Witness.crawlers or not str(error.args[0]).startswith("Spider not found"):
+            raise
+        known = sorted(get_spider_loader(settings).list())
+        shown = ", ".join(known[:_NAMES_SHOWN]) + (" and more" if known[_NAMES_SHOWN:] else "")
+        raise UnknownSpiderError(f"{error.args[0]}. The project has: {shown or 'none'}.") from None
+    except SystemExit as stop:
+        if stop.code or not Witness.crawlers:
+            raise
+    return min(map(_verdict, Witness.crawlers), key=lambda verdict: verdict.rank)
+
+
+def _is_addon(key: object) -> bool:
+    return load_object(key) is Addon if isinstance(key, str) and key.startswith("vidas.") else key is Addon
+
+
+def _verdict(crawler: Crawler) -> Verdict:
+    if not any(isinstance(addon, Addon) for addon in crawler.addons.addons):
+        raise VidasError("The crawl went unchecked: its ADDONS setting switches vidas.Addon off, or leaves it out.")
+    if verdict := crawler.stats.get_value("vidas/verdict"):
+        return Verdict(verdict)
+    if not crawler.stats.get_stats():
+        raise VidasError("The verdict is in the log but not in the stats, which STATS_CLASS does not keep.")
+    return Verdict.UNFINISHED  # A second Ctrl-C leaves no time for one.
