@@ -76,9 +76,9 @@ def load_addresses() -> Addresses:
 
 def exit_code(states: Collection[str]) -> int:
     """By the worst of these verdicts, or states of spiders."""
-    return (
-        FAILURE if "unchecked" in states else NEEDS_ATTENTION if {"broken", "unfinished", "overdue"} & {*states} else 0
-    )
+    if "unchecked" in states:
+        return FAILURE
+    return 0 if {"broken", "unfinished", "overdue"}.isdisjoint(states) else NEEDS_ATTENTION
 
 
 def print_json(value: object) -> None:

@@ -39,7 +39,8 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
 
     Where Scrapy itself exits with a failure, or with no crawl as after ``--help``, so does this.
     """
-    if not any(_is_addon(key) for key in settings.getdict("ADDONS")):
+    listed = map(load_object, settings.getdict("ADDONS"))
+    if not any(isinstance(addon, type) and issubclass(addon, Addon) for addon in listed):
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
     settings.setdefault_in_component_priority_dict("EXTENSIONS_BASE", Witness, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Scrapy takes both over.
@@ -57,10 +58,6 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
         if stop.code or not Witness.crawlers:
             raise
     return min(map(_verdict, Witness.crawlers), key=lambda verdict: verdict.rank)
-
-
-def _is_addon(key: object) -> bool:
-    return load_object(key) is Addon if isinstance(key, str) and key.startswith("vidas.") else key is Addon
 
 
 def _verdict(crawler: Crawler) -> Verdict:

@@ -36,8 +36,7 @@ def _of_incident(incident: IncidentRecord, title: str, last_line: str, kind: str
 def of_lapse(lapse: str, status: StatusRecord) -> Message:
     if not (status.overdue if lapse == "overdue" else status.state == lapse):
         what = f"was {lapse}, and is no longer. Its state is now: {status.state}."
-    elif lapse == "overdue":
-        assert status.due_at and status.interval
+    elif lapse == "overdue" and status.due_at and status.interval:
         what = f"runs every {report.span(status.interval)}, and was due to start by {report.moment(status.due_at)}."
     elif lapse == "unchecked":
         what = f"ran unchecked, because vidas failed: {status.reason}"
