@@ -189,7 +189,8 @@ def accept(incident: int, note: str) -> None:
 def false_alarm(incident: int, note: str) -> None:
     """Close an incident because nothing was wrong.
 
-    The same thing raises no more alarms, and other damage still does. Its repairs are rejected.
+    Runs like its last one are normal from now on, and so are runs like the earlier ones. Other damage is still an
+    alarm. A repair that gave that run's items values stays in force.
     """
     record = open_desk().false_alarm(incident, note=note)
     print_lines([f"Incident {incident} is closed as a false alarm: for {record.spider}, this is normal from now on."])

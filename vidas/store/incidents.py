@@ -12,10 +12,12 @@ from vidas.store import decisions, outbox, repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
 from vidas.store.schema.operating import decisions as decisions_table
+from vidas.store.schema.operating import lessons
 from vidas.store.schema.watching import incidents, pages, sites, spiders
 from vidas.store.schema.watching import repairs as repairs_table
 from vidas.watch.baseline import Sample
 from vidas.watch.incidents import Cause, Group, OpenIncident
+from vidas.watch.lessons import Lesson
 from vidas.watch.repairs import State
 
 OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
@@ -96,13 +98,24 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
     return [Sample(row.url, bytes(row.body)) for row in rows]
 
 
+def set_lesson(connection: sa.Connection, incident: int, lesson: Lesson) -> None:
+    connection.execute(lessons.delete().filter_by(incident_id=incident))
+    insert(connection, lessons, incident_id=incident, data=dump(lesson))
+
+
+def lesson_of(connection: sa.Connection, incident: int) -> Lesson | None:
+    data = connection.scalar(sa.select(lessons.c.data).filter_by(incident_id=incident))
+    return load(data, Lesson) if data else None
+
+
 def close(
     connection: sa.Connection, site: int, ids: Iterable[int], how: IncidentState = IncidentState.RECOVERED
 ) -> None:
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
         connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
-        connection.execute(pages.delete().filter_by(incident_id=incident))
+        for evidence in (pages, lessons):
+            connection.execute(evidence.delete().filter_by(incident_id=incident))
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
         decisions.record(connection, incident, resolution=how)

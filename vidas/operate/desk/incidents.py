@@ -15,6 +15,7 @@ from vidas.store import baselines, decisions, incidents, repairs
 from vidas.store.database import Database, now
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
+from vidas.watch.lessons import teach
 from vidas.watch.repairs import State
 from vidas.watch.teaching import forget
 
@@ -87,24 +88,40 @@ class IncidentDesk(BaseDesk):
         return self.incident(incident)
 
     def accept(self, incident: int, *, note: str = "") -> IncidentRecord:
-        """Close an incident as the new normal. Its repairs are accepted."""
-        return self._settle(incident, note, IncidentState.ACCEPTED, State.ACCEPTED)
+        """Close an incident as the new normal, in place of the old. Its repairs are accepted."""
+        return self._settle(incident, note, IncidentState.ACCEPTED)
 
     def false_alarm(self, incident: int, *, note: str = "") -> IncidentRecord:
-        """Close an incident because nothing was wrong. Its repairs, which were not needed, are rejected."""
-        return self._settle(incident, note, IncidentState.FALSE_ALARM, State.REJECTED)
+        """Close an incident because its last run's items were right: such runs are normal too, beside the old.
 
-    def _settle(self, incident: int, note: str, how: IncidentState, repairs_become: State) -> IncidentRecord:
+        So the repairs that gave those items values are accepted. The others, suggested or emptying, are rejected.
+        """
+        return self._settle(incident, note, IncidentState.FALSE_ALARM)
+
+    def _settle(self, incident: int, note: str, how: IncidentState) -> IncidentRecord:
         with self._closing() as connection:
             site, change = open_incident(connection, incident)
             _decide(connection, incident, note)
-            its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
-            repairs.set_state(connection, its_repairs, repairs_become, among=repairs.UNDECIDED)
-            if baseline := baselines.get(connection, site, baselines.newest_version(connection, site)):
-                accepted = repairs.of_site(connection, site, [State.ACCEPTED]).values()
-                baselines.add(connection, site, forget(baseline, change, accepted), f"incident {incident}, {how}")
+            is_like_its_run = _settle_repairs(connection, incident, how)
+            if old := baselines.get(connection, site, baselines.newest_version(connection, site)):
+                new = forget(old, change, repairs.of_site(connection, site, [State.ACCEPTED]).values())
+                if is_like_its_run and (lesson := incidents.lesson_of(connection, incident)):
+                    new = teach(new, change, lesson, beside=old if how is IncidentState.FALSE_ALARM else None)
+                baselines.add(connection, site, new, f"incident {incident}, {how}")
             incidents.close(connection, site, [incident], how)
         return self.incident(incident)
+
+
+def _settle_repairs(connection: sa.Connection, incident: int, how: IncidentState) -> bool:
+    """Returns whether the next run will extract its items as the incident's last run did."""
+    is_like_its_run = True
+    for repair in repairs.records(connection, incident=incident, states=(*repairs.UNDECIDED, State.REJECTED)):
+        was_applied = repair.state is State.APPLIED
+        is_kept = how is IncidentState.ACCEPTED or (was_applied and repair.replacement is not None)
+        state = State.ACCEPTED if is_kept else State.REJECTED
+        repairs.set_state(connection, [repair.id], state, among=repairs.UNDECIDED)
+        is_like_its_run &= repair.state is not State.REJECTED and is_kept == was_applied
+    return is_like_its_run
 
 
 def _decide(connection: sa.Connection, incident: int, note: str, **decision: object) -> None:

@@ -35,6 +35,8 @@ decisions = table(
     UniqueConstraint("incident_id"),
 )
 
+lessons = table("vidas_lessons", owner("incident_id", "vidas_incidents"), text("data"), UniqueConstraint("incident_id"))
+
 notices = table(
     "vidas_notices",
     owner("spider_id", "vidas_spiders"),

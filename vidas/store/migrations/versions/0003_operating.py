@@ -40,6 +40,7 @@ def upgrade() -> None:
         sa.Column("note", sa.Text),
         sa.UniqueConstraint("incident_id"),
     )
+    _create("lessons", "incident", sa.Column("data", sa.Text, nullable=False), sa.UniqueConstraint("incident_id"))
     _create(
         "notices",
         "spider",
