@@ -33,6 +33,10 @@ def _invent_books() -> list[dict[str, str]]:
 BOOKS = _invent_books()
 
 _OLD = {
+    "style": """body { margin: 0; padding: 0 24px; background: #fbf6ea; font: 15px/1.5 Georgia, serif }
+        a { color: #7a3410 } #top { display: flex; justify-content: space-between; padding: 12px 0;
+        border-bottom: 3px double #b9a57c } h1 { margin: 12px 0 0; font-size: 24px } p, ul { margin: 6px 0 }
+        footer { margin-top: 12px; color: #776c55; font-size: 13px }""",
     "list": '<ul class="books">{rows}</ul>{pager}',
     "row": '<li><a class="book" href="/book/{number}">{title}</a></li>',
     "pager": '<a class="next" href="/page/{number}">Next</a>',
@@ -43,6 +47,12 @@ _OLD = {
 }
 # Every class is new. The facts have changed places, so the old query for the year still finds a number.
 _NEW = {
+    "style": """body { margin: 0; font: 15px/1.5 sans-serif } a { color: #0d5560 } h2, h3 { margin: 0 }
+        #top { display: flex; justify-content: space-between; padding: 12px 24px; background: #0d3b44 }
+        #top a { color: #fff } main, section, nav, footer { padding: 12px 24px } footer { color: #667; font-size: 13px }
+        main, section { display: grid; grid-template-columns: 1fr auto; gap: 12px } h3 { font-size: 15px }
+        aside { display: grid; padding: 10px 16px; border-radius: 8px; background: #eef4f5 } strong { font-size: 22px }
+        .facts { display: flex; gap: 24px; margin: 0; padding: 0; list-style: none }""",
     "list": '<section class="grid">{rows}</section><nav>{pager}</nav>',
     "row": '<article class="card"><h3><a href="/book/{number}">{title}</a></h3></article>',
     "pager": '<a rel="next" href="/page/{number}">More books</a>',
@@ -51,7 +61,8 @@ _NEW = {
         <ul class="facts"><li><b>Pages</b> <span>{pages}</span></li><li><b>Year</b> <span>{year}</span></li></ul>
         </main>""",
 }
-_FRAME = """<!doctype html><html><head><meta charset="utf-8"><title>Corner Books</title></head><body>
+_FRAME = """<!doctype html><html><head><meta charset="utf-8"><title>Corner Books</title>
+    <style>{}</style></head><body>
     <div id="top"><a href="/page/1">Corner Books</a> <a href="/logout">Log out</a></div>{}
     <footer>Open every day but Monday</footer></body></html>"""
 
@@ -61,13 +72,13 @@ def render(path: str, *, is_redesigned: bool) -> str | None:
     kind, _, digits = path.strip("/").partition("/")
     number = int(digits) if digits.isdecimal() else 0
     if kind == "book" and 1 <= number <= len(BOOKS):
-        return _FRAME.format(design["book"].format(**BOOKS[number - 1]))
+        return _FRAME.format(design["style"], design["book"].format(**BOOKS[number - 1]))
     if kind != "page" or not 1 <= number <= len(BOOKS) / _PER_PAGE:
         return None
     shown = list(enumerate(BOOKS, 1))[(number - 1) * _PER_PAGE : number * _PER_PAGE]
     rows = "".join(design["row"].format(number=n, title=book["title"]) for n, book in shown)
     pager = design["pager"].format(number=number + 1) if number * _PER_PAGE < len(BOOKS) else ""
-    return _FRAME.format(design["list"].format(rows=rows, pager=pager))
+    return _FRAME.format(design["style"], design["list"].format(rows=rows, pager=pager))
 
 
 class Shop(ThreadingHTTPServer):

@@ -16,12 +16,12 @@ from vidas.repair.usual import Cells
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
 from vidas.store.repairs import IN_FORCE
 from vidas.watch.baseline import KnownQuery
-from vidas.watch.finding import query_subject
+from vidas.watch.finding import ACCESS, query_subject
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Change:
-    """The alarms and the repairs of one query, or the alarms about one field, or one about the run."""
+    """The alarms and the repairs of one query, or the alarms about one field, or those about the run."""
 
     kind: Literal["field", "link", "query", "run"]
     field: str
@@ -49,9 +49,9 @@ def changes_in(incident: IncidentRecord, queries: Sequence[tuple[str, KnownQuery
     known = {key(str(k.query.expression), k.source): (callback, k) for callback, k in queries}
     feeding = {alarm.field: key(alarm.query, alarm.source) for alarm in incident.alarms if alarm.query and alarm.field}
     alarms: dict[tuple[str, str], list[AlarmRecord]] = {}
-    for alarm in sorted(incident.alarms, key=lambda alarm: not alarm.query):
+    for alarm in sorted(incident.alarms, key=lambda alarm: (not alarm.query, alarm.symptom not in ACCESS)):
         home = key(alarm.query, alarm.source) if alarm.query else feeding.get(alarm.field)
-        alarms.setdefault(home or ("", alarm.field or alarm.symptom), []).append(alarm)
+        alarms.setdefault(home or ("", alarm.field), []).append(alarm)
     repairs: dict[tuple[str, str], list[RepairRecord]] = {}
     for repair in reversed(incident.repairs):
         repairs.setdefault(key(repair.query, repair.source), []).append(repair)

@@ -32,7 +32,7 @@ _ATTRIBUTES = frozenset(
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _PLAIN = """
-:where(html) { font: 14px/1.45 system-ui, sans-serif; color: #222; background: #fff }
+:where(html) { font: 14px/1.45 system-ui, sans-serif; color: #222 }
 :where(body) { margin: 16px } :where(a) { color: #2456c7 } :where(img) { max-width: 100% }
 """
 _MARKS = """

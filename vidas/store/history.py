@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import sqlalchemy as sa
 
 from vidas.store.database import load
-from vidas.store.schema.watching import quarantine, runs, spiders
+from vidas.store.schema.watching import baselines, quarantine, runs, sites, spiders
 from vidas.watch.run import Verdict
 
 _RUN = (runs.c.id, runs.c.started_at, runs.c.ended_at, runs.c.verdict, runs.c.reason, runs.c["items"], runs.c.fills)
@@ -56,6 +56,12 @@ def trend_of(connection: sa.Connection, project: str, spider: str, limit: int) -
     its_id = sa.select(spiders.c.id).filter_by(project=project, name=spider).scalar_subquery()
     query = sa.select(runs.c["items"], runs.c.verdict).filter_by(spider_id=its_id).order_by(runs.c.id.desc())
     return [(items, Verdict(verdict)) for items, verdict in connection.execute(query.limit(limit))][::-1]
+
+
+def sites_with_baselines(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[int]:
+    has_one = sa.exists().where(baselines.c.site_id == sites.c.id)
+    query = sa.select(sites.c.id).where(sites.c.spider_id == spider, has_one).order_by(sites.c.domain)
+    return list(connection.scalars(query.limit(limit).offset(offset)))
 
 
 def quarantine_page(spider: int, limit: int, offset: int) -> sa.ColumnElement[bool]:

@@ -1,0 +1,106 @@
+"""Every POST about spiders. Each is at two addresses: one for the pages' forms, and the same under /api."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, NamedTuple
+
+from flask import Blueprint, flash, redirect
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import BadRequest
+
+from vidas.console import arguments
+from vidas.console.api import as_json
+from vidas.console.arguments import is_for_programs, required, text, way_back
+from vidas.console.incidents import selector
+from vidas.console.office import office
+from vidas.console.words import count, shorten, stamp
+from vidas.errors import VidasError
+from vidas.operate.times import parse_duration
+
+blueprint = Blueprint("decisions", __name__)
+
+
+class Outcome(NamedTuple):
+    #: What the API answers, and what a page says.
+    result: object
+    message: str
+    tone: str = "good"
+
+
+def decision(rule: str) -> Callable[[Callable[..., Outcome]], None]:
+    def register(decide: Callable[..., Outcome]) -> None:
+        @wraps(decide)
+        def view(**parts: Any) -> ResponseReturnValue:
+            outcome = decide(**parts)
+            if is_for_programs():
+                return as_json(outcome.result)
+            flash(shorten(outcome.message, 600), outcome.tone)
+            return redirect(way_back(), 303)
+
+        blueprint.add_url_rule(rule, view_func=view, methods=["POST"])
+        blueprint.add_url_rule(f"/api{rule}", f"{decide.__name__}_by_api", view, methods=["POST"])
+
+    return register
+
+
+@decision("/incidents/<id:number>/<any(acknowledge, mute, unmute, accept, 'false-alarm'):decision>")
+def on_incident(number: int, decision: str) -> Outcome:
+    desk, note = office().desk, text("note") or ""
+    match decision:
+        case "acknowledge":
+            return Outcome(desk.acknowledge(number, note=note), f"Incident {number} is acknowledged. It stays open.")
+        case "mute":
+            record = desk.mute(number, parse_duration(text("for") or "1d"), note=note)
+            return Outcome(record, f"Incident {number} is muted until {stamp(record.muted_until or record.opened_at)}.")
+        case "unmute":
+            return Outcome(desk.unmute(number), f"Incident {number} is no longer muted.")
+    record = (desk.accept if decision == "accept" else desk.false_alarm)(number, note=note)
+    return Outcome(record, f"The next run of {record.spider} takes this to be normal.")
+
+
+@decision("/incidents/<id:number>/correct")
+def correct(number: int) -> Outcome:
+    if len([name for name in ("css", "xpath", "value") if text(name)]) != 1:
+        raise BadRequest("Give one of `css`, `xpath` and `value`.")
+    is_final = arguments.flag("accept")
+    correction = office().desk.correct(number, required("query"), selector() or required("value"), accept=is_final)
+    result = {
+        "query": str(correction.repair.query.expression),
+        "replacement": str(correction.repair.replacement),
+        "preview": [{"url": url, "values": values} for url, values in correction.preview],
+        "accepted": is_final,
+    }
+    return Outcome(result, f"The next run uses `{correction.repair.replacement}`." if is_final else "Nothing changed.")
+
+
+@decision("/repairs/<id:number>/<any(accept, reject):decision>")
+def on_repair(number: int, decision: str) -> Outcome:
+    if decision == "accept":
+        record = office().desk.accept_repair(number)
+        return Outcome(record, f"Repair {number} is accepted: {record.spider} uses it, with no more alarms.")
+    record = office().desk.reject(number)
+    return Outcome(record, f"Repair {number} is rejected: the next run of {record.spider} will not use it.")
+
+
+@decision("/baselines/<any(reset, rollback):decision>")
+def on_baseline(decision: str) -> Outcome:
+    spider, site, project = required("spider"), text("site"), text("project")
+    if decision == "reset":
+        sites = [found.domain for found in office().desk.reset(spider, site=site, project=project)]
+        return Outcome({"sites": sites}, f"The next run of {spider} learns {', '.join(sites)} anew.")
+    version = arguments.number("version")
+    copy = office().desk.roll_back(spider, version, site=site, project=project)
+    return Outcome({"version": copy}, f"The baseline is now version {copy}, a copy of version {version}.")
+
+
+@decision("/quarantine/<any(release, discard):decision>")
+def on_quarantine(decision: str) -> Outcome:
+    if not 0 < len(ids := arguments.numbers("ids")) <= 1000:
+        raise VidasError("Give from 1 to 1,000 `ids`." if is_for_programs() else "Tick the items first.")
+    if decision == "release":
+        done = office().desk.release(ids=ids)
+        return Outcome({"items": done}, f"{count(done, 'item')} will go into the feed of the next run.")
+    done = office().desk.discard(ids=ids)
+    return Outcome({"items": done}, f"{count(done, 'item')} deleted.")

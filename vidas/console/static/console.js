@@ -1,0 +1,66 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const closeMenus = (except) => all("details.menu[open]").forEach((menu) => (menu.open = menu === except));
+
+for (const element of all("[data-needs-script]")) element.hidden = false;
+
+// On a phone, a row of tabs may be wider than the screen.
+for (const tab of all(".tabs [aria-current], .changes [aria-current]")) tab.parentNode.scrollLeft = tab.offsetLeft - 60;
+
+async function copy(button) {
+  const code = document.getElementById(button.dataset.copy);
+  const label = (button.dataset.label ??= button.textContent);
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+  } catch {
+    // Over plain HTTP to another machine, a page has no clipboard.
+    getSelection().selectAllChildren(code);
+    button.textContent = "Press Ctrl+C";
+  }
+  setTimeout(() => (button.textContent = label), 2000);
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target.closest("details.menu"));
+  if (target.matches("[data-copy]")) copy(target);
+  if (target.matches("[data-check-all]")) {
+    for (const box of target.form.querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit]")) target.form.requestSubmit();
+});
+
+function step(by) {
+  const rows = all("[data-row]");
+  const focused = rows.indexOf(document.activeElement);
+  const from = focused < 0 ? rows.findIndex((row) => row.hasAttribute("aria-current")) : focused;
+  rows[Math.max(0, Math.min(rows.length - 1, from + by))]?.focus();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    document.activeElement.closest("details.menu")?.querySelector("summary").focus();
+    closeMenus(null);
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  const keyed = all("[aria-keyshortcuts]").find((element) => element.ariaKeyShortcuts === event.key);
+  if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
+  else if (keyed?.matches("input")) keyed.focus();
+  else if (keyed) keyed.click();
+  else return;
+  event.preventDefault();
+});
+
+// An overview that is left open must not go on saying that all is well.
+if (document.querySelector("[data-live]")) {
+  const loaded = Date.now();
+  setInterval(() => {
+    const isIdle = !document.hidden && !document.activeElement.matches("input");
+    if (isIdle && Date.now() - loaded > 60_000) location.reload();
+  }, 2000);
+}

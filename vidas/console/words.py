@@ -1,0 +1,174 @@
+"""The filters by which the templates put records into words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from flask import url_for
+from markupsafe import Markup, escape
+
+from vidas.console.charts import Bar
+from vidas.crawl.report import CAUSES, CLOSINGS, span
+from vidas.operate.dossier import Change
+from vidas.store.records import AlarmRecord, IncidentRecord, StatusRecord
+from vidas.store.repairs import IN_FORCE
+from vidas.watch.incidents import Cause
+from vidas.watch.repairs import State
+from vidas.watch.run import Verdict
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILTERS: dict[str, Callable[..., Any]] = {"span": span}
+
+_TONES = {
+    "bad": ("unchecked", "broken", "unfinished", "overdue", "not mended", "rejected"),
+    "warn": ("repaired", "mended", "applied", "suggested", "emptied", "unsure", "changed"),
+    "info": ("learning", "running", "provisional", "released"),
+    "good": ("healthy", "accepted", "recovered", "current", "yours"),
+}
+_UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
+_WHAT_TO_DO = {
+    Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
+    Cause.UNREACHABLE: "No selector can mend this. Check the site's address and the network.",
+    Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
+    Cause.FIELD_GONE: "If the field has only moved, correct it below. If it is gone for good, accept that.",
+    Cause.BAD_VALUES: "Compare the values. If the new ones are right, accept them.",
+}
+
+
+def _filter(function: F) -> F:
+    FILTERS[function.__name__] = function
+    return function
+
+
+@_filter
+def tone(word: str) -> str:
+    return next((name for name, words in _TONES.items() if word in words), "plain")
+
+
+@_filter
+def digits(number: int) -> str:
+    return f"{number:,}"
+
+
+@_filter
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@_filter
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
+@_filter
+def shorten(value: object, length: int) -> str:
+    return text if len(text := str(value)) <= length else f"{text[: length - 1]}…"
+
+
+@_filter
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+@_filter
+def prose(message: str) -> Markup:
+    """A message that was written for a terminal, with its `commands` as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+@_filter
+def stamp(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}"
+
+
+@_filter
+def ago(moment: datetime) -> str:
+    seconds = (datetime.now(UTC) - moment).total_seconds()
+    for unit, size in _UNITS:
+        if abs(seconds) >= size:
+            length = count(int(abs(seconds) // size), unit)
+            return f"{length} ago" if seconds > 0 else f"in {length}"
+    return "just now"
+
+
+@_filter
+def box(bar: Bar) -> Markup:
+    return Markup(' x="{0.x}" y="{0.y}" width="{0.width}" height="{0.height}"').format(bar)
+
+
+@_filter
+def spider_url(record: StatusRecord | IncidentRecord) -> str:
+    return url_for("spiders.spider", name=record.spider, project=record.project)
+
+
+@_filter
+def trouble(status: StatusRecord) -> str:
+    """What is the matter with a spider, besides its incidents."""
+    notes = []
+    if status.state == Verdict.UNCHECKED:
+        notes.append(f"vidas itself failed: {status.reason.rstrip('.')}")
+    elif status.state == Verdict.UNFINISHED:
+        notes.append(f"The run was cut short: {status.reason}" if status.ended_at else "The run died before its end")
+    elif status.state == "settled":
+        notes.append("Its incidents are closed, and the next run will tell")
+    if status.overdue and status.due_at:
+        notes.append(f"A run was due {ago(status.due_at)}")
+    if status.running and status.state != "running":
+        notes.append("It is running now")
+    return ". ".join(notes)
+
+
+@_filter
+def cause(kind: Cause) -> str:
+    return upper_first(CAUSES[kind])
+
+
+@_filter
+def state(incident: IncidentRecord) -> str:
+    return incident.state if incident.closed_at else "mended" if incident.mended else "not mended"
+
+
+@_filter
+def advice(incident: IncidentRecord) -> str:
+    if incident.closed_at:
+        return f"This incident is closed: {CLOSINGS[incident.state]}."
+    fields = f", affecting {shorten(', '.join(incident.fields), 160)}" if incident.fields else ""
+    if incident.mended:
+        queries = "a query" if len(incident.alarms) == 1 else f"{len(incident.alarms)} queries"
+        return f"vidas repaired {queries} during the run{fields}. Check the values, then accept."
+    is_suggested = any(repair.state is State.SUGGESTED for repair in incident.repairs)
+    what_to_do = "A suggested repair is used once you accept it." if is_suggested else _WHAT_TO_DO.get(incident.cause)
+    return f"Items are missing or wrong{fields}. {what_to_do or 'Correct what is not mended, or edit the spider.'}"
+
+
+@_filter
+def sentence(alarm: AlarmRecord) -> str:
+    subject = "The query" if alarm.query else alarm.field
+    return f"{subject} {alarm.reason}." if subject else f"{upper_first(alarm.reason)}."
+
+
+@_filter
+def name(change: Change) -> str:
+    return change.field or {"link": "Links", "query": "Query"}.get(change.kind, "The run")
+
+
+@_filter
+def standing(change: Change) -> str:
+    if (repair := change.repair) is None or repair.state is State.RETIRED:
+        return "not mended" if repair is None else repair.state
+    return "emptied" if repair.replacement is None and repair.state is State.APPLIED else repair.state
+
+
+@_filter
+def gist(change: Change) -> str:
+    """What a field now holds, if it is repaired; or else what is wrong."""
+    if change.field and change.repair and change.repair.examples and change.repair.state in IN_FORCE:
+        return " · ".join(shorten(example.value, 60) for example in change.repair.examples)
+    if change.alarms and (change.field or not change.query):
+        return upper_first(change.alarms[0].reason)
+    return change.query
