@@ -103,7 +103,7 @@ def _widened(old: Tally, new: Tally) -> Tally:
 
 
 def _blend(one: _Sample, other: _Sample) -> _Sample:
-    """Values of both sorts in every stretch, or training would take the step between them for the site's drift."""
+    """Values of both sorts in each third, or training would take the step between them for the site's drift."""
     if not (one and other):
         return one or other
     size, share = min(SAMPLE_SIZE, 2 * max(len(one), len(other))), 0.5
@@ -112,7 +112,7 @@ def _blend(one: _Sample, other: _Sample) -> _Sample:
     if abs(lean) > 0.5:
         share += copysign(Sign.ONE_WORD.ceiling + 0.02 - share, lean)
     quotas = ((one, round(size * share)), (other, size - round(size * share)))
-    spread = [(at / quota, own[at * len(own) // quota]) for own, quota in quotas for at in range(quota)]
+    spread = [(at * 3 // quota, own[at * len(own) // quota]) for own, quota in quotas for at in range(quota)]
     return tuple(values for _, values in sorted(spread, key=itemgetter(0)))
 
 
