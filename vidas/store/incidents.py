@@ -99,6 +99,7 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
 
 
 def set_lesson(connection: sa.Connection, incident: int, lesson: Lesson) -> None:
+    """In place of an earlier run's."""
     connection.execute(lessons.delete().filter_by(incident_id=incident))
     insert(connection, lessons, incident_id=incident, data=dump(lesson))
 

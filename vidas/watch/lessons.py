@@ -13,8 +13,6 @@ from vidas.verify.signs import Sign
 from vidas.watch.baseline import Baseline, Count
 from vidas.watch.finding import PARTIAL, count_subject, field_subject
 from vidas.watch.incidents import Group, OpenIncident
-from vidas.watch.run import Ending
-from vidas.watch.site import SiteWatch
 
 _Sample = tuple[tuple[str, ...], ...]
 
@@ -23,22 +21,19 @@ _Sample = tuple[tuple[str, ...], ...]
 class Lesson:
     """This class is stored."""
 
-    #: By kind of item, the incident's fields as the run had them.
+    #: By kind of item, the fields as the run had them.
     profiles: dict[str, Profile] = field(default_factory=dict)
     #: The run's size, under the hash of its arguments. Empty if the run did not finish.
     counts: dict[str, Count] = field(default_factory=dict)
 
-
-def withheld(site: SiteWatch, ending: Ending, group: Group) -> Lesson:
-    fields = {*group.fields, *(group.continues.fields if group.continues else ())}
-    profiles = {kind: profiler.profile() for kind, profiler in site.profilers.items()}
-    return Lesson(
-        profiles={
+    def about(self, group: Group) -> Lesson:
+        """Without the fields that the incident has nothing to do with."""
+        fields = {*group.fields, *(group.continues.fields if group.continues else ())}
+        profiles = {
             kind: replace(profile, fields={path: own for path, own in profile.fields.items() if path in fields})
-            for kind, profile in profiles.items()
-        },
-        counts={site.run.arguments: site.traffic.count} if ending is Ending.FINISHED else {},
-    )
+            for kind, profile in self.profiles.items()
+        }
+        return replace(self, profiles=profiles)
 
 
 def teach(forgotten: Baseline, incident: OpenIncident, lesson: Lesson, *, beside: Baseline | None = None) -> Baseline:
