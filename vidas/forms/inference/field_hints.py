@@ -16,20 +16,21 @@ from vidas.forms.inference.phrases import Phrasebook, words
 #: By meaning, on the scale of log odds.
 Scores = defaultdict[str, float]
 
+_REFINEMENT = "search category / refinement"
 #: What a meaning scores from the shape of the control alone.
 _USUAL = {
     "line": {"other": 2.0},
     "number": {"other": 1.0, "other number": 2.0, "product quantity": 1.0},
     "secret": {"password": 5.0},
     "area": {"other": 1.5, "comment text": 2.5},
-    "list": {"other": 2.0},
-    "tick": {"other": 2.0},
-    "radio": {"other": 2.2},
+    "list": {"other": 2.0, _REFINEMENT: -1.0},
+    "tick": {"other": 2.0, _REFINEMENT: -1.0},
+    "radio": {"other": 2.2, _REFINEMENT: -1.0},
     "date": {"full date": 4.0},
     "button": {"other": 2.0, "submit button": 1.0},
 }
 _KIND, _AUTOCOMPLETE, _OPTIONS = 4.0, 6.0, 6.0
-_LABEL, _NAME, _SHOWN, _ID, _CLASSES = 5.5, 5.0, 4.5, 4.0, 2.5
+_LABEL, _NAME, _SHOWN, _ID, _CLASSES, _STEM = 6.5, 5.5, 5.0, 4.0, 2.5, 2.5
 #: A name, an id and a class tend to repeat one another, so each further source counts for less.
 _ECHO = 0.45
 #: The score of all that is unknown.
@@ -37,6 +38,7 @@ _UNKNOWN = 2.0
 _MAX_OPTIONS = 40
 #: The last part of `user[email]`, `form.email` or `main$email` says more than the rest.
 _LEAF = re.compile(r"[^\[\].$:]*[^\W\d_][^\[\].$:]*")
+_DIALLING = re.compile(r"\+\d{1,3}\b(?![.,%])")
 _REPEATS = {"password": "password confirmation", "email": "email confirmation"}
 _CUES = Phrasebook(
     {
@@ -79,8 +81,7 @@ def _texts(part: Field) -> Iterator[tuple[str | None, float]]:
     yield from ((text, _SHOWN) for text in dict.fromkeys(shown) if text and text != part.label)
     leaf = (_LEAF.findall(part.name[-200:]) or [""])[-1]
     yield leaf, _NAME
-    if leaf != part.name:
-        yield part.name, _CLASSES
+    yield part.name.rpartition(leaf)[0] if leaf else "", _STEM
     if control.id != part.name:
         yield control.id, _ID
     yield control.classes, _CLASSES
@@ -92,7 +93,9 @@ def _offered(options: Sequence[str]) -> Mapping[str, float]:
     for option in options[:_MAX_OPTIONS]:
         for meaning, strength in knowledge().option_phrases.read(option).items():
             found[meaning] = min(1.0, found[meaning] + strength**2 / 2)
-    found["search category / refinement"] /= 2
+    found[_REFINEMENT] /= 2
+    if sum(bool(_DIALLING.search(option)) for option in options[:_MAX_OPTIONS]) > 1:
+        found["dialling code"], found["country"] = 1.5, 0.0
     numbers = [int(option) for option in options if option.isdecimal() and len(option) < 5]
     if len(numbers) > 2 and len(numbers) >= len(options) - 2:
         if all(1890 < number < 2100 for number in numbers):
@@ -110,16 +113,18 @@ def _read_box(part: Field, scores: Scores) -> None:
     control = part.controls[0]
     if "@" in control.placeholder or any("@" in value for value in part.values):
         scores["email"] += 4
+    if any(_DIALLING.fullmatch(text or "") for text in (part.label, control.placeholder, *part.values)):
+        scores["dialling code"] += 4
     if part.values == ("1",):
         scores["product quantity"] += 3
     if getattr(control, "concealed", False):
-        scores["honeypot"] += 4
+        scores["honeypot"] += 3
     if getattr(control, "readonly", False):
         scores["other read-only"] += 4
     for text in (part.label, control.placeholder):
         said = knowledge().field_phrases.read(text)
         if "email" in said and "username" in said and ("or" in _CUES.read(text) or "/" in (text or "")):
-            scores["username or email"] = max(scores["email"], scores["username"]) + 2
+            scores["username or email"] = max(scores["email"], scores["username"]) + 4
 
 
 def in_context(parts: Sequence[Field], own: Sequence[Scores], form_types: Chances) -> list[Scores]:
@@ -136,6 +141,10 @@ def in_context(parts: Sequence[Field], own: Sequence[Scores], form_types: Chance
             able = [number for number, part in enumerate(parts) if meaning in known.takes[shape(part)]]
             if able:
                 result[max(able, key=lambda number: _claim(chances[number], meaning))][meaning] += chance * weight
+    if not any(part.kind in ("submit", "image") for part in parts):
+        for part, scores in zip(parts, result, strict=True):
+            if part.kind == "button":
+                scores["submit button"] += 2
     _find_repeats(parts, result, form_types)
     _share_out_names(result)
     return result
@@ -172,9 +181,9 @@ def _share_out_names(scores: Sequence[Scores]) -> None:
     for number, (own, meaning) in enumerate(zip(scores, best, strict=True)):
         beside = {*best[max(number - 2, 0) : number], *best[number + 1 : number + 3]}
         if meaning == "full name" and len(present := beside & halves.keys()) == 1:
-            own[halves[present.pop()]] = own[meaning] + 1
+            own[halves[present.pop()]] = own[meaning] + 2
         elif meaning in halves and not beside & {halves[meaning], "full name"}:
-            own["full name"] = max(own["full name"], min(own[meaning] + 1, 8.0))
+            own[meaning] -= 1.5
 
 
 def _best(scores: Scores) -> str:

@@ -37,7 +37,7 @@ def read(form: Form) -> Reading:
     scores = _said(form, found)
     for form_type, weights in knowledge().signs.items():
         scores[form_type] += sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
-    form_types = softmax(scores) if found else {}
+    form_types = softmax(scores) if found or form.controls else {}
     return Reading(form, found, signs, form_types, [softmax(scores) for scores in in_context(found, own, form_types)])
 
 

@@ -18,7 +18,6 @@ _PLAIN = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "æ": "ae"})
 _UNSPACED = "\u0e00"
 #: Texts are read up to this many characters.
 _HEAD = 300
-_WEAK = 0.55
 
 
 @lru_cache(maxsize=8192)
@@ -40,11 +39,11 @@ class Phrasebook:
     """Phrases by meaning, each meaning's separated by commas. A leading ? marks a phrase as weak evidence."""
 
     def __init__(self, phrases: Mapping[str, str]) -> None:
-        self._meanings: dict[str, dict[str, float]] = {}
+        self._meanings: dict[str, dict[str, bool]] = {}
         for meaning, listed in phrases.items():
             for phrase in listed.split(","):
                 if letters := "".join(words(phrase)):
-                    self._meanings.setdefault(letters, {})[meaning] = _WEAK if "?" in phrase else 1.0
+                    self._meanings.setdefault(letters, {})[meaning] = "?" in phrase
         self._beginnings = {phrase[:end] for phrase in self._meanings for end in range(1, len(phrase) + 1)}
         self._read = lru_cache(maxsize=8192)(self._weigh)
 
@@ -64,8 +63,9 @@ class Phrasebook:
             if end > reached:
                 reached = end
                 share = (end - start) / len(letters)
-                for meaning, strength in self._meanings[letters[start:end]].items():
-                    found[meaning] = max(found.get(meaning, 0), strength * fit * (0.6 + 0.4 * share**0.5))
+                for meaning, weak in self._meanings[letters[start:end]].items():
+                    strength = 0.3 + 0.35 * share if weak else 0.6 + 0.4 * share**0.5
+                    found[meaning] = max(found.get(meaning, 0), strength * fit)
         return found
 
     def _longest(self, letters: str, gaps: set[int]) -> Iterator[tuple[int, int, float]]:
