@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
@@ -13,14 +14,17 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from vidas.crawl import hooks
+from vidas.crawl.inline import InlineRequests
+from vidas.crawl.limits import LimitLog
 from vidas.crawl.monitor import Monitor
 from vidas.crawl.recorder import Recorder
-from vidas.crawl.recording import recordable, recorder_of, start_recording
+from vidas.crawl.recording import recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_of
 from vidas.repair.page import MAX_PAGE_BYTES, Page
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
+from vidas.watch.limits import Limit
 from vidas.watch.site import SiteWatch
 from vidas.watch.traffic import symptom_of
 from vidas.watch.visit import Sent, Visit
@@ -31,25 +35,32 @@ _SCRAPY_META = frozenset({"depth", "rule", "link_text", "vidas_site"})
 
 
 class _Component:
-    def __init__(self, monitor: Monitor) -> None:
-        self._monitor = monitor
+    def __init__(self, crawler: Crawler) -> None:
+        monitors = (getattr(addon, "_monitor", None) for addon in crawler.addons.addons)
+        self._monitor = next(monitor for monitor in monitors if isinstance(monitor, Monitor))
+        self._limits = LimitLog()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        monitors = (getattr(addon, "_monitor", None) for addon in crawler.addons.addons)
-        return cls(next(monitor for monitor in monitors if isinstance(monitor, Monitor)))
+        return cls(crawler)
 
 
 class DownloaderMiddleware(_Component):
     """Counts each request's outcome, and examines pages before their callbacks see them."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._inline = InlineRequests(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         with self._monitor.fuse:
             if site := self._count(request):
                 if symptom := symptom_of(response.status):
                     site.traffic.note(symptom, f"HTTP {response.status}", scrub(response.url))
-                elif isinstance(response, HtmlResponse) and len(response.body) <= MAX_PAGE_BYTES:
-                    return await self._watch(site, response.request or request, response)
+                elif isinstance(response, HtmlResponse) and request not in self._inline:
+                    if len(response.body) <= MAX_PAGE_BYTES:
+                        return await self._watch(site, response.request or request, response)
+                    self._limits.page(Limit.SIZE, response.url)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -72,13 +83,13 @@ class DownloaderMiddleware(_Component):
         monitor = self._monitor
         guard = site.guard(hooks.callback_name(request, monitor.spider))
         response = recordable(response)
-        visit = Visit(Page(response.text, scrub(response.url), parse=lambda: response.selector.root))
+        visit = Visit(Page(response.text, scrub(response.url), parse=partial(tree_of, response)))
         guard.admit(visit)
         if guard.should_hold(visit):
             await monitor.hold.keep(guard, visit)
         if monitor.is_watching:
             site.start_visit(visit)
-            start_recording(response, Recorder(site, guard, visit, type(monitor.spider), monitor.fuse))
+            start_recording(response, Recorder(site, guard, visit, type(monitor.spider), monitor.fuse, self._limits))
         return response
 
 
@@ -142,6 +153,8 @@ class ItemPipeline(_Component):
                 if isinstance(item, dict):  # One spider's dicts may be books in one callback and authors in another.
                     kind += f" from {hooks.callback_name(request, monitor.spider) if request else 'start'}"
                 doubts = await monitor.check_item(site, kind, item, scrub(url))
+                for cut in site.profilers[kind].cuts if kind in site.profilers else ():
+                    self._limits.item(cut, kind)
         if doubts:
             raise DropItem(printable(f"In quarantine: {'; '.join(doubts)}"), log_level="DEBUG")
         return item

@@ -9,10 +9,11 @@ from parsel import Selector
 
 from vidas.crawl import source
 from vidas.crawl.fuse import Fuse
+from vidas.crawl.limits import LimitLog
 from vidas.repair.page import Element, Page, tidy
 from vidas.repair.query import Expression, Query
 from vidas.watch.guard import Guard
-from vidas.watch.ledger import MAX_QUERIES
+from vidas.watch.limits import MAX_HITS, MAX_QUERIES, Limit
 from vidas.watch.site import SiteWatch
 from vidas.watch.visit import Use, Visit
 
@@ -20,12 +21,14 @@ S = TypeVar("S", bound=Selector)
 
 
 class Recorder:
-    def __init__(self, site: SiteWatch, guard: Guard, visit: Visit, spider: type, fuse: Fuse) -> None:
+    def __init__(self, site: SiteWatch, guard: Guard, visit: Visit, spider: type, fuse: Fuse, log: LimitLog) -> None:
         self.site = site
         self.guard = guard
         self.visit = visit
         self._spider = spider
         self._fuse = fuse
+        self._log = log
+        self._ledger = site.ledgers[guard.callback]
         self._applied = {query for query, repair in visit.plan.items() if guard.applies(repair)}
         self._has_ended = False
 
@@ -35,7 +38,7 @@ class Recorder:
 
     def permitted(self, query: Query, answer: Expression | None, scope: Element, found: Sequence[S]) -> Sequence[S]:
         """`found`, without the links that a repair must not lead to."""
-        if answer is None or self._applied.isdisjoint(query.lineage):
+        if answer is None or not self._applied or self._applied.isdisjoint(query.lineage):
             return found
         with self._fuse:
             refused = [hit for hit in answer.hits(scope) if not self.guard.permits(query, hit, self.visit.page)]
@@ -43,17 +46,29 @@ class Recorder:
             return [hit for hit in found if (tidy(hit.root) if isinstance(hit.root, str) else hit.root) not in unwanted]
         return []
 
-    def note(self, query: Query) -> Use | None:
+    def note(self, query: Query, hits: int) -> Use | None:
         uses = self.visit.uses
-        if query not in uses and len(uses) < MAX_QUERIES:
-            with self._fuse:
-                uses[query] = Use(source.caller(self._spider, query.expression.text))
-        return uses.get(query)
+        if hits > MAX_HITS:
+            self.visit.limit = Limit.HITS
+        if use := uses.get(query):
+            return use
+        tally = self._ledger.tallies.get(query)
+        with self._fuse:
+            if tally and tally.pages_run > 1:
+                uses[query] = use = Use(tally.source)
+            elif tally or len(uses) <= MAX_QUERIES:  # One too many, for the ledger to see.
+                uses[query] = use = Use(source.caller(self._spider, query.expression.text))
+        return use
 
     def end(self) -> None:
         """The callback is done with the page. Calls after the first do nothing."""
-        if not self._has_ended:
-            self._has_ended = True
-            self.site.end_visit(self.guard.callback, self.visit)
-            # The page refers to the response, and that to the page: left so, both would wait for the collector.
-            self.visit = Visit(Page("", self.visit.page.url), plan=self.visit.plan)
+        if self._has_ended:
+            return
+        self._has_ended, visit = True, self.visit
+        self.site.end_visit(self.guard.callback, visit)
+        if (visit.uses or self.guard.examiners) and visit.limit:
+            self._log.page(visit.limit, visit.page.url)
+        if self._ledger.has_overflowed:
+            self._log.queries(self.guard.callback)
+        # The page refers to the response, and that to the page: left so, both would wait for the collector.
+        self.visit = Visit(Page("", visit.page.url), plan=visit.plan)

@@ -7,15 +7,17 @@ This relies on parsel building hits with ``self.__class__`` and ``selectorlist_c
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, Literal
 
 from scrapy.http import HtmlResponse
 from scrapy.loader import ItemLoader
 from scrapy.selector import Selector, SelectorList
 
-from vidas.crawl import hooks
+from vidas.crawl import hooks, source
+from vidas.repair.page import Element, Found
 from vidas.repair.query import Expression, Query
 from vidas.watch.visit import Use
 
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from vidas.crawl.recorder import Recorder
 
 _PLAIN_VALUES = (str, bool, int, float)
+_OWN_ATTRIBUTES = ("_vidas_recorder", "_vidas_selector")
+_ROOT: Any = Selector.root  # type: ignore[misc]
 
 
 class RecordingSelectorList(SelectorList):
@@ -83,32 +87,56 @@ class RecordingSelector(Selector):
     selectorlist_cls = RecordingSelectorList
 
     def __init__(self, response: Any = None, *args: Any, **kwargs: Any) -> None:
-        super().__init__(response, *args, **kwargs)
         self._recorder = recorder_of(response)
         self._query: Query | None = None
+        super().__init__(response, *args, **kwargs)
+
+    def _lend_root(self) -> Any:
+        """Code that takes an element may change the tree, and what was found on it before would then be stale."""
+        if self._recorder and not source.is_library(sys._getframe(1)):
+            self._forget_found()
+        return _ROOT.__get__(self)
+
+    def _forget_found(self) -> None:
+        if self._recorder and not isinstance(_ROOT.__get__(self), str):
+            self._recorder.visit.page.found = None
+
+    root = property(_lend_root, _ROOT.__set__)
 
     def css(self, query: str) -> Any:
-        return self._run(Expression("css", query)) if self._is_recorded(query) else super().css(query)
+        return self._run(_query_of("css", query, self._query)) if self._is_recorded(query) else super().css(query)
 
     def xpath(self, query: str, namespaces: Mapping[str, str] | None = None, **kwargs: Any) -> Any:
         if namespaces or not self._is_recorded(query) or not all(type(v) in _PLAIN_VALUES for v in kwargs.values()):
+            self._forget_found()  # Its hits will not tell if their elements are taken.
             return super().xpath(query, namespaces, **kwargs)
-        return self._run(Expression("xpath", str(query), tuple(sorted(kwargs.items()))))
+        if not kwargs:
+            return self._run(_query_of("xpath", query, self._query))
+        return self._run(Query(Expression("xpath", str(query), tuple(sorted(kwargs.items()))), self._query))
 
     def _is_recorded(self, query: object) -> bool:
         is_watched = self._recorder is not None and isinstance(query, str)
-        return is_watched and hasattr(self.root, "tag") and not hooks.has_own_namespaces(self)
+        return is_watched and hasattr(_ROOT.__get__(self), "tag") and not hooks.has_own_namespaces(self)
 
-    def _run(self, expression: Expression) -> RecordingSelectorList:
-        assert self._recorder
-        query = Query(expression, self._query)
-        answer = self._recorder.answer(query)
-        found = super().xpath(answer.xpath, None, **dict(answer.variables)) if answer else []
-        hits = RecordingSelectorList(self._recorder.permitted(query, answer, self.root, found))
+    def _run(self, query: Query) -> RecordingSelectorList:
+        recorder, root = self._recorder, _ROOT.__get__(self)
+        assert recorder
+        answer = recorder.answer(query)
+        found = self._find(answer, root, recorder.visit.page.found) if answer else []
+        hits = RecordingSelectorList(recorder.permitted(query, answer, root, found))
         for hit in hits:
-            hit._recorder, hit._query = self._recorder, query
-        hits.use = self._recorder.note(query)
+            hit._recorder, hit._query = recorder, query
+        hits.use = recorder.note(query, len(hits))
         return hits
+
+    def _find(self, expression: Expression, root: Element, known: Found | None) -> Sequence[RecordingSelector]:
+        """What parsel finds, without a second search if vidas has just tried the same."""
+        xpath = expression.xpath
+        nodes = known.get((xpath, root)) if known and not expression.variables else None
+        if nodes is None:
+            return super().xpath(xpath, None, **dict(expression.variables))  # type: ignore[return-value]
+        plain = (str(node) if isinstance(node, str) else node for node in nodes)
+        return [type(self)(root=node, _expr=xpath, type="html") for node in plain]
 
     @property
     def attrib(self) -> dict[str, str]:
@@ -118,20 +146,30 @@ class RecordingSelector(Selector):
     def drop(self) -> None:
         if self._recorder:
             self._recorder.visit.is_edited = True
+        self._forget_found()
         super().drop()
+
+    def remove_namespaces(self) -> None:
+        self._forget_found()
+        super().remove_namespaces()
+
+
+@lru_cache(maxsize=1024)
+def _query_of(language: Literal["css", "xpath"], text: str, parent: Query | None) -> Query:
+    return Query(Expression(language, str(text)), parent)
 
 
 class _RecordingResponse(HtmlResponse):
     """A copy made by ``replace()`` has no recorder: it is another page, which vidas has not examined."""
 
-    recorder: Recorder | None = None
-    _recording_selector: RecordingSelector | None = None
+    _vidas_recorder: Recorder | None = None
+    _vidas_selector: RecordingSelector | None = None
 
     @property
     def selector(self) -> Selector:
-        if self._recording_selector is None:
-            self._recording_selector = RecordingSelector(self)
-        return self._recording_selector
+        if self._vidas_selector is None:
+            self._vidas_selector = RecordingSelector(self)
+        return self._vidas_selector
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It is pickled as the response that it was made from."""
@@ -147,21 +185,29 @@ def _recording_class(kind: type) -> type[_RecordingResponse]:
 
 def recordable(response: HtmlResponse) -> HtmlResponse:
     """The same response, ready for `start_recording`."""
-    twin: HtmlResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
+    twin: _RecordingResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
     # Download handlers and middlewares hang things of their own on responses.
-    vars(twin).update({k: v for k, v in getattr(response, "__dict__", {}).items() if "record" not in k})
+    vars(twin).update({k: v for k, v in getattr(response, "__dict__", {}).items() if k not in _OWN_ATTRIBUTES})
+    if (used := response._cached_selector) is not None:  # A middleware has parsed the page, and may have edited it.
+        twin._vidas_selector = RecordingSelector(root=used.root, type=used.type, namespaces=used.namespaces)
+        twin._vidas_selector.response = twin
     return twin
+
+
+def tree_of(response: HtmlResponse) -> Element:
+    """The tree that the response's queries run on, for reading only."""
+    return response.selector.root  # type: ignore[no-any-return]
 
 
 def start_recording(response: HtmlResponse, recorder: Recorder) -> None:
     assert isinstance(response, _RecordingResponse)
-    response.recorder = recorder
-    if response._recording_selector is not None:
-        response._recording_selector._recorder = recorder
+    response._vidas_recorder = recorder
+    if response._vidas_selector is not None:
+        response._vidas_selector._recorder = recorder
 
 
 def recorder_of(response: object) -> Recorder | None:
-    return response.recorder if isinstance(response, _RecordingResponse) else None
+    return response._vidas_recorder if isinstance(response, _RecordingResponse) else None
 
 
 def record_item_loaders() -> None:

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 
 from cssselect import SelectorError
 from parsel import css2xpath
@@ -46,12 +46,17 @@ def name_of(spider: Spider) -> str:
     return f"{spider.name}:{spider.script_name}" if isinstance(spider, Scripted) else spider.name
 
 
+def is_library(frame: FrameType) -> bool:
+    """Whether the frame is of code that only reads pages on a spider's behalf."""
+    return bool(frame.f_globals.get("__name__", "").startswith(_LIBRARIES))
+
+
 def caller(spider: type, expression: str) -> str:
     """``file:line`` of the code that is running `expression`."""
     if place := _place.get():
         return place
     frame = sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_LIBRARIES):
+    while frame.f_back and is_library(frame):
         frame = frame.f_back
     if frame.f_globals.get("__name__", "").startswith("scrapy."):  # A rule runs long after it was written.
         return _written_at(spider, expression)

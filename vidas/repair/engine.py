@@ -70,7 +70,8 @@ def _decide(targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: 
     if not scopes:
         return {}
     scene = Scene(spread(scopes))
-    targets = [target for target in targets if target.hits]
+    # A query may have hits on the samples and have had none in the crawl, if the tree was edited before it ran.
+    targets = [target for target in targets if target.usual.filled and target.hits]
     decisions = _decide_values([target for target in targets if not target.children], scene, suspect_all)
     for target in targets:
         if target.children:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 from parsel import Selector
 
 Element: TypeAlias = HtmlElement
+#: What XPath expressions have found, by their text and the element that they ran under.
+Found: TypeAlias = dict[tuple[str, Element], list[Any]]
 
 #: A larger page is not examined in a crawl, and is refused elsewhere.
 MAX_PAGE_BYTES = 10_000_000
@@ -41,6 +43,8 @@ class Page:
         self.html = html
         self.url = url
         self._parse = parse
+        #: On a tree that a callback will use too, so that each query runs once. None once the tree may have changed.
+        self.found: Found | None = {} if parse else None
 
     @cached_property
     def root(self) -> Element:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lxml import etree
 from parsel import css2xpath
 
-from vidas.repair.page import Element, Hit, element_hit, tidy
+from vidas.repair.page import Element, Found, Hit, element_hit, tidy
 
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
 _CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
@@ -42,18 +42,22 @@ class Expression:
         """The first text that this finds, from where `prefix` ends."""
         return Expression("xpath", f"normalize-space(substring-after({self.xpath}, {literal(prefix)}))")
 
-    def hits(self, scope: Element, *, first_only: bool = False) -> list[Hit]:
+    def hits(self, scope: Element, *, first_only: bool = False, memo: Found | None = None) -> list[Hit]:
         """What this finds under `scope`, without blank texts and attributes.
 
-        A computed value, such as a count, belongs to `scope` itself.
+        A computed value, such as a count, belongs to `scope` itself. `memo` is left with what parsel would find.
         """
-        path, function, prefix = _compile(self.xpath)
-        found = path(scope, **dict(self.variables))
+        xpath = self.xpath
+        path, function, prefix = _compile(xpath)
+        if memo is None or function or self.variables:
+            found = path(scope, **dict(self.variables))
+        elif (found := memo.get((xpath, scope))) is None and isinstance(found := path(scope), list):
+            memo[xpath, scope] = found
         if not isinstance(found, list):
             found = [str(found)]
-        hits = (_hit(node, scope) for node in (found[:1] if first_only or function else found))
+        hits = [_hit(node, scope) for node in (found[:1] if first_only or function else found)]
         if prefix:
-            hits = (hit._replace(value=hit.value.partition(prefix)[2].strip(), prefix=prefix) for hit in hits)
+            hits = [hit._replace(value=hit.value.partition(prefix)[2].strip(), prefix=prefix) for hit in hits]
         return [hit for hit in hits if hit.value or (hit.is_element and not function)]
 
     def count(self, scope: Element) -> int:
@@ -67,6 +71,10 @@ class Query:
 
     expression: Expression
     parent: Query | None = None
+
+    def __hash__(self) -> int:
+        """Queries are looked up for every row, and the usual hash would go through all of the lineage."""
+        return hash(self.expression.text)
 
     def __str__(self) -> str:
         return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)

@@ -54,7 +54,7 @@ class Usual:
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """The hits of `expression`, as the callback would use them."""
-        hits = expression.hits(scope.element, first_only=self.first_only)
+        hits = expression.hits(scope.element, first_only=self.first_only, memo=scope.page.found)
         if name := self.attribute:
             hits = [Hit(hit.element, value, name) for hit in hits if (value := tidy(hit.element.get(name, "")))]
         return [link for hit in hits for link in links_in(hit, scope.page)] if self.is_link else hits
@@ -73,13 +73,14 @@ class Sums:
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def add(self, cells: Cells) -> None:
-        filled = [(scope, hits) for scope, hits in cells if hits]
+        counts = [len(hits) for _, hits in cells if hits]
         self.scopes += len(cells)
-        self.filled += len(filled)
-        self.hits += sum(len(hits) for _, hits in filled)
-        self.most_hits = max([self.most_hits, *(len(hits) for _, hits in filled)])
-        for scope, hits in filled[: _LABELS - self.labels.total()]:
-            self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
+        self.filled += len(counts)
+        self.hits += sum(counts)
+        self.most_hits = max([self.most_hits, *counts])
+        if self.filled - len(counts) < _LABELS:
+            for scope, hits in [cell for cell in cells if cell[1]][: _LABELS - self.labels.total()]:
+                self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
         if len(self.records) < _RECORDS and self.values < _VALUES:
             cells = cells[:_RECORDS]
             for keys, (_, hits) in zip(record_keys([scope for scope, _ in cells]), cells, strict=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.verify.model import EXAMPLES, MIN_VALUES, Model
 from vidas.verify.reader import Reader
-from vidas.verify.record import Record, parent_of, text_of
+from vidas.verify.record import Excerpt, Record, parent_of, text_of
 from vidas.verify.repeats import Repeats
 from vidas.verify.signs import PLAIN, Rate, Sign, check_sensitivity
 from vidas.verify.trail import Hit, Trail
@@ -172,7 +172,9 @@ class Inspection:
         return {Sign.STUCK: (stuck, chances), Sign.TAILLESS: (tailless, len(rows)), Sign.NEIGHBOUR: (joined, len(rows))}
 
     def _missing(self, path: str, row: _Row) -> Hit | None:
-        """How the field is missing; None if it is a key of a table that holds other keys for this item."""
+        """How the field is missing; None if it was not read, or is a key of a table with other keys for this item."""
+        if isinstance(row.record, Excerpt) and row.record.may_have_lost(path):
+            return None
         holder = path
         while holder and holder not in row.record:
             holder = parent_of(holder)

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from vidas.verify.record import MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Record, parent_of, text_of
+from vidas.verify.record import MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Cut, Excerpt, Record, parent_of, text_of
 from vidas.verify.repeats import Repeats
 
 #: How many items' values a tally keeps.
@@ -73,6 +73,8 @@ class Profiler:
     """Makes the profile of one run, in bounded memory."""
 
     def __init__(self, *, seed: int = 0) -> None:
+        #: The limits that the run's items have passed.
+        self.cuts: set[Cut] = set()
         self._random = random.Random(seed)
         self._items = self._repeated = 0
         self._repeats = Repeats()
@@ -80,6 +82,8 @@ class Profiler:
         self._children = Counter[str]()
 
     def add(self, record: Record) -> None:
+        if isinstance(record, Excerpt):
+            self.cuts |= record.cuts
         self._repeated += self._repeats.seen(record)
         for path, values in record.items():
             if path in self._fields or self._admit(path):

@@ -7,13 +7,13 @@ import numbers
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from enum import Enum
+from enum import Enum, StrEnum
 from itertools import islice
 
 Record = dict[str, tuple[str, ...]]
 
 #: Keys nested deeper than this are left out.
-MAX_DEPTH = 4
+MAX_DEPTH = 8
 #: The most fields in a record. Shallow ones come first, so a huge nested table cannot crowd them out.
 MAX_FIELDS = 200
 #: The most keys read from one nested mapping, and the most values kept for one field.
@@ -23,6 +23,33 @@ MAX_LENGTH = 500
 #: The most parts of one list that are looked at, blank ones included, and after how many in all an item is left.
 _MAX_PARTS, _MAX_STEPS = 4 * MAX_WIDTH, 5000
 _LISTS = (list, tuple, set, frozenset, deque)
+
+
+class Cut(StrEnum):
+    """What an item had too much of."""
+
+    FIELDS = f"more than {MAX_FIELDS} fields"
+    KEYS = f"more than {MAX_WIDTH} keys in one nested mapping"
+    DEPTH = f"fields nested more than {MAX_DEPTH} deep"
+    PARTS = f"more than {_MAX_STEPS:,} values in all"
+    VALUES = f"more than {MAX_WIDTH} values in one field"
+    LENGTH = f"a value that goes on past {MAX_LENGTH} characters"
+
+
+class Excerpt(Record):
+    """The record of an item that was too large to be read whole."""
+
+    def __init__(self, fields: Record, cuts: Iterable[Cut]) -> None:
+        super().__init__(fields)
+        self.cuts = frozenset(cuts)
+
+    @property
+    def lacks_fields(self) -> bool:
+        return not self.cuts <= {Cut.LENGTH, Cut.VALUES}
+
+    def may_have_lost(self, path: str) -> bool:
+        """Whether the item may have had the field although the record does not."""
+        return path not in self and not self.cuts.isdisjoint((Cut.FIELDS, Cut.PARTS, *[Cut.KEYS] * ("." in path)))
 
 
 def flatten(item: object) -> Record:
@@ -36,25 +63,41 @@ def flatten(item: object) -> Record:
     fields: dict[str, list[str]] = {}
     # Breadth first. Each nested item waits its turn with its path and the identities of what holds it.
     queue: deque[tuple[str, object, tuple[int, ...]]] = deque([("", item, ())])
-    steps = 0
+    steps, cuts = 0, set()
     while queue and steps < _MAX_STEPS:
         parent, holder, around = queue.popleft()
         around = (*around, id(holder))
-        entries = _entries(holder, MAX_WIDTH if parent else MAX_FIELDS)
+        room = MAX_WIDTH if parent else MAX_FIELDS
+        entries = _entries(holder, room + 1)
+        if len(entries) > room:
+            del entries[room]
+            cuts.add(Cut.KEYS if parent else Cut.FIELDS)
         if parent and not entries and len(fields) < MAX_FIELDS:
             fields.setdefault(parent, [])
         for key, value in entries:
             path = f"{parent}.{key}"[:MAX_LENGTH] if parent else key
-            for part in islice(_parts(value, ()), _MAX_PARTS):
+            for part in islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else (value,):
                 steps += 1
                 text = _text(part)
-                if text is None and id(part) not in around and len(around) < MAX_DEPTH:
-                    queue.append((path, part, around))
-                elif path in fields or len(fields) < MAX_FIELDS:
-                    values = fields.setdefault(path, [])
-                    if text and len(values) < MAX_WIDTH:
-                        values.append(text)
-    return {path: tuple(values) for path, values in fields.items()}
+                if text is None and id(part) not in around:
+                    if len(around) < MAX_DEPTH:
+                        queue.append((path, part, around))
+                        continue
+                    cuts.add(Cut.DEPTH)
+                if path not in fields and len(fields) == MAX_FIELDS:
+                    cuts.add(Cut.FIELDS)
+                    continue
+                values = fields.setdefault(path, [])
+                if text and len(values) == MAX_WIDTH:
+                    cuts.add(Cut.VALUES)
+                elif text:
+                    values.append(text)
+                    if len(text) >= MAX_LENGTH - 1 and isinstance(part, str | bytes) and len(part) > MAX_LENGTH:
+                        cuts.add(Cut.LENGTH)
+    if queue:
+        cuts.add(Cut.PARTS)
+    record = {path: tuple(values) for path, values in fields.items()}
+    return Excerpt(record, cuts) if cuts else record
 
 
 def without(record: Record, ignored: Iterable[str]) -> Record:
@@ -63,8 +106,10 @@ def without(record: Record, ignored: Iterable[str]) -> Record:
     >>> without({"seller.city": ("Oslo",), "sellers": ("2",)}, ["seller"])
     {'sellers': ('2',)}
     """
-    prefixes = tuple(f"{path}." for path in ignored)
-    return {path: values for path, values in record.items() if not f"{path}.".startswith(prefixes)}
+    if not (prefixes := tuple(f"{path}." for path in ignored)):
+        return record
+    rest = {path: values for path, values in record.items() if not f"{path}.".startswith(prefixes)}
+    return Excerpt(rest, record.cuts) if isinstance(record, Excerpt) else rest
 
 
 def text_of(values: tuple[str, ...]) -> str:

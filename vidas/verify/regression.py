@@ -105,7 +105,7 @@ class _Problem:
         return float((surprise * self._shares).sum() + (self._penalties * weights**2).sum() / 2), chances
 
     def _newton_step(self, gradient: Matrix, chances: Matrix) -> Matrix:
-        """Solve Hessian × step = -gradient roughly, and the less so the nearer the minimum."""
+        """The step to the minimum of the local quadratic, found the more exactly the nearer that is."""
         size = float(np.abs(gradient).sum())
         step, residual, direction = np.zeros_like(gradient), -gradient, -gradient
         norm = float((residual**2).sum())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from vidas.verify.record import Record
+from vidas.verify.record import Excerpt, Record
 
 #: A record is known for a repeat if it came among this many different ones before it, or up to twice as many.
 MEMORY = 1000
@@ -22,6 +22,8 @@ class Repeats:
         self._older: set[int] = set()
 
     def seen(self, record: Record) -> bool:
+        if isinstance(record, Excerpt) and record.lacks_fields:  # They may be what tells it from the others.
+            return False
         content = frozenset(pair for pair in record.items() if pair[1] and not _OF_THE_FETCH.match(pair[1][0]))
         key = hash(content or frozenset(record.items()))
         found = key in self._newer or key in self._older

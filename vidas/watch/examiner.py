@@ -16,7 +16,7 @@ from vidas.repair.usual import Cells
 from vidas.verify.shape import Shape
 from vidas.watch.baseline import KnownQuery
 from vidas.watch.repairs import Repair
-from vidas.watch.visit import Oddity, Visit
+from vidas.watch.visit import Oddity, Visit, read_cells
 
 #: A query that works on some of its last pages is reviewed only once it was odd on several.
 _RECENT, _SEVERAL = 16, 3
@@ -90,13 +90,15 @@ class Examiner:
 
     def _fitting_repair(self, visit: Visit) -> Repair | None:
         """Of the repairs whose layout the page has, the best match, and the newest among equals."""
+        if not self.repairs:
+            return None
         scored = [(repair.layout.resemblance(visit.marks), repair) for repair in reversed(self.repairs)]
         fitting = [pair for pair in scored if pair[0] > 0 or not pair[1].layout]
         return max(fitting, key=lambda pair: pair[0])[1] if fitting else None
 
     def _read(self, expression: Expression | None, visit: Visit) -> Cells:
         scopes = visit.scopes(self.known.query)
-        return [(scope, self.known.usual.read(expression, scope) if expression else []) for scope in scopes]
+        return read_cells(self.known.usual, expression, scopes)
 
     def _likeness(self, cells: Cells) -> tuple[float, float]:
         if not (values := [hit.value for _, hits in cells for hit in hits]):
@@ -124,7 +126,8 @@ class Examiner:
             return True
         if usual.most_hits == 1 and usual.filled >= 10 and sum(len(hits) > 1 for _, hits in filled) > len(filled) / 2:
             return True
-        return self._shape.size >= 20 and sum(map(self._shape.fits, values)) < len(values) / 2
+        misfits = [value for value in values if value not in self._values and not self._shape.fits(value)]
+        return len(misfits) > len(values) / 2 and self._shape.size >= 20
 
     def excuses_lack(self, visit: Visit, *, has_changed: bool) -> bool:
         """Whether finding nothing is unremarkable, for a query that sometimes does."""

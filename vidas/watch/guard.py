@@ -11,6 +11,7 @@ from vidas.repair.page import Hit, Page
 from vidas.repair.query import Query
 from vidas.watch.baseline import KnownQuery, Sample
 from vidas.watch.examiner import Examiner
+from vidas.watch.limits import MAX_HITS, Limit
 from vidas.watch.lookout import Lookout
 from vidas.watch.repairs import Mode, Repair
 from vidas.watch.review import Result, Review
@@ -18,6 +19,8 @@ from vidas.watch.visit import Oddity, Ticket, Visit
 
 #: A review sees this many pages at most, and is worth starting as soon as it can have them.
 BATCH = 8
+#: Of large pages it sees fewer, as many as have this many characters together.
+_BATCH_CHARACTERS = 8_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,7 @@ class Guard:
     def admit(self, visit: Visit) -> None:
         """Examine a page that has just arrived."""
         self._examine(visit)
-        if not visit.is_wall:
+        if self.examiners and not visit.is_wall and not visit.limit:
             for examiner in self.examiners.values():
                 examiner.count(visit)
             self._keep_if_odd(visit)
@@ -84,8 +87,13 @@ class Guard:
     def _examine(self, visit: Visit) -> None:
         """Fill in the visit's hits, plan and oddities, by what is known now."""
         visit.cells, visit.plan, visit.odd = {}, {}, {}
-        for examiner in self.examiners.values():
+        if not self.examiners or visit.limit:
+            return
+        for query, examiner in self.examiners.items():
             examiner.examine(visit)
+            if sum([len(hits) for _, hits in visit.cells[query]]) > MAX_HITS:
+                visit.cells, visit.plan, visit.odd, visit.limit = {}, {}, {}, Limit.HITS
+                return
         has_changed = self._has_changed(visit)
         for examiner in self.examiners.values():
             examiner.note_hits(visit, has_changed=has_changed)
@@ -126,6 +134,8 @@ class Guard:
         if not (tickets := [ticket for ticket, page in waiting.items() if page.odd & due]):
             return None
         tickets = [ticket for ticket in tickets if waiting[ticket].plan == waiting[tickets[-1]].plan][-BATCH:]
+        while len(tickets) > 1 and sum(len(waiting[ticket].html) for ticket in tickets) > _BATCH_CHARACTERS:
+            del tickets[0]
         pages = [waiting.pop(ticket) for ticket in tickets]
         self._under_review = tickets
         odd = frozenset[Query]().union(*(page.odd for page in pages))

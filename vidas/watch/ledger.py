@@ -9,12 +9,11 @@ from dataclasses import dataclass, field, replace
 from vidas.repair.page import Page
 from vidas.repair.query import Query
 from vidas.watch.baseline import KnownQuery, Sample
+from vidas.watch.limits import MAX_QUERIES
 from vidas.watch.repairs import Repair
 from vidas.watch.tally import Tally
-from vidas.watch.visit import Oddity, Visit
+from vidas.watch.visit import Oddity, Visit, read_cells
 
-#: A callback's queries beyond this many are not watched. Some spiders build a new one for each page.
-MAX_QUERIES = 500
 _MAX_SAMPLES = 14
 #: A repair lists this many of the pages that it touched in one run, and counts the rest.
 MAX_TOUCHED = 10_000
@@ -44,46 +43,62 @@ class Ledger:
         self.touched: dict[Repair, Pages] = {}
         #: The pages on which a query was odd when the callback ran it, with no repair in its place.
         self.odd: dict[tuple[Query, Oddity], Pages] = {}
+        #: Whether the callback has run more queries than are watched.
+        self.has_overflowed = False
         self._reached: Counter[Query] = Counter()
+        #: The tallies that are known not to be one-offs, each after its parent's. They are tried on every page.
+        self._regular = dict(self.tallies)
+        self._parents = {query.parent for query in self.tallies}
 
     def enter(self, visit: Visit) -> None:
         """Take in a page whose callback has ended."""
         self.pages += 1
         self.raised += visit.has_raised
         self._sends_requests |= bool(visit.requests)
-        for query in visit.uses:
+        for query in visit.uses if visit.plan or visit.odd else ():
             if repair := visit.plan.get(query):
                 self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
             elif oddity := visit.odd.get(query):
                 self.odd.setdefault((query, oddity), Pages()).add(visit.page.url)
-            has_parent = query.parent is None or query.parent in self.tallies
-            if query not in self.tallies and has_parent and len(self.tallies) < MAX_QUERIES:
-                self.tallies[query] = Tally(query, None)
+        if (visit.uses or self._regular) and visit.limit:
+            return
         if visit.is_edited:
             visit.page, visit.cells = Page(visit.page.html, visit.page.url), {}
-        self._tally(visit)
+        others = [query for query in visit.uses if query not in self._regular]
+        self._admit([query for query in others if query not in self.tallies], visit)
+        tallies = [self.tallies[query] for query in others if query in self.tallies]
+        self._tally(visit, [*self._regular.values(), *tallies])
+        self._regular |= {tally.query: tally for tally in tallies if tally.pages_run > 1}
 
-    def _tally(self, visit: Visit) -> None:
-        parents = {query.parent for query in self.tallies}
+    def _admit(self, new: list[Query], visit: Visit) -> None:
+        if len(self.tallies) + len(new) > MAX_QUERIES:
+            self.has_overflowed = True
+            self._forget(self.tallies.keys() - self._regular.keys() - visit.uses.keys())
+        for query in new:
+            if (query.parent is None or query.parent in self.tallies) and len(self.tallies) < MAX_QUERIES:
+                self.tallies[query] = Tally(query, None)
+                self._parents.add(query.parent)
+
+    def _forget(self, one_offs: Collection[Query]) -> None:
+        """Make room, so that queries made for one page do not crowd out those that come later."""
+        for query in one_offs:
+            del self.tallies[query], self._reached[query]
+        self._parents = {query.parent for query in self.tallies}
+
+    def _tally(self, visit: Visit, tallies: list[Tally]) -> None:
         learning = []
-        for query, tally in self.tallies.items():
-            use = visit.uses.get(query)
-            # A query is tried on pages that did not run it only once it is known not to be a one-off.
-            if not (use or tally.known or tally.pages_run > 1):
-                continue
-            scopes = visit.scopes(query)
+        for tally in tallies:
+            query, reading = tally.query, tally.reading
+            use, scopes = visit.uses.get(query), visit.scopes(query)
             self._reached[query] += bool(scopes)
             if visit.is_repaired(query):
                 tally.pages_run += bool(use)
                 tally.source = use.source if use else tally.source
                 continue
-            reading = tally.reading
             if use:
-                needs_hits = visit.requests or tally.is_untied
-                hits = [hit for s in scopes[:30] for hit in query.expression.hits(s.element)] if needs_hits else []
-                tally.note_use(use, hits, visit, has_children=query in parents)
+                tally.note_use(use, scopes, visit, has_children=query in self._parents)
             if query not in visit.cells or tally.reading is not reading or not (tally.known and reading.scopes):
-                visit.cells[query] = [(scope, tally.reading.read(query.expression, scope)) for scope in scopes]
+                visit.cells[query] = read_cells(tally.reading, query.expression, scopes)
             tally.found.add(visit.cells[query])
             learning.append(tally)
         if len(self.samples) < _MAX_SAMPLES:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
-from vidas.repair.engine import Decision, Outcome, mend
 from vidas.repair.layout import Layout
 from vidas.repair.page import Page
 from vidas.repair.query import Query
-from vidas.repair.target import Target
 from vidas.verify.alarm import Example
 from vidas.watch.baseline import KnownQuery, Sample
 from vidas.watch.repairs import Repair
+
+if TYPE_CHECKING:  # A healthy crawl never loads the engine.
+    from vidas.repair.engine import Decision
+    from vidas.repair.target import Target
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,8 @@ class Review:
     rejected: tuple[Repair, ...]
 
     def run(self) -> Result:
+        from vidas.repair.engine import Outcome, mend
+
         pages = [Page(html, url) for html, url in self.pages]
         targets = self._targets()
         decisions = mend([target for target in targets.values() if target.query.parent is None], pages)
@@ -49,6 +54,8 @@ class Review:
         return Result(decisions, tuple(repairs))
 
     def _targets(self) -> dict[Query, Target]:
+        from vidas.repair.target import Target
+
         page = cache(lambda digest: self.samples[digest].page())
         targets: dict[Query, Target] = {}
         for known in self.queries:

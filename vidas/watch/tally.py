@@ -6,15 +6,18 @@ from collections import Counter
 from dataclasses import replace
 
 from vidas.repair.links import links_in
-from vidas.repair.page import Hit, tidy
+from vidas.repair.page import Hit, Scope, tidy
 from vidas.repair.query import Query
 from vidas.repair.usual import Cells, Sums, Usual
 from vidas.watch import ties
 from vidas.watch.baseline import KnownQuery
-from vidas.watch.visit import Use, Visit
+from vidas.watch.visit import Use, Visit, read_cells
 
 #: Its fields are worked out from this many pages.
 _TIED_PAGES = 12
+#: Whether it gives links is looked into on this many pages that send requests, and then on one in as many.
+_FOLLOWED_PAGES = 20
+_AS_FOUND = Usual()
 
 
 class Tally:
@@ -32,6 +35,7 @@ class Tally:
         self._took_slice = False
         self._is_posted = False
         self._tied_pages = 0
+        self._requesting_pages = 0
         self._fields: Counter[str] = Counter()
         self._carried: Counter[str] = Counter()
 
@@ -39,24 +43,32 @@ class Tally:
     def is_untied(self) -> bool:
         return self._tied_pages < _TIED_PAGES
 
-    def note_use(self, use: Use, hits: list[Hit], visit: Visit, *, has_children: bool) -> None:
-        """Learn what the callback does with `hits`, which are all of the query's hits on the page."""
+    def note_use(self, use: Use, scopes: list[Scope], visit: Visit, *, has_children: bool) -> None:
+        """Learn what the callback does with the query's hits under `scopes`."""
         self.pages_run += 1
         self.source = use.source
         self._took_all |= use.took_all
         self._took_slice |= use.took_slice
         first_only = not (self._took_all or has_children) and (use.took_first or self.reading.first_only)
         attribute = None if has_children else self.reading.attribute or use.attribute
+        self._requesting_pages += bool(visit.requests)
+        is_link = self.reading.is_link and not has_children
+        is_turn = self._requesting_pages <= _FOLLOWED_PAGES or not self._requesting_pages % _FOLLOWED_PAGES
+        may_be_link = bool(visit.requests) and not (is_link or has_children) and (is_turn or self.is_untied)
+        may_be_posted = not self._is_posted and not all(request.is_get for request in visit.requests)
+        hits: list[Hit] = []
+        if may_be_link or may_be_posted or (self.is_untied and not has_children):
+            hits = [hit for _, found in read_cells(_AS_FOUND, self.query.expression, scopes[:30]) for hit in found]
         if attribute:
             hits = [Hit(hit.element, tidy(hit.element.get(attribute, "")), attribute) for hit in hits]
-        is_link = not has_children and (self.reading.is_link or ties.is_followed(hits, visit.page, visit.requests))
+        is_link = is_link or (may_be_link and ties.is_followed(hits, visit.page, visit.requests))
         if (first_only, attribute, is_link) != (self.reading.first_only, self.reading.attribute, self.reading.is_link):
             self.reading = Usual(first_only=first_only, attribute=attribute, is_link=is_link)
             self.found = Sums()
-        self._is_posted = self._is_posted or ties.is_posted(hits, visit.requests)
+        self._is_posted = self._is_posted or (may_be_posted and ties.is_posted(hits, visit.requests))
         if hits and not has_children and self.is_untied:
             self._tied_pages += 1
-            hits = [link for hit in hits for link in links_in(hit, visit.page)] if is_link else hits
+            hits = [link for hit in hits[:30] for link in links_in(hit, visit.page)] if is_link else hits
             self._fields.update(
                 ties.fields_fed(hits[:1] if first_only and not self.query.parent else hits, visit.items)
             )

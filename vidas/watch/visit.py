@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
+from lxml import etree
+
 from vidas.repair import layout
 from vidas.repair.page import Page, Scope
-from vidas.repair.query import Query
-from vidas.repair.usual import Cells
+from vidas.repair.query import Expression, Query
+from vidas.repair.usual import Cells, Usual
 from vidas.verify.record import Record
+from vidas.watch.limits import Limit, limit_passed_by
 from vidas.watch.repairs import Repair
 
 
@@ -74,6 +79,11 @@ class Visit:
     has_raised: bool = False
 
     @cached_property
+    def limit(self) -> Limit | None:
+        """The limit that the page is past, if any. Asking parses the page."""
+        return limit_passed_by(self.page.root)
+
+    @cached_property
     def marks(self) -> frozenset[int]:
         return layout.marks(self.page)
 
@@ -87,3 +97,11 @@ class Visit:
             return [Scope(self.page, self.page.root)]
         above = self.cells.get(query.parent, ())
         return [Scope(self.page, hit.element) for _, hits in above for hit in hits if hit.is_element]
+
+
+def read_cells(usual: Usual, expression: Expression | None, scopes: Sequence[Scope]) -> Cells:
+    """A query that ran on one page may fail on another, as parts of it are tried only where there is a match."""
+    try:
+        return [(scope, usual.read(expression, scope) if expression else []) for scope in scopes]
+    except (etree.XPathError, re.error):
+        return []
