@@ -9,17 +9,27 @@ from urllib.parse import urlsplit
 
 from vidas.forms.form import Field, Form
 
-#: A generated word, as in a honeypot's name or a path with a session in it, or a number.
-_GENERATED = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<![^\W_])(?:[0-9a-f]{6,}|[^\W_]{20,}|(?=[^\W_]*\d[^\W\d_])[^\W_]{6,})(?![^\W_])|\d+",
-    re.IGNORECASE,
+#: A word that a program made up, as for a honeypot's name or a session in a path.
+_TOKEN = re.compile(
+    r"""[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}
+    | (?<![a-z\d]) ( [\da-f]{8,} | [a-z\d]{24,} | (?=[a-z\d]*\d[a-z])[a-z\d]{6,} ) (?![a-z\d])""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(r"\d+")
 _MAX_DIFFERENCES = 20
 
 
+def _steady(text: str) -> str:
+    return _NUMBER.sub("#", _TOKEN.sub("#", text))
+
+
 def _name(field: Field) -> str:
-    return _GENERATED.sub("#", field.name)
+    return _steady(field.name)
+
+
+def _values(field: Field) -> list[str]:
+    """A list's options are words that people read, but a lone box's value may be a token."""
+    return list(map(_steady, field.values) if len(field.values) == 1 else field.values)
 
 
 def _label(label: str | None) -> str:
@@ -37,7 +47,7 @@ def essence(form: Form) -> object:
 
     Hidden fields, what is typed in, the text around it and the address that it is sent to are no part of it.
     """
-    return form.method, [(f.kind, _name(f), _label(f.label), f.values) for f in form.fields], _buttons(form)
+    return form.method, [(f.kind, _name(f), _label(f.label), _values(f)) for f in form.fields], _buttons(form)
 
 
 def target(form: Form) -> str:
@@ -46,7 +56,7 @@ def target(form: Form) -> str:
         parts = urlsplit(form.action)
     except ValueError:
         return ""
-    return (parts.hostname or "") + _GENERATED.sub("#", parts.path.partition(";")[0])
+    return (parts.hostname or "") + _steady(parts.path.partition(";")[0])
 
 
 def pair(old: Sequence[Field], new: Sequence[Field]) -> dict[int, int]:
@@ -89,7 +99,7 @@ def differences(old: Form, new: Form) -> list[str]:
             found.append(f"{title(after)} is now named {after.name!r}")
         if before.kind != after.kind:
             found.append(f"{title(after)} is now of the kind {after.kind}")
-        if before.values != after.values:
+        if _values(before) != _values(after):
             found.append(f"{title(after)} has other options")
     if [paired[index] for index in sorted(paired)] != sorted(kept):
         found.append("the fields are in another order")

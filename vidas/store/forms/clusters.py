@@ -86,8 +86,7 @@ class Index:
                 continue
             lists = Postings(self.connection, wording)
             if wording not in ids:
-                row = {"digest": _digest(wording), "label": wording.label, "options": wording.values}
-                ids[wording] = insert(self.connection, wordings, **row)
+                ids[wording] = insert(self.connection, wordings, **row_of(wording))
                 lists.add(ids[wording])
             self.place(ids[wording], wording, lists)
         return ids
@@ -102,6 +101,10 @@ class Index:
         self.connection.execute(members.insert(), {"clustering_id": self.clustering, **row})
         counted = clusterings.update().filter_by(id=self.clustering).values(inserted=clusterings.c.inserted + 1)
         self.connection.execute(counted)
+
+
+def row_of(wording: Wording) -> dict[str, str]:
+    return {"digest": _digest(wording), "label": wording.label, "options": wording.values}
 
 
 def _digest(wording: Wording) -> str:

@@ -16,8 +16,8 @@ import sqlalchemy as sa
 from vidas.forms.similarity import Wording, grams
 from vidas.store.schema.forms import postings
 
-_ENTRY = np.dtype([("id", "<u4"), ("weight", "<f2")])
-_MAX_ENTRIES = 600
+ENTRY = np.dtype([("id", "<u4"), ("weight", "<f2")])
+MAX_ENTRIES = 600
 _MAX_VALUE_WORDS = 12
 
 _READ = sa.select(postings).where(postings.c.key.in_(sa.bindparam("keys", expanding=True)))
@@ -39,7 +39,7 @@ class Postings:
         self._connection = connection
         self._keys = keys(wording)
         rows = connection.execute(_READ, {"keys": list(self._keys)})
-        self._lists = {key: np.frombuffer(entries, _ENTRY) for key, entries in rows}
+        self._lists = {key: np.frombuffer(entries, ENTRY) for key, entries in rows}
 
     def neighbours(self, most: int) -> dict[int, float]:
         """By id, the wordings that share the most with it and roughly their similarity, the nearest first."""
@@ -56,10 +56,10 @@ class Postings:
         new: list[dict[str, Any]] = []
         longer: list[dict[str, Any]] = []
         for key, weight in self._keys.items():
-            entry = np.array([(wording, weight)], _ENTRY).tobytes()
+            entry = np.array([(wording, weight)], ENTRY).tobytes()
             if key not in self._lists:
                 new.append({"key": key, "entries": entry})
-            elif len(self._lists[key]) < _MAX_ENTRIES:
+            elif len(self._lists[key]) < MAX_ENTRIES:
                 longer.append({"old": key, "entries": self._lists[key].tobytes() + entry})
         if new:
             self._connection.execute(postings.insert(), new)

@@ -122,7 +122,7 @@ class Visit:
         self._update(row.id, last_seen=self._now, gone_at=None)
         if row.gone_at:
             self._note(row.id, ["it is back"])
-        elif sighting and sighting.digest == row.digest and sighting.target != target(form):
+        elif sighting and sighting.digest == row.digest and _is_sent_elsewhere(form, sighting):
             self._update(row.id, data=dump(form))
             self._note(row.id, [_sent(form)])
         else:
@@ -186,6 +186,11 @@ def _take_forerunner(key: str, form: Form, lost: dict[int, sa.Row[Any]]) -> sa.R
     scores = {row.id: (row.digest == key) * 2 + kinship(load(row.data, Form), form) for row in suspects}
     best = max(scores, key=scores.__getitem__, default=None)
     return lost.pop(best) if best is not None and scores[best] >= 0.5 else None
+
+
+def _is_sent_elsewhere(form: Form, sighting: sa.Row[Any]) -> bool:
+    """Than it was on this page, unless another page has shown that already."""
+    return target(form) != sighting.target and target(form) != target(load(sighting.data, Form))
 
 
 def _sent(form: Form) -> str:

@@ -1,0 +1,14 @@
+import pytest
+
+from vidas.operate.forms.desk import FormDesk
+from vidas.store.database import Database
+
+
+@pytest.fixture
+def database(url):
+    return Database(url)
+
+
+@pytest.fixture
+def desk(database):
+    return FormDesk(database)

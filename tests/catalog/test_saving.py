@@ -1,0 +1,150 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
+from vidas.forms import Control, Field, Form
+from vidas.operate.forms.queries import written
+from vidas.store.forms.catalog import Catalog
+
+A, B, C = (f"https://shop.example/{name}" for name in "abc")
+
+
+def changes(desk, id=1):
+    return [what for change in desk.form(id).changes for what in change.what]
+
+
+def test_a_form_is_stored_once_for_a_site_with_its_pages(desk):
+    assert save(desk, LOGIN + LOGIN + FLIGHTS, A) == [(1, "new"), (2, "new")]
+    assert save(desk, LOGIN.replace("/go", "/b/go"), "https://www.shop.example/b#top") == [(1, "unchanged")]
+    assert save(desk, LOGIN, "https://other.example/") == [(3, "new")]
+
+    assert desk.form(1).pages == (A, "https://www.shop.example/b")
+    assert [(f.label, f.values) for f in desk.form(2).form.fields][-1] == ("Cabin", ("Economy", "Business"))
+
+
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [
+        (form("From", "To", "Date"), "'Date' was added"),
+        (form("From"), "'To' was removed"),
+        (form("From", ("Destination", "to")), "'To' is now labelled 'Destination'"),
+        (form("From", ("To", "dest")), "'To' is now named 'dest'"),
+        (form("To", "From"), "the fields are in another order"),
+        (form("From", "To", method="get"), "it is now sent by GET"),
+        (form("From", "To", action="/find"), "it is now sent to https://shop.example/find"),
+    ],
+)
+def test_a_recrawl_updates_a_form_and_says_once_what_changed(desk, after, said):
+    for page in A, B:
+        save(desk, form("From", "To"), page)
+
+    assert [save(desk, after, page) for page in (A, B, A)] == [[(1, "changed")], [(1, "unchanged")], [(1, "unchanged")]]
+    assert changes(desk) == [said]
+    assert desk.forms(changed=True).total == 1
+
+
+def test_rotating_tokens_are_no_change_and_no_secret_is_stored(desk, database):
+    for token, number in ("5f3a9c0e77b1", 3), ("k2Xw9QpL0zRt", 8):
+        inside = (
+            f'<input type="hidden" name="csrf" value="secret-{token}"><input type="hidden" name="{token}" value="1">'
+            f'<input type="password" name="p" value="hunter2"><label>{number} + 1 = <input name="sum_{token}"></label>'
+            f'<label><input type="checkbox" name="human" value="{token}"> I am human</label>'
+        )
+        html = form("Email", action=f"/go/{token};jsessionid=secret-{token}?api_key=secret-{token}", inside=inside)
+        saved = save(desk, html, f"https://ann:hunter2@shop.example/?token=secret-{token}")
+
+    assert saved == [(1, "unchanged")]
+    assert desk.form(1).pages == ("https://shop.example/?token=-",)
+    assert "secret-" not in str(rows(database))
+    assert "hunter2" not in str(rows(database))
+
+
+def test_text_that_a_database_refuses_and_secrets_from_any_source(desk, database):
+    secret = Control(kind="password", name="p\0", values=("hunter2",), position=0)
+    field = Field(kind="password", name="p\0", label="Pass\0word \ud800", values=("hunter2",), controls=(secret,))
+    long = "https://shop.example/\0\udc00" + "".join(random.Random(0).choices("abcdefghij", k=20_000))
+    Catalog(database).save_page(long, [Form(url=long, controls=(secret,), fields=(field,))])
+
+    assert desk.search(written(["Password\0\ud800"]))[0].form.fields[0].label == "Pass\ufffdword \ufffd"
+    assert desk.forms(site="\0", type="\ud800", text="\0").total == 0
+    assert "hunter2" not in str(rows(database))
+
+
+def test_a_form_is_gone_with_its_last_page_and_may_come_back(desk):
+    for page in A, B:
+        save(desk, LOGIN, page)
+
+    assert [save(desk, "", page) for page in (A, B, C)] == [[], [(1, "gone")], []]
+    assert (desk.forms().total, desk.forms(gone=True).total, desk.search(written(["Password"]))) == (0, 1, [])
+    assert save(desk, LOGIN, C) == [(1, "changed")]
+    assert changes(desk) == ["it is back", "it is gone"]
+
+
+def test_another_form_in_its_place_is_not_a_change(desk):
+    save(desk, LOGIN)
+    assert save(desk, FLIGHTS) == [(2, "new"), (1, "gone")]
+
+
+def test_a_form_that_changes_on_one_page_only_becomes_two(desk):
+    for page in A, B:
+        save(desk, form("From", "To"), page)
+    desk.label_field(1, 2, "destination")
+    crawls = [save(desk, form("Via", "From", "To"), A) + save(desk, form("From", "To"), B) for _ in range(2)]
+
+    assert crawls == [[(1, "changed"), (2, "new")], [(1, "unchanged"), (2, "unchanged")]]
+    assert [[field.corrected for field in record.fields] for record in desk.forms().items] == [[0, 0, 1], [0, 1]]
+
+
+def test_what_changes_every_day_does_not_fill_the_store(desk, database):
+    def size(days):
+        for day in days:
+            save(desk, form("Town", inside=select("Day", f"Day {day}", f"Day {day + 1}")))
+        desk.recluster()
+        return sum(len(found) for name, found in rows(database).items() if name != "vidas_postings")
+
+    assert size(range(22)) == size(range(22, 26))
+
+
+def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(desk):
+    versions = [LOGIN, CONTACT, form("From", "To"), form("From", "To", "Date"), form("To", "Date")]
+    chance, latest = random.Random(1), {}
+    titles = {html: tuple(f.title for f in desk.form(save(desk, html, C)[0][0]).form.fields) for html in versions}
+    for _ in range(30):
+        page = chance.choice([A, B, C])
+        latest[page] = chance.sample(versions, chance.randrange(3))
+        save(desk, "".join(latest[page]), page)
+    for page, forms in [*latest.items()] * 2:
+        save(desk, "".join(forms), page)
+
+    stored = {(page, tuple(f.title for f in detail.form.fields)) for detail in desk.export() for page in detail.pages}
+    assert stored == {(page, titles[html]) for page, forms in latest.items() for html in forms}
+
+
+def test_a_form_with_hundreds_of_fields(desk):
+    save(desk, form(*(f"Question {n}" for n in range(130))))
+    assert desk.search(written(["Question 3", "Question 129"]))[0].score == 1
+
+
+WRITER = """
+import sys
+from vidas.forms import Field, Form
+from vidas.store.database import Database
+from vidas.store.forms.catalog import Catalog
+
+catalog = Catalog(Database(sys.argv[1]))
+for n in "abcdefgh":
+    catalog.save_page(f"https://shop.example/{sys.argv[2]}{n}", [Form(fields=(Field(kind="text", label=n * 3),))])
+    if n in "cf":
+        catalog.recluster()
+"""
+
+
+def test_processes_write_and_recluster_at_once(desk, url):
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, url, name]) for name in "xyz"]
+
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert [record.page_count for record in desk.forms().items] == [3] * 8
+    assert [cluster.size for cluster in desk.clusters()] == [1] * 8
