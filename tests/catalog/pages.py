@@ -13,7 +13,8 @@ def form(*labels, action="/go", inside="", method="post"):
 
 
 def select(label, *options):
-    return f"<label>{label} <select name=s>{''.join(f'<option>{each}</option>' for each in options)}</select></label>"
+    listed = "".join(f"<option>{option}</option>" for option in options)
+    return f"<p><label for=s>{label}</label> <select id=s name=s>{listed}</select></p>"
 
 
 LOGIN = form("User name", inside='<label>Password <input type="password" name="password"></label>')

@@ -107,7 +107,7 @@ def clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
     """The largest."""
     size, centroid = sa.func.count().label("size"), members.c.centroid_id
     sizes = sa.select(centroid, size).select_from(_CLUSTERED).where(_PRESENT).group_by(centroid)
-    largest = dict(connection.execute(sizes.order_by(size.desc(), centroid).limit(limit)).tuples().all())
+    largest = dict(connection.execute(sizes.order_by(size.desc(), centroid).limit(limit)).all())
     among = centroid.in_(list(largest))
     labels: dict[int, Counter[str]] = defaultdict(Counter)
     types: dict[int, Counter[str]] = defaultdict(Counter)
@@ -118,7 +118,7 @@ def clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
         types[id].update({type: number} if type else {})
     modified = set(connection.scalars(sa.select(centroid).where(_CURRENT, among, members.c.inserted).distinct()))
     named = sa.select(wordings.c.id, wordings.c.label).where(wordings.c.id.in_(list(largest)))
-    names = dict(connection.execute(named).tuples().all())
+    names = dict(connection.execute(named).all())
     return [
         Cluster(
             id=id,

@@ -93,5 +93,5 @@ def _forms_with(connection: sa.Connection, similarities: dict[int, float], most:
     for wording in sorted(similarities, key=lambda id: (-similarities[id], id)):
         if len(found) >= most:
             break
-        found.update(connection.execute(_HAVING, {"wording": wording, "most": most - len(found)}).tuples().all())
+        found.update(connection.execute(_HAVING, {"wording": wording, "most": most - len(found)}).all())
     return found
