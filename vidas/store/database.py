@@ -180,14 +180,14 @@ def _parse(url: str | Path) -> sa.URL:
     return parsed
 
 
-def _migrate(connection: sa.Connection) -> None:
+def _migrate(connection: sa.Connection, revision: str = "head") -> None:
     from alembic import command, config
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     with _MIGRATING:
-        command.upgrade(settings, "head")
+        command.upgrade(settings, revision)
 
 
 def now() -> datetime:

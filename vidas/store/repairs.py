@@ -15,8 +15,8 @@ from vidas.watch.repairs import Repair, State
 
 UNDECIDED = (State.APPLIED, State.SUGGESTED)
 IN_FORCE = (*UNDECIDED, State.ACCEPTED)
-#: The runs whose pages a repair remembers, and the retired repairs that a site does.
-_TOUCHES_KEPT, _RETIRED_KEPT = 30, 200
+#: The runs whose pages a repair remembers, a query's undecided repairs, and a site's retired ones.
+_TOUCHES_KEPT, _LAYOUTS_KEPT, _RETIRED_KEPT = 30, 10, 200
 
 
 def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[int, Repair]:
@@ -30,11 +30,28 @@ def get(connection: sa.Connection, repair: int) -> Repair:
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
-    # A site that renames its classes with each release needs new repairs every time, in an incident that stays open.
-    site = connection.scalar(sa.select(incidents.c.site_id).filter_by(id=incident))
+    site = connection.execute(sa.select(incidents.c.site_id).filter_by(id=incident)).scalar_one()
+    _make_room(connection, site, repair)
+    return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
+
+
+def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
+    """A site that renames its classes with each release needs new repairs every time, in an incident that stays open.
+
+    Of a query's repairs, those longest out of use are retired. One is made again if its layout comes back.
+    """
+    rivals = [
+        number
+        for number, repair in of_site(connection, site, UNDECIDED).items()
+        if (repair.callback, repair.query) == (new.callback, new.query)
+    ]
+    used_at = sa.select(sa.func.max(runs.c.started_at)).select_from(touches.join(runs))
+    used_at = used_at.where(touches.c.repair_id == repairs.c.id)
+    order = sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at).desc(), repairs.c.id.desc()
+    stale = sa.select(repairs.c.id).where(repairs.c.id.in_(rivals)).order_by(*order).offset(_LAYOUTS_KEPT - 1)
+    set_state(connection, connection.scalars(stale).all(), State.RETIRED, among=UNDECIDED)
     of_the_site = repairs.c.incident_id.in_(sa.select(incidents.c.id).filter_by(site_id=site))
     keep_newest(connection, repairs, _RETIRED_KEPT, of_the_site, repairs.c.state == State.RETIRED)
-    return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
 
 
 def set_state(connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State]) -> None:

@@ -1,0 +1,37 @@
+"""The year of benchmarks/retention.py, in few runs and with limits as small."""
+
+import asyncio
+import json
+import logging
+import sys
+
+import pytest
+
+from benchmarks import retention
+from vidas.crawl import alarm_log, quarantine
+
+DAYS = {
+    "troubles come and go": ("healthy", "renamed", "healthy", "blocked", "healthy", "no prices"),
+    "one incident never ends": ("renamed",),
+}
+
+
+def _live_a_year(folder, day):
+    logging.disable()
+    for name, module in sys.modules.items():
+        for constant in vars(module) if name.startswith("vidas.store.") else ():
+            if constant.endswith("_KEPT"):
+                setattr(module, constant, 2)
+    alarm_log.MAX_BYTES, quarantine.MAX_ITEMS = 500, 15
+    year = retention.live_a_year(folder / "state", 24, day)
+    (folder / "year.json").write_text(json.dumps(asyncio.run(year)))
+
+
+@pytest.mark.parametrize("day", DAYS.values(), ids=DAYS)
+def test_nothing_keeps_growing(project, day):
+    project.run(_live_a_year, day)
+
+    (*_, third, fourth), verdicts = json.loads((project.folder / "year.json").read_text())
+    assert (verdicts["repaired"] >= 4, "unchecked" in verdicts) == (True, False)
+    assert {what for what in fourth if "bytes" not in what and fourth[what] > third[what]} == set()
+    assert fourth["alarms.jsonl, bytes"] < 3000
