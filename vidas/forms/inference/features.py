@@ -5,63 +5,69 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 
+from vidas.forms.form import Field
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.form_hints import Reading, path
+from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.inference.parts import shape
 from vidas.forms.inference.phrases import words
 
 Vector = dict[str, float]
 
-_MAX_WORDS, _MAX_VALUES = 12, 8
-FW = dict(
-    meaning=3.0,
-    label=2.0,
-    name=2.0,
-    markup=0.5,
-    values=0.7,
-    kind=0.7,
-    auto=0.5,
-    before=0.5,
-    after=0.5,
-    form=0.7,
-    company=0.3,
-)
-GW = dict(type=2.0, signs=1.5, fields=2.0, buttons=1.0, names=1.0, text=0.7)
+_MAX_FIELDS, _MAX_VALUES, _MAX_WORDS, _MAX_LETTERS = 30, 8, 12, 30
+#: Fields this near to one another can share out a name, an address or a date.
+_REACH = 4
 
 
 def form_vector(reading: Reading) -> Vector:
     form = reading.form
-    fields = [part for part in reading.parts if shape(part) != "button"]
-    buttons = [part for part in reading.parts if shape(part) == "button"]
+    fields = [part for part in reading.parts if shape(part) != "button"][:_MAX_FIELDS]
+    buttons = [part for part in reading.parts if shape(part) == "button"][:_MAX_FIELDS]
     return _join(
-        type=(GW["type"], _roots(reading.form_types)),
-        signs=(GW["signs"], reading.signs),
-        fields=(GW["fields"], _grams(text for part in fields[:40] for text in (part.label, part.name))),
-        buttons=(GW["buttons"], _grams(text for part in buttons[:5] for text in (part.label, part.name))),
-        names=(GW["names"], _grams((path(form.action), form.name, form.id, form.classes))),
-        text=(GW["text"], dict.fromkeys(words(form.heading) + words(form.text), 1.0)),
+        type=(1.5, _roots(reading.form_types)),
+        signs=(1.2, reading.signs),
+        labels=(2.5, _grams(part.label or part.name for part in fields)),
+        names=(1.0, _grams(part.name for part in fields)),
+        buttons=(1.0, _grams(part.label or part.name for part in buttons)),
+        markup=(0.7, _grams((path(form.action), form.name, form.id, form.classes))),
+        text=(0.7, dict.fromkeys(words(form.heading) + words(form.text), 1.0)),
     )
 
 
 def field_vector(reading: Reading, number: int) -> Vector:
     part, meanings = reading.parts[number], reading.meanings
     control = part.controls[0]
+    # That two fields are both unknown does not make them alike.
+    meant = {meaning: chance for meaning, chance in meanings[number].items() if meaning != "other"}
     return _join(
-        meaning=(FW["meaning"], _roots(meanings[number])),
-        label=(FW["label"], _grams((part.label, control.placeholder))),
-        name=(FW["name"], _grams((part.name, control.id))),
-        markup=(FW["markup"], dict.fromkeys(words(control.classes), 1.0)),
-        values=(
-            FW["values"],
-            dict.fromkeys((word for value in part.values[:_MAX_VALUES] for word in words(value)[:3]), 1.0),
-        ),
-        kind=(FW["kind"], {part.kind: 1.0, f"a {shape(part)}": 1.0}),
-        autocomplete=(FW["auto"], dict.fromkeys(set(control.autocomplete.split()[-1:]) - {"on", "off"}, 1.0)),
-        before=(FW["before"], _roots(meanings[number - 1]) if number else {"nothing": 1.0}),
-        after=(FW["after"], _roots(meanings[number + 1]) if number + 1 < len(meanings) else {"nothing": 1.0}),
-        form=(FW["form"], _roots(reading.form_types)),
-        company=(FW["company"], reading.signs),
+        meaning=(3.0 * sum(meant.values()), _roots(meant)),
+        said=(0.7, _said(part)),
+        kin=(0.8, _kin(reading, number)),
+        label=(2.5, _grams((part.label, control.placeholder))),
+        name=(1.5, _grams((part.name, control.id))),
+        values=(0.5, {word: 1.0 for value in part.values[:_MAX_VALUES] for word in words(value)[:3]}),
+        kind=(0.6, {part.kind: 1.0, f"a {shape(part)}": 1.0}),
+        autocomplete=(0.6, {token: 1.0 for token in control.autocomplete.split()[-1:] if token not in ("on", "off")}),
+        before=(0.6, _roots(meanings[number - 1]) if number else {"nothing": 1.0}),
+        after=(0.8, _roots(meanings[number + 1]) if number + 1 < len(meanings) else {"nothing": 1.0}),
+        company=(0.5, reading.signs),
     )
+
+
+def _said(part: Field) -> Vector:
+    """What the label means and what the name means, which may differ: "Flat" and `address2`."""
+    texts = {"label": part.label or part.controls[0].placeholder, "name": part.name or part.controls[0].id}
+    phrases = knowledge().field_phrases
+    return {f"{by} {meaning}": share for by, text in texts.items() for meaning, share in phrases.read(text).items()}
+
+
+def _kin(reading: Reading, number: int) -> Vector:
+    """The fields nearby with the same type: an address beside a house number is only a street."""
+    types, start = knowledge().types, max(number - _REACH, 0)
+    near = [max(one, key=one.__getitem__, default="other") for one in reading.meanings[start : number + _REACH + 1]]
+    own = near.pop(number - start)
+    kin = [meaning for meaning in near if types[meaning] == types[own]] or ["nothing"]
+    return {f"{own} {meaning}": 1.0 for meaning in kin if types[own] != "other"}
 
 
 def _roots(chances: Chances) -> Vector:
@@ -73,7 +79,7 @@ def _grams(texts: Iterable[str | None]) -> Vector:
     grams: Vector = {}
     for text in texts:
         for word in words(text)[:_MAX_WORDS]:
-            padded, size = f" {word[:30]} ", 2 if word >= "\u2e80" else 3
+            padded, size = f" {word[:_MAX_LETTERS]} ", 2 if word >= "\u2e80" else 3  # East Asian words are short.
             grams.update((padded[start : start + size], 1.0) for start in range(len(padded) - size + 1))
             grams[f"={word}"] = 1.5
     return grams

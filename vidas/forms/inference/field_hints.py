@@ -60,7 +60,7 @@ def own_scores(part: Field) -> Scores:
             evidence[meaning].append(weight * strength)
     scores = Scores(float, _USUAL.get(shape(part), {}))
     for meaning, weights in evidence.items():
-        scores[meaning] += sum(weight * _ECHO**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
+        scores[meaning] += pool(weights, _ECHO)
     for meaning in known.kinds.get(part.kind, ()):
         scores[meaning] += _KIND
     for token in control.autocomplete.lower().split():
@@ -190,8 +190,13 @@ def _best(scores: Scores) -> str:
     return max(scores, key=scores.__getitem__, default="other")
 
 
+def pool(weights: Sequence[float], echo: float) -> float:
+    """The sum of evidence that is not independent: each piece counts `echo` times as much as the stronger before it."""
+    return sum(weight * echo**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
+
+
 def softmax(scores: Mapping[str, float]) -> dict[str, float]:
     """Chances from scores. The weaker the scores, the further the chances fall short of 1."""
-    odds = {name: math.exp(score) for name, score in scores.items() if score}
+    odds = {name: math.exp(score) for name, score in scores.items()}
     total = sum(odds.values()) + math.exp(_UNKNOWN)
     return {name: value / total for name, value in odds.items()}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vidas.forms.form import Field, Form
 from vidas.forms.inference.answers import Chances
-from vidas.forms.inference.field_hints import in_context, own_scores, softmax
+from vidas.forms.inference.field_hints import Scores, in_context, own_scores, pool, softmax
 from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.inference.parts import BOXES, parts, shape
 
@@ -25,23 +25,36 @@ class Reading:
     parts: list[Field]
     #: How sure each of the signs in forms.toml is.
     signs: Chances
+    #: Every built-in type, always in the same order. Empty if the form is.
     form_types: Chances
-    #: For each part.
+    #: For each part: the evidence in the part itself, and what it means in this form.
+    own: list[Scores]
     meanings: list[Chances]
+
+    def field_types(self, form_types: Chances | None = None) -> list[Chances]:
+        """For each part, given better `form_types` if there are any. Names that are not built in change nothing."""
+        if not form_types:
+            return [_as_types(meanings) for meanings in self.meanings]
+        rest = 1 - sum(form_types.get(name, 0) for name in self.form_types)
+        known = {name: form_types.get(name, 0) + rest * chance for name, chance in self.form_types.items()}
+        return [_as_types(softmax(scores)) for scores in in_context(self.parts, self.own, known)]
 
 
 def read(form: Form) -> Reading:
     found = parts(form)
     own = [own_scores(part) for part in found]
     signs = _signs(form, found, [softmax(scores) for scores in own])
-    scores = _said(form, found)
-    for form_type, weights in knowledge().signs.items():
-        scores[form_type] += sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
+    said = _said(form, found)
+    scores = {
+        form_type: said[form_type] + sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
+        for form_type, weights in knowledge().signs.items()
+    }
     form_types = softmax(scores) if found or form.controls else {}
-    return Reading(form, found, signs, form_types, [softmax(scores) for scores in in_context(found, own, form_types)])
+    meanings: list[Chances] = [softmax(scores) for scores in in_context(found, own, form_types)]
+    return Reading(form, found, signs, form_types, own, meanings)
 
 
-def as_types(meanings: Chances) -> Chances:
+def _as_types(meanings: Chances) -> Chances:
     types: defaultdict[str, float] = defaultdict(float)
     for meaning, chance in meanings.items():
         types[knowledge().types[meaning]] += chance
@@ -56,7 +69,7 @@ def path(url: str) -> str:
 def _signs(form: Form, found: Sequence[Field], meanings: Sequence[Chances]) -> Chances:
     signs: defaultdict[str, float] = defaultdict(float)
     for chances in meanings:
-        for name, chance in (*chances.items(), *as_types(chances).items()):
+        for name, chance in (*chances.items(), *_as_types(chances).items()):
             signs[name] = max(signs[name], chance)
     shapes = Counter(map(shape, found))
     boxes = sum(shapes[name] for name in BOXES)
@@ -77,7 +90,7 @@ def _signs(form: Form, found: Sequence[Field], meanings: Sequence[Chances]) -> C
     return {name: min(float(value), 1.0) for name, value in (signs | traits).items() if value > 0.01}
 
 
-def _said(form: Form, found: Sequence[Field]) -> defaultdict[str, float]:
+def _said(form: Form, found: Sequence[Field]) -> Scores:
     """The score of each type from the form's words."""
     evidence: defaultdict[str, list[float]] = defaultdict(list)
     for texts, weight in _texts(form, found):
@@ -87,10 +100,7 @@ def _said(form: Form, found: Sequence[Field]) -> defaultdict[str, float]:
                 best[name] = max(best.get(name, 0), strength)
         for name, strength in best.items():
             evidence[name].append(weight * strength)
-    scores: defaultdict[str, float] = defaultdict(float)
-    for name, weights in evidence.items():
-        scores[name] = sum(weight * _ECHO**rank for rank, weight in enumerate(sorted(weights, reverse=True)))
-    return scores
+    return Scores(float, {name: pool(weights, _ECHO) for name, weights in evidence.items()})
 
 
 def _texts(form: Form, found: Sequence[Field]) -> Iterator[tuple[Sequence[str | None], float]]:

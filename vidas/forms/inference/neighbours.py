@@ -3,55 +3,86 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.features import Vector
 
-P = dict(k=60, power=2.0, noise=0.15, sharp=1.5, rest=0.1)
+#: Features are hashed into this many columns.
+_COLUMNS = 2**16
+_NEAREST = 80
+#: How far one example is doubted. More makes a correction weaker.
+_NOISE = 0.1
+#: The share of an example's weight that reaches cases which are only somewhat like it.
+_BROAD = 0.4
 
 
-class Example(NamedTuple):
-    vector: Vector
-    #: What built-in knowledge made of it.
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A form or a field."""
+
+    columns: NDArray[np.int32]
+    values: NDArray[np.float32]
+    #: Where it stands, as a vector of length 1. A correction says little of the same field in another kind of form.
+    setting: NDArray[np.float64]
+    #: What built-in knowledge makes of it.
     guessed: Chances
-    type: str
+
+    @classmethod
+    def of(cls, vector: Vector, guessed: Chances, setting: Sequence[float] = (1.0,)) -> Case:
+        columns = [crc32(name.encode(errors="replace")) % _COLUMNS for name in vector]
+        roots = np.sqrt(np.add(setting, 1e-9))
+        likely = {name: chance for name, chance in guessed.items() if chance > 0.002}
+        values = np.fromiter(vector.values(), np.float32)
+        return cls(np.array(columns, np.int32), values, roots / np.linalg.norm(roots), likely)
 
 
 class Neighbours:
-    """Kernel ridge regression on the errors of the built-in guesses, solved among the nearest examples."""
+    """A Gaussian process whose mean is the built-in guess, solved among each case's nearest examples.
 
-    def __init__(self, examples: Iterable[Example]) -> None:
-        self._examples = list(examples)
-        self._columns: dict[str, int] = {}
-        data, indices, ends = list[float](), list[int](), [0]
-        for example in self._examples:
-            data.extend(example.vector.values())
-            indices.extend(self._columns.setdefault(name, len(self._columns)) for name in example.vector)
-            ends.append(len(data))
-        self._rows = csr_array((data, indices, ends), shape=(len(ends) - 1, len(self._columns)), dtype=np.float32)
-        self._by_column = self._rows.tocsc()
+    One example moves the cases that are much like it. It takes several to move those that are only somewhat like them.
+    """
 
-    def correct(self, vector: Vector, guessed: Chances) -> Chances:
-        shared = [name for name in vector if name in self._columns]
-        if not shared:
-            return guessed
-        likeness = self._by_column[:, [self._columns[name] for name in shared]] @ np.array(
-            [vector[name] for name in shared]
-        )
-        nearest = np.argsort(-likeness, kind="stable")[: P["k"]]
-        rows = self._rows[nearest]
-        kernel = (rows @ rows.T).toarray() ** P["power"] + P["noise"] * np.eye(len(nearest))
-        weights = np.linalg.solve(kernel, likeness[nearest] ** P["power"])
-        scores = defaultdict(float, guessed)
+    def __init__(self, examples: Sequence[tuple[Case, str]]) -> None:
+        """There must be at least one."""
+        self._examples = examples
+        self._types = {name for _, name in examples}
+        self._settings = np.array([case.setting for case, _ in examples])
+        self._rows = _matrix([case for case, _ in examples])
+
+    def correct(self, case: Case) -> Chances:
+        likeness = self._rows @ np.bincount(case.columns, case.values, _COLUMNS).astype(np.float32)
+        nearest = np.argsort(likeness, kind="stable")[-_NEAREST:]
+        rows, settings = self._rows[nearest], self._settings[nearest]
+        among = _kernel((rows @ rows.T).toarray(), settings @ settings.T)
+        towards = _kernel(likeness[nearest], settings @ case.setting)
+        weights = np.linalg.solve(among + _NOISE * np.eye(len(nearest)), towards)
+
+        scores = defaultdict(float, case.guessed)
         for index, weight in zip(nearest.tolist(), weights.tolist(), strict=True):
-            example = self._examples[index]
-            scores[example.type] += weight
+            example, truth = self._examples[index]
+            scores[truth] += weight
             for name, chance in example.guessed.items():
                 scores[name] -= weight * chance
+        # Where the examples explain a case well, a built-in name that none of them uses gives way to theirs.
+        explained = float(weights @ towards)
+        for name in scores.keys() - self._types:
+            scores[name] *= min(1.0, 1.3 - explained) ** 3
         total = max(1.0, sum(score for score in scores.values() if score > 0))
         return {name: score / total for name, score in scores.items() if score > 0}
+
+
+def _matrix(cases: Sequence[Case]) -> csr_array:
+    ends = np.cumsum([0, *(len(case.columns) for case in cases)], dtype=np.int32)
+    values, columns = np.concatenate([c.values for c in cases]), np.concatenate([c.columns for c in cases])
+    return csr_array((values, columns, ends), shape=(len(cases), _COLUMNS))
+
+
+def _kernel(likeness: NDArray[np.float32], same_setting: NDArray[np.float64]) -> NDArray[np.float64]:
+    return _BROAD * likeness + (1 - _BROAD) * same_setting * likeness**3
