@@ -59,14 +59,16 @@ def run(*words, **options):
     return subprocess.run([sys.executable, *map(str, words)], capture_output=True, text=True, check=True, **options)
 
 
-def test_status_loads_no_machine_learning(repaired, monkeypatch):
+def test_help_and_status_load_nothing_heavy(repaired, monkeypatch):
     monkeypatch.setenv("VIDAS_DIR", str(repaired.state))
+    heavy = {"sklearn", "scipy", "alembic", "apprise", "flask", "werkzeug", "jinja2", "waitress", "prometheus_client"}
 
-    imports = run("-X", "importtime", "-m", "vidas", "status", cwd=repaired.folder).stderr
+    def packages(word):
+        lines = run("-X", "importtime", "-m", "vidas", word, cwd=repaired.folder).stderr.splitlines()
+        return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
 
-    assert "sqlalchemy" in imports
-    assert "sklearn" not in imports
-    assert "alembic" not in imports
+    assert packages("status") & {*heavy, "sqlalchemy"} == {"sqlalchemy"}
+    assert packages("--help") & {*heavy, "sqlalchemy", "scrapy", "numpy", "click"} == {"click"}
 
 
 def test_the_demo(tmp_path, monkeypatch):

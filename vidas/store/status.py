@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -76,9 +77,7 @@ def _query() -> sa.Select[*tuple[Any, ...]]:
 
 
 def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str]) -> StatusRecord:
-    schedule = load(row.data, Schedule) if row.data else Schedule()
-    stated_at = int(row.stated_at.replace(tzinfo=UTC).timestamp()) if row.stated_at else 0
-    next_run = due(schedule, sorted(map(int, (row.starts or "").split())), stated_at)
+    next_run = _next_run(row.data, row.stated_at, row.starts)
     state = _state(row, open_incidents, next_run)
     return StatusRecord(
         project=row.project,
@@ -97,6 +96,15 @@ def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str]) -> Stat
         retired=state == "retired",
         state=state,
         needs_attention=state in _URGENT,
+    )
+
+
+@lru_cache(maxsize=1000)  # The console asks again and again, and few spiders have run in between.
+def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | None) -> Due | None:
+    return due(
+        load(schedule, Schedule) if schedule else Schedule(),
+        sorted(map(int, (starts or "").split())),
+        int(stated_at.replace(tzinfo=UTC).timestamp()) if stated_at else 0,
     )
 
 

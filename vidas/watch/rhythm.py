@@ -86,7 +86,7 @@ def _on_the_beat(starts: Times) -> Times | None:
     by_size = np.sort(gaps)
     longest = int(by_size[np.searchsorted(by_size.cumsum(), by_size.sum() / 2)])
     is_chained = np.zeros(len(starts), dtype=np.bool_)
-    for step, slack in {DAY: HOUR / 2, WEEK: HOUR / 2, **{gap: gap * 0.12 for gap in (_median(gaps), longest)}}.items():
+    for step, slack in {DAY: HOUR / 2, WEEK: HOUR / 2, **{gap: gap / 10 for gap in (_median(gaps), longest)}}.items():
         if not is_chained.all():
             is_chained |= _chained(starts, step, slack)
     beat = starts[is_chained]

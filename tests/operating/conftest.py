@@ -1,0 +1,31 @@
+import pytest
+
+from tests.operating.receivers import Hook, Mailbox
+from tests.operating.store import Store
+
+
+@pytest.fixture
+def store(project):
+    """The project's store, in SQLite."""
+    return Store(project)
+
+
+@pytest.fixture
+def each_store(project, url):
+    project.store = url
+    return Store(project)
+
+
+@pytest.fixture
+def hook():
+    with Hook() as server:
+        yield server
+        server.release.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as server:
+        yield server
+        server.shutdown()

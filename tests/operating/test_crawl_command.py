@@ -1,0 +1,84 @@
+import json
+import os
+import runpy
+import signal
+import sys
+
+import pytest
+
+from tests.operating.store import Store
+from tests.support import shop
+from tests.support.project import QUIET
+
+
+def _vidas(folder, words):
+    os.chdir(folder)
+    with open("output.txt", "w") as output:
+        os.dup2(output.fileno(), 1)
+        os.dup2(output.fileno(), 2)
+    sys.argv = ["vidas", *words]
+    runpy.run_module("vidas", run_name="__main__")
+
+
+@pytest.fixture
+def vidas(project, web):
+    """Runs the command in a Scrapy project that does not list the add-on. Gives its exit code and its output."""
+    settings = QUIET | {"SPIDER_MODULES": ["shop_spiders"], "VIDAS_DIR": str(project.state), "RETRY_ENABLED": False}
+    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop_settings\n")
+    (project.folder / "shop_settings.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
+    code = f"from tests.support import shop\n\nclass Spider(shop.Shop):\n    _url = {web.url!r}\n"
+    (project.folder / "shop_spiders.py").write_text(code)
+    web.pages = shop.pages()
+
+    def run(*words):
+        project.run(_vidas, words)
+        return project._process.exitcode, (project.folder / "output.txt").read_text()
+
+    return run
+
+
+def test_it_takes_scrapys_arguments_and_exits_by_the_verdict(vidas, project, web):
+    assert vidas("crawl", "shop", "-Ohere.json", "-a", "_job=1", "--nolog") == (0, "")
+    assert len(json.loads((project.folder / "here.json").read_text())) == 24
+    web.pages = shop.pages(shop.NEW)
+
+    code, output = vidas("crawl", "-s", "VIDAS_REPAIR=off", "shop", "--logfile", "crawl.log")
+    assert (code, output) == (3, "vidas: the run is broken. Its log and `vidas status` say why.\n")
+    code, output = vidas("crawl", "shop", "-s", 'ADDONS={"vidas.Addon": 100}')
+    assert (code, output.count("Verdict on shop: repaired")) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "message", "pages"),
+    [
+        (["shoop"], 2, "Spider not found: shoop. The project has: ", 0),
+        (["shop", "-a", "nonsense"], 2, "use -a NAME=VALUE", 0),
+        (["shop", "--help"], 0, "--overwrite-output", 0),
+        (["shop", "-s", 'ITEM_PIPELINES={"no.Such": 1}'], 1, "No module named 'no'", 0),
+        (["shop", "-s", "VIDAS_DIR=scrapy.cfg/state"], 1, "the run is unchecked", 25),
+        (["shop", "-s", 'ADDONS={"vidas.Addon": null}'], 1, "switches vidas.Addon off", 25),
+    ],
+)
+def test_what_gives_no_verdict_on_the_data(vidas, web, words, code, message, pages):
+    exited, output = vidas("crawl", *words)
+
+    assert (exited, message in output, len(web.requests)) == (code, True, pages)
+
+
+def test_a_crawl_that_the_scheduler_stops_is_unfinished(vidas, project, web):
+    index = web.pages["/"]
+    web.pages["/"] = lambda: project.send(signal.SIGTERM) or index
+
+    code, output = vidas("crawl", "shop", "-s", "DOWNLOAD_DELAY=0.2")
+
+    assert (code, "the run is unfinished" in output) == (3, True)
+
+
+def test_a_spider_that_never_starts_is_overdue(vidas, project):
+    assert vidas("schedule", "shop", "--every", "1h")[0] == 0
+    assert project.vidas("status").exit_code == 0
+
+    Store(project).wait(hours=2)
+
+    result = project.vidas("status")
+    assert (result.exit_code, result.stdout.splitlines()[1].split()[:3]) == (3, ["shop", "overdue", "never"])

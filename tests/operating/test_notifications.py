@@ -1,0 +1,233 @@
+import io
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from datetime import timedelta
+
+import pytest
+from scrapy.settings import Settings
+
+from tests.operating.receivers import SECRET
+from tests.support import shop
+from tests.support.project import in_order
+from tests.support.servers import free_port
+from vidas.crawl import courier, notifier
+from vidas.store import outbox
+
+OPENED, CLOSED = "shop: bad-values, broken (incident 1)", "shop: bad-values, closed (incident 1)"
+HOSTILE = "<b>x</b> <!channel> @everyone ``` [a](http://b.example)"
+
+
+@pytest.fixture
+def instant(monkeypatch):
+    """In place of Apprise's process, which takes a second to start: all that was sent, to an address that is `up`."""
+
+    class Post(list):
+        up = True
+
+        def deliver(self, mail, seconds):
+            self.extend(message.title.removeprefix("[vidas] ") for sent in mail.values() for message in sent)
+            return {url: dict.fromkeys(range(len(sent)), "") if self.up else {0: "down"} for url, sent in mail.items()}
+
+    monkeypatch.setattr(courier, "deliver", (post := Post()).deliver)
+    monkeypatch.setenv("VIDAS_NOTIFY", "json://127.0.0.1")
+    return post
+
+
+def test_crawls_tell_of_an_incident_once_as_it_opens_and_once_as_it_closes(project, web, hook, mailbox):
+    addresses = f"{hook.address}, {mailbox.address}"
+    settings = {"VIDAS_NOTIFY": addresses, "VIDAS_NOTIFY_TIMEOUT": 120, "LOG_LEVEL": "DEBUG"}
+    crawls = []
+    for design, status in [(shop.OLD, 200), (shop.NEW, 503), (shop.NEW, 200), (shop.OLD, 200)]:
+        web.pages, hook.status = shop.pages(design), status
+        crawls.append(project.crawl(shop.Shop, settings))
+
+    assert [crawl.verdict for crawl in crawls] == ["learning", "repaired", "repaired", "healthy"]
+    assert (in_order(crawls[1].items), crawls[1].errors) == (in_order(shop.products()), [])
+    assert "Cannot notify address 1 of VIDAS_NOTIFY (json://...): HTTP status 503" in crawls[1].log
+    assert hook.titles == ["shop: redesign, repaired (incident 1)", "shop: redesign, closed (incident 1)"]
+    assert [mail["Subject"] for mail in mailbox.received] == [f"[vidas] {title}" for title in hook.titles]
+    for payload in hook.received:
+        for words in ("the site's markup has changed", "before  '$", "after   '$", "css('b.price-now::text')"):
+            assert words in payload["message"]
+    assert SECRET not in "".join(crawl.log for crawl in crawls)
+    assert [file for file in project.state.rglob("*.*") if SECRET.encode() in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("incidents", "accept", 1),
+        ("incidents", "false-alarm", 1),
+        ("baselines", "reset", "shop"),
+        ("schedule", "shop", "--retire"),
+    ],
+)
+def test_a_command_that_closes_an_incident_tells_of_it(store, instant, words):
+    store.open()
+    store.notify("json://127.0.0.1")
+
+    assert store.vidas(*words).exit_code == 0
+
+    assert instant == [OPENED, CLOSED]
+
+
+def test_a_closing_waits_for_a_process_that_knows_the_address(store, instant, monkeypatch):
+    store.open()
+    store.notify("json://127.0.0.1/shop", spider="shop")
+    monkeypatch.delenv("VIDAS_NOTIFY")
+    store.vidas("incidents", "accept", 1)
+    store.open("jobs")
+    assert instant == [OPENED]
+
+    store.notify("json://127.0.0.1/shop", spider="shop")
+
+    assert instant == [OPENED, CLOSED]  # And the other spider's news is left to its own addresses.
+
+
+def test_processes_that_send_at_once_send_each_once(each_store, hook):
+    for number in range(4):
+        each_store.open(f"shop{number}")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(each_store.notify, [hook.address] * 4))
+
+    assert hook.titles == [f"shop{number}: bad-values, broken (incident {number + 1})" for number in range(4)]
+
+
+def test_what_a_killed_sender_had_claimed_is_sent_later(each_store, instant):
+    each_store.open()
+    recipient = notifier._recipient("json://127.0.0.1")
+    with each_store.database.writing() as connection:
+        outbox.address(connection, [recipient], None)
+        outbox.claim(connection, recipient, timedelta(minutes=30))
+    each_store.recover(1)
+
+    each_store.notify("json://127.0.0.1")
+    assert instant == []  # The closing does not overtake the opening.
+    each_store.wait(hours=1)
+    each_store.notify("json://127.0.0.1")
+    assert instant == [OPENED, CLOSED]
+
+
+def test_attempts_are_spaced_out_and_come_to_an_end(store, instant, caplog):
+    store.open()
+    instant.up = False
+
+    for _ in range(5):
+        store.notify("json://127.0.0.1")
+    assert len(instant) == 2
+    for _ in range(12):
+        store.wait(hours=25)
+        store.notify("json://127.0.0.1")
+
+    assert (len(instant), caplog.text.count("1 notification given up")) == (10, 1)
+
+
+def test_one_message_that_is_refused_holds_up_only_its_own_incident(store, hook):
+    store.open()
+    store.open("jobs")
+    hook.status = lambda payload: 400 if "shop" in payload["title"] else 200
+    store.notify(hook.address)
+    store.recover(1)
+
+    store.notify(hook.address)
+
+    assert (hook.titles, hook.tries) == (["jobs: bad-values, broken (incident 2)"], 3)
+
+
+def test_a_server_that_hangs_is_cut_off(store, hook, caplog):
+    store.open()
+    hook.status = None
+
+    store.notify(f"{hook.address}?rto=600", timeout=3)
+
+    assert "no answer in 3 seconds. 1 notification will be tried again" in caplog.text
+    hook.status = 200
+    store.notify(f"{hook.address}?rto=600")
+    assert hook.titles == [OPENED]
+
+
+def test_addresses_that_fail_spoil_no_other_and_give_no_secret_away(store, hook, caplog, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    store.open()
+    addresses = [f"jsno://{SECRET}", f"json://127.0.0.1:{free_port()}/{SECRET}", hook.address]
+
+    store.notify(*addresses)
+    notifier.notify(store.database, Settings({"VIDAS_NOTIFY": {"url": hook.address}}))
+    monkeypatch.setenv("VIDAS_NOTIFY", "\n".join(addresses))
+    monkeypatch.setenv("VIDAS_NOTIFY_TIMEOUT", "120")
+    result = store.vidas("test-notify")
+
+    assert hook.titles == [OPENED, "a test"]
+    assert result.exit_code == 1
+    assert result.stdout.splitlines() == [
+        "Cannot notify address 1 of VIDAS_NOTIFY (jsno://...): Apprise cannot read the address.",
+        "Cannot notify address 2 of VIDAS_NOTIFY (json://...): the connection or the log-in failed.",
+        "Sent to address 3 of VIDAS_NOTIFY (json://...).",
+    ]
+    assert "give them as a list" in caplog.text
+    assert SECRET not in caplog.text + result.output
+
+
+def test_scraped_text_stays_text(store, hook, mailbox):
+    store.open(value=HOSTILE)
+
+    store.notify(mailbox.address, f"{mailbox.address}&format=html", f"mmost://{hook.host}/token")
+
+    mails = {(body := mail.get_body()).get_content_type(): body.get_content() for mail in mailbox.received}
+    assert "<b>x</b>" in mails["text/plain"]
+    assert ("&lt;b&gt;x" in mails["text/html"], "<b>" in mails["text/html"]) == (True, False)
+    _, fenced, rest = hook.received[0]["text"].split("```")
+    assert ("[a](http://b.example)" in fenced, "@everyone" in fenced, rest) == (True, False, "")
+
+
+def test_scraped_text_stays_text_in_slack(hook, monkeypatch):
+    """Slack's host is fixed in Apprise, so the courier runs in this process, where it can be replaced."""
+    monkeypatch.setattr("apprise.plugins.slack.NotifySlack.webhook_url", f"http://{hook.host}")
+    monkeypatch.setattr(logging.getLogger("apprise"), "handlers", [])
+    task = [["slack://T1/B2/c3", [asdict(courier.Message("a title", HOSTILE, "failure"))]]]
+    monkeypatch.setattr("sys.stdin", io.StringIO(json.dumps(task)))
+
+    courier._main()
+
+    (payload,) = hook.received
+    assert payload["mrkdwn"] is False
+    assert payload["attachments"][0]["text"].startswith("&lt;b&gt;x&lt;/b&gt; &lt;!channel&gt;")
+
+
+def test_nothing_is_sent_of_a_muted_incident_or_of_one_that_is_long_over(store, instant):
+    store.recover(store.open("jobs"))
+    store.vidas("incidents", "mute", store.open())
+    store.recover(2)
+    store.open()
+
+    store.notify("json://127.0.0.1")
+    assert instant == []
+    store.wait(days=2)
+    store.notify("json://127.0.0.1")
+    assert instant == ["shop: bad-values, broken (incident 3)"]
+
+
+def test_status_tells_of_each_lapse_once(each_store, instant):
+    store = each_store
+
+    def news():
+        instant.clear()
+        assert [store.vidas("status", "--notify").stderr for _ in range(2)] == ["", ""]
+        return instant
+
+    store.run()
+    store.vidas("schedule", "shop", "--every", "1d")
+    assert news() == []
+    for _ in range(2):
+        store.wait(days=2)
+        assert (store.vidas("status").exit_code, news()) == (3, ["shop: overdue"])
+        store.run(hours_ago=1, ended=False)
+        assert news() == ["shop: unfinished"]
+        store.run(hours_ago=1, ended=False)
+        assert news() == []
+        store.run()
+    store.run(verdict="unchecked")
+    assert news() == ["shop: unchecked"]
