@@ -63,7 +63,7 @@ class _Smtp(StreamRequestHandler):
         replies = {
             b"EHLO": b"250-here\r\n250 AUTH PLAIN",
             b"AUTH": b"235 ok",
-            b"DATA": b"354 go on",
+            b"DATA": b"354 ok",
             b"QUIT": b"221 ok",
         }
         self.wfile.write(b"220 here\r\n")

@@ -34,7 +34,7 @@ def false_alarms(starts):
 @pytest.mark.parametrize("name", SCHEDULES)
 def test_a_spider_that_keeps_its_schedule_is_never_overdue_and_one_that_stops_soon_is(name):
     chance = random.Random(name)
-    *starts, missed = [start + chance.randrange(200) for start in SCHEDULES[name]]
+    *starts, missed = [start + chance.randrange(200) for start in SCHEDULES[name][:-1]]
 
     assert false_alarms(starts) == []
     assert missed < due(Schedule(), starts).deadline <= missed + 1.6 * (missed - starts[-1])

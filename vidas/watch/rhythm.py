@@ -90,7 +90,8 @@ def _on_the_beat(starts: Times) -> Times | None:
         if not is_chained.all():
             is_chained |= _chained(starts, step, slack)
     beat = starts[is_chained]
-    is_lasting = len(beat) and beat[-1] - beat[0] >= DAY - HOUR
+    # Neither one burst of runs nor two make a schedule.
+    is_lasting = len(beat) and beat[-1] - beat[0] >= max(DAY - HOUR, 2 * np.diff(beat).max())
     return beat if is_lasting and len(beat) > 0.6 * np.count_nonzero(starts >= beat[0]) else None
 
 
