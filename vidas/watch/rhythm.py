@@ -90,9 +90,11 @@ def _on_the_beat(starts: Times) -> Times | None:
         if not is_chained.all():
             is_chained |= _chained(starts, step, slack)
     beat = starts[is_chained]
-    # Neither one burst of runs nor two make a schedule.
-    is_lasting = len(beat) and beat[-1] - beat[0] >= max(DAY - HOUR, 2 * np.diff(beat).max())
-    return beat if is_lasting and len(beat) > 0.6 * np.count_nonzero(starts >= beat[0]) else None
+    if not len(beat) or beat[-1] - beat[0] < max(DAY - HOUR, 2 * np.diff(beat).max()):
+        return None  # Neither one burst of runs nor two make a schedule.
+    # An afternoon of trials counts once against a daily rhythm.
+    by_hand = set((starts[~is_chained & (starts > beat[0])] // min(DAY, _median(np.diff(beat)))).tolist())
+    return beat if len(beat) > 2 * len(by_hand) else None
 
 
 def _chained(starts: Times, step: int, slack: float) -> NDArray[np.bool_]:
