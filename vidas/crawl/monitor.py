@@ -5,8 +5,6 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -15,8 +13,8 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
-from vidas.crawl import hooks, report, source
-from vidas.crawl.alarm_log import append_alarms
+from vidas.crawl import hooks, pulse, report, sharing, source
+from vidas.crawl.closing import Closing, Result, ending_of
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.hold import Hold
 from vidas.crawl.options import Location, Options
@@ -26,25 +24,18 @@ from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_of
 from vidas.safety import describe_error, printable, scrub
 from vidas.store.database import Database
-from vidas.store.journal import Entry, Journal
+from vidas.store.journal import Journal
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
-from vidas.watch.conclusion import conclude
 from vidas.watch.finding import Finding
-from vidas.watch.run import Ending, Run, Verdict
-from vidas.watch.site import Memory, SiteWatch
+from vidas.watch.memory import Memory
+from vidas.watch.part import Part
+from vidas.watch.run import NO_PAGE, Ending, Run, Verdict
+from vidas.watch.site import SiteWatch
 
 logger = logging.getLogger(__name__)
-
-_ENDINGS = {
-    "finished": Ending.FINISHED,
-    **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
-    **dict.fromkeys(("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED),
-}
-#: Stands for the site of the items that come from ``start()`` or an errback.
-_NO_PAGE = "(no page)"
 
 
 class Monitor:
@@ -52,9 +43,10 @@ class Monitor:
         self.fuse = Fuse()
         self.origins = Origins()
         self._crawler = crawler
-        self._arguments = hooks.spider_arguments(crawler)
+        self._arguments = {k: v for k, v in hooks.spider_arguments(crawler).items() if not k.startswith("_")}
         self._is_resumed = hooks.is_resumed(crawler.settings.get("JOBDIR"))
         self._journal: Journal | None = None
+        self._pulse: pulse.Pulse | None = None
         self._memories: dict[str, Memory] = {}
         self._sites: dict[str, SiteWatch] = {}
         self._early: dict[str, dict[str, Finding]] = {}
@@ -77,32 +69,46 @@ class Monitor:
         with self.fuse:
             self._location = Location.from_settings(settings)
             database = self._location.database()
-            self._journal = await run_in_thread(self._open_journal, database)
+            arguments = _hash(self._arguments)
+            shared_under = arguments if sharing.is_shared(self.spider, settings) else None
+            self._journal = await run_in_thread(self._open_journal, database, shared_under)
+            self._pulse = pulse.Pulse(self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE)
             self.options = Options.from_settings(settings)
             models = ModelCache(database, self._location.models, self.options.method)
             self._memories = await run_in_thread(self._journal.recall, models)
             self.quarantine = await run_in_thread(Quarantine, self._journal)
             self.hold = Hold(self._crawler, self.fuse, self.options.hold_seconds)
             self._run = Run(
-                arguments=_hash({k: v for k, v in self._arguments.items() if not k.startswith("_")}),
+                arguments=arguments,
                 code=source.fingerprint(self.spider),
                 mode=self.options.mode,
                 check_counts=self.options.check_counts,
                 sensitivity=self.options.sensitivity,
                 ignored=self.options.ignored,
             )
+            if self._journal.crew:  # The others may have repairs already.
+                await run_in_thread(self._beat)
             self._is_open = True
 
-    def _open_journal(self, database: Database) -> Journal:
+    def _open_journal(self, database: Database, shared_under: str | None) -> Journal:
         if database.prepare():
             logger.warning("Created a new store at %s. Keep it: without it, every run is a first run.", database.name)
         else:
             logger.info("Using the store at %s", database.name)
-        return Journal(database, self._crawler.settings["BOT_NAME"], source.name_of(self.spider))
+        project, spider = self._crawler.settings["BOT_NAME"], source.name_of(self.spider)
+        return Journal(database, project, spider, shared_under=shared_under)
+
+    @property
+    def _items(self) -> int:
+        return int(self._crawler.stats.get_value("vidas/items_checked", 0))
+
+    def _beat(self) -> None:
+        assert self._journal
+        self._journal.beat(self._items, {site.domain: site.repairs_made() for site in list(self._sites.values())})
 
     def site(self, request: Request | None) -> SiteWatch | None:
         """The watch on the request's site; None for a site past the limit."""
-        domain = site_of(request) if request else _NO_PAGE
+        domain = site_of(request) if request else NO_PAGE
         known = self._sites.keys() | self._memories if domain not in self._sites else ()
         if domain not in known and len(known) >= self.options.max_sites and request:
             if not self._has_refused_site:
@@ -110,13 +116,9 @@ class Monitor:
                 logger.warning(message, self.options.max_sites, printable(domain))
             self._has_refused_site = True
             return None
-        return self._watch(domain)
-
-    def _watch(self, domain: str) -> SiteWatch:
         if domain not in self._sites:
-            # How many items errbacks give is up to the day's failures.
-            run = replace(self._run, check_counts=False) if domain == _NO_PAGE else self._run
-            self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), run)
+            offers = self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
+            self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), self._run, offers)
         return self._sites[domain]
 
     async def check_item(self, site: SiteWatch, kind: str, item: object, url: str) -> list[str]:
@@ -144,50 +146,45 @@ class Monitor:
                     recorder.end()
 
     async def _close(self, reason: str) -> None:
-        verdict, stats = Verdict.UNCHECKED, self._crawler.stats
-        entries: list[Entry] = []
+        result = Result(Verdict.UNCHECKED)
         with self.fuse:
             if self.is_watching:
                 await self.hold.settle([guard for site in self._sites.values() for guard in site.guards.values()])
             if self.is_watching:
-                concluded, entries = await run_in_thread(self._finish, reason)
-                self._report(concluded, reason, entries)
-                verdict = concluded
+                result = await self._closing().close(await run_in_thread(self._part, reason))
         if self._journal and self._is_open and self.quarantine.delivered:
             with self.fuse:
                 await run_in_thread(self._journal.forget_delivered, self.quarantine.delivered)
-        if self._journal and self.fuse.cause:
+        if self.fuse.cause:
             with self.fuse:
-                await run_in_thread(self._journal.abandon, self.fuse.cause, stats.get_value("vidas/items_checked", 0))
-        conclusions = [entry.conclusion for entry in entries]
-        stats.inc_value("vidas/items_checked", 0)
-        stats.set_value("vidas/alarms", sum(len(conclusion.findings) for conclusion in conclusions))
-        stats.set_value("vidas/incidents", sum(not group.continues for c in conclusions for group in c.groups))
-        stats.set_value("vidas/repairs", sum(len(conclusion.touched) for conclusion in conclusions))
-        stats.set_value("vidas/quarantined", self.quarantine.kept if self._is_open else 0)
-        stats.set_value("vidas/verdict", verdict.value)
+                await run_in_thread(self._abandon, self.fuse.cause)
+        if self._pulse:
+            self._pulse.stop()
+        kept = self.quarantine.kept if self._is_open else 0
+        for name, value in (result.stats | {"vidas/items_checked": self._items, "vidas/quarantined": kept}).items():
+            self._crawler.stats.set_value(name, value)
 
-    def _finish(self, reason: str) -> tuple[Verdict, list[Entry]]:
-        assert self._journal
-        ending = _ENDINGS.get(reason, Ending.STOPPED)
-        if ending is Ending.FINISHED and self._is_resumed:  # It saw only the rest of a crawl.
-            ending = Ending.LIMITED
-        if self._sites.keys() <= {_NO_PAGE}:  # A spider that made no request at all has still failed its sites.
-            for domain in list(self._memories) or [_NO_PAGE]:
-                self._watch(domain)
-        sites = {domain: partial(conclude, site, ending) for domain, site in self._sites.items()}
-        return self._journal.finish(sites, reason)
+    def _part(self, reason: str) -> Part:
+        accounts = {domain: site.account() for domain, site in self._sites.items()}
+        return Part(ending=ending_of(reason, is_resumed=self._is_resumed), reason=reason, accounts=accounts)
 
-    def _report(self, verdict: Verdict, reason: str, entries: list[Entry]) -> None:
+    def _closing(self) -> Closing:
         assert self._journal
-        level = {Verdict.BROKEN: logging.ERROR, Verdict.HEALTHY: logging.INFO, Verdict.LEARNING: logging.INFO}
-        logger.log(
-            level.get(verdict, logging.WARNING),
-            "%s",
-            report.summary(source.name_of(self.spider), verdict, reason, entries, self.quarantine.kept),
+        return Closing(
+            journal=self._journal,
+            memories=self._memories,
+            run=self._run,
+            spider=source.name_of(self.spider),
+            folder=self._location.folder,
+            quarantined=self.quarantine.kept,
         )
-        incidents = [incident for entry in entries for incident in entry.incidents]
-        append_alarms(self._location.folder, self._journal.run, incidents)
+
+    def _abandon(self, cause: str) -> None:
+        """The other workers, if there are any, still record what they found."""
+        if self._journal and self._journal.crew:
+            self._journal.crew.hand_in(Part(ending=Ending.LIMITED, reason=cause, has_failed=True))
+        if self._journal:
+            self._journal.abandon(cause, self._items)
 
 
 def _hash(arguments: dict[str, Any]) -> str:

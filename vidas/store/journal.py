@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from vidas.store import baselines, incidents, quarantine, repairs, runs, schema
+from vidas.store import baselines, incidents, quarantine, repairs, runs, schema, workers
+from vidas.store.crew import Crew
 from vidas.store.database import Database, find_or_insert
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
 from vidas.verify.model import Model
+from vidas.watch.account import fill_rates
 from vidas.watch.baseline import Baseline
-from vidas.watch.conclusion import Conclusion
+from vidas.watch.conclusion import Conclusion, conclude
 from vidas.watch.finding import Finding
-from vidas.watch.incidents import OpenIncident
-from vidas.watch.repairs import State
-from vidas.watch.run import Verdict
-from vidas.watch.site import Memory
+from vidas.watch.memory import Memory
+from vidas.watch.part import Part
+from vidas.watch.repairs import Repair, State
+from vidas.watch.run import Run, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,15 +33,28 @@ class Entry:
 
 
 class Journal:
-    def __init__(self, database: Database, project: str, spider: str) -> None:
-        """Record that a run has started."""
+    def __init__(self, database: Database, project: str, spider: str, *, shared_under: str | None = None) -> None:
+        """Record that a run has started or, if one is `shared_under` these arguments, join it."""
         self._database = database
         self._project, self._spider = project, spider
         self._memories: dict[str, Memory] = {}
         self._versions: dict[str, int] = {}
+        self.crew: Crew | None = None
         with database.writing() as connection:
             self._spider_id = find_or_insert(connection, schema.watching.spiders, project=project, name=spider)
-            self.run = runs.start(connection, self._spider_id)
+            joined = None if shared_under is None else workers.run_to_join(connection, self._spider_id, shared_under)
+            self._is_first = joined is None
+            self.run = joined or runs.start(connection, self._spider_id)
+            if shared_under is not None:
+                self.crew = Crew(database, self.run, workers.join(connection, self.run, shared_under))
+
+    def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
+        """Show that the run is alive."""
+        if self.crew:
+            self.crew.beat(items, made)
+        else:
+            with self._database.writing() as connection:
+                runs.beat(connection, self.run, items)
 
     def recall(self, models: ModelCache) -> dict[str, Memory]:
         """What is known of each of the spider's sites, by domain."""
@@ -56,14 +71,14 @@ class Journal:
             baseline = baselines.get(connection, site.id, version)
             samples = baselines.samples_of(connection, site.id, baseline) if baseline else {}
             in_force = repairs.of_site(connection, site.id, repairs.IN_FORCE)
-            accepted = repairs.of_site(connection, site.id, [State.ACCEPTED])
+            accepted = repairs.of_site(connection, site.id, [State.ACCEPTED]) if in_force else {}
             rejected = repairs.of_site(connection, site.id, [State.REJECTED])
         return Memory(
             baseline=baseline,
             samples=samples,
             models=self._verifiers(site.domain, baseline),
             repairs={repair: number for number, repair in in_force.items()},
-            accepted=frozenset(in_force[number] for number in accepted),
+            accepted=frozenset(in_force[number] for number in accepted.keys() & in_force),
             rejected=tuple(rejected.values()),
         )
 
@@ -78,9 +93,10 @@ class Journal:
             runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
 
     def quarantined(self) -> tuple[int, dict[int, str]]:
-        """How many of the spider's items are in quarantine, and the released ones by id."""
+        """How many of the spider's items are in quarantine, and the released ones by id, for one worker to deliver."""
         with self._database.reading() as connection:
-            return quarantine.count(connection, self._spider_id), quarantine.released(connection, self._spider_id)
+            released = quarantine.released(connection, self._spider_id) if self._is_first else {}
+            return quarantine.count(connection, self._spider_id), released
 
     def quarantine(self, item: str, url: str, reasons: Sequence[str]) -> None:
         with self._database.writing() as connection:
@@ -92,29 +108,28 @@ class Journal:
 
     def abandon(self, why: str, items: int) -> None:
         with self._database.writing() as connection:
-            runs.end(connection, self.run, Verdict.UNCHECKED, why, items)
+            runs.end(connection, self.run, Verdict.UNCHECKED, why, items, None)
 
-    def finish(
-        self, sites: Mapping[str, Callable[[Sequence[OpenIncident]], Conclusion]], reason: str
-    ) -> tuple[Verdict, list[Entry]]:
+    def finish(self, whole: Part, run: Run) -> tuple[Verdict, list[Entry]]:
         """Conclude each site and record it all, or nothing.
 
         The open incidents are read here, so that two runs that end together open only one.
         """
         with self._database.writing() as connection:
-            entries = [self._finish_site(connection, domain, conclude) for domain, conclude in sites.items()]
-            verdict = min((entry.conclusion.verdict for entry in entries), key=lambda v: v.rank)
-            runs.end(connection, self.run, verdict, reason, sum(entry.conclusion.items for entry in entries))
+            entries = [self._finish_site(connection, domain, whole, run) for domain in whole.accounts]
+            verdict = Verdict.worst(entry.conclusion.verdict for entry in entries)
+            verdict = Verdict.UNCHECKED if whole.has_failed else verdict
+            items = sum(entry.conclusion.items for entry in entries)
+            runs.end(connection, self.run, verdict, whole.reason, items, fill_rates(whole.accounts.values()))
         for entry in entries:
             self._verifiers(entry.domain, entry.conclusion.baseline)
         return verdict, entries
 
-    def _finish_site(
-        self, connection: sa.Connection, domain: str, conclude: Callable[[Sequence[OpenIncident]], Conclusion]
-    ) -> Entry:
+    def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
-        conclusion = conclude(incidents.open_on(connection, site))
-        ids = dict(self._memories.get(domain, Memory()).repairs)
+        memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
+        conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
+        ids = dict(conclusion.stored)
         saved = []
         for group in conclusion.groups:
             saved.append(incidents.save(connection, site, group))

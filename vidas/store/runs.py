@@ -41,9 +41,21 @@ def start(connection: sa.Connection, spider: int) -> int:
     return run
 
 
-def end(connection: sa.Connection, run: int, verdict: Verdict, reason: str, items: int) -> None:
+def beat(connection: sa.Connection, run: int, items: int) -> None:
+    connection.execute(runs.update().filter_by(id=run, ended_at=None).values(seen_at=now(), items=items))
+
+
+def end(
+    connection: sa.Connection, run: int, verdict: Verdict, reason: str, items: int, fills: dict[str, float] | None
+) -> None:
     values = {"ended_at": now(), "verdict": verdict, "reason": printable(reason), "items": items}
-    connection.execute(runs.update().filter_by(id=run).values(values))
+    connection.execute(runs.update().filter_by(id=run).values(fills=dump(fills) if fills else None, **values))
+
+
+def verdict_of(connection: sa.Connection, run: int) -> Verdict | None:
+    """None until the run has ended."""
+    verdict = connection.scalar(sa.select(runs.c.verdict).where(runs.c.id == run, runs.c.ended_at.is_not(None)))
+    return Verdict(verdict) if verdict else None
 
 
 def set_alarms(connection: sa.Connection, run: int, domain: str, found: Iterable[AlarmRecord]) -> None:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vidas.repair.page import Page
+from vidas.watch.account import Account
 from vidas.watch.baseline import Baseline, Sample
 from vidas.watch.finding import ACCESS, PARTIAL, Finding, count_subject, field_subject, query_subject
 from vidas.watch.incidents import Group, OpenIncident, group
 from vidas.watch.ledger import Pages
+from vidas.watch.memory import Memory
 from vidas.watch.outcome import Outcome
 from vidas.watch.repairs import Mode, Repair, State
-from vidas.watch.run import Ending, Verdict
-from vidas.watch.site import SiteWatch
+from vidas.watch.run import Ending, Run, Verdict
 from vidas.watch.teaching import next_baseline
 
 
@@ -27,11 +27,13 @@ class Conclusion:
     #: The repairs whose state this run sets, and the pages that the applied ones touched.
     states: dict[Repair, State]
     touched: dict[Repair, Pages]
+    #: The ids of the repairs that earlier runs made.
+    stored: dict[Repair, int]
     #: None if the run teaches nothing.
     baseline: Baseline | None
     samples: dict[str, Sample]
     #: By callback, some of the pages on which its queries were odd.
-    odd_pages: dict[str, list[Sample]]
+    odd_pages: dict[str, tuple[Sample, ...]]
     #: What else the operator should know, in sentences.
     notes: tuple[str, ...]
 
@@ -40,35 +42,32 @@ class Conclusion:
         return [finding for found in self.groups for finding in found.findings]
 
 
-def conclude(site: SiteWatch, ending: Ending, incidents: Sequence[OpenIncident]) -> Conclusion:
-    outcome = Outcome(site, ending, incidents)
+def conclude(
+    account: Account, memory: Memory, run: Run, ending: Ending, incidents: Sequence[OpenIncident]
+) -> Conclusion:
+    outcome = Outcome(account, memory, run, ending, incidents)
     states, baseline, findings = _states(outcome), next_baseline(outcome), outcome.findings
-    if site.run.mode is Mode.OFF:  # The engine was asked only so as to name the cause.
+    if outcome.run.mode is Mode.OFF:  # The engine was asked only so as to name the cause.
         findings = [replace(f, repair=None, alarm=replace(f.alarm, after=())) if f.repair else f for f in findings]
-    groups = group(findings, incidents, is_edited=site.is_edited)
+    groups = group(findings, incidents, is_edited=outcome.is_edited)
     ongoing = {found.continues for found in groups}
     return Conclusion(
         verdict=_verdict(outcome),
-        items=site.traffic.items,
+        items=outcome.traffic.items,
         groups=tuple(groups),
         recovered=tuple(_recovered(outcome, [incident for incident in incidents if incident not in ongoing], states)),
         states=states,
         touched={
-            repair: pages
-            for callback, ledger in site.ledgers.items()
-            for repair, pages in ledger.touched.items()
-            if site.guards[callback].applies(repair)
+            repair: use.touched for repair, use in outcome.repairs.items() if use.is_applied and use.touched.count
         },
+        stored={repair: use.id for repair, use in outcome.repairs.items() if use.id} | dict(memory.repairs),
         baseline=baseline,
-        samples={digest: sample for ledger in site.ledgers.values() for digest, sample in ledger.samples.items()},
-        odd_pages={
-            callback: [Sample.of(Page(html, url)) for html, url in site.guards[callback].reviewed]
-            for callback in {finding.callback for finding in findings if finding.query}
-        },
+        samples={digest: sample for seen in account.callbacks.values() for digest, sample in seen.samples.items()},
+        odd_pages={f.callback: account.callbacks[f.callback].reviewed for f in findings if f.query},
         notes=(
             *_baseline_notes(outcome, baseline),
             *_query_notes(outcome, states),
-            *_blind_spots(outcome, baseline or site.baseline),
+            *_blind_spots(outcome, baseline or outcome.baseline),
         ),
     )
 
@@ -80,15 +79,14 @@ def _verdict(outcome: Outcome) -> Verdict:
         return Verdict.UNFINISHED
     if outcome.findings:
         return Verdict.REPAIRED
-    return Verdict.HEALTHY if outcome.site.memory.baseline else Verdict.LEARNING
+    return Verdict.HEALTHY if outcome.memory.baseline else Verdict.LEARNING
 
 
 def _states(outcome: Outcome) -> dict[Repair, State]:
-    site = outcome.site
-    states = {repair: State.RETIRED for repair in site.memory.repairs if _is_spent(repair, outcome)}
-    for repair in outcome.repairs if site.run.mode is not Mode.OFF else ():
-        if repair not in site.memory.accepted:
-            states[repair] = State.APPLIED if site.guards[repair.callback].applies(repair) else State.SUGGESTED
+    states = {repair: State.RETIRED for repair in outcome.memory.repairs if _is_spent(repair, outcome)}
+    for repair in outcome.repairs if outcome.run.mode is not Mode.OFF else ():
+        if repair not in outcome.memory.accepted:
+            states[repair] = State.APPLIED if outcome.repairs[repair].is_applied else State.SUGGESTED
     return states
 
 
@@ -97,35 +95,36 @@ def _is_spent(repair: Repair, outcome: Outcome) -> bool:
         return False
     if repair.query in outcome.dropped.get(repair.callback, ()):
         return True
-    site, counts = outcome.site, outcome.site.baseline.counts
-    if outcome.is_whole and repair.arguments == site.run.arguments:
-        return site.traffic.items > 0
+    counts = outcome.baseline.counts
+    if outcome.is_whole and repair.arguments == outcome.run.arguments:
+        return outcome.traffic.items > 0
     # Other arguments or a limit may have kept this run from the changed pages. But a spider that never repeats its
     # arguments, or never runs to its end, has only such runs to show that the site has gone back.
-    ledger = site.ledgers.get(repair.callback)
-    works = ledger and repair.query in ledger.tallies and ledger.tallies[repair.query].found.filled
+    seen = outcome.account.callbacks.get(repair.callback)
+    works = seen and any(entry.filled for entry in seen.queries if entry.query == repair.query)
     is_typical = len(counts.get(repair.arguments or "", ())) <= 1 if outcome.is_whole else not counts
-    return bool(works and is_typical and repair not in site.memory.accepted and not outcome.symptoms & PARTIAL)
+    return bool(works and is_typical and repair not in outcome.memory.accepted and not outcome.symptoms & PARTIAL)
 
 
 def _recovered(outcome: Outcome, quiet: list[OpenIncident], states: dict[Repair, State]) -> list[OpenIncident]:
     """Of the incidents that did not show in this run, those that would have, were they not over."""
-    site = outcome.site
     if (
         outcome.ending is Ending.INTERRUPTED
         or outcome.symptoms & ACCESS
-        or not (site.traffic.requests or site.traffic.items)
+        or not (outcome.traffic.requests or outcome.traffic.items)
     ):
         return []
-    standing = [r for r in site.memory.repairs if states.get(r) is not State.RETIRED and r not in site.memory.accepted]
+    standing = [
+        r for r in outcome.memory.repairs if states.get(r) is not State.RETIRED and r not in outcome.memory.accepted
+    ]
     unproven = {query_subject(repair.callback, repair.query) for repair in standing}
     unproven |= {
-        count_subject(key) for key in site.baseline.counts if key != site.run.arguments or not outcome.is_whole
+        count_subject(key) for key in outcome.baseline.counts if key != outcome.run.arguments or not outcome.is_whole
     }
-    for kind, inspection in site.inspections.items():
-        unproven |= {field_subject(kind, field) for field in inspection.unjudged() if field not in site.filled}
-    for callback in site.baseline.queries.keys() - outcome.dropped.keys():
-        unproven |= {query_subject(callback, known.query) for known in site.baseline.queries[callback]}
+    for kind, seen in outcome.account.kinds.items():
+        unproven |= {field_subject(kind, field) for field in seen.unjudged - outcome.account.filled}
+    for callback in outcome.baseline.queries.keys() - outcome.dropped.keys():
+        unproven |= {query_subject(callback, known.query) for known in outcome.baseline.queries[callback]}
     return [
         incident
         for incident in quiet
@@ -135,27 +134,26 @@ def _recovered(outcome: Outcome, quiet: list[OpenIncident], states: dict[Repair,
 
 
 def _baseline_notes(outcome: Outcome, taught: Baseline | None) -> Iterator[str]:
-    site = outcome.site
-    if site.memory.baseline is None and taught:
+    if outcome.memory.baseline is None and taught:
         yield "This first run is the baseline, so check its items: vidas takes them to be right."
-    elif site.memory.baseline is None:
+    elif outcome.memory.baseline is None:
         yield "No baseline yet: vidas learns only from a run that gives items, with few errors, and is not cut short."
-    elif site.baseline.provisional and not outcome.is_mended:
+    elif outcome.baseline.provisional and not outcome.is_mended:
         yield "The baseline comes from a single run. If that run was the wrong one, use `vidas baselines reset`."
     if changed := sorted(field for fields in outcome.relearn.values() for field in fields):
         yield f"The spider's code has changed, so these fields are learned anew: {', '.join(changed)}."
-    earlier = site.baseline.counts.get(site.run.arguments)
+    earlier = outcome.baseline.counts.get(outcome.run.arguments)
     if (
-        site.is_edited
+        outcome.is_edited
         and outcome.is_whole
         and earlier
-        and site.traffic.items < (last := sum(earlier[-1].items.values())) / 2
+        and outcome.traffic.items < (last := sum(earlier[-1].items.values())) / 2
     ):
-        yield f"Since the spider was edited it gives {site.traffic.items} items, not {last}. That is taken as meant."
+        yield f"Since the spider was edited it gives {outcome.traffic.items} items, not {last}. That is taken as meant."
 
 
 def _query_notes(outcome: Outcome, states: dict[Repair, State]) -> Iterator[str]:
-    if outcome.site.run.mode is Mode.APPLY and State.SUGGESTED in states.values():
+    if outcome.run.mode is Mode.APPLY and State.SUGGESTED in states.values():
         yield "A repair whose values may go into a request other than a GET waits for `vidas repairs accept ID`."
     for doubt in outcome.doubts[:5]:
         assert doubt.query
@@ -164,13 +162,11 @@ def _query_notes(outcome: Outcome, states: dict[Repair, State]) -> Iterator[str]
 
 
 def _blind_spots(outcome: Outcome, baseline: Baseline) -> Iterator[str]:
-    site = outcome.site
-    if not site.traffic.items:
+    if not outcome.traffic.items:
         return
     alarmed = {field for finding in outcome.findings for field in finding.fields}
-    seen = [inspection for kind, inspection in site.inspections.items() if site.traffic.kinds[kind]]
-    scarce = {field for inspection in seen for field in inspection.unjudged()}
-    if scarce := {field for field in scarce - alarmed if not site.run.ignores(field)}:
+    scarce = {field for seen in outcome.account.kinds.values() if seen.items for field in seen.unjudged}
+    if scarce := {field for field in scarce - alarmed if not outcome.run.ignores(field)}:
         yield f"Too few values to judge the shape of: {', '.join(sorted(scarce)[:20])}."
     traced = {field for known in baseline.queries.values() for query in known for field in query.fields}
     if not any(baseline.queries.values()) and baseline.profiles:

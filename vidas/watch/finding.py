@@ -33,6 +33,10 @@ class Finding:
         return self.alarm.symptom
 
 
+def field_finding(kind: str, alarm: Alarm) -> Finding:
+    return Finding(alarm=alarm, subject=field_subject(kind, alarm.field), fields=(alarm.field,) if alarm.field else ())
+
+
 def field_subject(kind: str, field: str) -> str:
     return f"field {kind}: {field}"
 

@@ -166,6 +166,13 @@ class Guard:
         if result.repairs:
             self._odd_pages.clear()
 
+    def receive(self, repair: Repair) -> None:
+        """Take over a repair that another worker has made. Among equals, this one's own come first."""
+        if repair.query in self.examiners:
+            self.examiners[repair.query].repairs.insert(0, repair)
+            self._odd_pages.clear()
+            self.reviews += 1
+
     def accuse(self, field: str) -> None:
         for examiner in self.examiners.values():
             examiner.is_accused |= field in examiner.known.fields

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from vidas.repair.page import Page
 from vidas.repair.query import Query
@@ -45,7 +45,8 @@ class Ledger:
         self.odd: dict[tuple[Query, Oddity], Pages] = {}
         #: Whether the callback has run more queries than are watched.
         self.has_overflowed = False
-        self._reached: Counter[Query] = Counter()
+        #: On how many pages the callback could have run each query.
+        self.reached: Counter[Query] = Counter()
         #: The tallies that are known not to be one-offs, each after its parent's. They are tried on every page.
         self._regular = dict(self.tallies)
         self._parents = {query.parent for query in self.tallies}
@@ -82,7 +83,7 @@ class Ledger:
     def _forget(self, one_offs: Collection[Query]) -> None:
         """Make room, so that queries made for one page do not crowd out those that come later."""
         for query in one_offs:
-            del self.tallies[query], self._reached[query]
+            del self.tallies[query], self.reached[query]
         self._parents = {query.parent for query in self.tallies}
 
     def _tally(self, visit: Visit, tallies: list[Tally]) -> None:
@@ -90,7 +91,7 @@ class Ledger:
         for tally in tallies:
             query, reading = tally.query, tally.reading
             use, scopes = visit.uses.get(query), visit.scopes(query)
-            self._reached[query] += bool(scopes)
+            self.reached[query] += bool(scopes)
             if visit.is_repaired(query):
                 tally.pages_run += bool(use)
                 tally.source = use.source if use else tally.source
@@ -113,34 +114,20 @@ class Ledger:
             tally.samples.append(digest)
             tally.samples_without_hits += not any(hits for _, hits in visit.cells[tally.query])
 
-    def ran(self, query: Query) -> bool:
-        return self.tallies[query].pages_run > 0
-
-    def dropped(self, *, is_certain: bool) -> set[Query]:
-        """The queries that had their chance to run and did not, with those under them.
-
-        Unless the caller `is_certain`, a query may have been skipped because another one broke.
-        """
-        if self.raised or not is_certain:
-            return set()
-        idle = {query for query in self.tallies if self._reached[query] and not self.ran(query)}
-        return {query for query in self.tallies if idle.intersection(query.lineage)}
-
-    def taught(self, damaged: Collection[Query], dropped: Collection[Query], *, site_posts: bool) -> list[KnownQuery]:
-        """The callback's queries as the next baseline knows them."""
+    def taught(self, *, site_posts: bool) -> dict[Query, KnownQuery]:
+        """What the next baseline knows of each query that turns out to be sound."""
         parents = {query.parent for query in self.tallies}
         taught: dict[Query, KnownQuery] = {}
         for query, tally in self.tallies.items():
-            if query in dropped or (query.parent and query.parent not in taught):
-                continue
-            is_sound = not any(step in damaged for step in query.lineage) and tally.found.scopes > 0
-            if tally.known and not (is_sound and len(tally.samples) > tally.samples_without_hits):
-                taught[query] = replace(tally.known, source=tally.source)
-            elif is_sound and (tally.known or tally.pages_run > 1 or self._reached_by(query) < 5):
+            if tally.known:
+                has_lesson = len(tally.samples) > tally.samples_without_hits
+            else:
+                has_lesson = tally.pages_run > 1 or self._reached_by(query) < 5
+            if has_lesson and tally.found.scopes:
                 taught[query] = tally.taught(
                     is_leaf=query not in parents, may_lead_to_post=site_posts and self._sends_requests
                 )
-        return list(taught.values())
+        return taught
 
     def _reached_by(self, query: Query) -> int:
         return self.tallies[query.parent].pages_run if query.parent else self.pages

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from vidas.repair.query import Query
 from vidas.verify.alarm import Symptom
-from vidas.watch import query_findings
-from vidas.watch.finding import PARTIAL, Finding, count_subject
+from vidas.watch.account import Account, CallbackAccount, RepairAccount
+from vidas.watch.baseline import Baseline
+from vidas.watch.finding import PARTIAL, Finding, count_subject, field_finding
 from vidas.watch.incidents import OpenIncident
+from vidas.watch.memory import Memory
+from vidas.watch.query_findings import QueryFindings
 from vidas.watch.repairs import Repair
-from vidas.watch.run import Ending
-from vidas.watch.site import SiteWatch
+from vidas.watch.run import Ending, Run
 
 #: An optional field is gone if it is in none of this many items, and used to be in this share of them.
 _MANY_ITEMS, _USUALLY_FILLED = 20, 0.6
@@ -23,37 +26,41 @@ _FEW_HITS, _LONG_CHAIN = 5, 0.75
 
 
 class Outcome:
-    def __init__(self, site: SiteWatch, ending: Ending, incidents: Sequence[OpenIncident]) -> None:
-        self.site = site
-        self.ending = ending
+    def __init__(
+        self, account: Account, memory: Memory, run: Run, ending: Ending, incidents: Sequence[OpenIncident]
+    ) -> None:
+        self.account, self.memory, self.run, self.ending = account, memory, run, ending
+        self.traffic = account.traffic
+        self.baseline = memory.baseline or Baseline()
+        self.is_edited = memory.is_edited(run)
         # An edit excuses a change, but not damage that was reported before it.
         self._reported = {name for incident in incidents for name in (*incident.subjects, *incident.fields)}
-        pairs = [(guard, site.ledgers[callback]) for callback, guard in site.guards.items()]
-        repaired = [finding for pair in pairs for finding in query_findings.repaired(*pair)]
-        unmatched = [finding for pair in pairs for finding in query_findings.unmatched(*pair)]
+        self._callbacks = {
+            name: QueryFindings(name, _recognised(seen, memory), run.watched(self.baseline.queries.get(name, ())))
+            for name, seen in account.callbacks.items()
+        }
+        repaired = [pair for callback in self._callbacks.values() for pair in callback.repaired()]
+        unmatched = [finding for callback in self._callbacks.values() for finding in callback.unmatched()]
         #: The repairs that this run needed.
-        self.repairs: list[Repair] = [finding.repair for finding in repaired if finding.repair]
+        self.repairs: dict[Repair, RepairAccount] = {use.repair: use for _, use in repaired}
         #: By kind of item, the fields that the user's edit changed.
         self.relearn: dict[str, set[str]] = {}
         #: The queries that found nothing, with too little else to make that an alarm.
         self.doubts: list[Finding] = []
-        self.findings = self._weigh([finding for finding in repaired if not self._is_settled(finding)], unmatched)
+        unsettled = [finding for finding, use in repaired if not (use.repair in memory.accepted and use.is_applied)]
+        self.findings = self._weigh(unsettled, unmatched)
         self.symptoms = {finding.symptom for finding in self.findings}
 
-    def _is_settled(self, finding: Finding) -> bool:
-        repair = finding.repair
-        return repair in self.site.memory.accepted and self.site.guards[finding.callback].applies(repair)
-
     def _weigh(self, repaired: list[Finding], unmatched: list[Finding]) -> list[Finding]:
-        site, run = self.site, self.site.run
+        run = self.run
         common = [finding for finding in unmatched if finding.alarm.share >= _COMMON]
         is_excused = not (common or self._has_dead_query or count_subject(run.arguments) in self._reported)
         of_run = list(
-            site.traffic.findings(
-                site.baseline.counts,
+            self.traffic.findings(
+                self.baseline.counts,
                 run.arguments,
                 check_size=run.check_counts and self.ending is Ending.FINISHED,
-                may_differ=site.is_edited and is_excused,  # An edit may well narrow the crawl, as new arguments may.
+                may_differ=self.is_edited and is_excused,  # An edit may well narrow the crawl, as new arguments may.
                 was_stopped=self.ending is Ending.STOPPED,
             )
         )
@@ -68,35 +75,38 @@ class Outcome:
     @cached_property
     def _has_dead_query(self) -> bool:
         """Whether the edit brought in a query that never finds anything, which is how a typing slip looks."""
-        tallies = (tally for ledger in self.site.ledgers.values() for tally in ledger.tallies.values())
-        return any(not tally.known and tally.found.scopes and not tally.found.filled for tally in tallies)
+        known = {(callback, k.query) for callback, queries in self.baseline.queries.items() for k in queries}
+        return any(
+            (callback, entry.query) not in known and entry.scopes and not entry.filled
+            for callback, seen in self.account.callbacks.items()
+            for entry in seen.queries
+        )
 
     def _of_items(self, blamed: set[str]) -> list[Finding]:
         findings = []
-        for kind, finding in self.site.item_findings():
-            alarm = finding.alarm
+        for kind, alarm in ((kind, alarm) for kind, seen in self.account.kinds.items() for alarm in seen.alarms):
             # An item loader leaves out the key of a field whose query finds nothing.
             is_damage = self._has_dead_query if alarm.symptom is Symptom.ABSENT else alarm.field in self._reported
-            if self.site.is_users_doing(alarm) and alarm.field not in blamed and not is_damage:
+            if self.memory.is_users_doing(alarm, self.run) and alarm.field not in blamed and not is_damage:
                 self.relearn.setdefault(kind, set()).add(alarm.field)
             else:
-                findings.append(finding)
+                findings.append(field_finding(kind, alarm))
         return findings
 
     def _is_plain_loss(self, finding: Finding) -> bool:
         """Whether a query that found nothing in the whole run is proof enough, where items and counts cannot tell."""
         assert finding.query
-        site = self.site
-        usual = site.guards[finding.callback].examiners[finding.query].known.usual
-        if site.ledgers[finding.callback].tallies[finding.query].found.filled:
+        callback = self._callbacks[finding.callback]
+        usual = callback.known[finding.query].usual
+        if callback.entries[finding.query].filled:
             return False
         if finding.is_pager:
             was_here = all(usual.records.get(example.url) for example in finding.alarm.after)
             return was_here and usual.fill_rate >= _LONG_CHAIN
-        if not site.traffic.items:
+        if not self.traffic.items:
             return usual.is_required and usual.hits > _FEW_HITS * usual.filled
-        is_expected = usual.is_required or (usual.fill_rate >= _USUALLY_FILLED and site.traffic.items >= _MANY_ITEMS)
-        return bool(is_expected and finding.alarm.field and site.filled.isdisjoint(finding.fields))
+        is_expected = usual.is_required or (usual.fill_rate >= _USUALLY_FILLED and self.traffic.items >= _MANY_ITEMS)
+        return bool(is_expected and finding.alarm.field and self.account.filled.isdisjoint(finding.fields))
 
     @property
     def is_mended(self) -> bool:
@@ -111,16 +121,23 @@ class Outcome:
     @cached_property
     def dropped(self) -> dict[str, set[Query]]:
         """For each callback that ran or is known to be gone, the queries that the spider no longer runs."""
-        site = self.site
         troubled = {finding.callback for finding in self.findings if not finding.is_mended}
-        dropped = {
-            callback: ledger.dropped(is_certain=site.is_edited or (self.is_whole and callback not in troubled))
-            for callback, ledger in site.ledgers.items()
-        }
-        if site.is_edited and self.is_whole:
-            dropped = {name: {k.query for k in known} for name, known in site.baseline.queries.items()} | dropped
+        dropped = {}
+        for callback, seen in self.account.callbacks.items():
+            # Otherwise a query may have been skipped because another one broke.
+            is_certain = not seen.raised and (self.is_edited or (self.is_whole and callback not in troubled))
+            dropped[callback] = seen.idle() if is_certain else set()
+        if self.is_edited and self.is_whole:
+            dropped = {name: {k.query for k in known} for name, known in self.baseline.queries.items()} | dropped
         return dropped
 
 
 def _unmended_fields(*findings: Finding) -> set[str]:
     return {field for finding in findings if not finding.is_mended for field in finding.fields}
+
+
+def _recognised(seen: CallbackAccount, memory: Memory) -> CallbackAccount:
+    """Another worker's account holds copies of the stored repairs, which are told apart by identity."""
+    stored = {number: repair for repair, number in memory.repairs.items()}
+    uses = (replace(use, repair=stored[use.id]) if use.id in stored else use for use in seen.repairs)
+    return replace(seen, repairs=tuple(uses))

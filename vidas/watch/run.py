@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from vidas.verify.record import without
+from vidas.watch.baseline import KnownQuery
 from vidas.watch.repairs import Mode
+
+#: Stands for the site of the items that come from ``start()`` or an errback.
+NO_PAGE = "(no page)"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,8 +25,16 @@ class Run:
     #: Paths of fields, each with the fields nested under it.
     ignored: tuple[str, ...] = ()
 
+    def on(self, domain: str) -> Run:
+        """How many items errbacks give is up to the day's failures."""
+        return replace(self, check_counts=False) if domain == NO_PAGE else self
+
     def ignores(self, field: str) -> bool:
         return not without({field: ()}, self.ignored)
+
+    def watched(self, queries: Iterable[KnownQuery]) -> list[KnownQuery]:
+        """Those that are not only for ignored fields."""
+        return [known for known in queries if not (known.fields and all(map(self.ignores, known.fields)))]
 
 
 class Ending(Enum):
@@ -47,3 +60,7 @@ class Verdict(StrEnum):
     @property
     def rank(self) -> int:
         return list(Verdict).index(self)
+
+    @staticmethod
+    def worst(verdicts: Iterable[Verdict]) -> Verdict:
+        return min(verdicts, key=lambda verdict: verdict.rank)

@@ -2,40 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
-from vidas.verify.alarm import Alarm, Symptom
+from vidas.repair.page import Page
+from vidas.verify.alarm import Symptom
 from vidas.verify.inspection import Inspection
-from vidas.verify.model import Model
-from vidas.verify.profile import Profiler
+from vidas.verify.profile import Profile, Profiler
 from vidas.verify.record import Record, without
+from vidas.watch.account import Account, CallbackAccount, KindAccount, QueryAccount, RepairAccount
 from vidas.watch.baseline import Baseline, Sample
-from vidas.watch.finding import Finding, field_subject
+from vidas.watch.finding import Finding, field_finding
 from vidas.watch.guard import Guard
-from vidas.watch.ledger import Ledger
+from vidas.watch.ledger import Ledger, Pages
+from vidas.watch.memory import Memory
 from vidas.watch.repairs import Repair
 from vidas.watch.run import Run
 from vidas.watch.traffic import Traffic
-from vidas.watch.visit import Visit
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Memory:
-    """What earlier runs left behind."""
-
-    baseline: Baseline | None = None
-    samples: Mapping[str, Sample] = field(default_factory=dict)
-    #: The trained verifiers, by kind of item.
-    models: Mapping[str, Model] = field(default_factory=dict)
-    #: The repairs in force, with their ids.
-    repairs: Mapping[Repair, int] = field(default_factory=dict)
-    accepted: frozenset[Repair] = frozenset()
-    rejected: tuple[Repair, ...] = ()
+from vidas.watch.visit import Oddity, Visit
 
 
 class SiteWatch:
-    def __init__(self, domain: str, memory: Memory, run: Run) -> None:
+    def __init__(self, domain: str, memory: Memory, run: Run, offers: Sequence[Repair] = ()) -> None:
+        """`offers` are the repairs of the run's other workers. Another thread may add to them."""
         self.domain = domain
         self.memory = memory
         self.run = run
@@ -51,10 +39,8 @@ class SiteWatch:
         self.filled: set[str] = set()
         #: Whether the spider sent anything but GET requests.
         self.posts = False
-
-    @property
-    def is_edited(self) -> bool:
-        return self.memory.baseline is not None and self.baseline.code != self.run.code
+        self._offers = offers
+        self._offers_taken: dict[str, int] = {}
 
     def guard(self, callback: str) -> Guard:
         if callback not in self.guards:
@@ -62,7 +48,7 @@ class SiteWatch:
             self.ledgers[callback] = Ledger(queries)
             self.guards[callback] = Guard(
                 callback,
-                [known for known in queries if not (known.fields and all(map(self.run.ignores, known.fields)))],
+                self.run.watched(queries),
                 self.memory.samples,
                 repairs=list(self.memory.repairs),
                 accepted=self.memory.accepted,
@@ -70,7 +56,16 @@ class SiteWatch:
                 mode=self.run.mode,
                 arguments=self.run.arguments,
             )
+        taken = self._offers_taken.get(callback, 0)
+        for repair in self._offers[taken:]:
+            self._offers_taken[callback] = taken = taken + 1
+            if repair.callback == callback:
+                self.guards[callback].receive(repair)
         return self.guards[callback]
+
+    def repairs_made(self) -> list[Repair]:
+        """In this run, by this worker. Any thread may ask."""
+        return [repair for guard in list(self.guards.values()) for repair in list(guard.made)]
 
     def start_visit(self, visit: Visit) -> None:
         """A wall counts before its callback runs, as that may close the spider."""
@@ -84,7 +79,7 @@ class SiteWatch:
 
     def add_item(self, kind: str, record: Record, url: str = "") -> list[Finding]:
         """Verify an item. Returns what has newly come to light, and has the queries behind it reviewed."""
-        self.traffic.kinds[kind] += 1
+        self.traffic.kinds[kind] = self.traffic.kinds.get(kind, 0) + 1
         record = without(record, self.run.ignored)
         if kind not in self.profilers:
             self.profilers[kind] = Profiler()
@@ -96,26 +91,71 @@ class SiteWatch:
         for alarm in alarms:
             for guard in self.guards.values():
                 guard.accuse(alarm.field)
-        return [_finding(kind, alarm) for alarm in alarms if not self.is_users_doing(alarm)]
+        return [field_finding(kind, alarm) for alarm in alarms if not self.memory.is_users_doing(alarm, self.run)]
 
     def doubts(self, kind: str, record: Record) -> list[str]:
         """What is wrong with this one item. After an edit there is no telling, until the fields are learned anew."""
-        if self.is_edited or kind not in self.inspections:
+        if self.memory.is_edited(self.run) or kind not in self.inspections:
             return []
         doubts = self.inspections[kind].doubts(without(record, self.run.ignored))
         return [f"{field} {reason}" for field, reason in doubts if not self.run.ignores(field)]
 
-    def item_findings(self) -> Iterator[tuple[str, Finding]]:
-        """The verifier's findings on the whole run, each with its kind of item."""
-        for kind, inspection in self.inspections.items():
-            yield from (
-                (kind, _finding(kind, alarm)) for alarm in inspection.alarms() if not self.run.ignores(alarm.field)
+    def account(self) -> Account:
+        """All that was seen, once the crawl has ended."""
+        return Account(
+            traffic=self.traffic,
+            callbacks={callback: self._callback_account(callback) for callback in self.guards},
+            kinds={kind: self._kind_account(kind) for kind in self.inspections | self.profilers},
+            filled=frozenset(self.filled),
+        )
+
+    def _kind_account(self, kind: str) -> KindAccount:
+        items, inspection = self.traffic.kinds.get(kind, 0), self.inspections.get(kind)
+        profile = self.profilers[kind].profile() if kind in self.profilers else Profile()
+        filled = dict.fromkeys(self.baseline.profiles.get(kind, Profile()).fields, 0.0)
+        filled |= {name: items * field.origin.filled / profile.items for name, field in profile.fields.items()}
+        alarms = inspection.alarms() if inspection else ()
+        return KindAccount(
+            items=items,
+            profile=profile,
+            alarms=tuple(alarm for alarm in alarms if not self.run.ignores(alarm.field)),
+            unjudged=frozenset(inspection.unjudged() if inspection else ()),
+            filled={name: count for name, count in filled.items() if not self.run.ignores(name)},
+        )
+
+    def _callback_account(self, callback: str) -> CallbackAccount:
+        guard, ledger = self.guards[callback], self.ledgers[callback]
+        taught = ledger.taught(site_posts=self.posts)
+        queries = (
+            QueryAccount(
+                query=query,
+                source=tally.source,
+                reached=ledger.reached[query],
+                ran=tally.pages_run,
+                scopes=tally.found.scopes,
+                filled=tally.found.filled,
+                missing=ledger.odd.get((query, Oddity.MISSING), Pages()),
+                lacking=ledger.odd.get((query, Oddity.LACKING), Pages()),
+                different=ledger.odd.get((query, Oddity.DIFFERENT), Pages()),
+                taught=taught.get(query),
             )
-
-    def is_users_doing(self, alarm: Alarm) -> bool:
-        """An edit may drop a field or clean it in a new way. Nobody means to leave one empty or garbled."""
-        return self.is_edited and alarm.symptom not in (Symptom.EMPTY, Symptom.GARBLED, Symptom.REPEATED)
-
-
-def _finding(kind: str, alarm: Alarm) -> Finding:
-    return Finding(alarm=alarm, subject=field_subject(kind, alarm.field), fields=(alarm.field,) if alarm.field else ())
+            for query, tally in ledger.tallies.items()
+        )
+        repairs = (
+            RepairAccount(
+                repair=repair,
+                id=self.memory.repairs.get(repair),
+                is_applied=guard.applies(repair),
+                made_from=guard.made.get(repair, 0),
+                touched=ledger.touched.get(repair, Pages()),
+            )
+            for repair in {**guard.made, **ledger.touched}
+        )
+        return CallbackAccount(
+            pages=ledger.pages,
+            raised=ledger.raised,
+            queries=tuple(queries),
+            repairs=tuple(repairs),
+            samples=ledger.samples,
+            reviewed=tuple(Sample.of(Page(html, url)) for html, url in guard.reviewed),
+        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
+from vidas.repair.query import Query
 from vidas.verify.alarm import Symptom
 from vidas.verify.profile import Profile, merge
 from vidas.watch.baseline import Baseline, KnownQuery
@@ -21,21 +22,21 @@ _TRIAL_ITEMS = 30
 
 def next_baseline(outcome: Outcome) -> Baseline | None:
     """None if the run teaches nothing. A field or query with a finding stays as it was, even if it was mended."""
-    site, old = outcome.site, outcome.site.baseline
-    is_first = site.memory.baseline is None
+    old = outcome.baseline
+    is_first = outcome.memory.baseline is None
     if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & _TAINTING:
         return None
-    if not site.traffic.items and (is_first or outcome.findings):
+    if not outcome.traffic.items and (is_first or outcome.findings):
         return None
     damaged = {field for finding in outcome.findings for field in finding.fields}
     # A short trial shows too little of an edit, which then stays new to the next run.
-    is_edit_seen = site.is_edited and (outcome.is_whole or site.traffic.items >= _TRIAL_ITEMS)
+    is_edit_seen = outcome.is_edited and (outcome.is_whole or outcome.traffic.items >= _TRIAL_ITEMS)
     counts = {} if is_edit_seen else old.counts
     if outcome.is_whole and outcome.is_mended:
-        counts = site.traffic.added_to(counts, site.run.arguments)
+        counts = outcome.traffic.added_to(counts, outcome.run.arguments)
     return Baseline(
         provisional=is_first or (old.provisional and bool(outcome.findings)),
-        code=site.run.code if is_first or is_edit_seen else old.code,
+        code=outcome.run.code if is_first or is_edit_seen else old.code,
         profiles=_profiles(outcome, damaged),
         queries=_queries(outcome, damaged),
         counts=counts,
@@ -43,21 +44,29 @@ def next_baseline(outcome: Outcome) -> Baseline | None:
 
 
 def _profiles(outcome: Outcome, damaged: set[str]) -> dict[str, Profile]:
-    site = outcome.site
-    profiles = {} if site.is_edited and outcome.is_whole else dict(site.baseline.profiles)
-    for kind, profiler in site.profilers.items():
-        old, new = site.baseline.profiles.get(kind), profiler.profile()
-        profiles[kind] = merge(old, new, skip=damaged, relearn=outcome.relearn.get(kind, ())) if old else new
+    profiles = {} if outcome.is_edited and outcome.is_whole else dict(outcome.baseline.profiles)
+    for kind, seen in outcome.account.kinds.items():
+        if seen.items:
+            old, new = outcome.baseline.profiles.get(kind), seen.profile
+            profiles[kind] = merge(old, new, skip=damaged, relearn=outcome.relearn.get(kind, ())) if old else new
     return profiles
 
 
 def _queries(outcome: Outcome, fields: set[str]) -> dict[str, tuple[KnownQuery, ...]]:
-    site = outcome.site
-    queries = {name: known for name, known in site.baseline.queries.items() if name not in outcome.dropped}
-    for callback, ledger in site.ledgers.items():
+    queries = {name: known for name, known in outcome.baseline.queries.items() if name not in outcome.dropped}
+    for callback, seen in outcome.account.callbacks.items():
+        old = {known.query: known for known in outcome.baseline.queries.get(callback, ())}
         damaged = {f.query for f in outcome.findings if f.query and f.callback == callback}
-        damaged |= {k.query for k in site.baseline.queries.get(callback, ()) if fields.intersection(k.fields)}
-        queries[callback] = tuple(ledger.taught(damaged, outcome.dropped[callback], site_posts=site.posts))
+        damaged |= {query for query, known in old.items() if fields.intersection(known.fields)}
+        taught: dict[Query, KnownQuery] = {}
+        for query, entry in seen.by_query.items():
+            if query in outcome.dropped[callback] or (query.parent and query.parent not in taught):
+                continue
+            if entry.taught and damaged.isdisjoint(query.lineage):
+                taught[query] = entry.taught
+            elif query in old:
+                taught[query] = replace(old[query], source=entry.source)
+        queries[callback] = tuple(taught.values())
     return queries
 
 

@@ -37,14 +37,25 @@ def symptom_of(status: int) -> Symptom | None:
     return Symptom.BLOCKED if status in _REFUSALS else Symptom.UNREACHABLE if status >= 400 else None
 
 
+@dataclass(slots=True)
 class Traffic:
-    def __init__(self) -> None:
-        self.kinds: Counter[str] = Counter()
-        self.requests = 0
-        self._troubles = {symptom: _Trouble() for symptom in _REASONS}
+    #: How many items of each kind.
+    kinds: dict[str, int] = field(default_factory=dict)
+    requests: int = 0
+    troubles: dict[Symptom, _Trouble] = field(default_factory=lambda: {symptom: _Trouble() for symptom in _REASONS})
+
+    def __add__(self, other: Traffic) -> Traffic:
+        total = Traffic(dict(Counter(self.kinds) + Counter(other.kinds)), self.requests + other.requests)
+        for symptom, trouble in total.troubles.items():
+            for part in (part for part in (self, other) if part.troubles[symptom].count):
+                its = part.troubles[symptom]
+                trouble.count += its.count
+                trouble.last_request = max(trouble.last_request, its.last_request + total.requests - part.requests)
+                trouble.examples = (trouble.examples + its.examples)[:3]
+        return total
 
     def note(self, symptom: Symptom, what: str, url: str) -> None:
-        trouble = self._troubles[symptom]
+        trouble = self.troubles[symptom]
         trouble.count += 1
         trouble.last_request = self.requests
         if len(trouble.examples) < 3:
@@ -52,11 +63,11 @@ class Traffic:
 
     @property
     def items(self) -> int:
-        return self.kinds.total()
+        return sum(self.kinds.values())
 
     @property
     def count(self) -> Count:
-        blocked, unreachable, raised = (trouble.count for trouble in self._troubles.values())
+        blocked, unreachable, raised = (trouble.count for trouble in self.troubles.values())
         return Count(items=dict(self.kinds), requests=self.requests, failed=blocked + unreachable, raised=raised)
 
     def findings(
@@ -75,7 +86,7 @@ class Traffic:
         if shrunk:
             yield Finding(alarm=shrunk, subject=count_subject(arguments))
         now = self.count
-        failure = max(Symptom.BLOCKED, Symptom.UNREACHABLE, key=lambda symptom: self._troubles[symptom].count)
+        failure = max(Symptom.BLOCKED, Symptom.UNREACHABLE, key=lambda symptom: self.troubles[symptom].count)
         for symptom, number, usual in (
             (failure, now.failed, [count.failed / max(1, count.requests) for count in earlier]),
             (Symptom.RAISED, now.raised, [count.raised / max(1, count.requests) for count in earlier]),
@@ -83,9 +94,9 @@ class Traffic:
             share = min(1.0, number / max(1, now.requests))
             excess = share - max(usual, default=0.5 - _MARGIN)
             # One failure can end a chain of pages or make a spider give up, and then any excess explains that.
-            is_last_straw = was_stopped and number and self.requests - self._troubles[symptom].last_request < _IN_FLIGHT
+            is_last_straw = was_stopped and number and self.requests - self.troubles[symptom].last_request < _IN_FLIGHT
             if (excess >= _MARGIN and (number >= 3 or share >= 0.5)) or ((shrunk or is_last_straw) and excess > 0):
-                reason, examples = _REASONS[symptom].format(number, now.requests), self._troubles[symptom].examples
+                reason, examples = _REASONS[symptom].format(number, now.requests), self.troubles[symptom].examples
                 alarm = Alarm(symptom=symptom, reason=reason, share=share, after=tuple(examples))
                 yield Finding(alarm=alarm, subject=symptom.value)
 
@@ -93,7 +104,7 @@ class Traffic:
         """Against earlier runs of the same crawl, in all and for each kind of item."""
         kinds = dict.fromkeys(kind for count in runs for kind in count.items)
         series = [("items", self.items, [sum(count.items.values()) for count in runs])]
-        series += [(f"{kind!r} items", self.kinds[kind], [c.items.get(kind, 0) for c in runs]) for kind in kinds]
+        series += [(f"{k!r} items", self.kinds.get(k, 0), [c.items.get(k, 0) for c in runs]) for k in kinds]
         for what, now, sizes in series:
             # The first runs are never forgotten, so that a crawl cannot dwindle unnoticed.
             first, recent = min(sizes[:_FIRST_RUNS]), median(sizes)

@@ -1,0 +1,93 @@
+"""The end of a crawl: its verdict, what the log says of it, and its stats."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scrapy.utils.asyncio import run_in_thread
+
+from vidas.crawl import report, sharing
+from vidas.crawl.alarm_log import append_alarms
+from vidas.store.journal import Entry, Journal
+from vidas.watch.account import Account
+from vidas.watch.conclusion import conclude
+from vidas.watch.memory import Memory
+from vidas.watch.part import Part, whole
+from vidas.watch.run import NO_PAGE, Ending, Run, Verdict
+
+logger = logging.getLogger(__name__)
+
+_ENDINGS = {
+    "finished": Ending.FINISHED,
+    **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
+    **dict.fromkeys(("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED),
+}
+_LEVELS = {Verdict.BROKEN: logging.ERROR, Verdict.HEALTHY: logging.INFO, Verdict.LEARNING: logging.INFO}
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    verdict: Verdict
+    #: Empty unless this process concluded the run.
+    entries: Sequence[Entry] = ()
+
+    @property
+    def stats(self) -> dict[str, int | str]:
+        conclusions = [entry.conclusion for entry in self.entries]
+        return {
+            "vidas/alarms": sum(len(conclusion.findings) for conclusion in conclusions),
+            "vidas/incidents": sum(not group.continues for c in conclusions for group in c.groups),
+            "vidas/repairs": sum(len(conclusion.touched) for conclusion in conclusions),
+            "vidas/verdict": self.verdict.value,
+        }
+
+
+def ending_of(reason: str, *, is_resumed: bool) -> Ending:
+    ending = _ENDINGS.get(reason, Ending.STOPPED)
+    return Ending.LIMITED if ending is Ending.FINISHED and is_resumed else ending  # It saw only the rest of a crawl.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Closing:
+    journal: Journal
+    memories: Mapping[str, Memory]
+    run: Run
+    spider: str
+    folder: Path
+    quarantined: int
+
+    async def close(self, part: Part) -> Result:
+        met = await sharing.meet(self.journal.crew, part) if self.journal.crew else [part]
+        if isinstance(met, list):
+            return await run_in_thread(self._conclude, met)
+        if met is None:
+            verdict = await run_in_thread(self._judge_alone, part)
+            self._log(verdict, f"Other workers go on with run {self.journal.run}. This one's part is {verdict}.")
+            return Result(verdict)
+        self._log(met, f"Verdict on {self.spider}, for all its workers: {met}. `vidas status` has more.")
+        return Result(met)
+
+    def _conclude(self, parts: Sequence[Part]) -> Result:
+        run = whole(parts)
+        if run.accounts.keys() <= {NO_PAGE}:  # A spider that made no request at all has still failed its sites.
+            run = replace(run, accounts={domain: Account() for domain in self.memories or [NO_PAGE]} | run.accounts)
+        verdict, entries = self.journal.finish(run, self.run)
+        self._log(verdict, report.summary(self.spider, verdict, run.reason, entries, self.quarantined))
+        append_alarms(self.folder, self.journal.run, [incident for entry in entries for incident in entry.incidents])
+        return Result(verdict, entries)
+
+    def _judge_alone(self, part: Part) -> Verdict:
+        """As a crawl with a limit is judged. Nothing of this is stored."""
+        ending = Ending.LIMITED if part.ending is Ending.FINISHED else part.ending
+        accounts = (part.accounts or {NO_PAGE: Account()}).items()
+        return Verdict.worst(
+            conclude(account, self.memories.get(domain, Memory()), self.run.on(domain), ending, ()).verdict
+            for domain, account in accounts
+        )
+
+    @staticmethod
+    def _log(verdict: Verdict, text: str) -> None:
+        logger.log(_LEVELS.get(verdict, logging.WARNING), "%s", text)

@@ -1,0 +1,58 @@
+"""One worker's dealings with the others of its run, all through the store."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from vidas.store import runs, workers
+from vidas.store.database import Database
+from vidas.watch.part import Part
+from vidas.watch.repairs import Repair
+from vidas.watch.run import Ending, Verdict
+
+
+class Crew:
+    def __init__(self, database: Database, run: int, worker: int) -> None:
+        #: By site, the other workers' repairs so far.
+        self.offers: defaultdict[str, list[Repair]] = defaultdict(list)
+        self._database = database
+        self._run, self._worker = run, worker
+        self._offered: set[Repair] = set()
+        self._last_offer = 0
+
+    def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
+        """Show that this worker is alive, offer the repairs that it has `made` on each site, and take the others'."""
+        new = {repair: domain for domain, repairs in made.items() for repair in repairs if repair not in self._offered}
+        with self._database.writing() as connection:
+            if (total := workers.beat(connection, self._run, self._worker, items)) is None:
+                return
+            runs.beat(connection, self._run, total)
+            for repair, domain in new.items():
+                workers.offer(connection, self._worker, domain, repair)
+            offers = workers.offered_to(connection, self._run, self._worker, after=self._last_offer)
+        self._offered.update(new)
+        for offer in offers:
+            self.offers[offer.domain].append(offer.repair)
+            self._last_offer = offer.id
+
+    def hand_in(self, part: Part) -> None:
+        with self._database.writing() as connection:
+            workers.hand_in(connection, self._run, self._worker, part)
+
+    def collect(self, *, without_silent: bool) -> list[Part]:
+        """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
+        with self._database.writing() as connection:
+            missing, alive = workers.still_crawling(connection, self._run)
+            if alive or (missing and not without_silent):
+                return []
+            parts = workers.collect(connection, self._run)
+        if parts and missing:
+            reason = f"{missing} of {missing + len(parts)} workers died"
+            parts.append(Part(ending=Ending.INTERRUPTED, reason=reason))
+        return parts
+
+    def verdict(self) -> Verdict | None:
+        """The run's, once a worker has concluded it."""
+        with self._database.reading() as connection:
+            return runs.verdict_of(connection, self._run)

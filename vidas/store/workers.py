@@ -1,0 +1,84 @@
+"""The workers of a shared run: who is alive, the repairs that they offer each other, and their parts."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from vidas.store import runs
+from vidas.store.database import dump, insert, load, now
+from vidas.store.schema import watching
+from vidas.store.schema.sharing import offers, workers
+from vidas.watch.part import Part
+from vidas.watch.repairs import Repair
+
+#: What the workers of a run that was never concluded left behind is deleted after this long.
+_LEFTOVERS_KEPT = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    id: int
+    domain: str
+    repair: Repair
+
+
+def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int | None:
+    """The spider's run with these arguments, if one of its workers is still crawling."""
+    its_runs = sa.select(watching.runs.c.id).filter_by(spider_id=spider)
+    stale = its_runs.where(watching.runs.c.seen_at < now() - _LEFTOVERS_KEPT)
+    connection.execute(workers.delete().where(workers.c.run_id.in_(stale)))
+    run: int | None = connection.scalar(
+        sa.select(sa.func.max(workers.c.run_id)).where(
+            workers.c.run_id.in_(its_runs), workers.c.arguments == arguments, workers.c.turn.is_(None), _is_alive()
+        )
+    )
+    return run
+
+
+def _is_alive() -> sa.ColumnElement[bool]:
+    return workers.c.seen_at >= now() - runs.SILENCE
+
+
+def join(connection: sa.Connection, run: int, arguments: str) -> int:
+    return insert(connection, workers, run_id=run, arguments=arguments, seen_at=now(), items=0)
+
+
+def beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | None:
+    """Returns the items of all workers, or None if the run was concluded without this one."""
+    if not connection.execute(workers.update().filter_by(id=worker).values(seen_at=now(), items=items)).rowcount:
+        return None
+    return int(connection.scalar(sa.select(sa.func.sum(workers.c["items"])).filter_by(run_id=run)) or 0)
+
+
+def offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -> None:
+    insert(connection, offers, worker_id=worker, domain=domain, data=dump(repair))
+
+
+def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) -> list[Offer]:
+    query = sa.select(offers).join(workers).where(workers.c.run_id == run, workers.c.id != worker, offers.c.id > after)
+    rows = connection.execute(query.order_by(offers.c.id))
+    return [Offer(row.id, row.domain, load(row.data, Repair)) for row in rows]
+
+
+def hand_in(connection: sa.Connection, run: int, worker: int, part: Part) -> None:
+    turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
+    packed = zlib.compress(dump(part).encode(), 1)
+    connection.execute(workers.update().filter_by(id=worker).values(turn=turn, part=packed))
+
+
+def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
+    """How many workers have not handed in their parts, and how many of those are alive."""
+    alive = connection.scalars(sa.select(_is_alive()).where(workers.c.run_id == run, workers.c.turn.is_(None))).all()
+    return len(alive), sum(alive)
+
+
+def collect(connection: sa.Connection, run: int) -> list[Part]:
+    """The parts in the order of their handing in. Only the first to ask gets any, and concludes the run."""
+    query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.turn.is_not(None))
+    parts = [load(zlib.decompress(part).decode(), Part) for part in connection.scalars(query.order_by(workers.c.turn))]
+    connection.execute(workers.delete().filter_by(run_id=run))
+    return parts
