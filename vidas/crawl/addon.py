@@ -25,7 +25,7 @@ class Addon:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if hooks.is_trial():
+        if hooks.is_trial() or not getattr(crawler.spidercls, "vidas_watch", True):
             raise NotConfigured
         return cls(Monitor(crawler))
 

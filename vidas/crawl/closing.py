@@ -25,7 +25,12 @@ _ENDINGS = {
     **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
     **dict.fromkeys(("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED),
 }
-_LEVELS = {Verdict.BROKEN: logging.ERROR, Verdict.HEALTHY: logging.INFO, Verdict.LEARNING: logging.INFO}
+_LEVELS = {
+    Verdict.UNCHECKED: logging.ERROR,
+    Verdict.BROKEN: logging.ERROR,
+    Verdict.HEALTHY: logging.INFO,
+    Verdict.LEARNING: logging.INFO,
+}
 
 
 @dataclass(frozen=True, slots=True)

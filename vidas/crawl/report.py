@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from vidas.store.journal import Entry
 
 _VERDICTS = {
+    Verdict.UNCHECKED: "vidas failed in one of the workers, whose items went unchecked.",
     Verdict.LEARNING: "There was nothing to compare with yet.",
     Verdict.HEALTHY: "No alarms.",
     Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run.",

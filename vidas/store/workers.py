@@ -29,7 +29,8 @@ class Offer:
 def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int | None:
     """The spider's run with these arguments, if one of its workers is still crawling."""
     its_runs = sa.select(watching.runs.c.id).filter_by(spider_id=spider)
-    stale = its_runs.where(watching.runs.c.seen_at < now() - _LEFTOVERS_KEPT)
+    stale = sa.select(workers.c.run_id).group_by(workers.c.run_id).correlate(None)
+    stale = stale.having(sa.func.max(workers.c.seen_at) < now() - _LEFTOVERS_KEPT)
     connection.execute(workers.delete().where(workers.c.run_id.in_(stale)))
     run: int | None = connection.scalar(
         sa.select(sa.func.max(workers.c.run_id)).where(
