@@ -17,6 +17,7 @@ from vidas.crawl import hooks, pulse, report, sharing, source
 from vidas.crawl.closing import Closing, Result, ending_of
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.hold import Hold
+from vidas.crawl.notifier import notify
 from vidas.crawl.options import Location, Options
 from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
@@ -95,8 +96,12 @@ class Monitor:
             logger.warning("Created a new store at %s. Keep it: without it, every run is a first run.", database.name)
         else:
             logger.info("Using the store at %s", database.name)
-        project, spider = self._crawler.settings["BOT_NAME"], source.name_of(self.spider)
-        return Journal(database, project, spider, shared_under=shared_under)
+        return Journal(database, *self._names, shared_under=shared_under)
+
+    @property
+    def _names(self) -> tuple[str, str]:
+        """The project's and the spider's."""
+        return self._crawler.settings["BOT_NAME"], source.name_of(self.spider)
 
     @property
     def _items(self) -> int:
@@ -163,6 +168,8 @@ class Monitor:
         kept = self.quarantine.kept if self._is_open else 0
         for name, value in (result.stats | {"vidas/items_checked": self._items, "vidas/quarantined": kept}).items():
             self._crawler.stats.set_value(name, value)
+        if self._journal:
+            await run_in_thread(notify, self._location.database(), self._crawler.settings, self._names)
 
     def _part(self, reason: str) -> Part:
         accounts = {domain: site.account() for domain, site in self._sites.items()}

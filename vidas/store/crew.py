@@ -37,8 +37,7 @@ class Crew:
             self._last_offer = offer.id
 
     def hand_in(self, part: Part) -> None:
-        with self._database.writing() as connection:
-            workers.hand_in(connection, self._run, self._worker, part)
+        self._database.write(lambda connection: workers.hand_in(connection, self._run, self._worker, part))
 
     def collect(self, *, without_silent: bool) -> list[Part]:
         """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""

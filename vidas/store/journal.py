@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from vidas.store import baselines, incidents, quarantine, repairs, runs, schema, workers
 from vidas.store.crew import Crew
-from vidas.store.database import Database, find_or_insert
+from vidas.store.database import Database, StoreError, find_or_insert
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
 from vidas.verify.model import Model
@@ -17,6 +18,7 @@ from vidas.watch.account import fill_rates
 from vidas.watch.baseline import Baseline
 from vidas.watch.conclusion import Conclusion, conclude
 from vidas.watch.finding import Finding
+from vidas.watch.lessons import withheld
 from vidas.watch.memory import Memory
 from vidas.watch.part import Part
 from vidas.watch.repairs import Repair, State
@@ -44,7 +46,7 @@ class Journal:
             self._spider_id = find_or_insert(connection, schema.watching.spiders, project=project, name=spider)
             joined = None if shared_under is None else workers.run_to_join(connection, self._spider_id, shared_under)
             self._is_first = joined is None
-            self.run = joined or runs.start(connection, self._spider_id)
+            self.run = joined or runs.start(connection, self._spider_id, is_shared=shared_under is not None)
             if shared_under is not None:
                 self.crew = Crew(database, self.run, workers.join(connection, self.run, shared_under))
 
@@ -88,8 +90,8 @@ class Journal:
         return {kind: self._models.get(*key, kind, profile=profile) for kind, profile in profiles.items()}
 
     def note(self, domain: str, findings: Iterable[Finding]) -> None:
-        """Record the alarms so far, in case the run never ends."""
-        with self._database.writing() as connection:
+        """Record the alarms so far, in case the run never ends. Its end records them anyway."""
+        with suppress(StoreError), self._database.writing() as connection:
             runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
 
     def quarantined(self) -> tuple[int, dict[int, str]]:
@@ -115,24 +117,30 @@ class Journal:
 
         The open incidents are read here, so that two runs that end together open only one.
         """
-        with self._database.writing() as connection:
+
+        def record(connection: sa.Connection) -> tuple[Verdict, list[Entry]]:
             entries = [self._finish_site(connection, domain, whole, run) for domain in whole.accounts]
-            verdict = Verdict.worst(entry.conclusion.verdict for entry in entries)
-            verdict = Verdict.UNCHECKED if whole.has_failed else verdict
+            verdict = Verdict.UNCHECKED if whole.has_failed else Verdict.worst(e.conclusion.verdict for e in entries)
             items = sum(entry.conclusion.items for entry in entries)
             runs.end(connection, self.run, verdict, whole.reason, items, fill_rates(whole.accounts.values()))
-        for entry in entries:
-            self._verifiers(entry.domain, entry.conclusion.baseline)
+            return verdict, entries
+
+        verdict, entries = self._database.write(record)
+        with suppress(StoreError):  # This only warms the cache.
+            for entry in entries:
+                self._verifiers(entry.domain, entry.conclusion.baseline)
         return verdict, entries
 
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
         memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
-        conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
+        account = whole.accounts[domain]
+        conclusion = conclude(account, memory, run.on(domain), whole.ending, still_open)
         ids = dict(conclusion.stored)
         saved = []
         for group in conclusion.groups:
             saved.append(incidents.save(connection, site, group))
+            incidents.set_lesson(connection, saved[-1], withheld(account, run.arguments, whole.ending, group))
             for callback in {finding.callback for finding in group.findings}:
                 if samples := conclusion.odd_pages.get(callback):
                     incidents.set_pages(connection, saved[-1], callback, samples)

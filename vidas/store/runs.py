@@ -9,6 +9,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.safety import printable
+from vidas.store import processes
 from vidas.store.database import dump, insert, keep_newest, now
 from vidas.store.records import AlarmRecord
 from vidas.store.schema.watching import alarms, runs, sites, spiders
@@ -33,12 +34,18 @@ def all_sites(connection: sa.Connection, spider: str | None = None) -> list[Site
     return [Site(*row) for row in connection.execute(query.order_by(sites.c.id))]
 
 
-def start(connection: sa.Connection, spider: int) -> int:
+def start(connection: sa.Connection, spider: int, *, is_shared: bool = False) -> int:
     """A run is unfinished until it says otherwise, so one that is killed stays so."""
-    times = dict.fromkeys(("started_at", "seen_at"), now())
-    run = insert(connection, runs, spider_id=spider, verdict=Verdict.UNFINISHED, reason="", items=0, **times)
+    life = {"started_at": now(), "seen_at": now(), "process": None if is_shared else processes.own()}
+    run = insert(connection, runs, spider_id=spider, verdict=Verdict.UNFINISHED, reason="", items=0, **life)
     keep_newest(connection, runs, _RUNS_KEPT, runs.c.spider_id == spider)
     return run
+
+
+def living(connection: sa.Connection) -> list[int]:
+    """The runs that are going on now."""
+    heard = sa.select(runs.c.id, runs.c.process).where(runs.c.seen_at >= now() - SILENCE, runs.c.ended_at.is_(None))
+    return [run for run, process in connection.execute(heard) if not processes.is_gone(process or "")]
 
 
 def beat(connection: sa.Connection, run: int, items: int) -> None:

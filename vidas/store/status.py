@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from vidas.store import decisions
 from vidas.store.database import load, now
 from vidas.store.records import IncidentState, StatusRecord
-from vidas.store.runs import SILENCE
+from vidas.store.runs import living
 from vidas.store.schema import operating
 from vidas.store.schema.operating import schedules
 from vidas.store.schema.watching import alarms, incidents, runs, sites, spiders
@@ -33,7 +33,7 @@ def names(connection: sa.Connection) -> dict[int, tuple[str, str]]:
 def statuses(connection: sa.Connection, ids: Collection[int] | None = None) -> dict[int, StatusRecord]:
     """By the spider's id, the worst first."""
     open_incidents = _open_incidents(connection)
-    query = _query().where(sa.true() if ids is None else spiders.c.id.in_(ids))
+    query = _query(living(connection)).where(sa.true() if ids is None else spiders.c.id.in_(ids))
     found = {row.spider: _record(row, open_incidents[row.spider]) for row in connection.execute(query)}
 
     def rank(spider: int) -> tuple[object, ...]:
@@ -53,12 +53,12 @@ def _open_incidents(connection: sa.Connection) -> defaultdict[int, Counter[str]]
     return found
 
 
-def _query() -> sa.Select[*tuple[Any, ...]]:
+def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
     def of_its_runs(column: sa.ColumnElement[Any], *where: sa.ColumnElement[bool]) -> sa.ScalarSelect[Any]:
         its = sa.select(column).select_from(runs).where(runs.c.spider_id == spiders.c.id, *where)
         return its.correlate(spiders, schedules).scalar_subquery()
 
-    is_alive = runs.c.ended_at.is_(None) & (runs.c.seen_at >= now() - SILENCE)
+    is_alive = runs.c.id.in_(alive)
     newest = sa.func.max(runs.c.id)
     start = sa.cast(sa.cast(sa.extract("epoch", runs.c.started_at), sa.BigInteger), sa.Text)
     shown = runs.alias("shown")

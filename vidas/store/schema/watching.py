@@ -21,7 +21,8 @@ runs = table(
     text("reason"),
     Column("items", Integer, nullable=False),
     # When a process of the run last showed that it is alive.
-    Column("seen_at", DateTime, nullable=False),
+    Column("seen_at", DateTime, nullable=False, index=True),
+    Column("process", Text),  # None for a shared run.
     # JSON: by field, the share of the run's items that had a value for it. None until the run ends.
     Column("fills", Text),
 )

@@ -34,7 +34,9 @@ def upgrade() -> None:
     _create("sites", *_required(domain=text), owners=("spider",), unique=("spider_id", "domain"))
     _create(
         "runs",
-        *_required(started_at=time, seen_at=time, verdict=text, reason=text, items=number),
+        *_required(started_at=time, verdict=text, reason=text, items=number),
+        sa.Column("seen_at", time, nullable=False, index=True),
+        sa.Column("process", text),
         sa.Column("fills", text),
         sa.Column("ended_at", time),
         owners=("spider",),
