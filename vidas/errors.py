@@ -3,3 +3,7 @@
 
 class VidasError(Exception):
     """Something that the user can put right. The message names the cause and the fix."""
+
+
+class NotFoundError(VidasError):
+    """The store has nothing by that name or number."""

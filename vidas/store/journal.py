@@ -18,7 +18,6 @@ from vidas.watch.account import fill_rates
 from vidas.watch.baseline import Baseline
 from vidas.watch.conclusion import Conclusion, conclude
 from vidas.watch.finding import Finding
-from vidas.watch.lessons import withheld
 from vidas.watch.memory import Memory
 from vidas.watch.part import Part
 from vidas.watch.repairs import Repair, State
@@ -134,13 +133,12 @@ class Journal:
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
         memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
-        account = whole.accounts[domain]
-        conclusion = conclude(account, memory, run.on(domain), whole.ending, still_open)
+        conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
         ids = dict(conclusion.stored)
         saved = []
         for group in conclusion.groups:
             saved.append(incidents.save(connection, site, group))
-            incidents.set_lesson(connection, saved[-1], withheld(account, run.arguments, whole.ending, group))
+            incidents.set_lesson(connection, saved[-1], conclusion.lesson.about(group))
             for callback in {finding.callback for finding in group.findings}:
                 if samples := conclusion.odd_pages.get(callback):
                     incidents.set_pages(connection, saved[-1], callback, samples)

@@ -10,6 +10,7 @@ from vidas.watch.baseline import Baseline, Sample
 from vidas.watch.finding import ACCESS, PARTIAL, Finding, count_subject, field_subject, query_subject
 from vidas.watch.incidents import Group, OpenIncident, group
 from vidas.watch.ledger import Pages
+from vidas.watch.lessons import Lesson
 from vidas.watch.memory import Memory
 from vidas.watch.outcome import Outcome
 from vidas.watch.repairs import Mode, Repair, State
@@ -34,6 +35,8 @@ class Conclusion:
     samples: dict[str, Sample]
     #: By callback, some of the pages on which its queries were odd.
     odd_pages: dict[str, tuple[Sample, ...]]
+    #: All that the run saw, for an operator who finds that its incidents were no damage.
+    lesson: Lesson
     #: What else the operator should know, in sentences.
     notes: tuple[str, ...]
 
@@ -64,6 +67,10 @@ def conclude(
         baseline=baseline,
         samples={digest: sample for seen in account.callbacks.values() for digest, sample in seen.samples.items()},
         odd_pages={f.callback: account.callbacks[f.callback].reviewed for f in findings if f.query},
+        lesson=Lesson(
+            profiles={kind: seen.profile for kind, seen in account.kinds.items() if seen.items},
+            counts={run.arguments: outcome.traffic.count} if ending is Ending.FINISHED else {},
+        ),
         notes=(
             *_baseline_notes(outcome, baseline),
             *_query_notes(outcome, states),
