@@ -24,6 +24,11 @@ class Control:
     title: str = ""
     autocomplete: str = ""
     required: bool = False
+    #: Whether it is read-only or disabled.
+    readonly: bool = False
+    max_length: int | None = None
+    #: Whether the markup hides it from people, as with a trap for robots. Style sheets are not read.
+    concealed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

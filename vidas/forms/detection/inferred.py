@@ -1,0 +1,175 @@
+"""Labels that only the layout gives.
+
+Ifrit (Santos, 2012) gives each field the text whose Dewey number is nearest to its own. Here that distance, the steps
+up from the field and down to the text, is the start of a cost. Which side the text is on, what lies between and how it
+is written add to it. The fields then get the labels that cost least in all, with no text used twice, and a field whose
+every choice costs too much gets none.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
+
+from vidas.forms.detection.document import TICKS, Element, Part
+from vidas.forms.detection.outline import REGIONS, Box, Outline
+from vidas.forms.detection.phrases import Phrase, Reader
+from vidas.forms.detection.stated import prompt
+from vidas.forms.detection.text import BLOCKS, HEADINGS, has_word, is_concealed, text_of, tidy
+
+#: A text has to cost less than this to be a label, and less than the second to win over a placeholder.
+_NO_LABEL, _PROMPT = 7.0, 3.4
+#: One step in the tree; one phrase passed over; an element left that held nothing but this field; a form left.
+_STEP, _PASSED, _SHARED, _OUTSIDE = 0.3, 1.0, 2.0, 5.0
+#: The most that the way a text is written can take off.
+_BEST_STYLE = -4.0
+_MAX_PHRASES = 4
+_MAX_NAME = 60
+
+_CAPTION = re.compile(r"label|lbl|caption")
+_REMARK = re.compile(r"error|valid|help|hint|desc|note|tip|warn|messag|feedback|info|prefix|suffix|addon|icon|count")
+_has_letter = re.compile(r"[^\W\d_]").search
+
+
+class _Choice(NamedTuple):
+    cost: float
+    text: str | None
+    #: Where the text stands, if a neighbour could claim it too.
+    place: object = None
+
+
+class _Plan(NamedTuple):
+    """The cheapest labels for the fields so far that end in this choice."""
+
+    cost: float
+    choice: _Choice
+    before: _Plan | None
+
+
+def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element]) -> None:
+    """Label those of the fields that have no label, where there is evidence of one."""
+    plans = [_Plan(0, _Choice(0, None), None)]
+    for field in fields:
+        choices = [_Choice(0, field.label)] if field.label else _choices(outline, field, spoken_for)
+        plans = [
+            _Plan(best.cost + choice.cost, choice, best)
+            for choice in choices
+            for best in islice((p for p in plans if choice.place is None or p.choice.place != choice.place), 1)
+        ]
+        plans.sort(key=attrgetter("cost"))
+    plan: _Plan | None = plans[0]
+    for field in reversed(fields):
+        assert plan
+        field.label, plan = plan.choice.text, plan.before
+
+
+def _choices(outline: Outline, field: Part, spoken_for: set[Element]) -> list[_Choice]:
+    own = prompt(field)
+    fallback = _Choice(_NO_LABEL, own or tidy(field.element.get("title")) or None)
+    if own and field.kind != "select":  # A select's prompt is often no more than "Choose".
+        fallback = _Choice(_PROMPT, own)
+    choices = [fallback, *_wrapping(outline[field.element], field)]
+    is_tick = field.kind in TICKS
+    # A box to tick stands before its label, and any other field after it, unless the label floats over the field.
+    for forwards, cost in ((True, 0), (False, 2)) if is_tick else ((False, 0), (True, 2.5)):
+        reader = Reader(outline, spoken_for, forwards=forwards)
+        for distance, phrase in _near(reader, outline[field.element], fallback.cost - cost):
+            total = cost + distance + _style(phrase, field, own, forwards=forwards)
+            choices.append(_Choice(total, phrase.text, (phrase.parent, phrase.text)))
+    if (heading := _column_heading(outline, outline[field.element])) is not None:
+        choices.append(heading)
+    return [choice for choice in choices if choice.cost <= fallback.cost]
+
+
+def _near(reader: Reader, box: Box, limit: float) -> Iterator[tuple[float, Phrase]]:
+    """The first few phrases on one side of a control, each with its distance."""
+    distance, count = 0.0, 0
+    while (parent := box.parent) and not reader.is_done and distance + _BEST_STYLE < limit:
+        tag = parent.element.tag
+        is_shared = parent.fields > 1 or tag == "form"
+        if is_shared and (parent.fields > box.fields or box.fields == 1):
+            distance += _SHARED if box.fields <= 1 else _PASSED
+        found = False
+        for phrase in reader.read(parent.element, box.element):
+            blocks = len(phrase.path) - (phrase.path[-1].tag not in BLOCKS) if phrase.path else 0
+            yield distance + _STEP * blocks + _PASSED * (count + (is_shared and blocks > 0)), phrase
+            count, found = count + 1, True
+            if count == _MAX_PHRASES:
+                return
+        if tag in REGIONS:
+            return
+        distance += _STEP + _PASSED * found + _OUTSIDE * (tag == "form")
+        box = parent
+
+
+def _style(phrase: Phrase, field: Part, own: str, *, forwards: bool) -> float:
+    """What the way that a phrase is written adds to its cost, or takes off."""
+    text, is_tick = phrase.text, field.kind in TICKS
+    cost = phrase.breaks * (2 if forwards or is_tick else _STEP)
+    role = 0.0
+    for element in phrase.path[-3:]:
+        tag, names = element.tag, element.get("class", "").lower()
+        if tag in ("label", "th", "dt") or _CAPTION.search(names):
+            role = -2.5 if element is phrase.path[-1] else -2
+        elif _REMARK.search(names):
+            role = 3
+        cost += 2 * (tag in HEADINGS) + 6 * (tag == "a" and not is_tick) + 4 * (tag == "img")
+        cost += 3 * is_concealed(element)
+    if text.rstrip("* ").endswith((":", "：")):
+        cost += 2 if forwards and is_tick else -1.5 * (not forwards)
+    if not is_tick:
+        cost += 2 * (len(text) > _MAX_NAME) + 6 * (not _has_letter(text)) + 4 * (text[0] + text[-1] == "()")
+    if own and text.strip("*: ").lower() == own.strip("*: ").lower():
+        cost -= 1.5
+    elif text in field.options[1:]:
+        cost += _NO_LABEL  # A widget that shows the select's choice.
+    return cost + role
+
+
+def _wrapping(box: Box, field: Part) -> Iterator[_Choice]:
+    """An inline element around one field and some words is one phrase, with the field in the midst of it."""
+    for _ in range(6):
+        if box.parent is None or box.parent.fields > 1:
+            return
+        box = box.parent
+        if has_word(text := text_of(box.element)):
+            is_tick = field.kind in TICKS
+            if box.element.tag not in BLOCKS and (is_tick or _has_letter(text)) and text not in field.options:
+                yield _Choice(-1.5 * is_tick, text)
+            return
+
+
+def _column_heading(outline: Outline, box: Box) -> _Choice | None:
+    """The text above a field, in a row of texts that matches its row of fields: in a table, or in a grid like one."""
+    while box.parent and box.parent.fields == 1:
+        box = box.parent
+    if box.parent is None or len(row := box.parent.element) > 20:
+        return None
+    above = row.getprevious()
+    if row.tag == "tr" and (above is None or above in outline):
+        table = next(row.iterancestors("table"), row)
+        above = next(table.iter("tr"))
+    if above is None or above in outline or len(above) != len(row) or any(_is_blank_row(above, row, outline)):
+        return None
+    return _Choice(_SHARED - _STEP, text_of(above[row.index(box.element)]))
+
+
+def _is_blank_row(above: Element, row: Element, outline: Outline) -> Iterator[bool]:
+    """For each field's cell, whether it lacks a heading."""
+    for heading, cell in zip(above, row, strict=True):
+        if (box := outline.get(cell)) and box.fields:
+            yield heading.tag == "a" or not has_word(text_of(heading))
+
+
+def text_before(outline: Outline, field: Part, used: set[str | None]) -> str | None:
+    """The phrase that introduces a field, other than those in `used`."""
+    phrases = _near(Reader(outline, set(), forwards=False), outline[field.element], _NO_LABEL)
+    choices = [
+        _Choice(distance + _style(phrase._replace(breaks=0), field, "", forwards=False), phrase.text)
+        for distance, phrase in phrases
+        if phrase.text not in used and not (phrase.path and phrase.path[-1].tag == "a")
+    ]
+    return min([_Choice(_NO_LABEL, None), *choices], key=attrgetter("cost")).text

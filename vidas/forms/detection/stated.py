@@ -1,0 +1,77 @@
+"""The labels that a page states with ``<label>``, ARIA and placeholders."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from itertools import chain, islice
+
+from vidas.forms.detection.document import Document, Element, Part
+from vidas.forms.detection.outline import Outline
+from vidas.forms.detection.text import MAX_ELEMENTS, has_word, text_of, tidy
+
+_MAX_REFERENCES = 5
+
+
+def state_labels(document: Document, outline: Outline, fields: list[Part]) -> set[Element]:
+    """Label the fields that the markup names, and return the elements that are spoken for."""
+    tags = _label_tags(outline, fields, list(document.root.iter("label")))
+    for field in fields:
+        texts = filter(has_word, map(text_of, tags.get(field, ())))
+        field.label = next(texts, None) or aria_label(document, field.element) or None
+    spoken_for = set()
+    for tag in chain.from_iterable(tags.values()):
+        spoken_for.add(tag)
+        if (wrapper := tag.getparent()) is not None and wrapper not in outline and len(wrapper) == 1:
+            spoken_for.add(wrapper)
+    return spoken_for
+
+
+def aria_label(document: Document, element: Element) -> str:
+    if names := element.get("aria-labelledby"):
+        named = map(document.by_id, names.split()[:_MAX_REFERENCES])
+        if has_word(text := tidy(" ".join(text_of(one) for one in named if one is not None and one is not element))):
+            return text
+    return tidy(element.get("aria-label"))
+
+
+def prompt(field: Part) -> str:
+    """What the field itself shows or says while it is empty."""
+    element = field.element
+    text = element.get("placeholder")
+    if not text and field.kind == "select":
+        first = next(element.iter("option"), None)
+        text = first.text if first is not None and first.get("value") == "" else None
+    elif not text and field.kind in ("text", "search", "email") and "value" in element.get("onfocus", ""):
+        text = element.get("value")  # The placeholder of old, which a script clears.
+    return tidy(text) if text and has_word(text) else ""
+
+
+def _label_tags(outline: Outline, fields: list[Part], labels: list[Element]) -> dict[Part, list[Element]]:
+    """Each field's ``<label>`` elements. Authors repeat ids, and put a field's name in ``for``."""
+    tags: dict[Part, list[Element]] = defaultdict(list)
+    if not labels:
+        return tags
+    by_id: dict[str | None, list[Part]] = defaultdict(list)
+    by_name: dict[str | None, list[Part]] = defaultdict(list)
+    for field in fields:
+        by_id[field.element.get("id")].append(field)
+        by_name[field.element.get("name")].append(field)
+    by_element = {field.element: field for field in fields}
+    pointing: dict[str, list[Element]] = defaultdict(list)
+    for label in labels:
+        name, box = label.get("for"), outline.get(label)
+        if box and box.fields and not (name and name in by_id and box.fields > 1):
+            inside = filter(None, map(by_element.get, islice(label.iter(), MAX_ELEMENTS)))
+            for field in islice(inside, 1):
+                tags[field].append(label)
+        elif name:
+            pointing[name].append(label)
+    for name, found in pointing.items():
+        named = by_id.get(name) or by_name.get(name, [])
+        if len(named) == 1:
+            if name in by_id or named[0] not in tags:
+                tags[named[0]] += found
+        elif len(named) == len(found):
+            for field, label in zip(named, found, strict=True):
+                tags[field].append(label)
+    return tags
