@@ -9,7 +9,7 @@ from scrapy.spiderloader import DummySpiderLoader
 from scrapy.utils.misc import load_object, walk_modules_iter
 from scrapy.utils.spider import iter_spider_classes
 
-_OFFERED = ("wrapper",)
+_OFFERED = ("forms", "wrapper")
 
 
 def offer_spiders(settings: BaseSettings) -> None:

@@ -87,7 +87,7 @@ class Document:
                     named = self.by_id(name)
                     part.owner = named if named is not None and named.tag == "form" else None
                 while current is None and left_open and not name:
-                    if left_open[-1][0] in element.iterancestors(left_open[-1][0].tag):
+                    if left_open[-1][0] in element.iterancestors():
                         part.owner = left_open[-1][1]
                         break
                     left_open.pop()

@@ -116,12 +116,12 @@ def _style(phrase: Phrase, field: Part, own: str, *, forwards: bool) -> float:
             role = -2.5 if element is phrase.path[-1] else -2
         elif _REMARK.search(names):
             role = 3
-        cost += 2 * (tag in HEADINGS) + 6 * (tag == "a" and not is_tick) + 4 * (tag == "img")
-        cost += 3 * is_concealed(element)
+        cost += 2 * (tag in HEADINGS) + 4 * (tag == "img") + 3 * is_concealed(element)
     if text.rstrip("* ").endswith((":", "：")):
         cost += 2 if forwards and is_tick else -1.5 * (not forwards)
     if not is_tick:
-        cost += 2 * (len(text) > _MAX_NAME) + 6 * (not _has_letter(text)) + 4 * (text[0] + text[-1] == "()")
+        cost += min(6, 2 * (len(text) // _MAX_NAME)) + 4 * (text[0] + text[-1] == "()")
+        cost += _NO_LABEL * (phrase.is_link or not _has_letter(text))
     if own and text.strip("*: ").lower() == own.strip("*: ").lower():
         cost -= 1.5
     elif text in field.options[1:]:
@@ -170,6 +170,6 @@ def text_before(outline: Outline, field: Part, used: set[str | None]) -> str | N
     choices = [
         _Choice(distance + _style(phrase._replace(breaks=0), field, "", forwards=False), phrase.text)
         for distance, phrase in phrases
-        if phrase.text not in used and not (phrase.path and phrase.path[-1].tag == "a")
+        if phrase.text not in used and not phrase.is_link
     ]
     return min([_Choice(_NO_LABEL, None), *choices], key=attrgetter("cost")).text

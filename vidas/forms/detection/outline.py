@@ -32,11 +32,12 @@ class Outline(dict[Element, Box]):
                 box.parent.fields += box.fields
 
     def add(self, element: Element) -> Box:
-        path, ancestor = [], element
+        path = []
+        ancestor: Element | None = element
         while ancestor is not None and ancestor not in self:
             path.append(ancestor)
             ancestor = ancestor.getparent()
-        box = self.get(ancestor)
+        box = None if ancestor is None else self[ancestor]
         for step in reversed(path):
             box = self[step] = Box(step, box, box.depth + 1 if box else 0)
         assert box

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from vidas.forms.detection.document import Element
@@ -25,6 +26,8 @@ class Phrase(NamedTuple):
     breaks: int
     #: The element whose child it is.
     parent: Element
+    #: Whether most of it is the text of links.
+    is_link: bool
 
 
 class Reader:
@@ -92,9 +95,17 @@ class Reader:
         bare = [text for text, element in worded if element is None]
         if bare and not any(element is not None and element.tag == "label" for _, element in worded):
             in_order = line if self._forwards else reversed(line)
-            return [Phrase(tidy("".join(text for text, _ in in_order)), path, self._breaks, parent)]
+            text = tidy("".join(text for text, _ in in_order))
+            linked = sum(_linked(element) for _, element in worded)
+            return [Phrase(text, path, self._breaks, parent, 2 * linked > len(text))]
         return [
-            Phrase(tidy(text), path if element is None else (*path, element), self._breaks, parent)
+            Phrase(
+                tidy(text),
+                path if element is None else (*path, element),
+                self._breaks,
+                parent,
+                2 * _linked(element) > len(text),
+            )
             for text, element in worded
         ]
 
@@ -102,6 +113,13 @@ class Reader:
 def _is_widget(element: Element) -> bool:
     tag = element.tag
     return element.get("role") in _WIDGET_ROLES or tag == "nav" or (tag == "ul" and len(element) > _MAX_ENTRIES)
+
+
+def _linked(element: Element | None) -> int:
+    """How many of its characters are in links."""
+    if element is None or not (len(element) or element.tag == "a"):
+        return 0
+    return sum(len(text_of(link)) for link in islice(element.iter("a"), _MAX_ENTRIES))
 
 
 def _words(element: Element) -> str:

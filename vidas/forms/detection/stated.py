@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from itertools import chain, islice
 
@@ -10,6 +11,7 @@ from vidas.forms.detection.outline import Outline
 from vidas.forms.detection.text import MAX_ELEMENTS, has_word, text_of, tidy
 
 _MAX_REFERENCES = 5
+_CLEARS = re.compile(r"value\s*=|clear", re.IGNORECASE)
 
 
 def state_labels(document: Document, outline: Outline, fields: list[Part]) -> set[Element]:
@@ -41,9 +43,14 @@ def prompt(field: Part) -> str:
     if not text and field.kind == "select":
         first = next(element.iter("option"), None)
         text = first.text if first is not None and first.get("value") == "" else None
-    elif not text and field.kind in ("text", "search", "email") and "value" in element.get("onfocus", ""):
-        text = element.get("value")  # The placeholder of old, which a script clears.
+    elif not text and field.kind in ("text", "search", "email") and _clears_itself(element):
+        text = element.get("value")
     return tidy(text) if text and has_word(text) else ""
+
+
+def _clears_itself(element: Element) -> bool:
+    """Before there were placeholders, a script took the value away as the field was entered."""
+    return bool(_CLEARS.search(element.get("onfocus") or element.get("onclick") or ""))
 
 
 def _label_tags(outline: Outline, fields: list[Part], labels: list[Element]) -> dict[Part, list[Element]]:
