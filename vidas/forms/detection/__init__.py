@@ -11,7 +11,7 @@ from vidas.forms.detection.inferred import infer_labels
 from vidas.forms.detection.outline import Outline
 from vidas.forms.detection.senders import with_senders
 from vidas.forms.detection.shared import share_labels
-from vidas.forms.detection.stated import state_labels
+from vidas.forms.detection.stated import last_resort, state_labels
 from vidas.forms.detection.text import options_of
 from vidas.forms.form import Form
 
@@ -43,4 +43,6 @@ def detect_forms(html: str, url: str = "") -> list[Form]:
         field.options = options_of(field.element) if field.kind == "select" else ()
     infer_labels(outline, fields, state_labels(document, outline, fields))
     share_labels(outline, fields)
+    for field in fields:
+        field.label = field.label or last_resort(field)
     return [assemble(document, outline, members, url) for members in forms]

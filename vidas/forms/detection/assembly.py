@@ -131,6 +131,8 @@ def _heading(outline: Outline, first: Part, form: Box) -> str:
             budget -= 1
             if budget < 0 or ((other := outline.get(sibling)) and other.fields):
                 return ""
+            if sibling.tag == "legend" and box.parent.fields < form.fields:
+                continue
             if headings := list(islice(sibling.iter(*HEADINGS), 3)):
                 return text_of(headings[-1]) if len(headings) < 3 else ""
         box = box.parent

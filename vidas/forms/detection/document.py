@@ -31,6 +31,7 @@ _INPUT_TYPES = {
     *("date", "month", "week", "time", "datetime-local", *BUTTONS, *TICKS),
 }
 _CONTROLS = ("input", "select", "textarea", "button")
+_TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
 _END_TAG = re.compile(rb"</[Ff][Oo][Rr][Mm](?:[\s/][^<>]{0,100})?>")
 #: A parser takes ``<?...>`` for a comment. Unlike ``<!-- -->``, it does no harm inside a real one.
 _MARK = "?form-ends"
@@ -56,7 +57,7 @@ class Document:
         self.root = _parse(html)
         positions = {element: position for position, element in enumerate(self.root.iter(*_CONTROLS))}
         if len(positions) > MAX_CONTROLS:
-            raise VidasError(f"The page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}.")
+            raise VidasError(f"the page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}")
         base = self.root.find("head/base[@href]")
         #: What the page's relative addresses start from, if not from its own.
         self.base = "" if base is None else base.get("href", "").strip()
@@ -77,6 +78,8 @@ class Document:
 
     def _read_parts(self, positions: dict[Element, int]) -> None:
         current: Element | None = None
+        forms: set[Element] = set()
+        naming: list[tuple[Part, str]] = []
         #: Elements that were open in a form at its end tag. What they go on to hold is in that form too.
         left_open: list[tuple[Element, Element]] = []
         for element in self.root.iter("form", etree.Comment, *_CONTROLS):
@@ -84,31 +87,33 @@ class Document:
                 kind = _kind(element)
                 part = Part(element, kind, position, current, None, kind != "hidden" and kind not in BUTTONS)
                 if name := element.get("form"):
-                    named = self.by_id(name)
-                    part.owner = named if named is not None and named.tag == "form" else None
-                while current is None and left_open and not name:
+                    naming.append((part, name))
+                while current is None and left_open:
                     if left_open[-1][0] in element.iterancestors():
                         part.owner = left_open[-1][1]
                         break
                     left_open.pop()
                 self.parts.append(part)
             elif element.tag == "form":
-                current = element if current is None else current
+                if current is None:
+                    forms.add(current := element)
             elif current is not None and element.text == _MARK:
                 if (still_open := _left_open(element, current)) is not None:
                     left_open.append((still_open, current))
                 current = None
+        for part, name in naming:
+            part.owner = named if (named := self.by_id(name)) in forms else None
 
 
 def _parse(html: str) -> Element:
     """The tree that parsel builds, but for the marks, and of plain elements, which are quicker to visit."""
     if len(html) > MAX_PAGE_CHARACTERS:
-        raise VidasError(f"The page has {len(html):,} characters, and the limit is {MAX_PAGE_CHARACTERS:,}.")
+        raise VidasError(f"the page has {len(html):,} characters, and the limit is {MAX_PAGE_CHARACTERS:,}")
     source = html.strip().replace("\0", "").encode(errors="replace")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root = etree.fromstring(_END_TAG.sub(rb"\g<0><%b>" % _MARK.encode(), source) or b"<html/>", parser)
     if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
-        raise VidasError(f"The page's elements are nested deeper than the limit of {MAX_DEPTH:,}.")
+        raise VidasError(f"the page's elements are nested deeper than the limit of {MAX_DEPTH:,}")
     if root is None:
         return etree.Element("html")
     root.extend(list(root.itersiblings()))  # What follows </html> is part of the page.
@@ -125,10 +130,13 @@ def _kind(element: Element) -> str:
 
 
 def _left_open(mark: Element, form: Element) -> Element | None:
-    """The outermost element in `form` that was open at its end tag. Inside a table, that tag does not close it."""
+    """The element whose further content is still in `form` after its end tag, if any."""
+    parent = form.getparent()
+    if parent is None or parent.tag in _TABLE_FRAME:  # There, a browser gives a form no content at all.
+        return None
     outermost, is_in_table = None, False
     for ancestor in mark.iterancestors():
-        if ancestor is form:
-            return form if is_in_table else outermost
+        if ancestor is form:  # From inside a table the end tag cannot reach it, and it ends with its parent.
+            return parent if is_in_table else outermost
         outermost, is_in_table = ancestor, is_in_table or ancestor.tag == "table"
     return None

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import islice, pairwise
 
 from vidas.forms.detection.document import SENDERS, TICKS, Part
 from vidas.forms.detection.outline import REGIONS, Box, Outline
@@ -138,19 +138,30 @@ def _join(box: Box, groups: list[_Group], links_per_field: float) -> list[_Group
     limit = _FIELDS_APART + _pull(box, hidden, has_sender=has_sender) - min(clutter, 12)
     joined: list[_Group] = []
     last: _Group | None = None
+    endings, is_ended = _endings(groups), False
     for one in groups:
-        if one.fields and last and _gap(last, one) < limit:
+        if last and one in endings:
+            last.take(one)
+            is_ended = True
+        elif one.fields and last and not is_ended and _gap(last, one) < limit:
             while joined[-1] is not last:
                 last.take(joined.pop())
             last.take(one)
             last.distance, last.is_enclosed, last.is_fenced = 0, False, False
         else:
             joined.append(one)
-            last = one if one.fields else last
+            last, is_ended = (one, False) if one.fields else (last, is_ended)
     joined = _attach(joined, _BUTTON_APART - min(clutter, 5)) if spare and last else joined
     if hidden and last and sum(bool(one.fields) for one in joined) == 1:
         last.is_enclosed = True
     return joined
+
+
+def _endings(groups: list[_Group]) -> set[_Group]:
+    """The submit buttons that each end a run of fields, if an element holds several such runs side by side."""
+    shown = [one for one in groups if one.fields or one.senders]
+    endings = {one for before, one in pairwise(shown) if before.names and not before.senders and not one.fields}
+    return endings if len(endings) > 1 else set()
 
 
 def _pull(box: Box, hidden: int, *, has_sender: bool) -> float:

@@ -21,8 +21,8 @@ from vidas.forms.detection.stated import prompt
 from vidas.forms.detection.text import BLOCKS, HEADINGS, has_word, is_concealed, text_of, tidy
 
 #: A text has to cost less than this to be a label, and less than the second to win over a placeholder.
-_NO_LABEL, _PROMPT = 7.0, 3.4
-#: One step in the tree; one phrase passed over; an element left that held nothing but this field; a form left.
+_NO_LABEL, _PROMPT = 7.0, 3.25
+#: The costs of one step in the tree, of passing over a phrase, of going where other fields are, and of leaving a form.
 _STEP, _PASSED, _SHARED, _OUTSIDE = 0.3, 1.0, 2.0, 5.0
 #: The most that the way a text is written can take off.
 _BEST_STYLE = -4.0
@@ -37,7 +37,7 @@ _has_letter = re.compile(r"[^\W\d_]").search
 class _Choice(NamedTuple):
     cost: float
     text: str | None
-    #: Where the text stands, if a neighbour could claim it too.
+    #: The text and the gap between fields that it stands in, if a neighbour could claim it too.
     place: object = None
 
 
@@ -52,8 +52,8 @@ class _Plan(NamedTuple):
 def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element]) -> None:
     """Label those of the fields that have no label, where there is evidence of one."""
     plans = [_Plan(0, _Choice(0, None), None)]
-    for field in fields:
-        choices = [_Choice(0, field.label)] if field.label else _choices(outline, field, spoken_for)
+    for number, field in enumerate(fields):
+        choices = [_Choice(0, field.label)] if field.label else _choices(outline, field, number, spoken_for)
         plans = [
             _Plan(best.cost + choice.cost, choice, best)
             for choice in choices
@@ -66,11 +66,9 @@ def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element])
         field.label, plan = plan.choice.text, plan.before
 
 
-def _choices(outline: Outline, field: Part, spoken_for: set[Element]) -> list[_Choice]:
+def _choices(outline: Outline, field: Part, number: int, spoken_for: set[Element]) -> list[_Choice]:
     own = prompt(field)
-    fallback = _Choice(_NO_LABEL, own or tidy(field.element.get("title")) or None)
-    if own and field.kind != "select":  # A select's prompt is often no more than "Choose".
-        fallback = _Choice(_PROMPT, own)
+    fallback = _Choice(_PROMPT, own) if own else _Choice(_NO_LABEL, None)
     choices = [fallback, *_wrapping(outline[field.element], field)]
     is_tick = field.kind in TICKS
     # A box to tick stands before its label, and any other field after it, unless the label floats over the field.
@@ -78,7 +76,7 @@ def _choices(outline: Outline, field: Part, spoken_for: set[Element]) -> list[_C
         reader = Reader(outline, spoken_for, forwards=forwards)
         for distance, phrase in _near(reader, outline[field.element], fallback.cost - cost):
             total = cost + distance + _style(phrase, field, own, forwards=forwards)
-            choices.append(_Choice(total, phrase.text, (phrase.parent, phrase.text)))
+            choices.append(_Choice(total, phrase.text, (number + forwards, phrase.text)))
     if (heading := _column_heading(outline, outline[field.element])) is not None:
         choices.append(heading)
     return [choice for choice in choices if choice.cost <= fallback.cost]

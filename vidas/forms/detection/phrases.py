@@ -24,8 +24,6 @@ class Phrase(NamedTuple):
     path: tuple[Element, ...]
     #: How many lines end between it and the control.
     breaks: int
-    #: The element whose child it is.
-    parent: Element
     #: Whether most of it is the text of links.
     is_link: bool
 
@@ -58,7 +56,7 @@ class Reader:
                 break
             if tag in BLOCKS:
                 if line:
-                    yield from self._phrases(line, parent, path)
+                    yield from self._phrases(line, path)
                     line = []
                 if tag in ("br", "hr"):
                     self._breaks += 1
@@ -69,7 +67,7 @@ class Reader:
             elif tag not in UNREAD and tag != "button" and not _is_widget(piece) and (text := _words(piece)):
                 line.append((text, piece))
         if line:
-            yield from self._phrases(line, parent, path)
+            yield from self._phrases(line, path)
 
     def _pieces(self, parent: Element, start: Element | None) -> Iterator[str | Element]:
         if self._forwards:
@@ -87,9 +85,7 @@ class Reader:
             if text := parent.text:
                 yield text
 
-    def _phrases(
-        self, line: list[tuple[str, Element | None]], parent: Element, path: tuple[Element, ...]
-    ) -> list[Phrase]:
+    def _phrases(self, line: list[tuple[str, Element | None]], path: tuple[Element, ...]) -> list[Phrase]:
         """Elements side by side are a phrase each. With bare words among them, they make one sentence."""
         worded = [(text, element) for text, element in line if has_word(text)]
         bare = [text for text, element in worded if element is None]
@@ -97,13 +93,12 @@ class Reader:
             in_order = line if self._forwards else reversed(line)
             text = tidy("".join(text for text, _ in in_order))
             linked = sum(_linked(element) for _, element in worded)
-            return [Phrase(text, path, self._breaks, parent, 2 * linked > len(text))]
+            return [Phrase(text, path, self._breaks, 2 * linked > len(text))]
         return [
             Phrase(
                 tidy(text),
                 path if element is None else (*path, element),
                 self._breaks,
-                parent,
                 2 * _linked(element) > len(text),
             )
             for text, element in worded

@@ -40,12 +40,17 @@ def prompt(field: Part) -> str:
     """What the field itself shows or says while it is empty."""
     element = field.element
     text = element.get("placeholder")
-    if not text and field.kind == "select":
-        first = next(element.iter("option"), None)
-        text = first.text if first is not None and first.get("value") == "" else None
-    elif not text and field.kind in ("text", "search", "email") and _clears_itself(element):
+    if not text and field.kind in ("text", "search", "email") and _clears_itself(element):
         text = element.get("value")
     return tidy(text) if text and has_word(text) else ""
+
+
+def last_resort(field: Part) -> str | None:
+    """A tooltip, or a select's empty first option. Either is often no more than "Choose"."""
+    text = field.element.get("title")
+    if not text and (first := next(field.element.iter("option"), None)) is not None and first.get("value") == "":
+        text = first.text
+    return tidy(text) if text and has_word(text) else None
 
 
 def _clears_itself(element: Element) -> bool:

@@ -1,0 +1,126 @@
+"""Where the ``forms`` spider may go: the sites that it was given, links that change nothing, and only so many pages."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+from urllib.parse import unquote, urlsplit
+
+from lxml.html import Element
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http.request import NO_CALLBACK
+from scrapy.linkextractors import IGNORED_EXTENSIONS
+
+from vidas.repair.links import is_action
+from vidas.repair.page import Hit, Page, tidy
+from vidas.repair.wrappers.addresses import site_of
+
+Site = tuple[str, int | None]
+
+#: In `Request.meta`: the address that the user gave, and whether a request has been counted as a page.
+GIVEN, _COUNTED = "vidas_given", "vidas_counted"
+_FILES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
+_MAX_LINKS = 5000
+#: Beside the English words that `is_action` knows.
+_ACTION = re.compile(
+    r"\b(?:abmelden|ausloggen|l[öo]e?schen|d[ée]conne|supprimer|cerrar.sesi|salir\b|eliminar|sair\b|excluir|esci\b"
+    r"|uitloggen|verwijder|wyloguj|usuń|выход|выйти|удалить)|ログアウト|削除|退出|删除|로그아웃",
+    re.IGNORECASE,
+)
+#: A link needs a token against forgery only if following it does something.
+_TOKEN = re.compile(r"[?&][\w-]*(?:nonce|csrf|xsrf|sesskey|token)[\w-]*=", re.IGNORECASE)
+_GUARDED = ("data-confirm", "data-turbo-method", "data-turbo-confirm")
+
+
+class Bounds:
+    def __init__(self, urls: Iterable[str], pages: int) -> None:
+        self._sites = {site for url in urls if (site := site_of(url))}
+        self._pages = pages
+        self._fetched: Counter[Site | None] = Counter()
+
+    def site(self, url: str) -> Site | None:
+        """The given site that `url` is on, or on a subdomain of."""
+        if site := site_of(url):
+            names, port = site[0].split("."), site[1]
+            parents = ((".".join(names[start:]), port) for start in range(len(names)))
+            return next((parent for parent in parents if parent in self._sites), None)
+        return None
+
+    def has_room(self, url: str) -> bool:
+        return self._fetched[self.site(url)] < self._pages
+
+    def count(self, url: str) -> None:
+        self._fetched[self.site(url)] += 1
+
+    def links(self, page: Page) -> Iterator[Hit]:
+        """The page's links and frames that may be followed, each once."""
+        found: dict[str, list[Hit]] = {}
+        for element in page.root.iter("a", "area", "iframe", "frame"):
+            target = element.get("src" if element.tag in ("iframe", "frame") else "href")
+            if target and len(found) < _MAX_LINKS:
+                url = page.resolve(target)
+                found.setdefault(url, []).append(Hit(element, url))
+        for url, hits in found.items():
+            is_page = self.site(url) and not urlsplit(url).path.lower().endswith(_FILES)
+            if is_page and self.has_room(url) and not any(map(does_something, hits)):
+                yield hits[0]
+
+
+def does_something(link: Hit) -> bool:
+    """Whether following the link would log out, delete or the like."""
+    element, split = link.element, urlsplit(link.value)
+    title = tidy(element.get("title") or element.get("aria-label") or "")
+    text = tidy(element.text_content()) or title
+    return (
+        is_action(link)
+        or is_action(Hit(Element("a"), f"/{title}"))
+        or bool(_ACTION.search(unquote(f"{split.path} {split.query}") + " " + text * (len(text) < 40)))
+        or bool(_TOKEN.search(link.value))
+        or any(element.get(name) is not None for name in _GUARDED)
+        or "confirm(" in element.get("onclick", "")
+    )
+
+
+class _Middleware:
+    def __init__(self, crawler: Crawler) -> None:
+        spider: Any = crawler.spider
+        self._bounds: Bounds = spider.bounds
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class RedirectGuard(_Middleware):
+    """Holds a redirect to the rules for links, before anything is asked of the site that it leads to."""
+
+    def process_request(self, request: Request) -> None:
+        if not request.meta.get("redirect_urls"):
+            return
+        if request.callback is NO_CALLBACK and urlsplit(request.url).path.endswith("/robots.txt"):
+            return  # A site's rules hold wherever it keeps them.
+        if not self._bounds.site(request.url):
+            raise IgnoreRequest(f"it redirects to another site, {request.url}. Give that address to crawl it")
+        if does_something(Hit(Element("a"), request.url.partition("?")[0])):
+            raise IgnoreRequest(f"it redirects to {request.url}, which seems to log out or change something")
+
+
+class PageLimit(_Middleware):
+    """Counts the pages that robots.txt allows as they are downloaded. A retry or a redirect is the same page."""
+
+    async def process_request(self, request: Request) -> None:
+        # Of several requests that wait for one robots.txt, Scrapy 2.19 checks only the first two. By now it has come.
+        if robots := self._crawler.get_downloader_middleware(RobotsTxtMiddleware):
+            await robots.process_request(request)
+        if request.callback is NO_CALLBACK or request.meta.get(_COUNTED):
+            return
+        if GIVEN not in request.meta and not self._bounds.has_room(request.url):
+            raise IgnoreRequest("the page limit is reached")
+        request.meta[_COUNTED] = True
+        self._bounds.count(request.url)
