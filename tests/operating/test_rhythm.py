@@ -82,6 +82,19 @@ def test_a_stated_schedule_skips_its_days_off(hours, offset, early):
         assert starts[index] < due(schedule, [starts[index - 1] - early]).deadline <= starts[index] + every / 2
 
 
+def test_a_run_by_hand_on_a_day_off_does_not_bring_the_next_forward():
+    friday, saturday = MONDAY + 4 * DAY + 18 * HOUR, MONDAY + 5 * DAY + 9 * HOUR
+
+    assert due(Schedule(every=DAY, days=WEEKDAYS), [friday, saturday]).at == friday + 3 * DAY
+
+
+@given(st.integers(1, 20 * DAY), st.sets(st.integers(0, 6)), st.integers(MONDAY, MONDAY + WEEK))
+def test_whatever_is_stated_a_run_falls_due(every, days, start):
+    expected = due(Schedule(every=every, days=tuple(days)), [start])
+
+    assert start + every <= expected.at <= start + every + WEEK + DAY
+
+
 @given(st.lists(st.integers(0, 40 * DAY), max_size=60), st.sampled_from([1, HOUR, DAY]))
 def test_whatever_the_starts_the_next_is_due_after_the_last(offsets, grid):
     starts = sorted(MONDAY + offset // grid * grid for offset in offsets)

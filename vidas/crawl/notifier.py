@@ -18,7 +18,7 @@ from vidas.crawl.options import positive, read_setting
 from vidas.errors import VidasError
 from vidas.safety import printable
 from vidas.store import incidents, outbox, status
-from vidas.store.database import Database
+from vidas.store.database import Database, StoreError
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ def notify(database: Database, settings: BaseSettings, spider: tuple[str, str] |
             _send(database, addresses, spider)
     except Exception as error:
         cause = printable(str(error)) if isinstance(error, VidasError) else type(error).__name__
-        logger.error("Notifications must wait for a later run: %s", cause)
+        level = logging.WARNING if isinstance(error, StoreError) else logging.ERROR  # The crawl reports that itself.
+        logger.log(level, "Notifications must wait for a later run: %s", cause)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -46,15 +46,23 @@ def due(schedule: Schedule, starts: Sequence[int], stated_at: int = 0) -> Due | 
         return None
     if schedule.every is None:
         return _by_rhythm(np.asarray(starts, dtype=np.int64))
-    at = (starts[-1] if starts else stated_at) + schedule.every
-    grace = max(_LEAST_GRACE, schedule.every // 10)
-    for _ in range(2):  # The day's last run may start late, so that the next seems due just before or after midnight.
-        while schedule.days and _weekday(at + schedule.offset) not in schedule.days:
-            at += min(schedule.every, DAY)
-        if schedule.every >= DAY or not schedule.days or _weekday(at + grace + schedule.offset) in schedule.days:
-            break
-        at += grace
-    return Due(schedule.every, at, at + grace)
+    every, days = schedule.every, schedule.days or range(7)
+    grace = max(_LEAST_GRACE, every // 10)
+
+    def is_on(time: int) -> bool:
+        return _weekday(time + schedule.offset) in days
+
+    def following(start: int) -> int:
+        at = start + every
+        # The week's last run may start early, so that another seems due just before midnight.
+        while not (is_on(at) and (every > DAY / 2 or is_on(at + _LEAST_GRACE))):
+            at += min(max(every, _LEAST_GRACE), DAY)
+        return at
+
+    # A run by hand on a day off says nothing of the hour of the next.
+    last = starts[-1] if starts else stated_at
+    at = max(following(last), following(next(filter(is_on, reversed(starts)), last)))
+    return Due(every, at, at + grace)
 
 
 def _weekday(time: int) -> int:
