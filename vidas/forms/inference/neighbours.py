@@ -58,9 +58,9 @@ class Neighbours:
 
     def correct(self, case: Case) -> Chances:
         likeness = self._rows @ np.bincount(case.columns, case.values, _COLUMNS).astype(np.float32)
-        nearest = np.argsort(likeness, kind="stable")[-_NEAREST:]
-        rows, settings = self._rows[nearest], self._settings[nearest]
-        among = _kernel((rows @ rows.T).toarray(), settings @ settings.T)
+        nearest = np.argpartition(likeness, max(len(likeness) - _NEAREST, 0))[-_NEAREST:]
+        rows, settings = _dense(self._rows[nearest]), self._settings[nearest]
+        among = _kernel(rows @ rows.T, settings @ settings.T)
         towards = _kernel(likeness[nearest], settings @ case.setting)
         weights = np.linalg.solve(among + _NOISE * np.eye(len(nearest)), towards)
 
@@ -70,10 +70,10 @@ class Neighbours:
             scores[truth] += weight
             for name, chance in example.guessed.items():
                 scores[name] -= weight * chance
-        # Where the examples explain a case well, a built-in name that none of them uses gives way to theirs.
-        explained = float(weights @ towards)
+        # Where many examples explain a case, a built-in name that none of them uses gives way to theirs.
+        unexplained = max(0.0, 1 - float(weights @ towards))
         for name in scores.keys() - self._types:
-            scores[name] *= min(1.0, 1.3 - explained) ** 3
+            scores[name] *= unexplained ** (3 * len(nearest) / _NEAREST)
         total = max(1.0, sum(score for score in scores.values() if score > 0))
         return {name: score / total for name, score in scores.items() if score > 0}
 
@@ -82,6 +82,16 @@ def _matrix(cases: Sequence[Case]) -> csr_array:
     ends = np.cumsum([0, *(len(case.columns) for case in cases)], dtype=np.int32)
     values, columns = np.concatenate([c.values for c in cases]), np.concatenate([c.columns for c in cases])
     return csr_array((values, columns, ends), shape=(len(cases), _COLUMNS))
+
+
+def _dense(rows: csr_array) -> NDArray[np.float32]:
+    """Without the columns that are empty."""
+    used = np.zeros(_COLUMNS, bool)
+    used[rows.indices] = True
+    columns = np.empty(_COLUMNS, np.int32)
+    columns[used] = np.arange(width := np.count_nonzero(used))
+    narrow = csr_array((rows.data, columns[rows.indices], rows.indptr), shape=(rows.shape[0], width))
+    return np.asarray(narrow.toarray())
 
 
 def _kernel(likeness: NDArray[np.float32], same_setting: NDArray[np.float64]) -> NDArray[np.float64]:
