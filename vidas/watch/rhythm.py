@@ -54,8 +54,8 @@ def due(schedule: Schedule, starts: Sequence[int], stated_at: int = 0) -> Due | 
 
     def following(start: int) -> int:
         at = start + every
-        # The week's last run may start early, so that another seems due just before midnight.
-        while not (is_on(at) and (every > DAY / 2 or is_on(at + _LEAST_GRACE))):
+        # After a start that came a little early, a run at midnight seems due on the day before.
+        while not is_on(at + (_LEAST_GRACE if every < DAY else 0)):
             at += min(max(every, _LEAST_GRACE), DAY)
         return at
 

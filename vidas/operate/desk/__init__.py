@@ -1,6 +1,6 @@
 """The operator's questions and decisions, each as one transaction on the store."""
 
-from vidas.operate.desk.base import NotFoundError
+from vidas.errors import NotFoundError
 from vidas.operate.desk.baselines import BaselineDesk
 from vidas.operate.desk.incidents import IncidentDesk
 from vidas.operate.desk.quarantine import QuarantineDesk

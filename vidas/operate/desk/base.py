@@ -7,15 +7,11 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
+from vidas.errors import NotFoundError, VidasError
 from vidas.store import incidents, runs
 from vidas.store.database import Database
 from vidas.store.records import IncidentState
 from vidas.watch.incidents import OpenIncident
-
-
-class NotFoundError(VidasError):
-    pass
 
 
 class BaseDesk:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from vidas.errors import VidasError
-from vidas.operate.desk.base import BaseDesk, NotFoundError, choose, drop_incidents
+from vidas.errors import NotFoundError, VidasError
+from vidas.operate.desk.base import BaseDesk, choose, drop_incidents
 from vidas.store import baselines, repairs, runs
 from vidas.store.records import BaselineRecord
 from vidas.watch.repairs import State

@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
-from vidas.operate.desk.base import BaseDesk, NotFoundError, open_incident
+from vidas.errors import NotFoundError, VidasError
+from vidas.operate.desk.base import BaseDesk, open_incident
 from vidas.operate.desk.spiders import find_spiders
 from vidas.safety import printable
 from vidas.store import baselines, decisions, incidents, repairs

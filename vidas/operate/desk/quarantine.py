@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from vidas.operate.desk.base import BaseDesk, NotFoundError, choose
+from vidas.errors import NotFoundError
+from vidas.operate.desk.base import BaseDesk, choose
 from vidas.store import quarantine, runs
 from vidas.store.records import QuarantineRecord
 

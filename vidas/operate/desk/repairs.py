@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
+from vidas.errors import NotFoundError, VidasError
 from vidas.operate.corrections import Case, Correction
-from vidas.operate.desk.base import BaseDesk, NotFoundError, open_incident
+from vidas.operate.desk.base import BaseDesk, open_incident
 from vidas.operate.diffs import diff
 from vidas.repair.query import Expression
 from vidas.store import incidents, repairs

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
-from vidas.operate.desk.base import BaseDesk, NotFoundError, drop_incidents
+from vidas.errors import NotFoundError, VidasError
+from vidas.operate.desk.base import BaseDesk, drop_incidents
 from vidas.store import runs, schedules, status
 from vidas.store.records import StatusRecord
 from vidas.watch.rhythm import Schedule
