@@ -30,9 +30,26 @@ def get(connection: sa.Connection, repair: int) -> Repair:
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
+    """Returns its id, which is that of its twin if an overlapping run has made the same repair already."""
     site = connection.execute(sa.select(incidents.c.site_id).filter_by(id=incident)).scalar_one()
+    if state in UNDECIDED:
+        rivals = _for_query(connection, site, repair, (*IN_FORCE, State.REJECTED))
+        if twin := next((number for number, rival in rivals.items() if _covers(rival, repair)), None):
+            return twin
     _make_room(connection, site, repair)
     return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
+
+
+def _for_query(connection: sa.Connection, site: int, new: Repair, states: Iterable[State]) -> dict[int, Repair]:
+    found = of_site(connection, site, states).items()
+    return {number: repair for number, repair in found if (repair.callback, repair.query) == (new.callback, new.query)}
+
+
+def _covers(old: Repair, new: Repair) -> bool:
+    """Whether `old` gives the same answer, and fits the pages that `new` was made from as far as its layout tells."""
+    marks = frozenset(new.layout.gained) | (frozenset(old.layout.lost) - frozenset(new.layout.lost))
+    fits = old.layout == new.layout or old.layout.resemblance(marks) > 0
+    return fits and (old.replacement, old.misread) == (new.replacement, new.misread)
 
 
 def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
@@ -40,11 +57,7 @@ def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
 
     Of a query's repairs, those longest out of use are retired. One is made again if its layout comes back.
     """
-    rivals = [
-        number
-        for number, repair in of_site(connection, site, UNDECIDED).items()
-        if (repair.callback, repair.query) == (new.callback, new.query)
-    ]
+    rivals = list(_for_query(connection, site, new, UNDECIDED))
     used_at = sa.select(sa.func.max(runs.c.started_at)).select_from(touches.join(runs))
     used_at = used_at.where(touches.c.repair_id == repairs.c.id)
     order = sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at).desc(), repairs.c.id.desc()
