@@ -7,6 +7,7 @@ from tests.support import programs, servers
 from tests.support.project import Project
 from tests.support.web import Web
 
+pytest.register_assert_rewrite("tests.support.faults", "tests.support.stores")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -20,7 +20,7 @@ def _live_a_year(folder, day):
     logging.disable()
     for name, module in sys.modules.items():
         for constant in vars(module) if name.startswith("vidas.store.") else ():
-            if constant.endswith("_KEPT"):
+            if constant.endswith("_KEPT") and isinstance(getattr(module, constant), int):
                 setattr(module, constant, 2)
     alarm_log.MAX_BYTES, quarantine.MAX_ITEMS = 500, 15
     year = retention.live_a_year(folder / "state", 24, day)

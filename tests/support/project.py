@@ -18,7 +18,10 @@ from vidas.cli import main
 # Forking from a server that has done the imports saves two seconds on each crawl.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
-    ["vidas.crawl.addon", "scrapy.core.engine", "sklearn.linear_model", "sklearn.svm", "alembic.command", "pytest"]
+    [
+        *("vidas.cli", "vidas.crawl.launch", "pytest", "psycopg", "alembic.command", "sklearn.linear_model"),
+        *("scrapy.core.engine", "scrapy.core.downloader.handlers.http11", "scrapy.extensions.feedexport"),
+    ]
 )
 QUIET = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "HTTPPROXY_ENABLED": False}
 
