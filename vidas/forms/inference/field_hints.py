@@ -117,9 +117,9 @@ def _read_box(part: Field, scores: Scores) -> None:
         scores["dialling code"] += 4
     if part.values == ("1",):
         scores["product quantity"] += 3
-    if getattr(control, "concealed", False):
+    if control.concealed:
         scores["honeypot"] += 3
-    if getattr(control, "readonly", False):
+    if control.readonly:
         scores["other read-only"] += 4
     for text in (part.label, control.placeholder):
         said = knowledge().field_phrases.read(text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from vidas.forms.clustering import Clusters
 from vidas.forms.form import Form
@@ -11,6 +12,10 @@ from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.parts import parts
 from vidas.forms.inference.typed import Typed
 from vidas.forms.similarity import THRESHOLD, N, Space, Wording
+
+#: A centroid and its similarity.
+_Match = tuple[Wording, float]
+_NO_MATCH = Wording(""), -1.0
 
 
 class Wfit:
@@ -20,16 +25,19 @@ class Wfit:
         wordings = [Wording.of(part) for one in typed for part in parts(one.form)]
         self.clusters = Clusters(wordings, Space.learn(wordings, n=n))
         self.threshold = threshold
-        self._form_types: list[str] = []
         #: By centroid: the types of its members, and the typed forms that have one.
         self._field_types: defaultdict[Wording, Counter[str]] = defaultdict(Counter)
         self._forms: defaultdict[Wording, set[int]] = defaultdict(set)
+        #: By typed form.
+        self._form_types: list[str] = []
         self._sizes: list[int] = []
+        self._nearest = lru_cache(maxsize=8192)(self._search)
         for one in typed:
             self.insert(one)
 
     def insert(self, typed: Typed) -> None:
         """Add a form to the clusters as they stand (3.4.1.1)."""
+        self._nearest.cache_clear()
         found = parts(typed.form)
         centroids = [self.clusters.insert(Wording.of(part)) for part in found]
         for number, name in typed.part_types.items():
@@ -42,18 +50,23 @@ class Wfit:
 
     def chances(self, form: Form) -> tuple[Chances, list[Chances]]:
         """Of the form's types, and of each part's."""
-        matches = [self.clusters.search(Wording.of(part), threshold=self.threshold) for part in parts(form)]
-        return self._of_form(matches), [self._of_field(found) for found in matches]
+        nearest = [self._nearest(Wording.of(part)) for part in parts(form)]
+        return self._of_form([of_all for of_all, _ in nearest]), [self._of_field(*typed) for _, typed in nearest]
 
-    def _of_field(self, matches: Sequence[tuple[Wording, float]]) -> Chances:
-        for centroid, similarity in matches:
-            if types := self._field_types.get(centroid):
-                return {name: similarity * count / types.total() for name, count in types.items()}
-        return {}
+    def _search(self, wording: Wording) -> tuple[_Match, _Match]:
+        """The nearest centroid, and the nearest that has typed members."""
+        matches = self.clusters.search(wording, threshold=0)
+        typed = (match for match in matches if match[0] in self._field_types)
+        return next(iter(matches), _NO_MATCH), next(typed, _NO_MATCH)
 
-    def _of_form(self, matches: Sequence[Sequence[tuple[Wording, float]]]) -> Chances:
+    def _of_field(self, centroid: Wording, similarity: float) -> Chances:
+        types = self._field_types[centroid] if similarity >= self.threshold else Counter()
+        return {name: similarity * count / types.total() for name, count in types.items()}
+
+    def _of_form(self, matches: Sequence[_Match]) -> Chances:
         """The stored forms with the most matching fields vote, those with the fewest other fields loudest."""
-        matched = Counter(number for found in matches if found for number in self._forms.get(found[0][0], ()))
+        centroids = {centroid for centroid, similarity in matches if similarity >= self.threshold}
+        matched = Counter(number for centroid in centroids for number in self._forms.get(centroid, ()))
         most = max(matched.values(), default=0)
         votes: defaultdict[str, float] = defaultdict(float)
         for number, count in sorted(matched.items()):
