@@ -2,25 +2,48 @@ from __future__ import annotations
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import click
 
 from vidas.cli.common import print_lines
+from vidas.cli.console import port_option
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
 
 
 @click.command()
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep its store in this new folder.")
-def demo(keep: Path | None) -> None:
+@click.option("--console", "with_console", is_flag=True, help="End in the console, with the incident and some forms.")
+@port_option
+def demo(keep: Path | None, with_console: bool, port: int) -> None:
     """Watch a crawl survive a redesign, on a small shop served on loopback."""
-    from vidas.demo.story import tell
+    from vidas.demo.story import add_forms, store_in, tell
 
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")
     with TemporaryDirectory() as scratch:
-        for line in tell((keep or Path(scratch)).absolute()):
+        folder, server = (keep or Path(scratch)).absolute(), None
+        if with_console:  # A port that is taken is reported before the crawls, not after them.
+            from vidas.console.server import Server
+
+            server = Server(store_in(folder), _own_settings(), port)
+        for line in tell(folder):
             print_lines([line])
+        if server:
+            add_forms(folder)
+            print_lines(["", f"The console is at {server.url} and shows all this, and some forms. Ctrl-C stops it."])
+            server.run()
     if keep:
-        print_lines(["", f"Look around with: VIDAS_DIR={keep} vidas repairs"])
+        print_lines(["", f"Look around with: VIDAS_DIR={keep} vidas console"])
+
+
+def _own_settings() -> Settings:
+    """What is decided in the demo must not reach the addresses of the user's own notifications."""
+    from scrapy.settings import Settings
+
+    return Settings({"VIDAS_NOTIFY": "", "VIDAS_CONSOLE_TOKEN": ""})
 
 
 COMMANDS = [demo]

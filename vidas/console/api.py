@@ -1,14 +1,16 @@
-"""The API's reads about spiders. They give what the commands print with ``--json``."""
+"""The API's reads. They give what the commands print with ``--json``."""
 
 from __future__ import annotations
 
 from flask import Blueprint, Response
 
 from vidas.console.arguments import flag, number, required, text
+from vidas.console.forms import chosen
 from vidas.console.incidents import wanted
 from vidas.console.office import office
 from vidas.operate.archive import Spider
 from vidas.operate.exports import to_json
+from vidas.operate.forms.queries import written
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
@@ -61,3 +63,34 @@ def baselines() -> Response:
 @blueprint.get("/quarantine")
 def quarantine() -> Response:
     return as_json([record for record, _ in office().archive.quarantined(_spider(), *window())])
+
+
+@blueprint.get("/forms")
+def forms() -> Response:
+    return as_json(chosen(*window()).items)
+
+
+@blueprint.get("/forms/<id:form>")
+def form(form: int) -> Response:
+    return as_json(office().forms.form(form))
+
+
+@blueprint.get("/forms/<id:form>/similar")
+def similar(form: int) -> Response:
+    return as_json(office().forms.similar(form, limit=number("limit", 10, most=100)))
+
+
+@blueprint.get("/forms/search")
+def search() -> Response:
+    return as_json(office().forms.search(written([required("q")]), limit=number("limit", 10, most=100)))
+
+
+@blueprint.get("/forms/doubts")
+def doubts() -> Response:
+    limit, offset = window()
+    return as_json(office().forms.doubts(limit=limit, offset=offset).items)
+
+
+@blueprint.get("/forms/clusters")
+def clusters() -> Response:
+    return as_json(office().forms.clusters(limit=number("limit", 100, most=1000)))

@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, ServiceUnavailable
 from werkzeug.routing import IntegerConverter, Map
 
-from vidas.console import api, decisions, incidents, metrics, spiders, words
+from vidas.console import api, decisions, forms, incidents, metrics, spiders, words
 from vidas.console.arguments import LARGEST, here, is_for_programs, way_back
 from vidas.console.guards import Access, guards
 from vidas.console.office import NoStoreError, Office
@@ -20,7 +20,7 @@ from vidas.operate.desk import NotFoundError
 from vidas.store.database import Database, StoreError
 
 MAX_BODY_BYTES = 256_000
-_SECTIONS = (("Spiders", "spiders.overview"), ("Incidents", "incidents.listing"))
+_SECTIONS = (("Spiders", "spiders.overview"), ("Incidents", "incidents.listing"), ("Forms", "forms.listing"))
 
 
 class _Id(IntegerConverter):
@@ -52,7 +52,7 @@ def create_app(database: Database, settings: BaseSettings, access: Access) -> Fl
     app.jinja_env.filters.update(words.FILTERS)
     app.jinja_env.globals.update(here=here, sections=_SECTIONS)
     app.register_blueprint(guards(access))
-    for module in (spiders, incidents, decisions, api, metrics):
+    for module in (spiders, incidents, forms, decisions, api, metrics):
         app.register_blueprint(module.blueprint)
     app.register_error_handler(VidasError, _explain)
     app.register_error_handler(HTTPException, _refuse)

@@ -96,3 +96,11 @@ def pack(sizes: Sequence[int], aspect: float) -> list[Circle]:
             angle += min(0.3, 6 / (1 + angle))
         placed.append(Circle(round(x, 1), round(y, 1), round(radius, 1)))
     return placed
+
+
+def frame(circles: Sequence[Circle]) -> str:
+    """A ``viewBox`` that holds them all, and is wide enough for a few not to be blown up."""
+    across = max([320.0, *(abs(circle.x) + circle.radius + 4 for circle in circles)])
+    top = min((circle.y - circle.radius - 4 for circle in circles), default=0)
+    bottom = max((circle.y + circle.radius + 4 for circle in circles), default=0)
+    return f"{-across:.0f} {top:.0f} {2 * across:.0f} {bottom - top:.0f}"

@@ -1,12 +1,13 @@
-"""Every POST about spiders. Each is at two addresses: one for the pages' forms, and the same under /api."""
+"""Every decision. Each is at two addresses: one for the pages' forms, and the same under /api."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
 
-from flask import Blueprint, flash, redirect
+from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import BadRequest
 
@@ -26,7 +27,8 @@ class Outcome(NamedTuple):
     #: What the API answers, and what a page says.
     result: object
     message: str
-    tone: str = "good"
+    #: The page to go on to, if not the one that asked.
+    page: str | None = None
 
 
 def decision(rule: str) -> Callable[[Callable[..., Outcome]], None]:
@@ -36,8 +38,8 @@ def decision(rule: str) -> Callable[[Callable[..., Outcome]], None]:
             outcome = decide(**parts)
             if is_for_programs():
                 return as_json(outcome.result)
-            flash(shorten(outcome.message, 600), outcome.tone)
-            return redirect(way_back(), 303)
+            flash(shorten(outcome.message, 600), "good")
+            return redirect(outcome.page or way_back(), 303)
 
         blueprint.add_url_rule(rule, view_func=view, methods=["POST"])
         blueprint.add_url_rule(f"/api{rule}", f"{decide.__name__}_by_api", view, methods=["POST"])
@@ -104,3 +106,25 @@ def on_quarantine(decision: str) -> Outcome:
         return Outcome({"items": done}, f"{count(done, 'item')} will go into the feed of the next run.")
     done = office().desk.discard(ids=ids)
     return Outcome({"items": done}, f"{count(done, 'item')} deleted.")
+
+
+@decision("/forms")
+def add_forms() -> Outcome:
+    url = required("url")
+    desk = office().forms_to_add_to()
+    if (added := desk.add_address(url if "://" in url else f"https://{url}")).error:
+        raise VidasError(added.error)
+    desk.recluster_if_due()
+    outcomes = Counter(saved.outcome for saved in added.forms)
+    message = f"Forms on {added.source}: {', '.join(f'{number} {word}' for word, number in outcomes.items())}."
+    return Outcome(added, message, url_for("forms.form", number=added.forms[0].id))
+
+
+@decision("/forms/<id:number>/label")
+def label(number: int) -> Outcome:
+    kind, field = text("type"), arguments.number("field", 0)
+    if (kind is None) != arguments.flag("undo"):
+        raise VidasError("Give either a `type`, or `undo`.")
+    record = office().forms.label_field(number, field, kind) if field else office().forms.label_form(number, kind)
+    what = f"The field “{shorten(record.fields[field - 1].title, 80)}”" if field else f"Form {number}"
+    return Outcome(record, f"{what} is now of the type `{kind}`." if kind else f"{what} is left to inference again.")

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from functools import cached_property
+from threading import Thread
 
 from flask import current_app
 from scrapy.settings import BaseSettings
 
+from vidas.crawl.notifier import notify
 from vidas.operate.archive import Archive
 from vidas.operate.desk import Desk
+from vidas.operate.forms.desk import FormDesk
 from vidas.store.database import Database, StoreError
 
 
@@ -24,29 +27,37 @@ class Office:
         self._settings = settings
 
     @property
+    def has_store(self) -> bool:
+        return self._database.file is None or self._database.file.exists()
+
+    @cached_property
     def desk(self) -> Desk:
-        self._require_store()
-        return self._desk
+        return Desk(self._existing(), notify=self._notify)
 
-    @property
+    @cached_property
     def archive(self) -> Archive:
-        self._require_store()
-        return self._archive
+        return Archive(self._existing())
 
-    def _require_store(self) -> None:
-        if self._database.file and not self._database.file.exists():
+    @cached_property
+    def forms(self) -> FormDesk:
+        return FormDesk(self._existing(), self._settings)
+
+    def forms_to_add_to(self) -> FormDesk:
+        """The one thing that may create the store."""
+        self._database.prepare()
+        return self.forms
+
+    def _existing(self) -> Database:
+        if not self.has_store:
             raise NoStoreError(
                 f"There is no store at {self._database.name}. If your crawls keep theirs elsewhere, start the console "
                 "from their project, or set VIDAS_DIR or VIDAS_STORE as they do."
             )
+        return self._database
 
-    @cached_property
-    def _desk(self) -> Desk:
-        return Desk(self._database)
-
-    @cached_property
-    def _archive(self) -> Archive:
-        return Archive(self._database)
+    def _notify(self) -> None:
+        """A receiver that hangs must not hold up the page."""
+        Thread(target=notify, args=(self._database, self._settings)).start()
 
 
 def office() -> Office:

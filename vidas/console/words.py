@@ -97,6 +97,12 @@ def ago(moment: datetime) -> str:
 
 
 @_filter
+def path(url: str) -> str:
+    """An address without its scheme and its host."""
+    return re.sub(r"^\w+://[^/]*", "", url) or "/"
+
+
+@_filter
 def box(bar: Bar) -> Markup:
     return Markup(' x="{0.x}" y="{0.y}" width="{0.width}" height="{0.height}"').format(bar)
 

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vidas.crawl.report import describe_incident
-from vidas.demo import shop, spider
+from vidas.demo import forms, shop, spider
 from vidas.errors import VidasError
 from vidas.operate.desk import Desk
+from vidas.operate.forms.desk import FormDesk
 from vidas.store.database import Database
 
 Item = dict[str, str | None]
@@ -24,7 +25,7 @@ def tell(folder: Path) -> Iterator[str]:
     with shop.serve() as site:
         yield f"1. A shop with {len(shop.BOOKS)} books is at {site.url}. First crawl, with the add-on:"
         yield from _show(_crawl(site.url, folder, "first", with_vidas=True))
-        desk = Desk(Database(folder / "vidas.sqlite3"))
+        desk = Desk(store_in(folder))
         yield f"   Verdict: {desk.status()[0].verdict}"
         site.is_redesigned = True
         yield ""
@@ -36,6 +37,18 @@ def tell(folder: Path) -> Iterator[str]:
     for incident in desk.incidents():
         yield from ("", *(f"   {line}" for line in describe_incident(incident)))
     yield from ("", "   It exports:", *_show(items), f"   Verdict: {desk.status()[0].verdict}")
+
+
+def store_in(folder: Path) -> Database:
+    return Database(folder / "vidas.sqlite3")
+
+
+def add_forms(folder: Path) -> None:
+    desk = FormDesk(store_in(folder))
+    for html, url in forms.pages():
+        desk.add_html(html, url)
+    desk.recluster()
+    desk.infer()
 
 
 def _show(items: list[Item]) -> Iterator[str]:

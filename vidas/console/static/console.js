@@ -9,6 +9,8 @@ for (const element of all("[data-needs-script]")) element.hidden = false;
 // On a phone, a row of tabs may be wider than the screen.
 for (const tab of all(".tabs [aria-current], .changes [aria-current]")) tab.parentNode.scrollLeft = tab.offsetLeft - 60;
 
+for (const picture of all(".scrolls")) picture.scrollLeft = (picture.scrollWidth - picture.clientWidth) / 2;
+
 async function copy(button) {
   const code = document.getElementById(button.dataset.copy);
   const label = (button.dataset.label ??= button.textContent);
@@ -30,6 +32,10 @@ document.addEventListener("click", ({ target }) => {
     for (const box of target.form.querySelectorAll("tbody [type=checkbox]")) box.checked = target.checked;
   }
 });
+
+for (const menu of all("details.menu")) {
+  menu.addEventListener("toggle", () => menu.open && menu.querySelector("input[list]")?.focus());
+}
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
