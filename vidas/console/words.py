@@ -78,7 +78,7 @@ def upper_first(text: str) -> str:
 @_filter
 def prose(message: str) -> Markup:
     """A message that was written for a terminal, with its `commands` as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @_filter
