@@ -15,8 +15,7 @@ from vidas.console import api, decisions, forms, incidents, metrics, spiders, wo
 from vidas.console.arguments import LARGEST, here, is_for_programs, way_back
 from vidas.console.guards import Access, guards
 from vidas.console.office import NoStoreError, Office
-from vidas.errors import VidasError
-from vidas.operate.desk import NotFoundError
+from vidas.errors import NotFoundError, VidasError
 from vidas.store.database import Database, StoreError
 
 MAX_BODY_BYTES = 256_000

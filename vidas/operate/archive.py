@@ -10,9 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from vidas.crawl.parcel import unpack
-from vidas.errors import VidasError
+from vidas.errors import NotFoundError, VidasError
 from vidas.operate.corrections import Case, queries_in
-from vidas.operate.desk.base import NotFoundError, open_incident
+from vidas.operate.desk.base import open_incident
 from vidas.operate.dossier import Change, Comparison, changes_in, compare
 from vidas.repair.query import Expression
 from vidas.store import baselines, history, incidents, quarantine
