@@ -27,8 +27,10 @@ def assemble(document: Document, outline: Outline, parts: list[Part], url: str) 
         box = own
     elif len(shown) == 1 and box.parent:
         box = box.parent
+    if box.fields > 2 * len(parts):  # Its text is mostly that of other forms.
+        box = outline[shown[0].element]
     element = box.element
-    named = element if tag is None else tag
+    named = tag if tag is not None else {} if element is shown[0].element else element
     method = "" if tag is None else tag.get("method", "").lower()
     return Form(
         url=url,

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeAlias
 
 from lxml import etree
@@ -32,6 +33,7 @@ _INPUT_TYPES = {
 }
 _CONTROLS = ("input", "select", "textarea", "button")
 _TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
+_MAX_LEFT_OPEN = 50
 _END_TAG = re.compile(rb"</[Ff][Oo][Rr][Mm](?:[\s/][^<>]{0,100})?>")
 #: A parser takes ``<?...>`` for a comment. Unlike ``<!-- -->``, it does no harm inside a real one.
 _MARK = "?form-ends"
@@ -135,7 +137,7 @@ def _left_open(mark: Element, form: Element) -> Element | None:
     if parent is None or parent.tag in _TABLE_FRAME:  # There, a browser gives a form no content at all.
         return None
     outermost, is_in_table = None, False
-    for ancestor in mark.iterancestors():
+    for ancestor in islice(mark.iterancestors(), _MAX_LEFT_OPEN):
         if ancestor is form:  # From inside a table the end tag cannot reach it, and it ends with its parent.
             return parent if is_in_table else outermost
         outermost, is_in_table = ancestor, is_in_table or ancestor.tag == "table"

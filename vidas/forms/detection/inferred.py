@@ -18,7 +18,7 @@ from vidas.forms.detection.document import TICKS, Element, Part
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.phrases import Phrase, Reader
 from vidas.forms.detection.stated import prompt
-from vidas.forms.detection.text import BLOCKS, HEADINGS, has_word, is_concealed, text_of, tidy
+from vidas.forms.detection.text import BLOCKS, HEADINGS, has_word, is_concealed, text_of
 
 #: A text has to cost less than this to be a label, and less than the second to win over a placeholder.
 _NO_LABEL, _PROMPT = 7.0, 3.25
@@ -27,6 +27,7 @@ _STEP, _PASSED, _SHARED, _OUTSIDE = 0.3, 1.0, 2.0, 5.0
 #: The most that the way a text is written can take off.
 _BEST_STYLE = -4.0
 _MAX_PHRASES = 4
+_MAX_COLUMNS = 20
 _MAX_NAME = 60
 
 _CAPTION = re.compile(r"label|lbl|caption")
@@ -144,22 +145,22 @@ def _column_heading(outline: Outline, box: Box) -> _Choice | None:
     """The text above a field, in a row of texts that matches its row of fields: in a table, or in a grid like one."""
     while box.parent and box.parent.fields == 1:
         box = box.parent
-    if box.parent is None or len(row := box.parent.element) > 20:
+    if box.parent is None:
         return None
+    row = box.parent.element
     above = row.getprevious()
     if row.tag == "tr" and (above is None or above in outline):
-        table = next(row.iterancestors("table"), row)
-        above = next(table.iter("tr"))
-    if above is None or above in outline or len(above) != len(row) or any(_is_blank_row(above, row, outline)):
+        above = next(next(row.iterancestors("table"), row).iter("tr"))
+    if above is None or above in outline:
         return None
-    return _Choice(_SHARED - _STEP, text_of(above[row.index(box.element)]))
-
-
-def _is_blank_row(above: Element, row: Element, outline: Outline) -> Iterator[bool]:
-    """For each field's cell, whether it lacks a heading."""
-    for heading, cell in zip(above, row, strict=True):
-        if (box := outline.get(cell)) and box.fields:
-            yield heading.tag == "a" or not has_word(text_of(heading))
+    headings, cells = list(islice(above, _MAX_COLUMNS)), list(islice(row, _MAX_COLUMNS))
+    if not len(headings) == len(cells) < _MAX_COLUMNS:
+        return None
+    columns = {cell: heading for heading, cell in zip(headings, cells, strict=True) if cell in outline}
+    texts = {cell: text_of(heading) for cell, heading in columns.items() if outline[cell].fields and heading.tag != "a"}
+    if not all(map(has_word, texts.values())) or box.element not in texts:
+        return None
+    return _Choice(_SHARED - _STEP, texts[box.element])
 
 
 def text_before(outline: Outline, field: Part, used: set[str | None]) -> str | None:
