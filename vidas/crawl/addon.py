@@ -10,6 +10,7 @@ from scrapy.settings import BaseSettings
 
 from vidas.crawl import hooks
 from vidas.crawl.components import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
+from vidas.crawl.forms import FormCollector
 from vidas.crawl.monitor import Monitor
 from vidas.crawl.recording import record_item_loaders
 from vidas.crawl.spiders import offer_spiders
@@ -38,4 +39,6 @@ class Addon:
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, 0)
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SpiderMiddleware, 0)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ItemPipeline, 0)
+        # Next to the spider, where it sees the responses that callbacks see.
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", FormCollector, 1000)
         record_item_loaders()
