@@ -107,25 +107,28 @@ class SpiderMiddleware(_Component):
         async for output in result:
             with monitor.fuse:
                 if monitor.is_watching and output is not None and response.request:
-                    self._note(output, response, response.request, recorder.visit if recorder else None)
+                    self._note(output, response, response.request, recorder)
             yield output
         with monitor.fuse:
             if monitor.is_watching and recorder:
                 recorder.end()
 
-    def _note(self, output: object, response: Response, request: Request, visit: Visit | None) -> None:
+    def _note(self, output: object, response: Response, request: Request, recorder: Recorder | None) -> None:
         if not isinstance(output, Request):
             self._monitor.origins.put(output, request, response.url)
-            if visit and len(visit.items) < _ITEMS:
-                visit.items.append(flatten(output))
+            if recorder and recorder.wants_items and len(recorder.visit.items) < _ITEMS:
+                recorder.visit.items.append(flatten(output))
             return
         inherit_site(output, site_of(request))
-        if visit and (len(visit.requests) < _REQUESTS or output.method != "GET"):
+        if recorder is None:
+            return
+        visit = recorder.visit
+        if len(visit.requests) < _REQUESTS or output.method != "GET":
             payload = (
                 "" if output.method == "GET" else f"{output.headers!r} {output.body[:100_000].decode(errors='replace')}"
             )
             visit.requests.append(Sent(scrub(output.url), output.method == "GET", payload))
-            if len(visit.carried) < _ITEMS and (carried := _carried(output)):
+            if recorder.wants_items and len(visit.carried) < _ITEMS and (carried := _carried(output)):
                 visit.carried.append(flatten(carried))
 
 

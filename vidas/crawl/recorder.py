@@ -25,6 +25,8 @@ class Recorder:
         self.site = site
         self.guard = guard
         self.visit = visit
+        #: Whether what the callback yields can teach anything about the queries that it has run so far.
+        self.wants_items = False
         self._spider = spider
         self._fuse = fuse
         self._log = log
@@ -53,6 +55,8 @@ class Recorder:
         if use := uses.get(query):
             return use
         tally = self._ledger.tallies.get(query)
+        # Under rows, a query with no hit on the first may have some on the next.
+        self.wants_items |= (tally is None or tally.wants_items) and bool(hits or query.parent)
         with self._fuse:
             if tally and tally.pages_run > 1:
                 uses[query] = use = Use(tally.source)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from vidas.repair.names import words_in
@@ -51,6 +53,7 @@ class Label:
         return text.startswith(self.source.value) and (is_pair or source.tag in _HEADINGS)
 
 
+@lru_cache(maxsize=1024)
 def label_key(text: str) -> str:
     """What is left of a label when its case and punctuation are set aside."""
     return " ".join(_WORDS.findall(text.casefold()))
@@ -83,8 +86,13 @@ def label_of(hit: Hit, scope: Element) -> Label | None:
     return Label(before, hit) if before and len(before.value) <= _MAX_LABEL else None
 
 
+def _lineage(element: Element, levels: int) -> Iterator[Element]:
+    yield element
+    yield from islice(element.iterancestors(), levels - 1)
+
+
 def _heading(element: Element) -> Hit | None:
-    cell = next((e for e in (element, *islice(element.iterancestors(), 3)) if e.tag in ("td", "th")), None)
+    cell = next((e for e in _lineage(element, 4) if e.tag in ("td", "th")), None)
     table = None if cell is None else next(cell.iterancestors("table"), None)
     if cell is None or table is None or (first := next(table.iter("tr"), None)) is None or first is cell.getparent():
         return None
@@ -106,7 +114,7 @@ def _span(cell: Element) -> int:
 def _text_before(hit: Hit, scope: Element) -> Hit | None:
     if hit.after is not None and (text := _last_text(hit.after) or _text_leading_to(hit.after)):
         return text
-    for element in (hit.element, *islice(hit.element.iterancestors(), _LABEL_LEVELS - 1)):
+    for element in _lineage(hit.element, _LABEL_LEVELS):
         if element is scope:
             break
         if text := _text_leading_to(element):
@@ -119,20 +127,27 @@ def _text_leading_to(element: Element) -> Hit | None:
     if (parent := element.getparent()) is None:
         return None
     for sibling in islice(element.itersiblings(preceding=True), 8):
-        if _is_wordy(tail := tidy(sibling.tail or "")):
+        if tail := _wordy(sibling.tail):
             return Hit(parent, tail, is_text=True, after=sibling)
         if text := _last_text(sibling):
             return text
-    return Hit(parent, value, is_text=True) if _is_wordy(value := tidy(parent.text or "")) else None
+    return Hit(parent, value, is_text=True) if (value := _wordy(parent.text)) else None
 
 
 def _last_text(element: Element) -> Hit | None:
     if not isinstance(element.tag, str) or element.tag in ("script", "style"):
         return None
+    if not len(element):
+        return Hit(element, value, is_text=True) if (value := _wordy(element.text)) else None
     inside = list(islice(walk(element), 12))
     if len(inside) == 12:  # A whole block is no label, but it does stand between a value and one.
         return Hit(element, "-" * (_MAX_LABEL + 1)) if element.text_content().strip() else None
     return next((hit for e in reversed(inside) for hit in reversed([*text_hits(e)]) if _is_wordy(hit.value)), None)
+
+
+def _wordy(text: str | None) -> str:
+    """The text, tidied, if it has a letter or a digit."""
+    return value if text and not text.isspace() and _is_wordy(value := tidy(text)) else ""
 
 
 def _is_wordy(text: str) -> bool:

@@ -60,6 +60,14 @@ class Expression:
             hits = [hit._replace(value=hit.value.partition(prefix)[2].strip(), prefix=prefix) for hit in hits]
         return [hit for hit in hits if hit.value or (hit.is_element and not function)]
 
+    def elements(self, scope: Element) -> list[Element]:
+        """The elements among its hits, without the cost of reading their text."""
+        path, function, _ = _compile(self.xpath)
+        found = path(scope, **dict(self.variables))
+        if function or not isinstance(found, list):
+            return [hit.element for hit in self.hits(scope) if hit.is_element]
+        return [node for node in found if isinstance(node, etree._Element) and isinstance(node.tag, str)]  # type: ignore[misc]
+
     def count(self, scope: Element) -> int:
         found = _compile(self.xpath).path(scope, **dict(self.variables))
         return len(found) if isinstance(found, list) else 1

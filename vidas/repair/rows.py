@@ -23,6 +23,8 @@ from vidas.repair.trees import clustered_tree_matching, tree_of
 _TRIALS = 6
 #: Selectors that agree on one page may differ on the next, so each set is written in this many ways.
 _WAYS = 6
+#: A set of more rows than this is written in one way: some take XPath quadratic time.
+_MANY = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ def search_rows(target: Target, scene: Scene) -> list[Rows]:
     drafts = (draft for scope, element in _enclosures(target, scene) for draft in writer(scope).drafts(element))
     for elements, ways in steadiest(drafts, _WAYS).items():
         if len(elements) <= 10 * target.usual.most_hits + 20:
-            written |= {draft.taking(""): draft.cost for draft in ways}
+            written |= {draft.taking(""): draft.cost for draft in ways[: 1 if len(elements) > _MANY else None]}
     refused = {tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression}
     found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
     for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):

@@ -34,7 +34,7 @@ _ANCESTORS = 6
 _POSITION_COST = 2.5
 #: Nobody counts siblings further than this, or anchors a selector on something as common as that.
 _MAX_POSITION, _MAX_ANCHORS = 60, 300
-_MAX_SIBLINGS = 300_000
+_MAX_SIBLINGS, _MAX_ATTRIBUTES = 300_000, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,8 +236,9 @@ def _echoes(name: str, said: frozenset[str]) -> bool:
 def _qualifiers(element: Element) -> dict[str, str]:
     """What may follow the element's tag in a selector, each with the name in it."""
     found: dict[str, str] = {}
-    for attribute, value in element.items():
-        found |= _qualifiers_in(attribute, value) if attribute in _NAMING or attribute.startswith("data-") else {}
+    for attribute in element.keys()[:_MAX_ATTRIBUTES]:
+        if attribute in _NAMING or (attribute.startswith("data-") and is_name(attribute)):
+            found |= _qualifiers_in(attribute, element.get(attribute, ""))
     return found
 
 

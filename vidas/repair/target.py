@@ -38,7 +38,7 @@ def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
 
 
 def rows_of(expression: Expression, scopes: Sequence[Scope]) -> list[Scope]:
-    return [Scope(page, hit.element) for page, element in scopes for hit in expression.hits(element) if hit.is_element]
+    return [Scope(page, row) for page, element in scopes for row in expression.elements(element)]
 
 
 def spread(scopes: Sequence[Scope]) -> list[Scope]:

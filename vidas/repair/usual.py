@@ -73,14 +73,14 @@ class Sums:
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def add(self, cells: Cells) -> None:
-        counts = [len(hits) for _, hits in cells if hits]
         self.scopes += len(cells)
-        self.filled += len(counts)
-        self.hits += sum(counts)
-        self.most_hits = max([self.most_hits, *counts])
-        if self.filled - len(counts) < _LABELS:
-            for scope, hits in [cell for cell in cells if cell[1]][: _LABELS - self.labels.total()]:
-                self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
+        for scope, hits in cells:
+            if hits:
+                self.filled += 1
+                self.hits += len(hits)
+                self.most_hits = max(self.most_hits, len(hits))
+                if self.filled <= _LABELS:
+                    self.labels[label.key if (label := label_of(hits[0], scope.element)) else ""] += 1
         if len(self.records) < _RECORDS and self.values < _VALUES:
             cells = cells[:_RECORDS]
             for keys, (_, hits) in zip(record_keys([scope for scope, _ in cells]), cells, strict=True):

@@ -45,8 +45,9 @@ class _Kinds(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         # Some have a case without being letters, as Roman numerals do.
-        upper, lower, other = "AaL" if character.isalpha() else ("U", "u", character if character in _MARKS else " ")
-        kind = "0" if character.isdigit() else upper if character.isupper() else lower if character.islower() else other
+        upper, lower, other = "AaL" if character.isalpha() else ("U", "u", " " if character.isspace() else "-")
+        other = character if character in _MARKS else "0" if character.isdigit() else other
+        kind = upper if character.isupper() else lower if character.islower() else other
         self[code] = kind
         return kind
 
@@ -54,25 +55,36 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
-@lru_cache(maxsize=1024)
+def outline(value: str) -> str:
+    """All of `value` that its features depend on. Many values, such as prices and dates, share one.
+
+    >>> outline("Vol 1.")
+    'Aaa 0.'
+    """
+    return value[:MAX_LENGTH].translate(_KINDS)
+
+
 def features(value: str) -> Features:
     """Describe `value`. The empty string gives all zeros.
 
     >>> features("Vol 1.").digit_ratio
     0.16666666666666666
     """
-    text = value[:MAX_LENGTH]
+    return features_of_outline(outline(value))
+
+
+@lru_cache(maxsize=1024)
+def features_of_outline(text: str) -> Features:
     words = text.split()
-    kinds = text.translate(_KINDS)
-    stop, comma, semicolon, colon, question, exclamation = marks = [*map(kinds.count, _MARKS)]
-    digits, punctuation = kinds.count("0"), sum(marks)
-    upper, lower = kinds.count("A") + kinds.count("U"), kinds.count("a") + kinds.count("u")
-    letters = kinds.count("A") + kinds.count("a") + kinds.count("L")
-    capitalised = sum([word[0].isupper() for word in words])
+    stop, comma, semicolon, colon, question, exclamation = marks = [*map(text.count, _MARKS)]
+    digits, punctuation = text.count("0"), sum(marks)
+    upper, lower = text.count("A") + text.count("U"), text.count("a") + text.count("u")
+    letters = text.count("A") + text.count("a") + text.count("L")
+    capitalised = sum([word[0] in "AU" for word in words])
     length = len(text) or 1
     return Features(
         has_punctuation=punctuation > 0,
-        starts_upper=text[:1].isupper(),
+        starts_upper=text.startswith(("A", "U")),
         all_words_capitalised=0 < capitalised == len(words),
         has_full_stop=stop > 0,
         has_comma=comma > 0,

@@ -6,6 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+import numpy as np
+
 from vidas.verify.classifier import Classifier, fit_classifier
 from vidas.verify.norm import Norm, blemishes
 from vidas.verify.signs import Sign
@@ -51,23 +53,29 @@ class Reader:
 
     def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]:
         """The signs in each of `texts`, with their details. They came in this order, after `previous`."""
-        if not texts:
-            return []
-        norm, fields = self.norms[path], self.peers(path)
-        table = self._classifiers[path].probabilities(texts)
-        doubts, guesses = (table[:, fields.index(path)] < _DOUBT).tolist(), table.argmax(axis=1).tolist()
+        norm, known = self.norms[path], [*map(self.norms[path].knows, texts)]
+        guesses = iter(self._guess(path, [text for text, is_known in zip(texts, known, strict=True) if not is_known]))
         found = []
-        for text, is_doubted, guess in zip(texts, doubts, guesses, strict=True):
+        for text, is_known in zip(texts, known, strict=True):
             signs = dict(blemishes(text))
-            is_near = norm.is_near(text)
+            is_near = is_known or norm.is_near(text)
             if not is_near:
                 signs.update(norm.signs(text, previous))
-            if is_doubted and (other := self.norms[fields[guess]]) is not norm and not norm.knows(text):
+            if not is_known and (guess := next(guesses)) != path:
+                other = self.norms[guess]
                 # A constant may take a new value that another field happens to know, as dates do.
                 if other.knows(text) and not (norm.is_constant and text == previous):
-                    signs[Sign.TAKEN] = signs[Sign.SWAPPED] = fields[guess]
+                    signs[Sign.TAKEN] = signs[Sign.SWAPPED] = guess
                 elif not is_near and other.shape.fits(text):
-                    signs[Sign.SWAPPED] = fields[guess]
+                    signs[Sign.SWAPPED] = guess
             found.append(signs)
             previous = text
         return found
+
+    def _guess(self, path: str, texts: Sequence[str]) -> list[str]:
+        """For each text, the field that it looks like, which is `path` unless that is unlikely."""
+        if not texts:
+            return []
+        fields, table = self.peers(path), self._classifiers[path].probabilities(texts)
+        own = fields.index(path)
+        return [fields[guess] for guess in np.where(table[:, own] < _DOUBT, table.argmax(axis=1), own).tolist()]

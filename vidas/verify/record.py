@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum, StrEnum
+from functools import lru_cache
 from itertools import islice
 
 Record = dict[str, tuple[str, ...]]
@@ -60,6 +61,8 @@ def flatten(item: object) -> Record:
     >>> flatten({"stock": 0, "note": " ", "offers": [{"city": "Oslo"}, {"city": "Lima"}]})
     {'stock': ('0',), 'note': (), 'offers.city': ('Oslo', 'Lima')}
     """
+    if type(item) is dict and (record := _flat_texts(item)) is not None:
+        return record
     fields: dict[str, list[str]] = {}
     # Breadth first. Each nested item waits its turn with its path and the identities of what holds it.
     queue: deque[tuple[str, object, tuple[int, ...]]] = deque([("", item, ())])
@@ -122,6 +125,21 @@ def parent_of(path: str) -> str:
     return path.rpartition(".")[0]
 
 
+def _flat_texts(item: dict[object, object]) -> Record | None:
+    """A quick way for the commonest item, which has a few short texts and nothing else."""
+    record: Record = {}
+    for key, value in islice(item.items(), MAX_FIELDS):
+        if type(key) is not str or not (value is None or (type(value) is str and len(value) <= MAX_LENGTH)):
+            return None
+        record[_name(key)] = (text,) if value and (text := _tidy(value)) else ()
+    return record if len(record) == len(item) else None
+
+
+@lru_cache(maxsize=1024)
+def _name(key: str) -> str:
+    return _tidy(key) or "_"
+
+
 def _entries(item: object, limit: int) -> list[tuple[str, object]]:
     """The keys and values of an item, as far as they can be read."""
     entries = []
@@ -131,7 +149,7 @@ def _entries(item: object, limit: int) -> list[tuple[str, object]]:
 
             item = ItemAdapter(item)
         for key in islice(item, limit):
-            entries.append((_tidy(str(key)) or "_", item[key]))
+            entries.append((_name(str(key)), item[key]))
     return entries
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import contains
 
-from vidas.verify.features import features
+from vidas.verify.features import features_of_outline, outline
 
 _FLAGS = 12
 #: The weight that a bin never seen is given, as if it had been seen this often.
@@ -17,9 +17,13 @@ _UNSEEN = 0.1
 _MISFIT = 5
 
 
-@lru_cache(maxsize=4096)
 def _bins(value: str) -> tuple[int, ...]:
-    found = features(value)
+    return _bins_of_outline(outline(value))
+
+
+@lru_cache(maxsize=4096)
+def _bins_of_outline(text: str) -> tuple[int, ...]:
+    found = features_of_outline(text)
     counts, ratios = (*found[_FLAGS:17], found.word_length), found[17:23]
     return (*found[:_FLAGS], *map(_count_bin, counts), *map(_ratio_bin, ratios))
 

@@ -36,17 +36,23 @@ class Tally:
         self._is_posted = False
         self._tied_pages = 0
         self._requesting_pages = 0
+        self._last_use: Use | None = None
+        self._has_children = False
         self._fields: Counter[str] = Counter()
         self._carried: Counter[str] = Counter()
 
     @property
-    def is_untied(self) -> bool:
-        return self._tied_pages < _TIED_PAGES
+    def wants_items(self) -> bool:
+        """Whether it is still being worked out which fields it feeds."""
+        return self._tied_pages < _TIED_PAGES and not self._has_children
 
     def note_use(self, use: Use, scopes: list[Scope], visit: Visit, *, has_children: bool) -> None:
         """Learn what the callback does with the query's hits under `scopes`."""
         self.pages_run += 1
         self.source = use.source
+        if use == self._last_use and not (visit.requests or self.wants_items) and has_children == self._has_children:
+            return
+        self._last_use, self._has_children = use, has_children
         self._took_all |= use.took_all
         self._took_slice |= use.took_slice
         first_only = not (self._took_all or has_children) and (use.took_first or self.reading.first_only)
@@ -54,10 +60,10 @@ class Tally:
         self._requesting_pages += bool(visit.requests)
         is_link = self.reading.is_link and not has_children
         is_turn = self._requesting_pages <= _FOLLOWED_PAGES or not self._requesting_pages % _FOLLOWED_PAGES
-        may_be_link = bool(visit.requests) and not (is_link or has_children) and (is_turn or self.is_untied)
+        may_be_link = bool(visit.requests) and not (is_link or has_children) and (is_turn or self.wants_items)
         may_be_posted = not self._is_posted and not all(request.is_get for request in visit.requests)
         hits: list[Hit] = []
-        if may_be_link or may_be_posted or (self.is_untied and not has_children):
+        if may_be_link or may_be_posted or self.wants_items:
             hits = [hit for _, found in read_cells(_AS_FOUND, self.query.expression, scopes[:30]) for hit in found]
         if attribute:
             hits = [Hit(hit.element, tidy(hit.element.get(attribute, "")), attribute) for hit in hits]
@@ -66,7 +72,7 @@ class Tally:
             self.reading = Usual(first_only=first_only, attribute=attribute, is_link=is_link)
             self.found = Sums()
         self._is_posted = self._is_posted or (may_be_posted and ties.is_posted(hits, visit.requests))
-        if hits and not has_children and self.is_untied:
+        if hits and self.wants_items:
             self._tied_pages += 1
             hits = [link for hit in hits[:30] for link in links_in(hit, visit.page)] if is_link else hits
             self._fields.update(
