@@ -97,11 +97,12 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
         yield f"  Note: {incident.note}"
     if incident.fields:
         yield f"  Fields: {', '.join(incident.fields)}"
-    in_force = [repair for repair in incident.repairs if repair.state not in (State.REJECTED, State.RETIRED)]
+    hidden = (State.REJECTED,) if incident.closed_at else (State.REJECTED, State.RETIRED)
+    shown = [repair for repair in incident.repairs if repair.state not in hidden]
     for alarm in incident.alarms:
         yield f"  - {headline(alarm)}"
         yield from describe_examples(alarm.before, alarm.after)
-        its_repairs = [r for r in in_force if (r.query, r.source) == (alarm.query, alarm.source)]
+        its_repairs = [r for r in shown if (r.query, r.source) == (alarm.query, alarm.source)]
         yield from (f"      {_offer(repair)}" for repair in its_repairs)
         if alarm.source:
             yield f"      in      {alarm.source}"
@@ -128,7 +129,7 @@ def describe_examples(before: Sequence[str], after: Sequence[Example], *, addres
 def _offer(repair: RepairRecord) -> str:
     if repair.replacement is None:
         return f"emptied rather than wrong (repair {repair.id}, {repair.state})"
-    return f"use     {repair.replacement}   (repair {repair.id}, {repair.state})"
+    return f"{'had' if repair.state is State.RETIRED else 'use'}     {repair.replacement}   (repair {repair.id}, {repair.state})"
 
 
 def describe_repair(repair: RepairRecord) -> Iterator[str]:
