@@ -1,0 +1,167 @@
+"""One run that several processes share, through one PostgreSQL."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import scrapy
+import sqlalchemy as sa
+
+from tests.support import shop
+from tests.support.project import Bug, Project, in_order
+from tests.support.waiting import wait_for
+from vidas.crawl.parcel import pack
+from vidas.store import quarantine
+from vidas.store.database import Database
+from vidas.watch.part import Part, whole
+from vidas.watch.run import Ending
+
+NUMBERS = range(48)
+
+
+class Slice(shop.Base):
+    """Takes the products from `_start` to `_stop`, after a page that the test may keep waiting."""
+
+    custom_settings = {"VIDAS_SHARED_RUN": True}
+
+    async def start(self):
+        yield scrapy.Request(f"{self._url}{getattr(self, '_gate', '/together')}")
+
+    def parse(self, response):
+        for number in range(self._start, self._stop):
+            yield response.follow(f"/item/{number}", self.parse_item)
+
+    def parse_item(self, response):
+        yield shop.extract(response)
+
+
+class Crew:
+    def __init__(self, folder, web, store):
+        self.web, self.store = web, store
+        self.workers = [Project(folder / str(number), web) for number in range(3)]
+        for worker in self.workers:
+            worker.folder.mkdir()
+            worker.store = store
+        self.ask, self.incidents = self.workers[0].ask, self.workers[0].incidents
+        self._pool = ThreadPoolExecutor(3)
+        self.database = Database(store)
+        self.database.prepare()
+
+    def count(self, rows):
+        with self.database.reading() as connection:
+            return connection.scalar(sa.text(f"SELECT count(*) FROM vidas_{rows}"))
+
+    def start_all(self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), **of_last):
+        """None of them crawls until all have joined."""
+        self.web.pages = shop.pages(design, numbers=NUMBERS) | dict(pages)
+        joined = threading.Event()
+        self.web.pages["/together"] = lambda: joined.wait(120) and "<p>Go</p>"
+        started = [
+            self._pool.submit(self.workers[n].crawl, Slice, _start=start, _stop=stop, **(of_last if n == 2 else {}))
+            for n, (start, stop) in enumerate(slices)
+        ]
+        wait_for(lambda: self.count("workers") == len(slices))
+        joined.set()
+        return started
+
+    def crawl(self, *args, **kwargs):
+        return [future.result() for future in self.start_all(*args, **kwargs)]
+
+
+@pytest.fixture
+def crew(tmp_path, web, postgresql_url):
+    return Crew(tmp_path, web, postgresql_url)
+
+
+def exported(crawls):
+    return in_order(item for crawl in crawls for item in crawl.items)
+
+
+def verdicts(crawls):
+    return {crawl.verdict for crawl in crawls}
+
+
+def test_the_workers_add_up_to_one_run_however_the_work_falls(crew):
+    assert verdicts(crew.crawl(shop.OLD)) == {"learning"}
+    assert verdicts(crew.crawl(shop.OLD, [(0, 46), (46, 48), (0, 0)])) == {"healthy"}
+    assert [(status["verdict"], status["items"]) for status in crew.ask("status")] == [("healthy", 48)]
+
+    assert verdicts(crew.crawl(shop.OLD, [(0, 4), (4, 8), (8, 12)])) == {"broken"}
+    [incident] = crew.ask("incidents")
+    assert [alarm["reason"] for alarm in incident["alarms"]] == ["the run gave 12 items, where 48 are usual"]
+    assert (crew.count("runs"), crew.count("workers")) == (3, 0)
+
+
+def test_a_redesign_is_one_incident_with_one_repair_for_each_query_until_the_site_goes_back(crew):
+    crew.crawl(shop.OLD)
+
+    for new_incidents in (1, 0):
+        crawls = crew.crawl(shop.NEW)
+
+        assert exported(crawls) == in_order(shop.products(NUMBERS))
+        assert verdicts(crawls) == {"repaired"}
+        assert sum(crawl.stats["vidas/incidents"] for crawl in crawls) == new_incidents
+        [incident] = crew.ask("incidents")
+        assert {alarm["reason"] for alarm in incident["alarms"]} == {"finds nothing on 48 of 48 pages"}
+        assert len(incident["repairs"]) == 3
+
+    assert verdicts(crew.crawl(shop.OLD)) == {"healthy"}
+    assert crew.incidents() == []
+
+
+def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
+    crew.crawl(shop.OLD)
+    heard = threading.Event()
+    started = crew.start_all(
+        shop.NEW,
+        _gate="/later",
+        prepare=Bug("vidas.watch.review.Review.run"),
+        pages={"/later": lambda: heard.wait(120) and "<p>Go</p>"},
+    )
+    wait_for(lambda: crew.count("workers WHERE turn IS NOT NULL") == 2 and crew.count("offers") >= 3)
+    offered = time.time()
+    wait_for(lambda: crew.count(f"workers WHERE turn IS NULL AND extract(epoch FROM seen_at) > {offered + 2}"))
+    heard.set()
+    last = started[2].result()
+
+    assert in_order(last.items) == in_order(shop.products(range(32, 48)))
+    assert (last.verdict, last.errors) == ("repaired", [])
+
+
+def test_a_failure_of_vidas_in_one_worker_shows_and_the_others_still_report(crew):
+    crew.crawl(shop.OLD)
+
+    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.watch.site.SiteWatch.guard"))
+
+    assert len(exported(crawls)) == 48
+    assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
+    assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
+
+
+def test_crawls_with_other_arguments_are_runs_of_their_own(crew):
+    crew.crawl(shop.OLD, region="north")
+
+    assert crew.count("runs") == 2
+
+
+def test_a_released_item_is_delivered_by_one_worker(crew):
+    crew.crawl(shop.OLD)
+    with crew.database.writing() as connection:
+        quarantine.add(connection, 1, pack({"name": "Released"}), "", ["odd"])
+    assert crew.workers[0].vidas("quarantine", "release", 1).exit_code == 0
+
+    assert exported(crew.crawl(shop.OLD)) == in_order([*shop.products(NUMBERS), {"name": "Released"}])
+
+
+@pytest.mark.parametrize(
+    ("endings", "expected"),
+    [
+        ("FINISHED FINISHED", "FINISHED"),
+        ("INTERRUPTED FINISHED", "LIMITED"),
+        ("FINISHED INTERRUPTED", "INTERRUPTED"),
+        ("STOPPED LIMITED", "STOPPED"),
+    ],
+)
+def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_last(endings, expected):
+    assert whole([Part(ending=Ending[name], reason=name) for name in endings.split()]).ending is Ending[expected]
