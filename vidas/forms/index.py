@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 from vidas.errors import VidasError
 from vidas.forms.form import Form
+from vidas.forms.inference import form_hints
 from vidas.forms.inference.answers import Chances, Classification, best_guesses
-from vidas.forms.inference.form_hints import read
 from vidas.forms.inference.parts import parts, positions
 from vidas.forms.inference.typed import Typed, sample
 from vidas.forms.inference.wfit import Wfit
@@ -71,15 +71,10 @@ class FormIndex:
         if self._method == "wfit":
             return Wfit(typed).chances
         if not typed:
-            return _built_in
+            return form_hints.chances
         from vidas.forms.inference.learned import Learned  # NumPy and SciPy are slow to load.
 
         return Learned(typed).chances
-
-
-def _built_in(form: Form) -> tuple[Chances, list[Chances]]:
-    reading = read(form)
-    return reading.form_types, reading.field_types()
 
 
 def _check(form: object, form_type: object, field_types: Mapping[int, str]) -> None:

@@ -37,15 +37,17 @@ def form_vector(reading: Reading) -> Vector:
 def field_vector(reading: Reading, number: int) -> Vector:
     part, meanings = reading.parts[number], reading.meanings
     control = part.controls[0]
-    # That two fields are both unknown does not make them alike.
+    values = (part.values or control.values)[:_MAX_VALUES]
+    # That two fields are both unknown does not make them alike: their labels have to.
     meant = {meaning: chance for meaning, chance in meanings[number].items() if meaning != "other"}
+    known = sum(meant.values())
     return _join(
-        meaning=(3.0 * sum(meant.values()), _roots(meant)),
+        meaning=(3.0 * known, _roots(meant)),
         said=(0.7, _said(part)),
         kin=(0.8, _kin(reading, number)),
-        label=(2.5, _grams((part.label, control.placeholder))),
+        label=(2.5 + 4.0 * (1 - known), _grams((part.label, control.placeholder))),
         name=(1.5, _grams((part.name, control.id))),
-        values=(0.5, {word: 1.0 for value in part.values[:_MAX_VALUES] for word in words(value)[:3]}),
+        values=(0.5, {word: 1.0 for value in values for word in words(value)[:3]}),
         kind=(0.6, {part.kind: 1.0, f"a {shape(part)}": 1.0}),
         autocomplete=(0.6, {token: 1.0 for token in control.autocomplete.split()[-1:] if token not in ("on", "off")}),
         before=(0.6, _roots(meanings[number - 1]) if number else {"nothing": 1.0}),
@@ -79,6 +81,8 @@ def _grams(texts: Iterable[str | None]) -> Vector:
     grams: Vector = {}
     for text in texts:
         for word in words(text)[:_MAX_WORDS]:
+            if word.isdigit() and len(word) > 2:  # An id, which no other site shares.
+                continue
             padded, size = f" {word[:_MAX_LETTERS]} ", 2 if word >= "\u2e80" else 3  # East Asian words are short.
             grams.update((padded[start : start + size], 1.0) for start in range(len(padded) - size + 1))
             grams[f"={word}"] = 1.5

@@ -77,7 +77,7 @@ def own_scores(part: Field) -> Scores:
 def _texts(part: Field) -> Iterator[tuple[str | None, float]]:
     control = part.controls[0]
     yield part.label, _LABEL
-    shown = (control.placeholder, control.title, control.label, *part.values[:1])
+    shown = (control.placeholder, control.title, control.label, *(part.values or control.values)[:1])
     yield from ((text, _SHOWN) for text in dict.fromkeys(shown) if text and text != part.label)
     leaf = (_LEAF.findall(part.name[-200:]) or [""])[-1]
     yield leaf, _NAME
@@ -111,17 +111,17 @@ def _offered(options: Sequence[str]) -> Mapping[str, float]:
 
 def _read_box(part: Field, scores: Scores) -> None:
     control = part.controls[0]
-    if "@" in control.placeholder or any("@" in value for value in part.values):
+    if "@" in control.placeholder or any("@" in value for value in control.values):
         scores["email"] += 4
-    if any(_DIALLING.fullmatch(text or "") for text in (part.label, control.placeholder, *part.values)):
+    if any(_DIALLING.fullmatch(text or "") for text in (part.label, control.placeholder, *control.values)):
         scores["dialling code"] += 4
-    if part.values == ("1",):
+    if control.values == ("1",):
         scores["product quantity"] += 3
     if control.concealed:
         scores["honeypot"] += 3
     if control.readonly:
         scores["other read-only"] += 4
-    for text in (part.label, control.placeholder):
+    for text in (part.label, control.placeholder, *control.values[:1]):
         said = knowledge().field_phrases.read(text)
         if "email" in said and "username" in said and ("or" in _CUES.read(text) or "/" in (text or "")):
             scores["username or email"] = max(scores["email"], scores["username"]) + 4

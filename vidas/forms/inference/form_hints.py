@@ -54,6 +54,12 @@ def read(form: Form) -> Reading:
     return Reading(form, found, signs, form_types, own, meanings)
 
 
+def chances(form: Form) -> tuple[Chances, list[Chances]]:
+    """Of the form's types, and of each part's."""
+    reading = read(form)
+    return reading.form_types, reading.field_types()
+
+
 def _as_types(meanings: Chances) -> Chances:
     types: defaultdict[str, float] = defaultdict(float)
     for meaning, chance in meanings.items():
@@ -68,8 +74,8 @@ def path(url: str) -> str:
 
 def _signs(form: Form, found: Sequence[Field], meanings: Sequence[Chances]) -> Chances:
     signs: defaultdict[str, float] = defaultdict(float)
-    for chances in meanings:
-        for name, chance in (*chances.items(), *_as_types(chances).items()):
+    for meant in meanings:
+        for name, chance in (*meant.items(), *_as_types(meant).items()):
             signs[name] = max(signs[name], chance)
     shapes = Counter(map(shape, found))
     boxes = sum(shapes[name] for name in BOXES)

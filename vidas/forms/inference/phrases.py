@@ -1,4 +1,4 @@
-"""Finding known phrases in labels and names, however they are cased, accented or run together."""
+"""Finding known phrases in labels and names, however they are cased, accented, spelt or run together."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ _PLAIN = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "æ": "ae"})
 _UNSPACED = "\u0e00"
 #: Texts are read up to this many characters.
 _HEAD = 300
+_MISSPELT = 0.6
 
 
 @lru_cache(maxsize=8192)
@@ -45,6 +46,7 @@ class Phrasebook:
                 if letters := "".join(words(phrase)):
                     self._meanings.setdefault(letters, {})[meaning] = "?" in phrase
         self._beginnings = {phrase[:end] for phrase in self._meanings for end in range(1, len(phrase) + 1)}
+        self._slips = {slip: phrase for phrase in self._meanings for slip in _slips(phrase)}
         self._read = lru_cache(maxsize=8192)(self._weigh)
 
     def read(self, text: str | None) -> Mapping[str, float]:
@@ -58,27 +60,36 @@ class Phrasebook:
     def _weigh(self, parts: tuple[str, ...]) -> Mapping[str, float]:
         letters = "".join(parts)
         found: dict[str, float] = {}
-        reached = 0
-        for start, end, fit in self._longest(letters, {0, *accumulate(map(len, parts))}):
-            if end > reached:
-                reached = end
-                share = (end - start) / len(letters)
-                for meaning, weak in self._meanings[letters[start:end]].items():
-                    strength = 0.3 + 0.35 * share if weak else 0.6 + 0.4 * share**0.5
-                    found[meaning] = max(found.get(meaning, 0), strength * fit)
+        for phrase, fit in [*self._spelt(letters, {0, *accumulate(map(len, parts))})] or self._misspelt(parts):
+            share = min(len(phrase) / len(letters), 1)
+            for meaning, weak in self._meanings[phrase].items():
+                strength = 0.3 + 0.35 * share if weak else 0.6 + 0.4 * share**0.5
+                found[meaning] = max(found.get(meaning, 0), strength * fit)
         return found
 
-    def _longest(self, letters: str, gaps: set[int]) -> Iterator[tuple[int, int, float]]:
-        """The longest phrase from each letter on: its start, its end and how well it fits between the gaps."""
+    def _spelt(self, letters: str, gaps: set[int]) -> Iterator[tuple[str, float]]:
+        """The longest phrase from each letter on, and how well it fits between the gaps."""
+        reached = 0
         for start in range(len(letters)):
             longest = None
             end = start + 1
             while end <= len(letters) and (piece := letters[start:end]) in self._beginnings:
-                if piece in self._meanings and (fit := _fit(piece, start, gaps)):
-                    longest = start, end, fit
+                if end > reached and piece in self._meanings and (fit := _fit(piece, start, gaps)):
+                    longest, reached = (piece, fit), end
                 end += 1
             if longest:
                 yield longest
+
+    def _misspelt(self, parts: tuple[str, ...]) -> Iterator[tuple[str, float]]:
+        """Phrases that are a letter away from a word, which a related language's often are too."""
+        for word in parts:
+            if phrase := next((self._slips[slip] for slip in _slips(word) if slip in self._slips), None):
+                yield phrase, _MISSPELT
+
+
+def _slips(word: str) -> list[str]:
+    """The word, and the word less any one letter but its first. Short words are too easily mistaken to have any."""
+    return [word[:cut] + word[cut + 1 :] for cut in range(len(word), 0, -1)] if 6 <= len(word) <= 16 else []
 
 
 def _fit(phrase: str, start: int, gaps: set[int]) -> float:
