@@ -71,6 +71,18 @@ def test_a_small_run_that_was_a_false_alarm_may_recur_and_a_smaller_one_may_not(
     assert list(verdicts(project, web, many(), many(75), many(20))) == ["healthy", "healthy", "broken"]
 
 
+def test_an_empty_run_can_be_a_false_alarm_but_an_outage_cannot(project, web):
+    assert list(verdicts(project, web, many(), [])) == ["learning", "broken"]
+    project.vidas("incidents", "false-alarm", 1)
+    assert list(verdicts(project, web, [])) == ["healthy"]
+    web.pages = {}
+    project.crawl(Api)
+
+    assert project.vidas("incidents", "false-alarm", 2).exit_code == 0
+
+    assert project.crawl(Api).verdict == "broken"
+
+
 @pytest.mark.parametrize("decision", ["accept", "false-alarm"])
 def test_damage_in_the_very_next_run_is_not_taken_for_the_new_normal(project, web, decision):
     labelled = [item | {"price": f"Price: {item['price']}"} for item in many()]

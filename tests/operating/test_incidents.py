@@ -73,7 +73,7 @@ def test_a_mute_lasts_its_time_and_an_acknowledgement_for_good(each_store):
     store.vidas("incidents", "false-alarm", 1)
     assert (store.states(), store.vidas("status").exit_code) == ([("shop", "settled")], 0)
     shown = store.vidas("incidents", "show", 1).stdout
-    assert ("it was a false alarm" in shown, "Note: Ann is on it" in shown) == (True, True)
+    assert ("UTC (false-alarm)" in shown, "Note: Ann is on it" in shown) == (True, True)
 
 
 def test_a_mute_holds_for_the_same_trouble_coming_back_and_for_nothing_else(store):

@@ -180,7 +180,7 @@ def accept(incident: int, note: str) -> None:
     Its repairs stay in force and raise no more alarms.
     """
     record = open_desk().accept(incident, note=note)
-    print_lines([f"Incident {incident} is closed: the next run of {record.spider} takes this change to be normal."])
+    print_lines([f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."])
 
 
 @incidents.command("false-alarm")
@@ -193,7 +193,8 @@ def false_alarm(incident: int, note: str) -> None:
     alarm. A repair that gave that run's items values stays in force.
     """
     record = open_desk().false_alarm(incident, note=note)
-    print_lines([f"Incident {incident} is closed as a false alarm: for {record.spider}, this is normal from now on."])
+    print_lines([f"Incident {incident} is closed as a false alarm."])
+    print_lines(f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs)
 
 
 COMMANDS = [incidents]

@@ -110,7 +110,7 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
 
 def _state(incident: IncidentRecord) -> str:
     if incident.closed_at:
-        return f"closed {moment(incident.closed_at)}, as {CLOSINGS[incident.state]}"
+        return f"closed {moment(incident.closed_at)} ({incident.state})"
     words = ["mended" if incident.mended else "not mended"]
     words += ["acknowledged"] if incident.acknowledged_at else []
     words += [f"muted until {moment(incident.muted_until)}"] if incident.muted_until else []
@@ -129,7 +129,8 @@ def describe_examples(before: Sequence[str], after: Sequence[Example], *, addres
 def _offer(repair: RepairRecord) -> str:
     if repair.replacement is None:
         return f"emptied rather than wrong (repair {repair.id}, {repair.state})"
-    return f"{'had' if repair.state is State.RETIRED else 'use'}     {repair.replacement}   (repair {repair.id}, {repair.state})"
+    verb = "had" if repair.state is State.RETIRED else "use"
+    return f"{verb}     {repair.replacement}   (repair {repair.id}, {repair.state})"
 
 
 def describe_repair(repair: RepairRecord) -> Iterator[str]:

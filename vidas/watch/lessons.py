@@ -52,14 +52,11 @@ def teach(forgotten: Baseline, incident: OpenIncident, lesson: Lesson, *, beside
         )
     counts = dict((beside or forgotten).counts)
     for arguments, count in lesson.counts.items():
-        if count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(incident.subjects):
-            counts[arguments] = _with(count, counts.get(arguments, ()))
-    return replace(forgotten, profiles=profiles, counts={key: runs for key, runs in counts.items() if runs})
-
-
-def _with(count: Count, runs: tuple[Count, ...]) -> tuple[Count, ...]:
-    """The first runs are kept for good. One with no items would excuse anything, so it stays only while it recurs."""
-    return (count, *runs) if count.items else (*runs, count) if runs else ()
+        is_about_it = count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(incident.subjects)
+        is_outage = not count.items and count.failed + count.raised > 0  # It would excuse whatever came after it.
+        if is_about_it and not is_outage:
+            counts[arguments] = (count, *counts.get(arguments, ()))  # The first runs are kept for good.
+    return replace(forgotten, profiles=profiles, counts=counts)
 
 
 def _both(old: FieldProfile | None, run: Profile, path: str) -> FieldProfile | None:
