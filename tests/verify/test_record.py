@@ -2,6 +2,7 @@ import copy
 import dataclasses
 import datetime
 import enum
+import types
 from decimal import Decimal
 
 import attrs
@@ -11,7 +12,7 @@ import scrapy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vidas.verify.record import MAX_DEPTH, MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, flatten
+from vidas.verify.record import MAX_DEPTH, MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Cut, Excerpt, flatten
 
 
 class ScrapyItem(scrapy.Item):
@@ -127,3 +128,28 @@ def test_the_item_is_unchanged_and_no_value_is_blank(item):
     record = flatten(item)
     assert item == before
     assert all(value and value == value.strip() for values in record.values() for value in values)
+
+
+@given(st.dictionaries(st.text(" a.\0", max_size=3), st.none() | st.text() | st.text(" a", min_size=490, max_size=510)))
+def test_a_dict_of_texts_is_read_as_any_other_mapping_is(item):
+    quick, general = flatten(item), flatten(types.MappingProxyType(item))
+    assert (list(quick.items()), type(quick)) == (list(general.items()), type(general))
+
+
+def nested(depth):
+    return {"in": nested(depth - 1)} if depth else "bottom"
+
+
+@pytest.mark.parametrize(
+    ("cut", "item_of", "limit"),
+    [
+        (Cut.FIELDS, lambda size: {str(key): "x" for key in range(size)}, MAX_FIELDS),
+        (Cut.KEYS, lambda size: {"table": dict.fromkeys(range(size), "x")}, MAX_WIDTH),
+        (Cut.VALUES, lambda size: {"list": ["x"] * size}, MAX_WIDTH),
+        (Cut.LENGTH, lambda size: {"text": "x" * size}, MAX_LENGTH),
+        (Cut.DEPTH, nested, MAX_DEPTH),
+    ],
+)
+def test_a_record_says_which_limit_its_item_passed(cut, item_of, limit):
+    assert not isinstance(flatten(item_of(limit)), Excerpt)
+    assert flatten(item_of(limit + 1)).cuts == {cut}

@@ -134,7 +134,7 @@ class RecordingSelector(Selector):
         xpath = expression.xpath
         nodes = known.get((xpath, root)) if known and not expression.variables else None
         if nodes is None:
-            return super().xpath(xpath, None, **dict(expression.variables))  # type: ignore[return-value]
+            return super().xpath(xpath, None, **dict(expression.variables))
         plain = (str(node) if isinstance(node, str) else node for node in nodes)
         return [type(self)(root=node, _expr=xpath, type="html") for node in plain]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from vidas.repair.page import Element
+from vidas.repair.page import Element, attributes_of
 
 #: A longer folder in an address is a record's slug rather than a section of the site.
 MAX_FOLDER = 20
@@ -21,7 +21,7 @@ def words_in(text: str) -> frozenset[str]:
 
 
 def own_words(element: Element) -> frozenset[str]:
-    return _words_of(tuple(element.items()))
+    return _words_of(tuple(attributes_of(element)))
 
 
 @lru_cache(maxsize=4096)

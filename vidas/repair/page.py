@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -18,11 +19,20 @@ Found: TypeAlias = dict[tuple[str, Element], list[Any]]
 MAX_PAGE_BYTES = 10_000_000
 #: Values are compared and remembered by this many characters.
 MAX_VALUE = 300
+_MAX_ATTRIBUTES = 100
+_NAME = re.compile(r"[\w:-]+")
 _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
 
 
 def tidy(text: str) -> str:
     return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
+
+
+def attributes_of(element: Element) -> list[tuple[str, str]]:
+    """Only the first of very many, as lxml takes quadratic time to give them all."""
+    if len(element.attrib) <= _MAX_ATTRIBUTES:
+        return list(element.items())
+    return [(name, element.get(name, "")) for name in element.keys()[:_MAX_ATTRIBUTES] if _NAME.fullmatch(name)]
 
 
 def walk(element: Element) -> Iterator[Element]:

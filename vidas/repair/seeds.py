@@ -12,7 +12,7 @@ from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
 from vidas.repair.links import links_in
 from vidas.repair.names import own_words, words_in
-from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy, walk
+from vidas.repair.page import Element, Hit, Scope, attributes_of, element_hit, text_hits, tidy, walk
 from vidas.repair.place import label_key, label_words, split_label
 from vidas.repair.selectors import is_name
 from vidas.repair.survey import survey_of
@@ -113,7 +113,7 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
                 and _is_its_label(target, *parts)
             ):
                 yield Hit(element, parts[1], is_text=True, prefix=parts[0])
-        for name, value in element.items():
+        for name, value in attributes_of(element):
             wanted = name in _VALUE_ATTRIBUTES or name.startswith("data-") if old.is_text else name not in _NEVER_VALUES
             wanted &= name not in ("class", "id") or name == old.attribute
             if wanted and is_name(name) and value.strip():

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import islice, takewhile
 
 from vidas.repair.names import MAX_FOLDER, words_in
-from vidas.repair.page import Element, Hit, tidy
+from vidas.repair.page import Element, Hit, attributes_of, tidy
 from vidas.repair.place import Label
 from vidas.repair.query import Expression, literal
 
@@ -34,7 +34,7 @@ _ANCESTORS = 6
 _POSITION_COST = 2.5
 #: Nobody counts siblings further than this, or anchors a selector on something as common as that.
 _MAX_POSITION, _MAX_ANCHORS = 60, 300
-_MAX_SIBLINGS, _MAX_ATTRIBUTES = 300_000, 100
+_MAX_SIBLINGS = 300_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,9 +236,8 @@ def _echoes(name: str, said: frozenset[str]) -> bool:
 def _qualifiers(element: Element) -> dict[str, str]:
     """What may follow the element's tag in a selector, each with the name in it."""
     found: dict[str, str] = {}
-    for attribute in element.keys()[:_MAX_ATTRIBUTES]:
-        if attribute in _NAMING or (attribute.startswith("data-") and is_name(attribute)):
-            found |= _qualifiers_in(attribute, element.get(attribute, ""))
+    for attribute, value in attributes_of(element):
+        found |= _qualifiers_in(attribute, value) if attribute in _NAMING or attribute.startswith("data-") else {}
     return found
 
 

@@ -25,7 +25,7 @@ def _bins(value: str) -> tuple[int, ...]:
 def _bins_of_outline(text: str) -> tuple[int, ...]:
     found = features_of_outline(text)
     counts, ratios = (*found[_FLAGS:17], found.word_length), found[17:23]
-    return (*found[:_FLAGS], *map(_count_bin, counts), *map(_ratio_bin, ratios))
+    return (*map(int, found[:_FLAGS]), *map(_count_bin, counts), *map(_ratio_bin, ratios))
 
 
 @lru_cache(maxsize=4096)
