@@ -30,16 +30,17 @@ def assemble(document: Document, outline: Outline, parts: list[Part], url: str) 
     if box.fields > 2 * len(parts):  # Its text is mostly that of other forms.
         box = outline[shown[0].element]
     element = box.element
-    named = tag if tag is not None else {} if element is shown[0].element else element
+    holder = tag if tag is not None or element is shown[0].element else element
+    names = {} if holder is None else {key: holder.get(key, "")[:MAX_TEXT] for key in ("name", "id", "class")}
     method = "" if tag is None else tag.get("method", "").lower()
     return Form(
         url=url,
         action="" if tag is None else _action(document, tag, url),
         method=method if tag is None or method in ("post", "dialog") else "get",
         has_tag=tag is not None,
-        name=named.get("name", "")[:MAX_TEXT],
-        id=named.get("id", "")[:MAX_TEXT],
-        classes=named.get("class", "")[:MAX_TEXT],
+        name=names.get("name", ""),
+        id=names.get("id", ""),
+        classes=names.get("class", ""),
         text=text_of(element),
         heading=_heading(outline, next((part for part in shown if part.is_field), shown[0]), box),
         links=tuple(filter(None, map(text_of, islice(element.iter("a"), _MAX_LINKS)))),

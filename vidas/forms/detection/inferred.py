@@ -31,7 +31,9 @@ _MAX_COLUMNS = 20
 _MAX_NAME = 60
 
 _CAPTION = re.compile(r"label|lbl|caption")
-_REMARK = re.compile(r"error|valid|help|hint|desc|note|tip|warn|messag|feedback|info|prefix|suffix|addon|icon|count")
+_REMARK = re.compile(
+    r"error|valid|help|hint|desc|note|tip|warn|messag|feedback|info|prefix|suffix|addon|icon|counter|btn|submit"
+)
 _has_letter = re.compile(r"[^\W\d_]").search
 
 
