@@ -27,7 +27,7 @@ from vidas.forms.matching import Pairing
 from vidas.forms.similarity import THRESHOLD, Wording, cosine
 from vidas.operate.forms.desk import FormDesk
 from vidas.store.database import Database, now
-from vidas.store.forms import clusters, corrections, postings
+from vidas.store.forms import clusters, corrections, postings, reading
 from vidas.store.forms.catalog import Catalog
 from vidas.store.forms.clusters import Index
 from vidas.store.forms.postings import Postings
@@ -94,53 +94,59 @@ def recluster(path):
     print(json.dumps(figures))
 
 
-def losses(path, queries):
-    """Against comparing with every stored field, and with every centroid."""
-    with Database(path).reading() as connection:
-        index = Index.current(connection)
-        stored = connection.execute(sa.select(tables.wordings).order_by(tables.wordings.c.id)).all()
-        ids = np.array([row.id for row in stored])
-        asked = [[Wording.of(field) for field in form.fields] for form in queries]
-        rows = index.geometry.space.matrix(
-            [*(Wording(r.label, r.options) for r in stored), *(w for q in asked for w in q)]
-        )
-        base, start = rows[: len(stored)], len(stored)
-        owned = [
-            ids.searchsorted(list(map(int, own.split())))
-            for own in connection.scalars(sa.select(tables.forms.c.wordings))
-        ]
-        places, owners = np.concatenate(owned), np.repeat(range(len(owned)), list(map(len, owned)))
-        centroids = ids.searchsorted(sorted(set(index.centroids(ids.tolist()).values())))
-        first, ten, joined, nearest = [], [], [], []
-        for query in asked:
-            table = (base @ rows[start : (start := start + len(query))].toarray().T).T
-            hits = (np.bincount(owners, row[places] >= THRESHOLD - 1e-4, len(owned)) > 0 for row in table)
-            bounds, best = sum(hit.astype(int) for hit in hits), []
-            for bound in range(bounds.max(), 0, -1):  # No form matches more fields than have any match in it.
-                best += [
-                    len(Pairing.best(table[:, owned[n]], THRESHOLD).pairs)
-                    for n in np.flatnonzero(bounds == bound)[:3000]
-                ]
-                if sum(count >= bound for count in best) >= TOP:
-                    break
-            best = [count for count in sorted(best, reverse=True)[:TOP] if count]
-            found = [len(pairing.pairs) for _, pairing in search(index, query, threshold=THRESHOLD, limit=TOP)]
-            first += [found[:1] >= best[:1]] if best else []
-            ten += [found[place : place + 1] >= [count] for place, count in enumerate(best)]
-            for wording, row in zip(query, table, strict=True):
-                if not index.find([wording]) and (closest := row[centroids].max()) >= THRESHOLD:
-                    chosen = index.nearest_centroid(wording, Postings(connection, wording))
-                    joined.append(chosen is not None)
-                    vector = index.geometry.space.vector(wording)
-                    nearest.append(joined[-1] and cosine(vector, index.vectors([chosen])[chosen]) > closest - 1e-4)
+def brute_force(index, queries):
+    """For each query, how many fields the best forms match, and each field's similarity to its nearest centroid."""
+    stored = index.connection.execute(sa.select(tables.wordings).order_by(tables.wordings.c.id)).all()
+    ids = np.array([row.id for row in stored])
+    wordings = [Wording(row.label, row.options) for row in stored] + [wording for query in queries for wording in query]
+    rows, start = index.geometry.space.matrix(wordings), len(stored)
+    base = rows[:start]
+    owned = [
+        ids.searchsorted(np.array(own.split(), int))
+        for own in index.connection.scalars(sa.select(tables.forms.c.wordings))
+    ]
+    places, owners = np.concatenate(owned), np.repeat(range(len(owned)), list(map(len, owned)))
+    centroids = ids.searchsorted(sorted(set(index.centroids(ids.tolist()).values())))
+    for query in queries:
+        table = (base @ rows[start : (start := start + len(query))].toarray().T).T
+        # No form matches more fields than have any match in it, so most need no pairing.
+        bounds = sum((np.bincount(owners, row[places] > THRESHOLD - 1e-4) > 0).astype(int) for row in table)
+        best = []
+        for form in np.argsort(-bounds):
+            if len(best) == TOP and bounds[form] <= best[-1]:
+                break
+            best = sorted([*best, len(Pairing.best(table[:, owned[form]], THRESHOLD).pairs)], reverse=True)[:TOP]
+        yield query, [count for count in best if count], table[:, centroids].max(axis=1)
+
+
+def losses(index, truth):
+    first, ten, matched, joined, nearest = [], [], [], [], []
+    for query, best, closest in truth:
+        found = [len(pairing.pairs) for _, pairing in search(index, query, threshold=THRESHOLD, limit=TOP)]
+        first += [found[:1] >= best[:1]] if best else []
+        ten += [found[place : place + 1] >= [count] for place, count in enumerate(best)]
+        matched.append((sum(found), sum(best)))
+        for wording, similarity in zip(query, closest):
+            if similarity >= THRESHOLD and not index.find([wording]):
+                chosen = index.nearest_centroid(wording, Postings(index.connection, wording))
+                vector = index.geometry.space.vector(wording)
+                joined.append(chosen is not None)
+                nearest.append(joined[-1] and cosine(vector, index.vectors([chosen])[chosen]) > similarity - 1e-4)
     return {
-        "distinct fields": len(stored),
-        "clusters": len(centroids),
         "first result matches as many fields, %": 100 * np.mean(first),
         "each of the first ten does, %": 100 * np.mean(ten),
+        "their matched fields, of brute force's, %": 100 * np.divide(*np.sum(matched, axis=0)),
         "a new field finds a cluster, %": 100 * np.mean(joined),
         "it finds the nearest, %": 100 * np.mean(nearest),
     }
+
+
+def quality(path, forms):
+    with Database(path).reading() as connection:
+        index, queries = Index.current(connection), [list(map(Wording.of, form.fields)) for form in forms]
+        distinct = connection.scalar(sa.select(sa.func.count()).select_from(tables.wordings))
+        sizes = {"distinct fields": distinct, "clusters": reading.counts(connection).clusters}
+        return sizes | losses(index, brute_force(index, queries))
 
 
 def timings(paths, queries):
@@ -196,7 +202,7 @@ def main():
         build(path, forms[:size])
     del forms
     columns = [
-        {"forms": size, **timed, **json.loads(path.with_suffix(".json").read_text()), **losses(path, queries)}
+        {"forms": size, **timed, **json.loads(path.with_suffix(".json").read_text()), **quality(path, queries)}
         for size, path, timed in zip(sizes, paths, timings(paths, queries))
     ]
     for name in columns[0]:
