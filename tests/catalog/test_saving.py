@@ -1,12 +1,14 @@
 import random
 import subprocess
 import sys
+from datetime import datetime
 
 import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.forms import Control, Field, Form
 from vidas.operate.forms.queries import written
+from vidas.store.forms import retention, saving
 from vidas.store.forms.catalog import Catalog
 
 A, B, C = (f"https://shop.example/{name}" for name in "abc")
@@ -106,6 +108,29 @@ def test_what_changes_every_day_does_not_fill_the_store(desk, database):
         return sum(len(found) for name, found in rows(database).items() if name != "vidas_postings")
 
     assert size(range(22)) == size(range(22, 26))
+
+
+def test_a_form_keeps_its_first_pages_and_its_last(desk, monkeypatch):
+    monkeypatch.setattr(retention, "_PAGES_KEPT", 1)
+    for page, html in (A, LOGIN), (B, LOGIN + CONTACT), (C + "1", LOGIN), (C, LOGIN):
+        save(desk, html, page)
+
+    assert (desk.form(1).pages, desk.form(2).pages, desk.counts().pages) == ((A, C), (B,), 3)
+
+
+def test_old_forms_are_forgotten_unless_they_were_corrected(desk, monkeypatch):
+    monkeypatch.setattr(retention, "_GONE_KEPT", 1)
+    monkeypatch.setattr(retention, "_UNSEEN_KEPT", 1)
+    with monkeypatch.context() as past:
+        past.setattr(saving, "now", lambda: datetime(2020, 1, 1))
+        for word in "abc":
+            save(desk, form(word), f"{A}/{word}")
+            desk.label_form(1, "survey")
+    for word in "xyz":
+        save(desk, form(word), B)
+
+    assert [[record.id for record in desk.forms(gone=gone).items] for gone in (False, True)] == [[1, 3, 6], [5]]
+    assert desk.counts().pages == 3
 
 
 def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(desk):

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vidas.errors import VidasError
+from vidas.errors import NotFoundError, VidasError
 from vidas.forms.form import Form
 from vidas.forms.identity import Corrections
 from vidas.forms.inference.knowledge import knowledge
@@ -132,7 +132,7 @@ class FormDesk:
 
         def correct(form: Form, given: Corrections) -> Corrections:
             if not 1 <= number <= len(form.fields):
-                raise VidasError(f"Form {id} has no field {number}. `vidas forms show {id}` lists its fields.")
+                raise NotFoundError(f"Form {id} has no field {number}. `vidas forms show {id}` lists its fields.")
             return given.with_field(form, number - 1, checked)
 
         return self._correct(id, correct)

@@ -17,7 +17,7 @@ from vidas.store.forms.rows import batches, digest
 from vidas.store.schema.forms import clusterings, members, wordings
 
 #: The centroids of this many of a field's nearest wordings are the ones that it is compared with.
-_NEIGHBOURS = 60
+_NEIGHBOURS = 200
 
 _IDS: sa.BindParameter[list[int]] = sa.bindparam("ids", expanding=True)
 _OWN = members.c.clustering_id == sa.bindparam("clustering")

@@ -9,14 +9,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
+from vidas.errors import NotFoundError
 from vidas.forms.form import Field, Form
 from vidas.forms.identity import Corrections
 from vidas.forms.similarity import fold
 from vidas.store.database import load
 from vidas.store.forms import corrections
 from vidas.store.forms.records import Candidate, Change, Cluster, Counts, FieldRecord, FormDetail, FormRecord
-from vidas.store.forms.rows import clean
+from vidas.store.forms.rows import Row, clean
 from vidas.store.forms.saving import site_of
 from vidas.store.schema import forms as tables
 from vidas.store.schema.forms import changes, clusterings, fields, forms, members, pages, sightings, wordings
@@ -64,7 +64,7 @@ def form(connection: sa.Connection, id: int) -> Form:
     """As it was detected."""
     data = connection.scalar(sa.select(forms.c.data).filter_by(id=id)) if 0 < id < 2**31 else None
     if data is None:
-        raise VidasError(f"There is no form {id}. `vidas forms list` lists them.")
+        raise NotFoundError(f"There is no form {id}. `vidas forms list` lists them.")
     return load(data, Form)
 
 
@@ -150,14 +150,14 @@ def counts(connection: sa.Connection) -> Counts:
     )
 
 
-def _by_form(rows: Sequence[sa.Row[Any]]) -> dict[int, list[sa.Row[Any]]]:
+def _by_form(rows: Sequence[Row]) -> dict[int, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
         grouped[row.form_id].append(row)
     return grouped
 
 
-def _record(row: sa.Row[Any], typed: list[sa.Row[Any]], given: Corrections) -> FormRecord:
+def _record(row: Row, typed: list[Row], given: Corrections) -> FormRecord:
     found, corrected = load(row.data, Form), given.field_types
     return FormRecord(
         id=row.id,
@@ -180,7 +180,7 @@ def _record(row: sa.Row[Any], typed: list[sa.Row[Any]], given: Corrections) -> F
     )
 
 
-def _field(field: Field, row: sa.Row[Any], corrected: bool) -> FieldRecord:
+def _field(field: Field, row: Row, corrected: bool) -> FieldRecord:
     return FieldRecord(
         number=row.number,
         kind=field.kind,

@@ -7,11 +7,14 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
+
+import sqlalchemy as sa
 
 from vidas.safety import scrub
 
 T = TypeVar("T")
+Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -15,16 +15,13 @@ from vidas.forms.form import Control, Form
 from vidas.forms.identity import differences, essence, kinship, target
 from vidas.forms.similarity import Wording
 from vidas.store.database import dump, insert, keep_newest, load, now
-from vidas.store.forms import corrections
+from vidas.store.forms import corrections, retention
 from vidas.store.forms.clusters import Index
 from vidas.store.forms.records import Outcome, Saved
-from vidas.store.forms.rows import clean, digest
-from vidas.store.schema import forms as tables
+from vidas.store.forms.rows import Row, clean, digest
 from vidas.store.schema.forms import changes, fields, forms, pages, sightings
 
 _CHANGES_KEPT = 20
-#: For each site, beside those that the user has corrected.
-_GONE_KEPT = 50
 _MAX_SITE = 300
 #: A changed form is compared with this many of those that its page has lost, in their order.
 _MAX_SUSPECTS = 20
@@ -75,7 +72,8 @@ def _storable(form: Form) -> Form:
 
 
 def known(connection: sa.Connection, page: Page) -> int | None:
-    return connection.scalar(sa.select(pages.c.id).filter_by(digest=page.key))
+    id: int | None = connection.scalar(sa.select(pages.c.id).filter_by(digest=page.key))
+    return id
 
 
 class Visit:
@@ -116,9 +114,17 @@ class Visit:
             execute(sightings.insert(), seen)
         else:
             execute(pages.delete().filter_by(id=page_id))
-        return saved + [Saved(id, Outcome.GONE) for id in sorted(had.keys() - {s.id for s in saved}) if self._miss(id)]
+        present = {each.id for each in saved}
+        gone = [Saved(id, Outcome.GONE) for id in sorted(had.keys() - present) if self._miss(id)]
+        for id in present - had.keys():
+            retention.trim_pages(self._connection, id)
+        if gone:
+            retention.trim_gone(self._connection, self._site)
+        if any(each.outcome is Outcome.NEW for each in saved):
+            retention.trim_unseen(self._connection, self._site)
+        return saved + gone
 
-    def _see(self, row: sa.Row[Any], form: Form, sighting: sa.Row[Any] | None) -> Outcome:
+    def _see(self, row: Row, form: Form, sighting: Row | None) -> Outcome:
         self._update(row.id, last_seen=self._now, gone_at=None)
         if row.gone_at:
             self._note(row.id, ["it is back"])
@@ -135,7 +141,7 @@ class Visit:
         self._insert_fields(id, form, wordings)
         return id
 
-    def _change(self, id: int, key: str, form: Form, earlier: sa.Row[Any]) -> None:
+    def _change(self, id: int, key: str, form: Form, earlier: Row) -> None:
         wordings = self._wordings(form)
         self._update(id, **self._row(key, form, wordings))
         self._connection.execute(fields.delete().filter_by(form_id=id))
@@ -148,10 +154,6 @@ class Visit:
             return False
         self._update(id, gone_at=self._now)
         self._note(id, ["it is gone"])
-        uncorrected = ~sa.exists().where(tables.corrections.c.form_id == forms.c.id)
-        gone = sa.select(forms.c.id).where(forms.c.site == self._site, forms.c.gone_at.is_not(None), uncorrected)
-        oldest = gone.order_by(forms.c.gone_at.desc(), forms.c.id.desc()).offset(_GONE_KEPT).correlate(None)
-        self._connection.execute(forms.delete().where(forms.c.id.in_(self._connection.scalars(oldest).all())))
         return True
 
     def _wordings(self, form: Form) -> list[int]:
@@ -180,7 +182,7 @@ class Visit:
         keep_newest(self._connection, changes, _CHANGES_KEPT, changes.c.form_id == id)
 
 
-def _take_forerunner(key: str, form: Form, lost: dict[int, sa.Row[Any]]) -> sa.Row[Any] | None:
+def _take_forerunner(key: str, form: Form, lost: dict[int, Row]) -> Row | None:
     """Of the forms that the page had and has no more, the one that has become `form`."""
     suspects = list(lost.values())[:_MAX_SUSPECTS]
     scores = {row.id: (row.digest == key) * 2 + kinship(load(row.data, Form), form) for row in suspects}
@@ -188,7 +190,7 @@ def _take_forerunner(key: str, form: Form, lost: dict[int, sa.Row[Any]]) -> sa.R
     return lost.pop(best) if best is not None and scores[best] >= 0.5 else None
 
 
-def _is_sent_elsewhere(form: Form, sighting: sa.Row[Any]) -> bool:
+def _is_sent_elsewhere(form: Form, sighting: Row) -> bool:
     """Than it was on this page, unless another page has shown that already."""
     return target(form) != sighting.target and target(form) != target(load(sighting.data, Form))
 

@@ -25,6 +25,7 @@ forms = table(
     Column("lessons", Integer, nullable=False, index=True),
     text("data"),
     Unique("site", "digest"),
+    Index("ix_vidas_forms_seen", "site", "last_seen"),
 )
 
 #: That a form is on a page, and how it was when that page was last seen.

@@ -37,6 +37,7 @@ def upgrade() -> None:
         *_required(data=text),
         sa.UniqueConstraint("site", "digest"),
     )
+    op.create_index("ix_vidas_forms_seen", "vidas_forms", ["site", "last_seen"])
     _create("sightings", _owner("form", "forms"), _owner("page", "form_pages"), *_required(digest=text, target=text))
     _create("form_changes", _owner("form", "forms"), *_required(created_at=time, url=text, data=text))
     _create("form_corrections", _owner("form", "forms"), *_required(data=text))
