@@ -1,19 +1,20 @@
 #!/usr/bin/env python3
 """What a year of hourly crawls leaves in vidas's folder, at each quarter.
 
-    retention.py [RUNS]
+    retention.py [--runs N] [--forms]
 
 Every run is a real crawl with new records and new arguments, under a clock that is moved on. The shop's day has twelve
-hours, so troubles come far more often than in life, and its markup never settles.
+hours, so troubles come far more often than in life, and its markup never settles. With --forms the crawls also
+collect a form that is on every page, and one whose label is new every hour.
 """
 
 from __future__ import annotations
 
+import argparse
 import asyncio
 import logging
 import random
 import sqlite3
-import sys
 import tempfile
 from collections import Counter
 from contextlib import closing
@@ -32,6 +33,10 @@ YEAR = timedelta(days=365)
 DAY = ("healthy",) * 3 + ("renamed",) * 3 + ("healthy", "blocked", "healthy", "no prices", "no prices", "healthy")
 WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel lantern meadow nimble opal pebble"
 BOOKS = 10
+FORMS = (
+    '<form action="/find"><label>Search <input name="q"></label></form>'
+    '<form action="/vote"><label>Your answer to quiz {hour} <input name="answer{hour}"></label></form>'
+)
 
 
 class Site:
@@ -49,7 +54,8 @@ class Site:
         suffix = f"-{spider.hour}" if spider.mood == "renamed" else ""
         name = " ".join(chance.sample(WORDS.split(), 3)).title()
         price = f'<p class="price{suffix}">${chance.randint(5, 99)}.{chance.randint(10, 99)}</p>'
-        body = f'<html><body><h1 class="name">{name}</h1>{price * (spider.mood != "no prices")}</body></html>'
+        forms = FORMS.format(hour=spider.hour) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
+        body = f'<html><body><h1 class="name">{name}</h1>{price * (spider.mood != "no prices")}{forms}</body></html>'
         return HtmlResponse(request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode())
 
 
@@ -74,13 +80,14 @@ def measure(folder: Path) -> dict[str, int]:
     return sizes | {"files": len(files)}
 
 
-async def live_a_year(folder: Path, runs: int, day=DAY) -> tuple[list[dict[str, int]], Counter[str]]:
+async def live_a_year(folder: Path, runs: int, day=DAY, *, forms=False) -> tuple[list[dict[str, int]], Counter[str]]:
     """The sizes at the end of each quarter, and how often each verdict was given."""
     runner = AsyncCrawlerRunner(
         {
             "ADDONS": {"vidas.Addon": 500},
             "VIDAS_DIR": str(folder),
             "VIDAS_QUARANTINE": True,
+            "VIDAS_COLLECT_FORMS": forms,
             "DOWNLOADER_MIDDLEWARES": {Site: 1000},
             "TWISTED_REACTOR_ENABLED": False,
             "DOWNLOAD_HANDLERS_BASE": {},
@@ -101,9 +108,13 @@ async def live_a_year(folder: Path, runs: int, day=DAY) -> tuple[list[dict[str, 
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=365 * 24)
+    parser.add_argument("--forms", action="store_true")
+    arguments = parser.parse_args()
     logging.disable()
     with tempfile.TemporaryDirectory() as scratch:
-        found, given = asyncio.run(live_a_year(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 365 * 24))
+        found, given = asyncio.run(live_a_year(Path(scratch), arguments.runs, forms=arguments.forms))
     for what in sorted(found[-1]):
         if found[-1][what]:
             print(f"{what:28}", *(f"{quarter[what]:12,}" for quarter in found))
