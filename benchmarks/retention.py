@@ -15,6 +15,7 @@ import asyncio
 import logging
 import random
 import sqlite3
+import string
 import tempfile
 from collections import Counter
 from contextlib import closing
@@ -35,7 +36,7 @@ WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel 
 BOOKS = 10
 FORMS = (
     '<form action="/find"><label>Search <input name="q"></label></form>'
-    '<form action="/vote"><label>Your answer to quiz {hour} <input name="answer{hour}"></label></form>'
+    '<form action="/vote"><label>What is {riddle}? <input name="answer"></label></form>'
 )
 
 
@@ -54,7 +55,8 @@ class Site:
         suffix = f"-{spider.hour}" if spider.mood == "renamed" else ""
         name = " ".join(chance.sample(WORDS.split(), 3)).title()
         price = f'<p class="price{suffix}">${chance.randint(5, 99)}.{chance.randint(10, 99)}</p>'
-        forms = FORMS.format(hour=spider.hour) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
+        riddle = "".join(random.Random(spider.hour).sample(string.ascii_lowercase, 20))
+        forms = FORMS.format(riddle=riddle) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
         body = f'<html><body><h1 class="name">{name}</h1>{price * (spider.mood != "no prices")}{forms}</body></html>'
         return HtmlResponse(request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode())
 

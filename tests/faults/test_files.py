@@ -101,6 +101,18 @@ class TestALockedFile:
         assert (result.items, project.incidents()) == (RIGHT, [])
         assert_recovers(project)
 
+    def test_loses_no_item_on_its_way_into_quarantine(self, project, web, holder, on_request):
+        web.pages = shop.pages(shop.OLD.replace("{price}", ""))
+        on_request("/item/12", lambda: holder.execute("BEGIN EXCLUSIVE"))
+
+        result = Job(project, Impatient(), VIDAS_QUARANTINE=True, CONCURRENT_REQUESTS=1).result()
+
+        holder.rollback()
+        assert_reported(result, "Another process")
+        kept = [json.loads(line) for line in project.vidas("quarantine", "export").stdout.splitlines()]
+        assert (bool(kept), bool(result.items)) == (True, True)
+        assert sorted(item["name"] for item in kept + result.items) == sorted(item["name"] for item in RIGHT)
+
     def test_for_a_while(self, project, holder, on_request):
         on_request("/", lambda: holder.execute("BEGIN EXCLUSIVE"))
         on_request("/item/12", holder.rollback)

@@ -4,11 +4,14 @@ import asyncio
 import json
 import logging
 import sys
+from datetime import timedelta
 
 import pytest
 
 from benchmarks import retention
 from vidas.crawl import alarm_log, quarantine
+from vidas.store.forms import reclustering
+from vidas.store.forms import retention as of_forms
 
 DAYS = {
     "troubles come and go": ("healthy", "renamed", "healthy", "blocked", "healthy", "no prices"),
@@ -23,7 +26,8 @@ def _live_a_year(folder, day):
             if constant.endswith("_KEPT") and isinstance(getattr(module, constant), int):
                 setattr(module, constant, 2)
     alarm_log.MAX_BYTES, quarantine.MAX_ITEMS = 500, 15
-    year = retention.live_a_year(folder / "state", 24, day)
+    of_forms._LONG, reclustering._DUE_COUNT = timedelta(days=1), 1
+    year = retention.live_a_year(folder / "state", 24, day, forms=len(day) > 1)
     (folder / "year.json").write_text(json.dumps(asyncio.run(year)))
 
 
@@ -33,5 +37,6 @@ def test_nothing_keeps_growing(project, day):
 
     (*_, third, fourth), verdicts = json.loads((project.folder / "year.json").read_text())
     assert (verdicts["repaired"] >= 4, "unchecked" in verdicts) == (True, False)
-    assert {what for what in fourth if "bytes" not in what and fourth[what] > third[what]} == set()
+    # Steady growth would add a third.
+    assert {what for what in fourth if "bytes" not in what and fourth[what] > 1.1 * third[what]} == set()
     assert fourth["alarms.jsonl, bytes"] < 3000

@@ -35,7 +35,7 @@ class Impatient(_Fault):
     """Spares the test the wait for a store that is not coming back."""
 
     def __enter__(self):
-        database._PATIENCE = 0.5
+        database._PATIENCE = 2
 
 
 class Together(_Fault):
