@@ -34,8 +34,7 @@ class ModelCache:
 
     def get(self, *key: str, profile: Profile) -> Model:
         """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
-        readable = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(key)).strip("-.")[:80]
-        path = self._folder / f"{readable}-{_digest(repr(key).encode())[:8]}.joblib"
+        path = self._path(key)
         stored = dump(profile)  # The file is to hold no more than the store does, which has no credentials.
         maker = _digest((self._method + _software()).encode())[:32]
         inputs = maker + _digest(stored.encode())[:32]
@@ -43,6 +42,17 @@ class ModelCache:
         if saved and saved_inputs == inputs:
             return saved
         return self._save(path, inputs, train(load(stored, Profile), self._method, saved))
+
+    def discard(self, *key: str) -> None:
+        path = self._path(key)
+        with suppress(OSError):
+            path.unlink()
+        with self._database.writing() as connection:
+            connection.execute(models.delete().filter_by(name=path.name))
+
+    def _path(self, key: tuple[str, ...]) -> Path:
+        readable = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(key)).strip("-.")[:80]
+        return self._folder / f"{readable}-{_digest(repr(key).encode())[:8]}.joblib"
 
     def _load(self, path: Path, maker: str) -> tuple[str, Model | None]:
         """The model in the file and the digest of its inputs, if this very software and method made it."""
