@@ -62,6 +62,7 @@ def start(project):
         def start(*words, **variables):
             command = [sys.executable, "-m", "vidas", *(words or ["console"]), "--port", "0"]
             environment = os.environ | {"VIDAS_DIR": str(project.state), "PYTHONPATH": os.pathsep.join(sys.path)}
+            environment["TMPDIR"] = str(project.folder)
             process = subprocess.Popen(command, env=environment | variables, stdout=subprocess.PIPE, text=True)
             stack.enter_context(process)
             stack.callback(process.terminate)

@@ -67,8 +67,8 @@ def test_the_next_crawl_respects_a_rejected_repair(redesigned, start, page):
 
 
 def test_a_correction_is_previewed_and_then_used(project, web, start, page):
-    for design in (shop.OLD, ambiguous):
-        web.pages = shop.pages(design, numbers=range(8))
+    for design in (lambda _: shop.OLD, ambiguous):
+        web.pages = shop.pages(lambda n, design=design: f'<hr style="height: 3000px">{design(n)}', numbers=range(8))
         project.crawl(Shop)
     page.goto(f"{start()}/incidents/1")
     answer = page.get_by_role("textbox", name="The value or the selector")
@@ -80,6 +80,7 @@ def test_a_correction_is_previewed_and_then_used(project, web, start, page):
     answer.press("Enter")
 
     expect(marked(page, "New")).to_have_text(re.compile(r"EUR 10\d"))
+    expect(marked(page, "New")).to_be_in_viewport()
     assert project.ask("repairs") == []
     page.get_by_role("button", name="Use this from the next run").click()
     expect(page.get_by_role("status")).to_contain_text("The next run uses")
@@ -153,9 +154,10 @@ def test_a_stored_page_runs_nothing_and_fetches_nothing(project, web, start, pag
         project.crawl(Shop, {"METAREFRESH_ENABLED": False})
     web.requests.clear()
     page.goto(f"{start()}/incidents/1")
+    expect(marked(page, "New")).to_have_count(1)
     frames = page.main_frame.child_frames
     alone = page.context.new_page()
-    alone.goto(frames[1].url)
+    alone.goto(page.get_by_role("link", name="Enlarge the new page").evaluate("link => link.href"))
 
     for frame in (*frames, alone.main_frame):
         expect(frame.locator("[data-vidas=right]")).to_have_count(1)

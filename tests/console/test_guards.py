@@ -12,7 +12,7 @@ from tests.support.web import Reply
 from vidas.operate.inert import inert
 from vidas.repair.page import Page
 
-TOKEN = "open-sesame-open-sesame"
+TOKEN = "open=sesame, open sesame"
 SAMPLES = {"number": 1, "incident": 1, "repair": 1, "form": 1, "change": 1, "side": "new", "name": "shop"}
 
 

@@ -77,6 +77,16 @@ def test_a_field_that_has_dropped_comes_first(database, client):
     assert texts(read(client, "/spiders/shop"), "#fills figcaption") == ["z 100% → 0%", "a 99%"]
 
 
+def test_a_run_in_progress_is_not_drawn_as_a_failure(database, client):
+    spider = add_spider(database, "shop", hours_ago=1)
+    with database.writing() as connection:
+        times = {"started_at": now(), "seen_at": now() + timedelta(hours=1)}
+        insert(connection, runs, spider_id=spider, verdict="unfinished", reason="", items=0, **times)
+
+    assert read(client, "/").css(".trend rect::attr(class)").getall() == ["good"]
+    assert texts(read(client, "/spiders/shop?tab=runs"), "td .badge") == ["Running", "Healthy"]
+
+
 def test_namesakes_in_two_projects_are_kept_apart(database, client):
     with_items = [add_spider(database, "shop", project=project) for project in ("one", "two")]
     with database.writing() as connection:

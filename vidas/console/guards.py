@@ -62,7 +62,8 @@ def guards(access: Access) -> Blueprint:
             refuse_other_sites()
         if access.token is None or request.endpoint in ("static", "guards.sign_in") or session.get("signed_in"):
             return None
-        if request.authorization and access.opens_with(request.authorization.token or ""):
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and access.opens_with(token):
             return None
         if is_for_programs() or request.method != "GET":
             raise Unauthorized(

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from vidas.console.charts import Bar
 from vidas.crawl.report import CAUSES, CLOSINGS, span
 from vidas.operate.dossier import Change
+from vidas.store.history import RunRecord
 from vidas.store.records import AlarmRecord, IncidentRecord, StatusRecord
 from vidas.store.repairs import IN_FORCE
 from vidas.watch.incidents import Cause
@@ -25,9 +26,9 @@ FILTERS: dict[str, Callable[..., Any]] = {"span": span}
 
 _TONES = {
     "bad": ("unchecked", "broken", "unfinished", "overdue", "not mended", "rejected"),
-    "warn": ("repaired", "mended", "applied", "suggested", "emptied", "unsure", "changed"),
+    "warn": ("repaired", "mended", "applied", "suggested", "emptied"),
     "info": ("learning", "running", "provisional", "released"),
-    "good": ("healthy", "accepted", "recovered", "current", "yours"),
+    "good": ("healthy", "accepted", "recovered", "current"),
 }
 _UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 _WHAT_TO_DO = {
@@ -127,6 +128,11 @@ def trouble(status: StatusRecord) -> str:
     if status.running and status.state != "running":
         notes.append("It is running now")
     return ". ".join(notes)
+
+
+@_filter
+def outcome(run: RunRecord) -> str:
+    return "running" if run.running else run.verdict
 
 
 @_filter

@@ -52,7 +52,7 @@ class Archive:
     def trends(self, statuses: Iterable[StatusRecord], length: int) -> list[list[tuple[int, Verdict]]]:
         """For each of these spiders, the items and the verdict of its last runs, oldest first."""
         with self._database.reading() as connection:
-            return [history.trend_of(connection, status.project, status.spider, length) for status in statuses]
+            return history.trends(connection, [(status.project, status.spider) for status in statuses], length)
 
     def worst_incidents(self, statuses: Iterable[StatusRecord]) -> list[IncidentRecord | None]:
         """For each of these spiders, the open incident to look at first."""

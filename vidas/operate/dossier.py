@@ -70,7 +70,13 @@ def changes_in(incident: IncidentRecord, queries: Sequence[tuple[str, KnownQuery
                 repairs=tuple(repairs.get(home, ())),
             )
         )
-    return sorted(changes, key=lambda change: (all(alarm.mended for alarm in change.alarms), change.kind != "field"))
+    return sorted(changes, key=_urgency)
+
+
+def _urgency(change: Change) -> tuple[bool, ...]:
+    """A wall comes first, as it explains the rest."""
+    is_shut_out = any(alarm.symptom in ACCESS for alarm in change.alarms)
+    return not is_shut_out, all(alarm.mended for alarm in change.alarms), change.kind != "field"
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,7 @@ _PLAIN = """
 :where(body) { margin: 16px } :where(a) { color: #2456c7 } :where(img) { max-width: 100% }
 """
 _MARKS = """
+html { scroll-behavior: auto !important }
 [data-vidas] { visibility: visible !important; opacity: 1 !important }
 [data-vidas=right], [data-vidas=wrong] { outline-offset: 1px !important; border-radius: 2px; scroll-margin: 140px }
 [data-vidas=right] { outline: 2px solid #12854a !important; background: #12854a24 !important }

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from vidas.store.database import load
+from vidas.store.database import load, now
+from vidas.store.runs import SILENCE
 from vidas.store.schema.watching import baselines, quarantine, runs, sites, spiders
 from vidas.watch.run import Verdict
-
-_RUN = (runs.c.id, runs.c.started_at, runs.c.ended_at, runs.c.verdict, runs.c.reason, runs.c["items"], runs.c.fills)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,6 +21,8 @@ class RunRecord:
     id: int
     started_at: datetime
     ended_at: datetime | None
+    running: bool
+    #: Unfinished while it is running.
     verdict: Verdict
     reason: str
     items: int
@@ -36,26 +38,33 @@ def spiders_named(connection: sa.Connection, name: str) -> dict[str, int]:
 
 def runs_of(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[RunRecord]:
     """Newest first."""
-    query = sa.select(*_RUN).filter_by(spider_id=spider).order_by(runs.c.id.desc()).limit(limit).offset(offset)
+    query = sa.select(runs, _is_running().label("running")).where(runs.c.spider_id == spider).order_by(runs.c.id.desc())
     return [
         RunRecord(
-            id=number,
-            started_at=started_at.replace(tzinfo=UTC),
-            ended_at=ended_at and ended_at.replace(tzinfo=UTC),
-            verdict=Verdict(verdict),
-            reason=reason,
-            items=items,
-            fills=load(fills, dict[str, float]) if fills else {},
+            id=row.id,
+            started_at=row.started_at.replace(tzinfo=UTC),
+            ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
+            running=bool(row.running),
+            verdict=Verdict(row.verdict),
+            reason=row.reason,
+            items=row._mapping["items"],
+            fills=load(row.fills, dict[str, float]) if row.fills else {},
         )
-        for number, started_at, ended_at, verdict, reason, items, fills in connection.execute(query)
+        for row in connection.execute(query.limit(limit).offset(offset))
     ]
 
 
-def trend_of(connection: sa.Connection, project: str, spider: str, limit: int) -> list[tuple[int, Verdict]]:
-    """The items and the verdict of its last runs, oldest first."""
-    its_id = sa.select(spiders.c.id).filter_by(project=project, name=spider).scalar_subquery()
-    query = sa.select(runs.c["items"], runs.c.verdict).filter_by(spider_id=its_id).order_by(runs.c.id.desc())
-    return [(items, Verdict(verdict)) for items, verdict in connection.execute(query.limit(limit))][::-1]
+def trends(connection: sa.Connection, names: Iterable[tuple[str, str]], limit: int) -> list[list[tuple[int, Verdict]]]:
+    """For each project and spider, the items and the verdict of its last runs that are over, oldest first."""
+    its_id = sa.select(spiders.c.id).filter_by(project=sa.bindparam("project"), name=sa.bindparam("name"))
+    query = sa.select(runs.c["items"], runs.c.verdict).where(runs.c.spider_id == its_id.scalar_subquery())
+    query = query.where(~_is_running()).order_by(runs.c.id.desc()).limit(limit)
+    found = (connection.execute(query, {"project": project, "name": name}).all() for project, name in names)
+    return [[(items, Verdict(verdict)) for items, verdict in reversed(rows)] for rows in found]
+
+
+def _is_running() -> sa.ColumnElement[bool]:
+    return runs.c.ended_at.is_(None) & (runs.c.seen_at >= now() - SILENCE)
 
 
 def sites_with_baselines(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[int]:
