@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from vidas.store.database import load, now
-from vidas.store.runs import SILENCE
+from vidas.store.database import load
+from vidas.store.runs import living
 from vidas.store.schema.watching import baselines, quarantine, runs, sites, spiders
 from vidas.watch.run import Verdict
 
@@ -38,13 +38,14 @@ def spiders_named(connection: sa.Connection, name: str) -> dict[str, int]:
 
 def runs_of(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[RunRecord]:
     """Newest first."""
-    query = sa.select(runs, _is_running().label("running")).where(runs.c.spider_id == spider).order_by(runs.c.id.desc())
+    query = runs.select().filter_by(spider_id=spider).order_by(runs.c.id.desc())
+    alive = living(connection)
     return [
         RunRecord(
             id=row.id,
             started_at=row.started_at.replace(tzinfo=UTC),
             ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
-            running=bool(row.running),
+            running=row.id in alive,
             verdict=Verdict(row.verdict),
             reason=row.reason,
             items=row._mapping["items"],
@@ -58,13 +59,9 @@ def trends(connection: sa.Connection, names: Iterable[tuple[str, str]], limit: i
     """For each project and spider, the items and the verdict of its last runs that are over, oldest first."""
     its_id = sa.select(spiders.c.id).filter_by(project=sa.bindparam("project"), name=sa.bindparam("name"))
     query = sa.select(runs.c["items"], runs.c.verdict).where(runs.c.spider_id == its_id.scalar_subquery())
-    query = query.where(~_is_running()).order_by(runs.c.id.desc()).limit(limit)
+    query = query.where(runs.c.id.not_in(living(connection))).order_by(runs.c.id.desc()).limit(limit)
     found = (connection.execute(query, {"project": project, "name": name}).all() for project, name in names)
     return [[(items, Verdict(verdict)) for items, verdict in reversed(rows)] for rows in found]
-
-
-def _is_running() -> sa.ColumnElement[bool]:
-    return runs.c.ended_at.is_(None) & (runs.c.seen_at >= now() - SILENCE)
 
 
 def sites_with_baselines(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[int]:
