@@ -42,7 +42,8 @@ def try_out(vidas, folder, store):
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as console:
         try:
             wait_for_port(port, console)
-            assert "books" in (overview := get("/"))
+            overview = get("/")
+            assert "books" in overview
             links = set(re.findall(r'(?:href|src)="(/[^"]*)"', overview))
             assert any(link.partition("?")[0].endswith(".css") for link in links), links
             assert all(get(link.replace("&amp;", "&")) for link in links)
