@@ -69,6 +69,12 @@ def test_a_file_that_is_no_list_is_not_fetched_from(web):
     assert web.requests == []
 
 
+def test_a_spreadsheet_with_markup_in_a_cell_is_still_a_list(web):
+    web.pages["/"] = LOGIN
+    Path("sites.csv").write_text(f"name;url\n<b>Shop</b>;{web.url}/\n")
+    assert vidas("add", "sites.csv").stdout == f"{web.url}/: form 1 is new\n"
+
+
 def test_a_form_outlasts_a_failing_server_but_not_its_page(web):
     outcomes = []
     for reply in LOGIN, Reply(status=503), Reply(status=404):

@@ -80,8 +80,8 @@ def pair(old: Sequence[Field], new: Sequence[Field]) -> dict[int, int]:
 
 def kinship(old: Form, new: Form) -> float:
     """How surely `new` is what `old` has become on the same page. From 0.5 up, it is taken to be."""
-    sizes = len(old.fields) + len(new.fields)
-    shared = 2 * len(pair(old.fields, new.fields)) / sizes if sizes else 0
+    fewer, more = sorted((len(old.fields), len(new.fields)))
+    shared = 2 * len(pair(old.fields, new.fields)) / (fewer + more) if fewer > more / 10 else 0
     named = bool(old.id and old.id == new.id) or bool(old.name and old.name == new.name)
     return shared + 0.5 * named + 0.3 * (bool(old.action) and target(old) == target(new))
 

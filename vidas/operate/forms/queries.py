@@ -31,8 +31,10 @@ def read_text(path: Path) -> str:
 
 
 def is_page(path: Path) -> bool:
-    """As opposed to a list, of addresses or of fields."""
-    return path.suffix.lower() in _PAGE_SUFFIXES or is_html(read_text(path))
+    """As opposed to a list, of addresses or of fields, which may have a tag in it too."""
+    if path.suffix.lower() in _PAGE_SUFFIXES:
+        return True
+    return (text := read_text(path)).lstrip().startswith("<") and is_html(text)
 
 
 def pages_in(folder: Path) -> list[Path]:

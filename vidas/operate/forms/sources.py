@@ -53,7 +53,7 @@ def to_search_by(word: str, find_at: Callable[[str], list[Form]]) -> list[Form]:
     """The forms at an address, in a file or in a piece of HTML, or the one that is written in the file or the word."""
     if os.path.exists(word) and not os.path.isdir(word):
         text = read_text(path := Path(word))
-        if is_html(text) or path.suffix.lower().endswith(("htm", "html")):
+        if is_page(path) if path.is_file() else is_html(text):
             return find_in(text, path.resolve().as_uri(), word)
         if text.lstrip().startswith(("{", "[")):
             raise VidasError(f"{word} is neither HTML nor a written form. Put one field's label on each line.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -90,7 +91,8 @@ class Visit:
         had = {row.id: row for row in execute(before.where(sightings.c.page_id == page_id).order_by(sightings.c.id))}
         same = sa.select(forms.c.digest, forms.c.id, forms.c.gone_at).filter_by(site=self._site)
         stored = {row.digest: row for row in execute(same.where(forms.c.digest.in_(list(page.forms))))}
-        lost = {id: had[id] for id in had if id not in {row.id for row in stored.values()}}
+        staying = {row.id for row in stored.values()}
+        lost = {id: (row, load(row.data, Form)) for id, row in had.items() if id not in staying}
 
         saved, seen = [], []
         for key, form in page.forms.items():
@@ -182,12 +184,12 @@ class Visit:
         keep_newest(self._connection, changes, _CHANGES_KEPT, changes.c.form_id == id)
 
 
-def _take_forerunner(key: str, form: Form, lost: dict[int, Row]) -> Row | None:
+def _take_forerunner(key: str, form: Form, lost: dict[int, tuple[Row, Form]]) -> Row | None:
     """Of the forms that the page had and has no more, the one that has become `form`."""
-    suspects = list(lost.values())[:_MAX_SUSPECTS]
-    scores = {row.id: (row.digest == key) * 2 + kinship(load(row.data, Form), form) for row in suspects}
+    suspects = islice(lost.values(), _MAX_SUSPECTS)
+    scores = {row.id: (row.digest == key) * 2 + kinship(old, form) for row, old in suspects}
     best = max(scores, key=scores.__getitem__, default=None)
-    return lost.pop(best) if best is not None and scores[best] >= 0.5 else None
+    return lost.pop(best)[0] if best is not None and scores[best] >= 0.5 else None
 
 
 def _is_sent_elsewhere(form: Form, sighting: Row) -> bool:
