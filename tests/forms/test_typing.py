@@ -148,6 +148,15 @@ def test_a_corrected_field_stays_what_it_was_in_other_kinds_of_form():
     assert index.classify(NEWSLETTER).field_types[0] == index.classify(CONTACT).field_types[1] == "email"
 
 
+def test_many_exceptions_do_not_undo_the_rule():
+    index = FormIndex()
+    for word in ("Parcel", "Zorblat", "Quux", "Ticket", "Plate", "Flight", "Stock", "Word", "Domain", "Serial"):
+        index.add(form(word, button=f"Find {word}", action=f"/{word}", method="get"), "other", {0: "other"})
+    answer = index.classify(SEARCH)
+    assert (answer.form_type, answer.field_types[0]) == ("search", "search query")
+    assert answer.confidence > 0.75
+
+
 def test_a_corrected_form_changes_what_its_fields_are_taken_for():
     index, found = FormIndex(), form("Zorblat")
     index.add(found, "search")

@@ -9,6 +9,7 @@ from vidas.forms.form import Form
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.features import field_vector, form_vector
 from vidas.forms.inference.form_hints import Reading, read
+from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.inference.neighbours import Case, Neighbours
 from vidas.forms.inference.typed import Typed
 
@@ -23,8 +24,8 @@ class Learned:
         examples = [_examples(one) for one in typed]
         forms = [example for of_form, _ in examples for example in of_form]
         fields = [example for _, of_fields in examples for example in of_fields]
-        self._forms = Neighbours(forms) if forms else None
-        self._fields = Neighbours(fields) if fields else None
+        self._forms = Neighbours(forms, knowledge().signs) if forms else None
+        self._fields = Neighbours(fields, {*knowledge().types.values()}) if fields else None
 
     def chances(self, form: Form) -> tuple[Chances, list[Chances]]:
         """Of the form's types, and of each part's."""

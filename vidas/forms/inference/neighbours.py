@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -49,19 +49,23 @@ class Neighbours:
     One example moves the cases that are much like it. It takes several to move those that are only somewhat like them.
     """
 
-    def __init__(self, examples: Sequence[tuple[Case, str]]) -> None:
-        """There must be at least one."""
+    def __init__(self, examples: Sequence[tuple[Case, str]], built_in: Container[str]) -> None:
+        """There must be at least one example. `built_in` holds the names that can be guessed."""
         self._examples = examples
         self._types = {name for _, name in examples}
+        self._new_names = np.array([name not in built_in for _, name in examples])
+        # People mostly type what was guessed wrong. If those exceptions reached far, they would undo the rule.
+        agree = [case.guessed.get(name) == max(case.guessed.values(), default=1) for case, name in examples]
+        self._general = self._new_names | agree
         self._settings = np.array([case.setting for case, _ in examples])
         self._rows = _matrix([case for case, _ in examples])
 
     def correct(self, case: Case) -> Chances:
         likeness = self._rows @ np.bincount(case.columns, case.values, _COLUMNS).astype(np.float32)
         nearest = np.argpartition(likeness, max(len(likeness) - _NEAREST, 0))[-_NEAREST:]
-        rows, settings = _dense(self._rows[nearest]), self._settings[nearest]
-        among = _kernel(rows @ rows.T, settings @ settings.T)
-        towards = _kernel(likeness[nearest], settings @ case.setting)
+        rows, settings, general = _dense(self._rows[nearest]), self._settings[nearest], self._general[nearest]
+        among = _kernel(rows @ rows.T, settings @ settings.T, np.outer(general, general))
+        towards = _kernel(likeness[nearest], settings @ case.setting, general)
         weights = np.linalg.solve(among + _NOISE * np.eye(len(nearest)), towards)
 
         scores = defaultdict(float, case.guessed)
@@ -70,10 +74,10 @@ class Neighbours:
             scores[truth] += weight
             for name, chance in example.guessed.items():
                 scores[name] -= weight * chance
-        # Where many examples explain a case, a built-in name that none of them uses gives way to theirs.
+        # Where many examples with new names explain a case, a built-in name that no example uses gives way.
         unexplained = max(0.0, 1 - float(weights @ towards))
         for name in scores.keys() - self._types:
-            scores[name] *= unexplained ** (3 * len(nearest) / _NEAREST)
+            scores[name] *= unexplained ** (4 * int(self._new_names[nearest].sum()) / _NEAREST)
         total = max(1.0, sum(score for score in scores.values() if score > 0))
         return {name: score / total for name, score in scores.items() if score > 0}
 
@@ -94,5 +98,7 @@ def _dense(rows: csr_array) -> NDArray[np.float32]:
     return np.asarray(narrow.toarray())
 
 
-def _kernel(likeness: NDArray[np.float32], same_setting: NDArray[np.float64]) -> NDArray[np.float64]:
-    return _BROAD * likeness + (1 - _BROAD) * same_setting * likeness**3
+def _kernel(
+    likeness: NDArray[np.float32], same_setting: NDArray[np.float64], general: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    return _BROAD * general * likeness + (1 - _BROAD) * same_setting * likeness**3
