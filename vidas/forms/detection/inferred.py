@@ -26,6 +26,8 @@ _NO_LABEL, _PROMPT = 7.0, 3.25
 _STEP, _PASSED, _SHARED, _OUTSIDE = 0.3, 1.0, 2.0, 5.0
 #: The most that the way a text is written can take off.
 _BEST_STYLE = -4.0
+#: A text that costs no more than this is plainly the label.
+_PLAIN = 0.6
 _MAX_PHRASES = 4
 _MAX_COLUMNS = 20
 _MAX_NAME = 60
@@ -80,6 +82,8 @@ def _choices(outline: Outline, field: Part, number: int, spoken_for: set[Element
         for distance, phrase in _near(reader, outline[field.element], fallback.cost - cost):
             total = cost + distance + _style(phrase, field, own, forwards=forwards)
             choices.append(_Choice(total, phrase.text, (number + forwards, phrase.text)))
+            if total <= _PLAIN and distance < _SHARED:  # No other field can claim it, so the search is over.
+                return choices
     if (heading := _column_heading(outline, outline[field.element])) is not None:
         choices.append(heading)
     return [choice for choice in choices if choice.cost <= fallback.cost]
