@@ -1,6 +1,8 @@
 """Accepting, pasting and correcting repairs, and repairing with no crawl."""
 
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -121,3 +123,14 @@ def test_a_selector_is_mended_from_saved_pages(project):
     assert (answer["selector"], answer["values"]) == ({"css": "h2.product-name::text"}, [[item["name"]]])
     assert "h2.product-name" in project.vidas(*words, "new").stdout
     assert [project.vidas(*words, name).exit_code for name in ("old", "gone", "missing")] == [0, 3, 2]
+
+
+def test_an_incident_keeps_a_page_that_the_baseline_has_too(project, web):
+    web.pages = shop.pages(numbers=range(60))
+    project.crawl(Shop)
+    web.pages = shop.pages(shop.NEW, numbers=range(59, -1, -1))  # The baseline's pages now come last.
+
+    project.crawl(Shop)
+
+    with closing(sqlite3.connect(project.state / "vidas.sqlite3")) as store:
+        assert store.execute("SELECT url FROM vidas_pages INTERSECT SELECT url FROM vidas_samples").fetchall()

@@ -27,7 +27,7 @@ _VERDICTS = {
 CAUSES = {
     Cause.REDESIGN: "the site's markup has changed",
     Cause.FIELD_SWAP: "fields have changed places",
-    Cause.FIELD_GONE: "the site no longer shows a field",
+    Cause.FIELD_GONE: "a field is no longer found on the site",
     Cause.PAGINATION: "the spider no longer reaches all the records",
     Cause.BLOCKED: "the site is shutting the spider out",
     Cause.UNREACHABLE: "the site or its pages cannot be reached",

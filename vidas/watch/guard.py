@@ -49,8 +49,9 @@ class Guard:
         #: The repairs made in this run, and the pages that each was made from.
         self.made: dict[Repair, int] = {}
         self.reviews = 0
-        #: The last pages that were reviewed, each as its HTML and address.
-        self.reviewed: tuple[tuple[str, str], ...] = ()
+        self._reviewed: tuple[tuple[str, str], ...] = ()
+        self._twin: tuple[str, str] | None = None
+        self._sampled = {samples[digest].url for known in queries for digest in known.samples if digest in samples}
         self._samples = samples
         self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
         self._accepted = accepted
@@ -70,6 +71,15 @@ class Guard:
             for examiner in self.examiners.values():
                 examiner.count(visit)
             self._keep_if_odd(visit)
+            if not self._twin and (visit.odd or visit.plan) and visit.page.url in self._sampled:
+                self._twin = visit.page.html, visit.page.url
+
+    @property
+    def reviewed(self) -> tuple[tuple[str, str], ...]:
+        """The HTML and address of the last pages reviewed, and of one that the baseline has too, for comparison."""
+        if self._twin and self._reviewed and self._twin not in self._reviewed:
+            return (self._twin, *self._reviewed[1 - BATCH :])
+        return self._reviewed
 
     def reexamine(self, visit: Visit) -> None:
         """Examine a held page again after a review, which may have been of other pages."""
@@ -153,7 +163,7 @@ class Guard:
 
     def adopt(self, review: Review, result: Result) -> None:
         self.reviews += 1
-        self.reviewed = (*self.reviewed, *review.pages)[-BATCH:]
+        self._reviewed = (*self._reviewed, *review.pages)[-BATCH:]
         for ticket in self._under_review:
             ticket.is_reviewed = True
         for repair in result.repairs:

@@ -89,7 +89,8 @@ def _label(judge: Judge, label: Label) -> Iterator[Evidence]:
     is_firm = is_steady or (target.has_firm_label and label.is_bound)
     if new == old:
         weight = _STEADY_LABEL if is_steady else _BOUND_LABEL if is_firm else _LOOSE_LABEL
-        yield Evidence(Sign.LABEL, weight, f"they are still labelled {new!r}", is_firm and not target.usual.is_link)
+        note = f"they are still labelled {new!r}" if label.is_bound else f"they still come after {new!r}"
+        yield Evidence(Sign.LABEL, weight, note, is_firm and not target.usual.is_link)
     elif not is_firm:
         return
     elif SequenceMatcher(None, new, old).ratio() >= 0.7:
