@@ -85,6 +85,8 @@ def test_common_forms_are_typed_with_nothing_stored(found, form_type, field_type
         ('<input name="a" placeholder="E-mail address">', "email"),
         ('<input name="a" placeholder="Leave this field blank">', "honeypot"),
         ('<input name="a" placeholder="Telephnoe">', "phone"),
+        ('<input name="a" placeholder="Arrival city">', "city"),
+        ('<input name="a" placeholder="Arrival station">', "other"),
         (select("a", "Albania", "Algeria", "Andorra"), "country"),
         (select("a", *range(1950, 2010)), "year"),
         (select("a", *range(1, 32)), "day"),
