@@ -19,8 +19,8 @@ from tests.support.servers import PostgreSQL, free_port, new_database, wait_for_
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not re.match("VIDAS_|SCRAPY_|PYTHONPATH", name)}
 
 
-def run(*command, folder):
-    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True)
+def run(*command, folder, **variables):
+    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT | variables, stdout=subprocess.PIPE, text=True)
     assert done.returncode == 0, f"{command} exits with {done.returncode}:\n{done.stdout}"
     return done.stdout
 
@@ -31,6 +31,8 @@ def uv(*words, folder):
 
 def try_out(vidas, folder, store):
     assert "Verdict: repaired" in run(vidas, "demo", "--keep", "demo", folder=folder)
+    (folder / "page.html").write_text('<form><label>Email <input name="email"></label><input type="password"></form>')
+    run(vidas, "forms", "add", "page.html", folder=folder, VIDAS_DIR="demo")
     run(vidas, "copy", "--from", "demo/vidas.sqlite3", store, folder=folder)
     port, environment = free_port(), ENVIRONMENT | {"VIDAS_STORE": store}
 
@@ -48,6 +50,7 @@ def try_out(vidas, folder, store):
             assert any(link.partition("?")[0].endswith(".css") for link in links), links
             assert all(get(link.replace("&amp;", "&")) for link in links)
             assert "Redesign on" in get("/incidents/1")
+            assert "Email" in get("/forms/1")
             assert "vidas_" in get("/metrics")
         finally:
             console.terminate()
