@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 import pytest
 
-import vidas
+import vidas.forms
 from vidas.cli import main
+from vidas.crawl.forms import _OUTCOMES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -16,7 +17,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def listed(prefix):
     text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    return set(re.findall(rf"^\| `({re.escape(prefix)}[\w /]+)", text, re.MULTILINE))
+    return set(re.findall(rf"^\| `({re.escape(prefix)}[\w /.-]+)", text, re.MULTILINE))
 
 
 def quoted(pattern):
@@ -33,9 +34,10 @@ def commands(group, prefix):
 
 def test_the_reference_is_in_step_with_the_code():
     assert listed("VIDAS_") == quoted(r"VIDAS_\w+")
-    assert listed("vidas/") == quoted(r"vidas/\w+")
+    assert listed("vidas/") == quoted(r"vidas/\w+") | {f"vidas/forms/{name}" for name in ("pages", *_OUTCOMES)}
     assert listed("vidas ") == set(commands(main, "vidas"))
-    assert listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__}
+    forms = {f"vidas.forms.{name}" for name in vidas.forms.__all__}
+    assert listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__} | forms
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

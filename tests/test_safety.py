@@ -22,3 +22,8 @@ def test_credentials_are_taken_out_of_addresses(text, clean):
 @given(st.text(st.characters()))
 def test_any_text_becomes_one_printable_line(text):
     assert printable(text).isprintable()
+
+
+@pytest.mark.parametrize("name", ["csrf", "_xsrf", "csrftoken", "_wpnonce", "auth_key"])
+def test_what_guards_a_form_is_not_kept(name):
+    assert scrub(f"https://shop.test/?{name}=123&page=2") == f"https://shop.test/?{name}=-&page=2"

@@ -6,7 +6,8 @@ import re
 
 _USER_INFO = re.compile(r"(?<=://)[^\s/?#@<>\"'\\]{0,200}:[^\s/?#<>\"'\\]{0,500}@")
 _PARAMETER = re.compile(
-    r"([?&;](?:[\w-]{0,20}[_-])?(?:pass(?:word|wd)?|pwd|secret|token|api_?key|auth|signature|j?session_?id|phpsessid)=)"
+    r"([?&;](?:[\w-]{0,20}[_-])?(?:pass(?:word|wd)?|pwd|secret|(?:[cx]srf)?token|(?:api|auth)_?key|auth|signature"
+    r"|j?session_?id|phpsessid|[cx]srf|(?:wp)?nonce)=)"
     r"[^\s&#<>\"'\\]+",
     re.IGNORECASE,
 )
