@@ -208,6 +208,8 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
     worth, found, below = max(((_worth(target, f, b, len(scene.scopes)), f, b) for f, b in trials), key=itemgetter(0))
     if worth == -math.inf:
         return kept
+    if list(found.scopes) == rows:  # Only the queries under them needed a closer look.
+        return {target.query: Decision(Outcome.SOUND), **below}
     working = [leaf for leaf in target.leaves if _works(leaf, below)]
     note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
     score = fmean(below[leaf.query].score for leaf in working)
