@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -28,6 +29,9 @@ def pytest_runtest_makereport(item):
 def _on_its_own(tmp_path, monkeypatch):
     """No test finds this repository's Scrapy project, or the settings or store of whoever runs it."""
     monkeypatch.chdir(tmp_path)
+    # A command that finds a Scrapy project puts it on the path, and imports its settings.
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    sys.modules.pop("settings", None)
     for name in [name for name in os.environ if name.startswith(("VIDAS_", "SCRAPY_"))]:
         monkeypatch.delenv(name)
 

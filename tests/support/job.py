@@ -64,6 +64,8 @@ class Job:
 
 def _run(folder, url, within):
     os.chdir(folder)
+    sys.path.insert(0, str(folder))
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "settings"
     with open("output.txt", "w") as output:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
