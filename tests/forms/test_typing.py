@@ -190,6 +190,23 @@ def test_the_thesis_method_knows_only_what_it_is_given():
     assert (index.classify(LOGIN).form_type, index.classify(LOGIN).field_types) == (None, {})
 
 
+@pytest.mark.parametrize(
+    ("parameters", "label", "expected"),
+    [
+        ({}, "Book tilte", "title"),
+        ({"n": 6}, "Book tilte", None),
+        ({"threshold": 1}, "Book tilte", None),
+        ({"threshold": 1}, "Book title", "title"),
+        ({}, "Book titles", "title"),
+        ({"radius": 0.01}, "Book titles", "titles"),
+    ],
+)
+def test_the_thesis_method_heeds_its_parameters(parameters, label, expected):
+    index = FormIndex(method="wfit", **parameters)
+    index.add(form("Book title", "Book title", "Book titles"), field_types={0: "title", 1: "title", 2: "titles"})
+    assert index.classify(form(label)).field_types.get(0) == expected
+
+
 def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
     monkeypatch.setattr(typed, "MAX_FORMS", 4)
     many = [typed.Typed(Form(), "rare" if number == 0 else "common", {}) for number in range(50)]
@@ -204,6 +221,8 @@ def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
     ("call", "message"),
     [
         (lambda: FormIndex(method="bets"), "use best or wfit"),
+        (lambda: FormIndex(n=2.5), "whole number"),
+        (lambda: FormIndex(radius=float("nan")), "radius is nan"),
         (lambda: FormIndex().classify([LOGIN]), "not a list"),
         (lambda: FormIndex().add(LOGIN, " "), "cannot be a type"),
         (lambda: FormIndex().add(LOGIN, field_types={0: 5}), "cannot be a type"),

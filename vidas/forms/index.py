@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from vidas.errors import VidasError
+from vidas.forms.clustering import RADIUS
 from vidas.forms.form import Form
 from vidas.forms.inference import form_hints
 from vidas.forms.inference.answers import Chances, Classification, best_guesses
 from vidas.forms.inference.parts import parts, positions
 from vidas.forms.inference.typed import Typed, sample
 from vidas.forms.inference.wfit import Wfit
+from vidas.forms.similarity import THRESHOLD, N
 
 METHODS = ("best", "wfit")
 
@@ -21,7 +24,8 @@ _Model = Callable[[Form], tuple[Chances, list[Chances]]]
 class FormIndex:
     """Types forms and their fields, in memory, from built-in knowledge and the typed forms that it is given.
 
-    `method="wfit"` is the thesis's instead, which knows only what it is given. Types are any strings.
+    `method="wfit"` is the thesis's instead, which knows only what it is given. It alone uses `n`, the length of an
+    n-gram, `threshold`, the similarity from which fields match, and the clusters' `radius`. Types are any strings.
 
     >>> from vidas.forms import detect_forms
     >>> [form] = detect_forms('<form><input name="email"><input type="password"></form>', "https://example.com/")
@@ -30,10 +34,18 @@ class FormIndex:
     ('login', {0: 'email', 1: 'password'})
     """
 
-    def __init__(self, *, method: str = "best") -> None:
+    def __init__(
+        self, *, method: str = "best", n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
+    ) -> None:
         if method not in METHODS:
             raise VidasError(f"there is no method {method!r} of typing forms; use {' or '.join(METHODS)}")
+        if not isinstance(n, int) or not 2 <= n <= 6:
+            raise VidasError(f"n is {n!r}; use a whole number from 2 to 6")
+        for name, value in ("threshold", threshold), ("radius", radius):
+            if not isinstance(value, int | float) or not 0 < value <= 1:
+                raise VidasError(f"{name} is {value!r}; use a number above 0 and up to 1")
         self._method = method
+        self._wfit = partial(Wfit, n=n, threshold=threshold, radius=radius)
         self._typed: dict[Form, Typed] = {}
         self._model: _Model | None = None
 
@@ -69,7 +81,7 @@ class FormIndex:
     def _learn(self) -> _Model:
         typed = sample(list(self._typed.values()))
         if self._method == "wfit":
-            return Wfit(typed).chances
+            return self._wfit(typed).chances
         if not typed:
             return form_hints.chances
         from vidas.forms.inference.learned import Learned  # NumPy and SciPy are slow to load.

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vidas.forms.clustering import Clusters
+from vidas.forms.clustering import RADIUS, Clusters
 from vidas.forms.form import Form
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.parts import parts
@@ -16,14 +16,18 @@ from vidas.forms.similarity import THRESHOLD, N, Space, Wording
 #: A centroid and its similarity.
 _Match = tuple[Wording, float]
 _NO_MATCH = Wording(""), -1.0
+#: Rounding must not keep a field from matching itself at a threshold of 1.
+_SLACK = 1e-9
 
 
 class Wfit:
     """Knows only the forms that it is given. A field that matches no centroid at `threshold` gets no type."""
 
-    def __init__(self, typed: Sequence[Typed], *, n: int = N, threshold: float = THRESHOLD) -> None:
+    def __init__(
+        self, typed: Sequence[Typed], *, n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
+    ) -> None:
         wordings = [Wording.of(part) for one in typed for part in parts(one.form)]
-        self.clusters = Clusters(wordings, Space.learn(wordings, n=n))
+        self.clusters = Clusters(wordings, Space.learn(wordings, n=n), radius=radius)
         self.threshold = threshold
         #: By centroid: the types of its members, and the typed forms that have one.
         self._field_types: defaultdict[Wording, Counter[str]] = defaultdict(Counter)
@@ -60,12 +64,12 @@ class Wfit:
         return next(iter(matches), _NO_MATCH), next(typed, _NO_MATCH)
 
     def _of_field(self, centroid: Wording, similarity: float) -> Chances:
-        types = self._field_types[centroid] if similarity >= self.threshold else Counter()
+        types = self._field_types[centroid] if similarity + _SLACK >= self.threshold else Counter()
         return {name: similarity * count / types.total() for name, count in types.items()}
 
     def _of_form(self, matches: Sequence[_Match]) -> Chances:
         """The stored forms with the most matching fields vote, those with the fewest other fields loudest."""
-        centroids = {centroid for centroid, similarity in matches if similarity >= self.threshold}
+        centroids = {centroid for centroid, similarity in matches if similarity + _SLACK >= self.threshold}
         matched = Counter(number for centroid in centroids for number in self._forms.get(centroid, ()))
         most = max(matched.values(), default=0)
         votes: defaultdict[str, float] = defaultdict(float)
