@@ -83,6 +83,16 @@ def test_an_empty_run_can_be_a_false_alarm_but_an_outage_cannot(project, web):
     assert project.crawl(Api).verdict == "broken"
 
 
+def test_accepting_an_outage_does_not_excuse_the_small_run_after_it(project, web):
+    assert list(verdicts(project, web, many())) == ["learning"]
+    web.pages = {}
+    project.crawl(Api)
+
+    assert "never normal" in project.vidas("incidents", "accept", 1).stdout
+
+    assert list(verdicts(project, web, many(20))) == ["broken"]
+
+
 @pytest.mark.parametrize("decision", ["accept", "false-alarm"])
 def test_damage_in_the_very_next_run_is_not_taken_for_the_new_normal(project, web, decision):
     labelled = [item | {"price": f"Price: {item['price']}"} for item in many()]

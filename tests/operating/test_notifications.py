@@ -210,6 +210,17 @@ def test_nothing_is_sent_of_a_muted_incident_or_of_one_that_is_long_over(store, 
     assert instant == ["shop: bad-values, broken (incident 3)"]
 
 
+@pytest.mark.parametrize("decision", ["accept", "false-alarm"])
+def test_settling_an_incident_ends_its_mute(store, instant, decision):
+    store.vidas("incidents", "mute", store.open())
+    store.vidas("incidents", decision, 1)
+    store.open()
+
+    store.notify("json://127.0.0.1")
+
+    assert instant == ["shop: bad-values, broken (incident 2)"]
+
+
 def test_status_tells_of_each_lapse_once(each_store, instant):
     store = each_store
 

@@ -154,7 +154,7 @@ def acknowledge(incident: int, note: str) -> None:
 def mute(incident: int, duration: timedelta, note: str) -> None:
     """Hear nothing of an incident for a while.
 
-    No notification is sent about it, even if it closes and comes back, and it does not make `vidas status` exit
+    No notification is sent about it, even if it recovers and comes back, and it does not make `vidas status` exit
     with 3. Runs keep their verdicts, and `vidas crawl` its exit codes.
     """
     from vidas.crawl.report import moment
@@ -181,6 +181,7 @@ def accept(incident: int, note: str) -> None:
     """
     record = open_desk().accept(incident, note=note)
     print_lines([f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."])
+    _warn_of_outages(record)
 
 
 @incidents.command("false-alarm")
@@ -195,6 +196,12 @@ def false_alarm(incident: int, note: str) -> None:
     record = open_desk().false_alarm(incident, note=note)
     print_lines([f"Incident {incident} is closed as a false alarm."])
     print_lines(f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs)
+    _warn_of_outages(record)
+
+
+def _warn_of_outages(record: IncidentRecord) -> None:
+    if record.cause in ("blocked", "unreachable", "spider-error"):
+        print_lines(["But a run that fails and gives no items is never normal. To wait one out, use `mute`."])
 
 
 COMMANDS = [incidents]

@@ -13,10 +13,9 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.misc import load_object
 
 from vidas.crawl.addon import Addon
+from vidas.crawl.report import some_of
 from vidas.errors import VidasError
 from vidas.watch.run import Verdict
-
-_NAMES_SHOWN = 20
 
 
 class UnknownSpiderError(VidasError):
@@ -51,13 +50,12 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
     except KeyError as error:
         if Witness.crawlers or not str(error.args[0]).startswith("Spider not found"):
             raise
-        known = sorted(get_spider_loader(settings).list())
-        shown = ", ".join(known[:_NAMES_SHOWN]) + (" and more" if known[_NAMES_SHOWN:] else "")
-        raise UnknownSpiderError(f"{error.args[0]}. The project has: {shown or 'none'}.") from None
+        known = some_of(get_spider_loader(settings).list())
+        raise UnknownSpiderError(f"{error.args[0]}. The project has: {known}.") from None
     except SystemExit as stop:
         if stop.code or not Witness.crawlers:
             raise
-    return min(map(_verdict, Witness.crawlers), key=lambda verdict: verdict.rank)
+    return Verdict.worst(map(_verdict, Witness.crawlers))
 
 
 def _verdict(crawler: Crawler) -> Verdict:

@@ -68,6 +68,15 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def some_of(names: Iterable[str], limit: int = 20) -> str:
+    """
+    >>> some_of("cab", 2), some_of([])
+    ('a, b and more', 'none')
+    """
+    listed = sorted(names)
+    return (", ".join(listed[:limit]) or "none") + (" and more" if listed[limit:] else "")
+
+
 def moment(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 

@@ -26,6 +26,11 @@ class Lesson:
     #: The run's size, under the hash of its arguments. Empty if the run did not finish.
     counts: dict[str, Count] = field(default_factory=dict)
 
+    @property
+    def is_outage(self) -> bool:
+        """Whether the run failed and gave no items. As normal, that would excuse whatever came after it."""
+        return any(not count.items and count.failed + count.raised for count in self.counts.values())
+
     def about(self, group: Group) -> Lesson:
         """Without the fields that the incident has nothing to do with."""
         fields = {*group.fields, *(group.continues.fields if group.continues else ())}
@@ -52,9 +57,7 @@ def teach(forgotten: Baseline, incident: OpenIncident, lesson: Lesson, *, beside
         )
     counts = dict((beside or forgotten).counts)
     for arguments, count in lesson.counts.items():
-        is_about_it = count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(incident.subjects)
-        is_outage = not count.items and count.failed + count.raised > 0  # It would excuse whatever came after it.
-        if is_about_it and not is_outage:
+        if count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(incident.subjects):
             counts[arguments] = (count, *counts.get(arguments, ()))  # The first runs are kept for good.
     return replace(forgotten, profiles=profiles, counts=counts)
 

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import sqlalchemy as sa
 
+from vidas.crawl.report import some_of
 from vidas.errors import NotFoundError, VidasError
-from vidas.store import incidents, runs
+from vidas.store import incidents, runs, status
 from vidas.store.database import Database
 from vidas.store.records import IncidentState
 from vidas.watch.incidents import OpenIncident
+
+T = TypeVar("T")
 
 
 class BaseDesk:
@@ -51,9 +55,18 @@ def drop_incidents(connection: sa.Connection, site: int) -> None:
 
 
 def choose(sites: list[runs.Site], spider: str, site: str | None = None, project: str | None = None) -> list[runs.Site]:
-    for noun, wanted in (("project", project), ("spider", spider), ("domain", site)):
-        known = sorted({getattr(candidate, noun) for candidate in sites})
-        if wanted is not None and wanted not in known:
-            raise NotFoundError(f"The store knows no {noun} {wanted!r}. It knows: {', '.join(known) or 'none'}.")
-        sites = [candidate for candidate in sites if wanted in (None, getattr(candidate, noun))]
-    return sites
+    return _narrow({found: (found.project, found.spider, found.domain) for found in sites}, project, spider, site)
+
+
+def find_spiders(connection: sa.Connection, spider: str | None, project: str | None) -> list[int]:
+    return _narrow(status.names(connection), project, spider)
+
+
+def _narrow(named: Mapping[T, Sequence[str]], *wanted: str | None) -> list[T]:
+    """Those with this project, spider and domain. None matches all, and a name that none has is an error."""
+    for place, (noun, name) in enumerate(zip(("project", "spider", "domain"), wanted, strict=False)):
+        known = {names[place] for names in named.values()}
+        if name is not None and name not in known:
+            raise NotFoundError(f"The store knows no {noun} {name!r}. It knows: {some_of(known)}.")
+        named = {key: names for key, names in named.items() if name in (None, names[place])}
+    return list(named)

@@ -8,8 +8,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.errors import NotFoundError, VidasError
-from vidas.operate.desk.base import BaseDesk, open_incident
-from vidas.operate.desk.spiders import find_spiders
+from vidas.operate.desk.base import BaseDesk, find_spiders, open_incident
 from vidas.safety import printable
 from vidas.store import baselines, decisions, incidents, repairs
 from vidas.store.database import Database, now
@@ -101,11 +100,13 @@ class IncidentDesk(BaseDesk):
     def _settle(self, incident: int, note: str, how: IncidentState) -> IncidentRecord:
         with self._closing() as connection:
             site, change = open_incident(connection, incident)
-            _decide(connection, incident, note)
+            _decide(connection, incident, note, muted_until=None)  # If it comes back now, that is news.
             is_like_its_run = _settle_repairs(connection, incident, how)
-            if old := baselines.get(connection, site, baselines.newest_version(connection, site)):
+            lesson = incidents.lesson_of(connection, incident)
+            old = baselines.get(connection, site, baselines.newest_version(connection, site))
+            if old and not (lesson and lesson.is_outage):
                 new = forget(old, change, repairs.of_site(connection, site, [State.ACCEPTED]).values())
-                if is_like_its_run and (lesson := incidents.lesson_of(connection, incident)):
+                if is_like_its_run and lesson:
                     new = teach(new, change, lesson, beside=old if how is IncidentState.FALSE_ALARM else None)
                 baselines.add(connection, site, new, f"incident {incident}, {how}")
             incidents.close(connection, site, [incident], how)

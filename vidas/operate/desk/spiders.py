@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from vidas.errors import NotFoundError, VidasError
-from vidas.operate.desk.base import BaseDesk, drop_incidents
+from vidas.errors import VidasError
+from vidas.operate.desk.base import BaseDesk, drop_incidents, find_spiders
 from vidas.store import runs, schedules, status
 from vidas.store.records import StatusRecord
 from vidas.watch.rhythm import Schedule
-
-_NAMES_SHOWN = 20
 
 
 class SpiderDesk(BaseDesk):
@@ -19,15 +17,13 @@ class SpiderDesk(BaseDesk):
     ) -> list[StatusRecord]:
         """How each spider stands, the worst first. One that is asked for by name is given even if it is retired."""
         with self._database.reading() as connection:
-            is_narrowed = spider is not None or project is not None
-            found = status.statuses(connection, find_spiders(connection, spider, project) if is_narrowed else None)
+            found = _statuses(connection, spider, project)
         return [record for record in found.values() if retired_too or spider or not record.retired]
 
     def report_lapses(self, spider: str | None = None, *, project: str | None = None) -> None:
         """Notify of each spider that is overdue, unfinished or unchecked, once for each lapse."""
         with self._closing() as connection:
-            ids = None if spider is None and project is None else find_spiders(connection, spider, project)
-            for number, record in status.statuses(connection, ids).items():
+            for number, record in _statuses(connection, spider, project).items():
                 schedules.report_lapses(connection, number, record)
 
     def schedule(self, spider: str, schedule: Schedule, *, project: str | None = None) -> StatusRecord:
@@ -53,15 +49,9 @@ class SpiderDesk(BaseDesk):
         return record
 
 
-def find_spiders(connection: sa.Connection, spider: str | None, project: str | None) -> list[int]:
-    found = status.names(connection)
-    for place, (noun, wanted) in enumerate((("project", project), ("spider", spider))):
-        known = sorted({names[place] for names in found.values()})
-        if wanted is not None and wanted not in known:
-            shown = ", ".join(known[:_NAMES_SHOWN]) + (" and more" if known[_NAMES_SHOWN:] else "")
-            raise NotFoundError(f"The store knows no {noun} {wanted!r}. It knows: {shown or 'none'}.")
-        found = {number: names for number, names in found.items() if wanted in (None, names[place])}
-    return list(found)
+def _statuses(connection: sa.Connection, spider: str | None, project: str | None) -> dict[int, StatusRecord]:
+    is_narrowed = spider is not None or project is not None
+    return status.statuses(connection, find_spiders(connection, spider, project) if is_narrowed else None)
 
 
 def _one_spider(connection: sa.Connection, spider: str, project: str | None) -> int:
