@@ -1,19 +1,26 @@
 """One run that several processes share, through one PostgreSQL."""
 
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 import scrapy
 import sqlalchemy as sa
+from redis import Redis
 
+from tests.operating.store import Store
 from tests.support import shop
 from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for
+from vidas.crawl import sharing
 from vidas.crawl.parcel import pack
-from vidas.store import quarantine
+from vidas.store import quarantine, runs
 from vidas.store.database import Database
+from vidas.verify.profile import Profile
+from vidas.watch.account import KindAccount
 from vidas.watch.part import Part, whole
 from vidas.watch.run import Ending
 
@@ -52,16 +59,17 @@ class Crew:
         with self.database.reading() as connection:
             return connection.scalar(sa.text(f"SELECT count(*) FROM vidas_{rows}"))
 
-    def start_all(self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), **of_last):
+    def start_all(self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), prepare_others=None, **of_last):
         """None of them crawls until all have joined."""
         self.web.pages = shop.pages(design, numbers=NUMBERS) | dict(pages)
         joined = threading.Event()
         self.web.pages["/together"] = lambda: joined.wait(120) and "<p>Go</p>"
+        extras = [{"prepare": prepare_others}] * 2 + [of_last]
         started = [
-            self._pool.submit(self.workers[n].crawl, Slice, _start=start, _stop=stop, **(of_last if n == 2 else {}))
+            self._pool.submit(self.workers[n].crawl, Slice, _start=start, _stop=stop, **extras[n])
             for n, (start, stop) in enumerate(slices)
         ]
-        wait_for(lambda: self.count("workers") == len(slices))
+        wait_for(lambda: self.count("workers WHERE turn IS NULL") == len(slices))
         joined.set()
         return started
 
@@ -90,7 +98,7 @@ def test_the_workers_add_up_to_one_run_however_the_work_falls(crew):
     assert verdicts(crew.crawl(shop.OLD, [(0, 4), (4, 8), (8, 12)])) == {"broken"}
     [incident] = crew.ask("incidents")
     assert [alarm["reason"] for alarm in incident["alarms"]] == ["the run gave 12 items, where 48 are usual"]
-    assert (crew.count("runs"), crew.count("workers")) == (3, 0)
+    assert (crew.count("runs"), crew.count("workers WHERE part IS NOT NULL")) == (3, 0)
 
 
 def test_a_redesign_is_one_incident_with_one_repair_for_each_query_until_the_site_goes_back(crew):
@@ -107,7 +115,7 @@ def test_a_redesign_is_one_incident_with_one_repair_for_each_query_until_the_sit
         assert len(incident["repairs"]) == 3
 
     assert verdicts(crew.crawl(shop.OLD)) == {"healthy"}
-    assert crew.incidents() == []
+    assert (crew.incidents(), crew.count("offers")) == ([], 0)
 
 
 def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
@@ -119,7 +127,7 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
         prepare=Bug("vidas.watch.review.Review.run"),
         pages={"/later": lambda: heard.wait(120) and "<p>Go</p>"},
     )
-    wait_for(lambda: crew.count("workers WHERE turn IS NOT NULL") == 2 and crew.count("offers") >= 3)
+    wait_for(lambda: crew.count("workers WHERE part IS NOT NULL") == 2 and crew.count("offers") >= 3)
     offered = time.time()
     wait_for(lambda: crew.count(f"workers WHERE turn IS NULL AND extract(epoch FROM seen_at) > {offered + 2}"))
     heard.set()
@@ -137,6 +145,78 @@ def test_a_failure_of_vidas_in_one_worker_shows_and_the_others_still_report(crew
     assert len(exported(crawls)) == 48
     assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
     assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
+
+
+def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vidas_fails_there(crew):
+    crew.crawl(shop.OLD)
+    stopped, left = threading.Event(), threading.Event()
+    pages = {"/later": lambda: left.wait(120) and "<p>Go</p>"}
+    pages |= {f"/item/{n}": lambda n=n: stopped.wait(120) and shop.pages(shop.NEW)[f"/item/{n}"] for n in (7, 15)}
+    crew.web.requests.clear()
+    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.watch.site.SiteWatch.guard")
+    started = crew.start_all(shop.NEW, slices, pages, prepare_others=_endless_patience, _gate="/later", prepare=bug)
+    wait_for(lambda: {"GET /item/7", "GET /item/15"} <= set(crew.web.requests))
+    for worker in crew.workers[:2]:
+        worker.send(signal.SIGTERM)
+        wait_for(lambda worker=worker: "Closing spider (shutdown)" in (worker.folder / "crawl.log").read_text())
+    stopped.set()
+    assert verdicts(future.result() for future in started[:2]) == {"unfinished"}
+    left.set()
+
+    assert started[2].result().verdict == "unchecked"
+    assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
+    assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
+
+
+def _endless_patience():
+    runs.SILENCE, sharing._ROLL_CALL = timedelta(hours=1), 1
+
+
+def test_workers_that_come_too_late_for_the_work_are_no_run(crew):
+    crew.crawl(shop.OLD)
+
+    assert verdicts(crew.crawl(shop.OLD, [(0, 0), (0, 0)])) == {"learning"}
+    assert (crew.count("runs"), crew.incidents()) == (1, [])
+
+
+@pytest.fixture
+def on_redis(redis):
+    settings = {"SCHEDULER": "scrapy_redis.scheduler.Scheduler", "SCHEDULER_PERSIST": True, "REDIS_URL": redis}
+    return settings | {"DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter", "CONCURRENT_REQUESTS": 2}
+
+
+def test_an_empty_run_right_after_another_is_an_alarm_if_it_met_trouble_or_comes_later(project, web):
+    settings, web.pages = {"VIDAS_SHARED_RUN": True}, shop.pages()
+    project.crawl(shop.Shop, settings)
+    web.pages = {}
+    assert project.crawl(shop.Shop, settings).counts() == (2, 1, 0)
+    web.pages = shop.pages()
+    assert project.crawl(shop.Shop, settings).verdict == "healthy"
+
+    Store(project).wait(minutes=3)
+
+    assert project.crawl(Slice, _gate="/", _start=0, _stop=0).verdict == "broken"
+
+
+def test_a_run_that_takes_up_an_earlier_ones_queue_is_not_judged_by_its_size(project, web, on_redis, redis):
+    web.pages = shop.pages(numbers=NUMBERS)
+    project.crawl(shop.Shop, on_redis)
+    Redis.from_url(redis).flushall()
+    first = project.crawl(shop.Shop, on_redis | {"CLOSESPIDER_ITEMCOUNT": 26})
+
+    rest = project.crawl(shop.Shop, on_redis)
+
+    assert 0 < len(rest.items) == 48 - len(first.items)
+    assert (rest.verdict, project.incidents()) == ("healthy", [])
+
+
+def test_the_worker_with_the_most_items_teaches_however_many_the_others_have_together():
+    def kind(items):
+        return KindAccount(items=items, profile=Profile(items=items), alarms=(), unjudged=frozenset(), filled={})
+
+    total = kind(10) + kind(10) + kind(15)
+
+    assert (total.items, total.profile.items) == (35, 15)
 
 
 def test_crawls_with_other_arguments_are_runs_of_their_own(crew):

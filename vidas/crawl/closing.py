@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl import report, sharing
 from vidas.crawl.alarm_log import append_alarms
+from vidas.safety import printable
+from vidas.store.database import StoreError
 from vidas.store.journal import Entry, Journal
 from vidas.watch.account import Account
 from vidas.watch.conclusion import conclude
@@ -63,11 +66,12 @@ class Closing:
     spider: str
     folder: Path
     quarantined: int
+    max_sites: int
 
     async def close(self, part: Part) -> Result:
         met = await sharing.meet(self.journal.crew, part) if self.journal.crew else [part]
         if isinstance(met, list):
-            return await run_in_thread(self._conclude, met)
+            return await run_in_thread(self.conclude, met)
         if met is None:
             verdict = await run_in_thread(self._judge_alone, part)
             self._log(verdict, f"Other workers go on with run {self.journal.run}. This one's part is {verdict}.")
@@ -75,14 +79,27 @@ class Closing:
         self._log(met, f"Verdict on {self.spider}, for all its workers: {met}. `vidas status` has more.")
         return Result(met)
 
-    def _conclude(self, parts: Sequence[Part]) -> Result:
+    def conclude(self, parts: Sequence[Part]) -> Result:
         run = whole(parts)
+        if run.is_idle and self.journal.crew and (earlier := self.journal.crew.withdraw()):
+            self._log(earlier, f"The other workers had just ended, and left nothing to do. Their run is {earlier}.")
+            return Result(earlier)
         if run.accounts.keys() <= {NO_PAGE}:  # A spider that made no request at all has still failed its sites.
-            run = replace(run, accounts={domain: Account() for domain in self.memories or [NO_PAGE]} | run.accounts)
+            failed = () if run.has_unwatched or run.has_failed else self.memories
+            run = replace(run, accounts={domain: Account() for domain in failed or [NO_PAGE]} | run.accounts)
         verdict, entries = self.journal.finish(run, self.run)
         self._log(verdict, report.summary(self.spider, verdict, run.reason, entries, self.quarantined))
         append_alarms(self.folder, self.journal.run, [incident for entry in entries for incident in entry.incidents])
+        with suppress(StoreError):  # The verdict stands, and the next run tidies up.
+            self._forget_sites(run)
         return Result(verdict, entries)
+
+    def _forget_sites(self, run: Part) -> None:
+        """Twice the sites that are watched are kept, so that one stray run does not displace the usual ones."""
+        kept = 2 * self.max_sites
+        if len(self.memories.keys() | run.accounts) > kept and (gone := self.journal.forget_sites(kept, run.accounts)):
+            message = "Forgot %s, such as %s: only the last %d are remembered. VIDAS_MAX_SITES raises the limit."
+            logger.warning(message, report.count(len(gone), "site"), printable(gone[0]), kept)
 
     def _judge_alone(self, part: Part) -> Verdict:
         """As a crawl with a limit is judged. Nothing of this is stored."""

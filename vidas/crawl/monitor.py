@@ -50,6 +50,8 @@ class Monitor:
         self._pulse: pulse.Pulse | None = None
         self._memories: dict[str, Memory] = {}
         self._sites: dict[str, SiteWatch] = {}
+        #: The sites that may be watched. The last run's come first, or a broad crawl would watch others each time.
+        self._admitted: set[str] = set()
         self._early: dict[str, dict[str, Finding]] = {}
         self._is_open = False
         self._has_refused_site = False
@@ -72,9 +74,12 @@ class Monitor:
             database = self._location.database()
             arguments = _hash(self._arguments)
             shared_under = arguments if sharing.is_shared(self.spider, settings) else None
+            has_backlog = shared_under is not None and sharing.has_backlog(self._crawler)
             self._journal = await run_in_thread(self._open_journal, database, shared_under)
+            self._is_resumed |= has_backlog and self._journal.is_first
             self._pulse = pulse.Pulse(self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE)
             self.options = Options.from_settings(settings)
+            self._admitted.update([d for d in self._journal.current_sites if d != NO_PAGE][: self.options.max_sites])
             models = ModelCache(database, self._location.models, self.options.method)
             self._memories = await run_in_thread(self._journal.recall, models)
             self.quarantine = await run_in_thread(Quarantine, self._journal)
@@ -114,17 +119,21 @@ class Monitor:
     def site(self, request: Request | None) -> SiteWatch | None:
         """The watch on the request's site; None for a site past the limit."""
         domain = site_of(request) if request else NO_PAGE
-        known = self._sites.keys() | self._memories if domain not in self._sites else ()
-        if domain not in known and len(known) >= self.options.max_sites and request:
-            if not self._has_refused_site:
-                message = "Only %d sites are watched, and %s is not one of them. VIDAS_MAX_SITES raises the limit."
-                logger.warning(message, self.options.max_sites, printable(domain))
-            self._has_refused_site = True
-            return None
         if domain not in self._sites:
+            if request and not self._admit(domain):
+                return None
             offers = self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
             self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), self._run, offers)
         return self._sites[domain]
+
+    def _admit(self, domain: str) -> bool:
+        if len(self._admitted) < self.options.max_sites:
+            self._admitted.add(domain)
+        elif domain not in self._admitted and not self._has_refused_site:
+            self._has_refused_site = True
+            message = "Only %d sites are watched, and %s is not one of them. VIDAS_MAX_SITES raises the limit."
+            logger.warning(message, self.options.max_sites, printable(domain))
+        return domain in self._admitted
 
     async def check_item(self, site: SiteWatch, kind: str, item: object, url: str) -> list[str]:
         """Verify an item. If it has been put in quarantine, the reasons come back."""
@@ -173,7 +182,8 @@ class Monitor:
 
     def _part(self, reason: str) -> Part:
         accounts = {domain: site.account() for domain, site in self._sites.items()}
-        return Part(ending=ending_of(reason, is_resumed=self._is_resumed), reason=reason, accounts=accounts)
+        ending = ending_of(reason, is_resumed=self._is_resumed)
+        return Part(ending=ending, reason=reason, has_unwatched=self._has_refused_site, accounts=accounts)
 
     def _closing(self) -> Closing:
         assert self._journal
@@ -184,14 +194,19 @@ class Monitor:
             spider=source.name_of(self.spider),
             folder=self._location.folder,
             quarantined=self.quarantine.kept,
+            max_sites=self.options.max_sites,
         )
 
     def _abandon(self, cause: str) -> None:
-        """The other workers, if there are any, still record what they found."""
-        if self._journal and self._journal.crew:
-            self._journal.crew.hand_in(Part(ending=Ending.LIMITED, reason=cause, has_failed=True))
-        if self._journal:
-            self._journal.abandon(cause, self._items)
+        """What the other workers found is still recorded: by the last of them or, if they have left, from here."""
+        if self._journal is None:
+            return
+        if crew := self._journal.crew:
+            crew.hand_in(Part(ending=Ending.LIMITED, reason=cause, has_failed=True))
+        self._journal.abandon(cause, self._items)
+        parts = crew.collect(without_silent=False) if crew and self._is_open else []
+        if any(part.accounts for part in parts):
+            self._closing().conclude(parts)
 
 
 def _hash(arguments: dict[str, Any]) -> str:

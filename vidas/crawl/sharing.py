@@ -5,6 +5,7 @@ from __future__ import annotations
 from time import monotonic
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.misc import load_object
@@ -14,9 +15,11 @@ from vidas.crawl.options import boolean, read_setting
 from vidas.store import runs
 from vidas.store.crew import Crew
 from vidas.watch.part import Part
-from vidas.watch.run import Verdict
+from vidas.watch.run import Ending, Verdict
 
 _TICK = 0.5
+#: After an outage of the store all workers are silent, and the living need this long to show themselves.
+_ROLL_CALL = 3 * pulse.SHARED
 
 
 def is_shared(spider: Spider, settings: BaseSettings) -> bool:
@@ -25,18 +28,28 @@ def is_shared(spider: Spider, settings: BaseSettings) -> bool:
     return read_setting(settings, "VIDAS_SHARED_RUN", boolean, uses_redis, "True or False")
 
 
+def has_backlog(crawler: Crawler) -> bool:
+    """Whether requests wait before this worker has made any. If it begins a run, an earlier one has left them."""
+    scheduler = crawler.engine.scheduler if crawler.engine else None
+    return scheduler is not None and scheduler.has_pending_requests()
+
+
 async def meet(crew: Crew, part: Part) -> list[Part] | Verdict | None:
     """Hand in `part` and wait for the run's end, long enough to outlast a worker that has just been killed.
+
+    One that was told to stop waits less than the 10 seconds that ``docker stop`` allows it.
 
     Gives all the parts if this worker is to conclude the run, its verdict if another has, and None if it goes on.
     """
     await run_in_thread(crew.hand_in, part)
+    patience = _ROLL_CALL if part.ending is Ending.INTERRUPTED else runs.SILENCE.total_seconds() + 5 * pulse.SHARED
     start = monotonic()
-    while (waited := monotonic() - start) < runs.SILENCE.total_seconds() + 5 * pulse.SHARED:
-        # After an outage of the store all are silent, and the living need a moment to show themselves.
-        if parts := await run_in_thread(crew.collect, without_silent=waited > 3 * pulse.SHARED):
+    while True:
+        waited = monotonic() - start
+        if parts := await run_in_thread(crew.collect, without_silent=waited > _ROLL_CALL):
             return parts
         if verdict := await run_in_thread(crew.verdict):
             return verdict
+        if waited > patience:
+            return None
         await sleep(_TICK)
-    return None

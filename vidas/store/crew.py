@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+import sqlalchemy as sa
+
 from vidas.store import runs, workers
 from vidas.store.database import Database
 from vidas.watch.part import Part
@@ -13,11 +15,12 @@ from vidas.watch.run import Ending, Verdict
 
 
 class Crew:
-    def __init__(self, database: Database, run: int, worker: int) -> None:
+    def __init__(self, database: Database, run: int, worker: int, run_before: int | None) -> None:
+        """`run_before` is the one that was just over when this one began."""
         #: By site, the other workers' repairs so far.
         self.offers: defaultdict[str, list[Repair]] = defaultdict(list)
         self._database = database
-        self._run, self._worker = run, worker
+        self._run, self._worker, self._run_before = run, worker, run_before
         self._offered: set[Repair] = set()
         self._last_offer = 0
 
@@ -41,17 +44,27 @@ class Crew:
 
     def collect(self, *, without_silent: bool) -> list[Part]:
         """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
-        with self._database.writing() as connection:
+
+        def take(connection: sa.Connection) -> tuple[list[Part], int]:
             missing, alive = workers.still_crawling(connection, self._run)
-            if alive or (missing and not without_silent):
-                return []
-            parts = workers.collect(connection, self._run)
+            is_too_soon = alive or (missing and not without_silent)
+            return [] if is_too_soon else workers.collect(connection, self._run), missing
+
+        parts, missing = self._database.write(take)
         if parts and missing:
             reason = f"{missing} of {missing + len(parts)} workers died"
             parts.append(Part(ending=Ending.INTERRUPTED, reason=reason))
         return parts
 
+    def withdraw(self) -> Verdict | None:
+        """If the run began just after another was over, take it off the record and give the other's verdict."""
+        with self._database.writing() as connection:
+            if verdict := runs.verdict_of(connection, self._run_before) if self._run_before else None:
+                runs.discard(connection, self._run)
+        return verdict
+
     def verdict(self) -> Verdict | None:
         """The run's, once a worker has concluded it."""
         with self._database.reading() as connection:
-            return runs.verdict_of(connection, self._run)
+            is_withdrawn = not runs.exists(connection, self._run)
+            return runs.verdict_of(connection, self._run_before if self._run_before and is_withdrawn else self._run)

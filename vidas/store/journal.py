@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from vidas.store import baselines, incidents, quarantine, repairs, runs, schema, workers
+from vidas.store import baselines, incidents, quarantine, repairs, runs, schema, sites, workers
 from vidas.store.crew import Crew
 from vidas.store.database import Database, StoreError, find_or_insert
 from vidas.store.models import ModelCache
@@ -44,10 +44,13 @@ class Journal:
         with database.writing() as connection:
             self._spider_id = find_or_insert(connection, schema.watching.spiders, project=project, name=spider)
             joined = None if shared_under is None else workers.run_to_join(connection, self._spider_id, shared_under)
-            self._is_first = joined is None
+            #: Whether this process began the run.
+            self.is_first = joined is None
             self.run = joined or runs.start(connection, self._spider_id, is_shared=shared_under is not None)
             if shared_under is not None:
-                self.crew = Crew(database, self.run, workers.join(connection, self.run, shared_under))
+                worker = workers.join(connection, self.run, shared_under)
+                self.crew = Crew(database, self.run, worker, workers.run_just_over(connection, self.run, shared_under))
+            self.current_sites = sites.current(connection, self._spider_id)
 
     def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
         """Show that the run is alive."""
@@ -61,8 +64,8 @@ class Journal:
         """What is known of each of the spider's sites, by domain."""
         self._models = models
         with self._database.reading() as connection:
-            sites = [site for site in runs.all_sites(connection, self._spider) if site.project == self._project]
-        for site in sites:
+            its_sites = [site for site in runs.all_sites(connection, self._spider) if site.project == self._project]
+        for site in its_sites:
             self._memories[site.domain] = self._recall(site)
         return self._memories
 
@@ -96,7 +99,7 @@ class Journal:
     def quarantined(self) -> tuple[int, dict[int, str]]:
         """How many of the spider's items are in quarantine, and the released ones by id, for one worker to deliver."""
         with self._database.reading() as connection:
-            released = quarantine.released(connection, self._spider_id) if self._is_first else {}
+            released = quarantine.released(connection, self._spider_id) if self.is_first else {}
             return quarantine.count(connection, self._spider_id), released
 
     def quarantine(self, item: str, url: str, reasons: Sequence[str]) -> None:
@@ -130,6 +133,11 @@ class Journal:
                 self._verifiers(entry.domain, entry.conclusion.baseline)
         return verdict, entries
 
+    def forget_sites(self, count: int, sparing: Collection[str]) -> list[str]:
+        """Keep `count` of the spider's sites. Returns the domains of the others."""
+        with self._database.writing() as connection:
+            return sites.trim(connection, self._spider_id, count, sparing=sparing)
+
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
         memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
@@ -154,5 +162,5 @@ class Journal:
         runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, conclusion.findings))
         # A reset, a rollback or another run may have moved the baseline on since this run read it.
         if conclusion.baseline and baselines.newest_version(connection, site) == self._versions.get(domain, 0):
-            baselines.add(connection, site, conclusion.baseline, f"run {self.run}", conclusion.samples)
+            baselines.add(connection, site, conclusion.baseline, sites.origin(self.run), conclusion.samples)
         return Entry(domain, conclusion, tuple(incidents.records(connection, ids=saved)))

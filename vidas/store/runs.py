@@ -59,6 +59,14 @@ def end(
     connection.execute(runs.update().filter_by(id=run).values(fills=dump(fills) if fills else None, **values))
 
 
+def discard(connection: sa.Connection, run: int) -> None:
+    connection.execute(runs.delete().filter_by(id=run))
+
+
+def exists(connection: sa.Connection, run: int) -> bool:
+    return connection.scalar(sa.select(runs.c.id).filter_by(id=run)) is not None
+
+
 def verdict_of(connection: sa.Connection, run: int) -> Verdict | None:
     """None until the run has ended."""
     verdict = connection.scalar(sa.select(runs.c.verdict).where(runs.c.id == run, runs.c.ended_at.is_not(None)))

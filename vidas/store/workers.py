@@ -15,8 +15,10 @@ from vidas.store.schema.sharing import offers, workers
 from vidas.watch.part import Part
 from vidas.watch.repairs import Repair
 
-#: What the workers of a run that was never concluded left behind is deleted after this long.
+#: A run's workers are deleted this long after the last was seen.
 _LEFTOVERS_KEPT = timedelta(days=1)
+#: A worker that starts this soon after a run is over may have been meant for it.
+_LATENESS = timedelta(minutes=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,18 @@ def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int |
         )
     )
     return run
+
+
+def run_just_over(connection: sa.Connection, run: int, arguments: str) -> int | None:
+    """The run with the same spider and arguments, if any, whose parts were collected just before `run` began."""
+    spider, start = connection.execute(sa.select(*watching.runs.c["spider_id", "started_at"]).filter_by(id=run)).one()
+    earlier: int | None = connection.scalar(
+        sa.select(sa.func.max(workers.c.run_id))
+        .select_from(workers.join(watching.runs))
+        .where(watching.runs.c.spider_id == spider, workers.c.arguments == arguments)
+        .where(workers.c.turn.is_not(None), workers.c.part.is_(None), workers.c.seen_at >= start - _LATENESS)
+    )
+    return earlier
 
 
 def _is_alive() -> sa.ColumnElement[bool]:
@@ -68,7 +82,7 @@ def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) 
 def hand_in(connection: sa.Connection, run: int, worker: int, part: Part) -> None:
     turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
     packed = zlib.compress(dump(part).encode(), 1)
-    connection.execute(workers.update().filter_by(id=worker).values(turn=turn, part=packed))
+    connection.execute(workers.update().filter_by(id=worker, turn=None).values(turn=turn, part=packed))
 
 
 def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
@@ -79,7 +93,9 @@ def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
 
 def collect(connection: sa.Connection, run: int) -> list[Part]:
     """The parts in the order of their handing in. Only the first to ask gets any, and concludes the run."""
-    query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.turn.is_not(None))
+    query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.part.is_not(None))
     parts = [load(zlib.decompress(part).decode(), Part) for part in connection.scalars(query.order_by(workers.c.turn))]
-    connection.execute(workers.delete().filter_by(run_id=run))
+    connection.execute(workers.delete().filter_by(run_id=run, turn=None))
+    connection.execute(offers.delete().where(offers.c.worker_id.in_(sa.select(workers.c.id).filter_by(run_id=run))))
+    connection.execute(workers.update().filter_by(run_id=run).values(part=None))
     return parts

@@ -119,7 +119,7 @@ class KindAccount:
     filled: dict[str, float]
 
     def __add__(self, other: KindAccount) -> KindAccount:
-        larger, smaller = (self, other) if self.items >= other.items else (other, self)
+        larger, smaller = (self, other) if self.profile.items >= other.profile.items else (other, self)
         named = {alarm.field for alarm in larger.alarms}
         return KindAccount(
             items=self.items + other.items,
@@ -138,6 +138,16 @@ class Account:
     kinds: dict[str, KindAccount] = field(default_factory=dict)
     #: The fields that had a value in any item.
     filled: frozenset[str] = frozenset()
+
+    @property
+    def is_uneventful(self) -> bool:
+        """Whether there were no items, and nothing went wrong that would explain it."""
+        count = self.traffic.count
+        is_odd = any(
+            seen.repairs or any(entry.missing.count or entry.different.count for entry in seen.queries)
+            for seen in self.callbacks.values()
+        )
+        return not (count.items or count.failed or count.raised or is_odd)
 
     def __add__(self, other: Account) -> Account:
         return Account(

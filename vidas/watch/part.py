@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vidas.watch.account import Account, add_up
 from vidas.watch.run import Ending
@@ -16,8 +16,15 @@ class Part:
     reason: str
     #: Whether vidas itself failed, so that items went unchecked.
     has_failed: bool = False
+    #: Whether it visited sites past the limit, which are in no account.
+    has_unwatched: bool = False
     #: By site.
     accounts: dict[str, Account] = field(default_factory=dict)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it found nothing to do."""
+        return not (self.has_failed or self.has_unwatched) and all(a.is_uneventful for a in self.accounts.values())
 
 
 def whole(parts: Sequence[Part]) -> Part:
@@ -30,5 +37,5 @@ def whole(parts: Sequence[Part]) -> Part:
     else:  # The others may have done the work of one that left early, or it may have cleared their queue.
         ending = Ending.FINISHED if endings == {Ending.FINISHED} else Ending.LIMITED
     telling = max(reversed(parts), key=lambda part: (part.has_failed, part.ending is not Ending.FINISHED))
-    accounts = add_up(part.accounts for part in parts)
-    return Part(ending=ending, reason=telling.reason, has_failed=telling.has_failed, accounts=accounts)
+    has_unwatched = any(part.has_unwatched for part in parts)
+    return replace(telling, ending=ending, has_unwatched=has_unwatched, accounts=add_up(p.accounts for p in parts))

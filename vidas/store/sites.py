@@ -1,0 +1,43 @@
+"""Which of a spider's sites are current, and forgetting those that it has long left."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from vidas.store.schema.watching import alarms, baselines, incidents, runs, sites
+from vidas.watch.run import Verdict
+
+
+def origin(run: int) -> str:
+    """That of the baselines that `run` teaches."""
+    return f"run {run}"
+
+
+def current(connection: sa.Connection, spider: int) -> list[str]:
+    """The domains on which the spider's last complete run learned or found something, oldest first."""
+    is_complete = runs.c.verdict.not_in([Verdict.UNFINISHED, Verdict.UNCHECKED])
+    run = connection.scalar(sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, is_complete)) or 0
+    taught = sa.exists().where(baselines.c.site_id == sites.c.id, baselines.c.origin == origin(run))
+    alarmed = sites.c.domain.in_(sa.select(alarms.c.domain).filter_by(run_id=run))
+    query = sa.select(sites.c.domain).where(sites.c.spider_id == spider, taught | alarmed)
+    return list(connection.scalars(query.order_by(sites.c.id)))
+
+
+def trim(connection: sa.Connection, spider: int, count: int, *, sparing: Collection[str]) -> list[str]:
+    """Delete the sites longest unvisited, with all that is known of them, until `count` are left. Returns them."""
+    rows = connection.execute(sa.select(sites.c.id, sites.c.domain).filter_by(spider_id=spider).order_by(sites.c.id))
+    domains = {row.id: row.domain for row in rows}
+    if len(domains) <= count:
+        return []
+    traces = sa.union_all(
+        sa.select(baselines.c.site_id, baselines.c.created_at.label("at")).where(baselines.c.site_id.in_(domains)),
+        sa.select(incidents.c.site_id, incidents.c.last_seen_at).where(incidents.c.site_id.in_(domains)),
+    ).subquery()
+    by_age = sa.select(traces.c.site_id).group_by(traces.c.site_id).order_by(sa.func.max(traces.c.at), traces.c.site_id)
+    traced = list(connection.scalars(by_age))
+    stale = [site for site in (*domains.keys() - traced, *traced) if domains[site] not in sparing]
+    del stale[len(domains) - count :]
+    connection.execute(sites.delete().where(sites.c.id.in_(stale)))
+    return [domains[site] for site in stale]
