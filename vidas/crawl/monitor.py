@@ -79,7 +79,7 @@ class Monitor:
             self._is_resumed |= has_backlog and self._journal.is_first
             self._pulse = pulse.Pulse(self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE)
             self.options = Options.from_settings(settings)
-            self._admitted.update([d for d in self._journal.current_sites if d != NO_PAGE][: self.options.max_sites])
+            self._admitted.update(self._journal.current_sites[: self.options.max_sites])
             models = ModelCache(database, self._location.models, self.options.method)
             self._memories = await run_in_thread(self._journal.recall, models)
             self.quarantine = await run_in_thread(Quarantine, self._journal)

@@ -136,7 +136,11 @@ class Journal:
     def forget_sites(self, count: int, sparing: Collection[str]) -> list[str]:
         """Keep `count` of the spider's sites. Returns the domains of the others."""
         with self._database.writing() as connection:
-            return sites.trim(connection, self._spider_id, count, sparing=sparing)
+            forgotten = sites.trim(connection, self._spider_id, count, sparing=sparing)
+        for domain in forgotten:
+            for kind in self._memories.get(domain, Memory()).models:
+                self._models.discard(self._project, self._spider, domain, kind)
+        return forgotten
 
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from vidas.store.schema.watching import alarms, baselines, incidents, runs, sites
-from vidas.watch.run import Verdict
+from vidas.watch.run import NO_PAGE, Verdict
 
 
 def origin(run: int) -> str:
@@ -21,13 +21,13 @@ def current(connection: sa.Connection, spider: int) -> list[str]:
     run = connection.scalar(sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, is_complete)) or 0
     taught = sa.exists().where(baselines.c.site_id == sites.c.id, baselines.c.origin == origin(run))
     alarmed = sites.c.domain.in_(sa.select(alarms.c.domain).filter_by(run_id=run))
-    query = sa.select(sites.c.domain).where(sites.c.spider_id == spider, taught | alarmed)
+    query = sa.select(sites.c.domain).where(_of(spider), taught | alarmed)
     return list(connection.scalars(query.order_by(sites.c.id)))
 
 
 def trim(connection: sa.Connection, spider: int, count: int, *, sparing: Collection[str]) -> list[str]:
     """Delete the sites longest unvisited, with all that is known of them, until `count` are left. Returns them."""
-    rows = connection.execute(sa.select(sites.c.id, sites.c.domain).filter_by(spider_id=spider).order_by(sites.c.id))
+    rows = connection.execute(sa.select(sites.c.id, sites.c.domain).where(_of(spider)).order_by(sites.c.id))
     domains = {row.id: row.domain for row in rows}
     if len(domains) <= count:
         return []
@@ -41,3 +41,7 @@ def trim(connection: sa.Connection, spider: int, count: int, *, sparing: Collect
     del stale[len(domains) - count :]
     connection.execute(sites.delete().where(sites.c.id.in_(stale)))
     return [domains[site] for site in stale]
+
+
+def _of(spider: int) -> sa.ColumnElement[bool]:
+    return (sites.c.spider_id == spider) & (sites.c.domain != NO_PAGE)
