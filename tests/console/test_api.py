@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.console.test_browser import LOGIN
 from tests.console.test_guards import routes
 from tests.support import shop
+from tests.support.stores import contents
 
 
 def test_it_reads_and_decides_as_the_commands_do(project, web, url, connect):
@@ -26,7 +27,9 @@ def test_it_reads_and_decides_as_the_commands_do(project, web, url, connect):
 
     assert added["forms"] == [{"id": 1, "outcome": "new"}]
     assert client.get("/api/forms/1").json["form"]["fields"][0]["type"] == "card"
-    assert [match["form"]["id"] for match in client.get("/api/forms/search?q=Card+numbr").json] == [1]
+    by_address = client.post("/api/forms/search", json={"url": f"{web.url}/login"}).json
+    assert by_address == project.ask("forms", "search", f"{web.url}/login")
+    assert [match["form"]["id"] for match in by_address[0]["matches"]] == [1]
     for path, words in {
         "status": ["status"],
         "incidents?state=muted&since=1d": ["incidents"],
@@ -34,6 +37,8 @@ def test_it_reads_and_decides_as_the_commands_do(project, web, url, connect):
         "repairs/1": ["repairs", "show", 1],
         "baselines?spider=shop": ["baselines"],
         "forms": ["forms", "list"],
+        "forms?field=card": ["forms", "list", "--field", "card"],
+        "forms/search?labels=Card+numbr": ["forms", "search", "Card numbr"],
         "forms/1": ["forms", "show", 1],
     }.items():
         assert client.get(f"/api/{path}").json == project.ask(*words) != [], path
@@ -81,6 +86,20 @@ def test_a_baseline_is_rolled_back_and_reset(redesigned, client):
     assert client.post("/api/baselines/reset", json={"spider": "shop"}).json == {"sites": ["127.0.0.1"]}
 
     assert [version["origin"] for version in redesigned.ask("baselines")][:2] == ["reset", "rollback to 1"]
+    assert client.get("/api/baselines?spider=shop&limit=2&offset=1").json == redesigned.ask("baselines")[1:3]
+
+
+@pytest.mark.parametrize("where", ["query_string", "data", "json"])
+def test_a_misspelt_argument_is_refused_and_not_passed_over(redesigned, client, where):
+    before = contents(redesigned.state / "vidas.sqlite3")
+
+    for method in ("GET", "POST"):
+        for path in (path for path in routes(client, method) if "/api/" in path):
+            answer = client.open(path, method=method, **{where: {"sight": "a"}})
+            assert (answer.status_code, "no argument 'sight'" in answer.json["error"]) == (400, True), path
+
+    assert client.post("/api/baselines/reset?spider=shop", data='{"site": "elsewhere"}').status_code == 404
+    assert contents(redesigned.state / "vidas.sqlite3") == before
 
 
 def test_errors_are_json_that_names_the_cause(redesigned, client):
@@ -97,6 +116,8 @@ def test_errors_are_json_that_names_the_cause(redesigned, client):
         ("/api/incidents?offset=%C2%B2", None, 400, "whole number"),
         ("/api/incidents?cause=luck", None, 400, "use one of redesign"),
         ("/api/incidents?state=shut", None, 400, "use one of open, all"),
+        ("/api/incidents?state=new&state=muted", None, 400, "takes one value"),
+        ("/api/forms", {"url": "login.html"}, 400, "not an http:// or https:// address"),
         ("/api/incidents?since=lately", None, 400, "not a time"),
         ("/api/repairs/1/reject", None, 405, "not allowed"),
         ("/api/repairs/9/reject", {}, 404, "no repair 9"),

@@ -179,8 +179,17 @@ def test_the_demo_ends_in_a_console_that_fits_a_phone_and_loads_only_its_own(sta
     page.on("console", lambda message: complaints.append(message.text))
     page.set_viewport_size({"width": 360, "height": 700})
     tabs = [f"/spiders/books?tab={tab}" for tab in ("trends", "runs", "baselines", "quarantine")]
+    forms = ["/forms", "/forms/1", "/forms/clusters", "/forms/search?q=Email"]
 
-    for path in ("/", *tabs, "/incidents", "/incidents/1?change=4", "/forms/1", "/forms/clusters", "/forms?q=Email"):
+    for path in (
+        "/",
+        *tabs,
+        "/incidents",
+        "/incidents/1?change=4",
+        "/forms/1",
+        "/forms/clusters",
+        "/forms/search?q=To",
+    ):
         assert page.goto(address + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
 
@@ -191,6 +200,14 @@ def test_the_demo_ends_in_a_console_that_fits_a_phone_and_loads_only_its_own(sta
     expect(page.get_by_role("heading", name="year")).to_be_visible()
     expect(marked(page, "New")).to_have_text(re.compile(r"^\d{4}$"))
     expect(marked(page, "New", "wrong")).to_have_text(re.compile(r"^\d{3}$"))
+
+    page.goto(f"{address}/incidents")
+    page.get_by_label("State").press("ArrowDown")
+    page.wait_for_url(re.compile("state=all"))
+    expect(page.get_by_label("State")).to_be_focused()
+    for key in ("Escape", "j", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_url("**/incidents/1")
 
     page.goto(f"{address}/forms/doubts")
     answer = page.locator("tbody button[name=type]").first

@@ -129,9 +129,18 @@ def test_adding_by_address_reads_no_file(redesigned, client, web, tmp_path):
     web.pages = {"/away": Reply(status=302, headers={"Location": saved.as_uri()})}
 
     for url in (saved.as_uri(), f"file://localhost{saved}", str(saved), f"{web.url}/away"):
-        assert client.post("/api/forms", json={"url": url}).status_code == 400, url
+        for path in ("/api/forms", "/api/forms/search"):
+            assert client.post(path, json={"url": url}).status_code == 400, url
 
     assert client.get("/api/forms").json == []
+
+
+def test_no_link_has_a_page_fetched(redesigned, client, web):
+    for path in routes(client, "GET"):
+        for name in ("q", "url", "labels"):
+            client.get(path, query_string={name: web.url})
+
+    assert web.requests == []
 
 
 @pytest.mark.parametrize("words", [("--host", "127.0.0.2"), ("--allow-host", "crawls.example")])

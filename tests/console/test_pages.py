@@ -4,20 +4,25 @@ import itertools
 import json
 import math
 from datetime import timedelta
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from parsel import Selector
 
+from tests.console.test_browser import LOGIN
 from tests.crawl.test_repairing import Rows, listing, old_pager
 from tests.support import shop
+from tests.support.stores import contents
+from tests.support.waiting import wait_for
 from vidas.console import charts
 from vidas.crawl.parcel import pack
 from vidas.operate.desk import Desk
 from vidas.operate.forms.desk import FormDesk
 from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, now
+from vidas.store.schema.forms import forms
 from vidas.store.schema.watching import runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.watch.finding import Finding
@@ -100,6 +105,74 @@ def test_namesakes_in_two_projects_are_kept_apart(database, client):
     kept = [(record.id, record.released) for record, _ in Desk(database).quarantined()]
     assert kept == [(1, False), (2, True), (3, False)]
     assert "Name one of them: one, two." in client.get("/spiders/shop").text
+
+
+@pytest.mark.parametrize("name", ["..", ".", "/", "/a//b/../c/", " a b ", "a\nb", "a:b?c#%2F", "متجر書店"])
+def test_a_spider_of_any_name_has_a_page(database, client, name):
+    add_spider(database, name, project=f" {name}")
+
+    link = urljoin("http://localhost/", read(client, "/").css("[data-row]::attr(href)").get())
+
+    assert read(client, link).css("h1::text").get() == name
+    assert len(client.get("/api/runs", query_string={"spider": name}).json) == 1
+
+
+def test_every_field_of_an_item_in_quarantine_can_be_seen(database, client):
+    spider, item = add_spider(database, "shop"), {f"{'long' * 60}{number}": f"value {number}" for number in range(20)}
+    with database.writing() as connection:
+        quarantine.add(connection, spider, pack(item), "http://shop.example/", ["is odd"])
+
+    shown = texts(read(client, "/spiders/shop?tab=quarantine"), "td .clip:has(bdi)")
+
+    assert [line.partition("… ")[2] for line in shown] == list(item.values())
+
+
+def test_forms_are_searched_by_a_page_that_is_not_stored(database, client, web):
+    FormDesk(database).add_html(LOGIN, "http://library.example/")
+    web.pages = {"/two": LOGIN + '<form><label>Wavelength <input name="w"></label><button>Go</button></form>'}
+
+    def search(sought):
+        return Selector(client.post("/forms/search", data={"q": sought}, follow_redirects=True).text)
+
+    found = search(web.url.removeprefix("http://") + "/two")
+
+    assert (texts(found, "[data-row]"), texts(found, ".empty h2")) == (["library.example"], ["No form matches"])
+    assert texts(search("Card number"), "[data-row]") == ["library.example"]
+    assert "HTTP 404" in texts(search(f"{web.url}/none"), "[role=alert]")[0]
+    assert FormDesk(database).counts().forms == 1
+
+
+def test_one_visit_has_all_the_forms_typed(database, client, monkeypatch):
+    monkeypatch.setattr("vidas.operate.forms.typist.BATCH", 1)
+    for number in range(6):
+        FormDesk(database).add_html(LOGIN, f"http://library{number}.example/")
+
+    assert "the types of 5 forms" in texts(read(client, "/forms?type=login"), ".notice")[0]
+
+    wait_for(lambda: all(row["type"] for row in contents(database.file)[forms.name]))
+    client.post("/api/forms/1/label", json={"type": "login"})
+    assert len(client.get("/api/forms?type=login").json) == 6
+
+
+def test_a_rejected_repair_is_not_shown_as_the_new_query(redesigned, client):
+    assert texts(read(client, "/incidents/1"), ".swap > div > span") == ["Old", "New"]
+
+    for repair in redesigned.ask("repairs"):
+        client.post(f"/repairs/{repair['id']}/reject")
+
+    assert texts(read(client, "/incidents/1"), ".swap > div > span") == ["Old", "Unused"]
+
+
+def test_an_incident_whose_queries_are_all_corrected_asks_for_no_more(project, web, client):
+    row = f'<li class="book">{shop.OLD}</li>'
+    for pager in (old_pager, lambda *_: ""):
+        web.pages = listing(row, pager, pages=4)
+        project.crawl(Rows)
+    assert "Correct what is not mended" in texts(read(client, "/incidents/1"), ".notice")[0]
+
+    client.post("/api/incidents/1/correct", json={"query": "a.next", "css": "#top a::attr(href)", "accept": True})
+
+    assert "the next run will tell" in texts(read(client, "/incidents/1"), ".notice")[0]
 
 
 def test_empty_pages_say_what_to_do(database, client):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from flask import Blueprint, Response
+from itertools import chain, islice
 
-from vidas.console.arguments import flag, number, required, text
-from vidas.console.forms import chosen
+from flask import Blueprint, Response, request
+
+from vidas.console.arguments import LARGEST, flag, number, required, takes, text
+from vidas.console.forms import FILTERS, address, chosen, searched
 from vidas.console.incidents import wanted
 from vidas.console.office import office
 from vidas.operate.archive import Spider
@@ -14,12 +16,14 @@ from vidas.operate.forms.queries import written
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
+_SPIDER, _WINDOW = ("spider", "project"), ("limit", "offset")
+
 
 def as_json(value: object) -> Response:
     return Response(f"{to_json(value)}\n", mimetype="application/json")
 
 
-def window() -> tuple[int, int]:
+def _window() -> tuple[int, int]:
     """The limit and the offset that the request asks for."""
     return number("limit", 100, most=1000), number("offset", 0, least=0)
 
@@ -30,67 +34,89 @@ def _spider() -> Spider:
 
 @blueprint.get("/status")
 def status() -> Response:
+    takes(*_SPIDER, "all")
     return as_json(office().desk.status(text("spider"), project=text("project"), retired_too=flag("all")))
 
 
 @blueprint.get("/runs")
 def runs() -> Response:
-    return as_json(office().archive.runs(_spider(), *window()))
+    takes(*_SPIDER, *_WINDOW)
+    return as_json(office().archive.runs(_spider(), *_window()))
 
 
 @blueprint.get("/incidents")
 def incidents() -> Response:
-    limit, offset = window()
+    takes("state", *_SPIDER, "cause", "since", "until", *_WINDOW)
+    limit, offset = _window()
     return as_json(office().desk.incidents(wanted(), limit=limit, offset=offset))
 
 
 @blueprint.get("/incidents/<id:incident>")
 def incident(incident: int) -> Response:
+    takes()
     return as_json(office().desk.incident(incident))
 
 
 @blueprint.get("/repairs/<id:repair>")
 def repair(repair: int) -> Response:
+    takes()
     record, touches = office().desk.repair(repair)
     return as_json({"repair": record, "touched": touches})
 
 
 @blueprint.get("/baselines")
 def baselines() -> Response:
-    return as_json([version for site in office().archive.baselines(_spider(), *window()) for version in site])
+    takes(*_SPIDER, *_WINDOW)
+    limit, offset = _window()
+    sites = office().archive.baselines(_spider(), min(limit + offset, LARGEST))  # Each has at least one version.
+    return as_json([*islice(chain.from_iterable(sites), offset, offset + limit)])
 
 
 @blueprint.get("/quarantine")
 def quarantine() -> Response:
-    return as_json([record for record, _ in office().archive.quarantined(_spider(), *window())])
+    takes(*_SPIDER, *_WINDOW)
+    return as_json([record for record, _ in office().archive.quarantined(_spider(), *_window())])
 
 
 @blueprint.get("/forms")
 def forms() -> Response:
-    return as_json(chosen(*window()).items)
+    takes(*FILTERS, *_WINDOW)
+    if text("type"):  # A page can say that its list is not whole yet. A script would take it to be.
+        office().forms.infer()
+    return as_json(chosen(*_window()).items)
 
 
 @blueprint.get("/forms/<id:form>")
 def form(form: int) -> Response:
+    takes()
     return as_json(office().forms.form(form))
 
 
 @blueprint.get("/forms/<id:form>/similar")
 def similar(form: int) -> Response:
+    takes("limit")
     return as_json(office().forms.similar(form, limit=number("limit", 10, most=100)))
 
 
-@blueprint.get("/forms/search")
+@blueprint.route("/forms/search", methods=["GET", "POST"])
 def search() -> Response:
-    return as_json(office().forms.search(written([required("q")]), limit=number("limit", 10, most=100)))
+    """Only a POST fetches a page, as only a POST is sure not to come from another site."""
+    by_address = request.method == "POST"
+    takes("url" if by_address else "labels", "limit")
+    limit = number("limit", 10, most=100)
+    queries = office().forms.find_at(address()) if by_address else [written([required("labels")])]
+    return as_json([{"query": labels, "matches": matches} for labels, matches in searched(queries, limit)])
 
 
 @blueprint.get("/forms/doubts")
 def doubts() -> Response:
-    limit, offset = window()
+    takes(*_WINDOW)
+    limit, offset = _window()
+    office().forms.infer()
     return as_json(office().forms.doubts(limit=limit, offset=offset).items)
 
 
 @blueprint.get("/forms/clusters")
 def clusters() -> Response:
+    takes("limit")
     return as_json(office().forms.clusters(limit=number("limit", 100, most=1000)))

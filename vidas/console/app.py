@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import secrets
 import zlib
+from urllib.parse import quote
 
 from flask import Flask, Response, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from scrapy.settings import BaseSettings
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, ServiceUnavailable
-from werkzeug.routing import IntegerConverter, Map
+from werkzeug.routing import BaseConverter, IntegerConverter, Map
 
 from vidas.console import api, decisions, forms, incidents, metrics, spiders, words
 from vidas.console.arguments import LARGEST, here, is_for_programs, way_back
@@ -29,6 +30,19 @@ class _Id(IntegerConverter):
         super().__init__(map, min=1, max=LARGEST)
 
 
+class _Name(BaseConverter):
+    """Any text. A browser would resolve a name of ``..``, so one that ends in a dot or a slash gets one slash more."""
+
+    regex = "(?s:.+)"
+    part_isolating = False
+
+    def to_url(self, value: str) -> str:
+        return quote(f"{value}/" if value.endswith((".", "/")) else value, safe="")
+
+    def to_python(self, value: str) -> str:
+        return value.removesuffix("/")
+
+
 class _Response(Response):
     def set_data(self, value: bytes | str) -> None:
         """Scraped text can hold half of a surrogate pair, which UTF-8 cannot."""
@@ -46,7 +60,8 @@ def create_app(database: Database, settings: BaseSettings, access: Access) -> Fl
     )
     app.extensions["vidas"] = Office(database, settings)
     app.response_class = _Response
-    app.url_map.converters["id"] = _Id
+    app.url_map.converters.update(id=_Id, name=_Name)
+    app.url_map.merge_slashes = False
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(words.FILTERS)
     app.jinja_env.globals.update(here=here, sections=_SECTIONS)
@@ -75,4 +90,5 @@ def _refuse(error: HTTPException) -> ResponseReturnValue:
     message = message or error.description
     if is_for_programs():
         return {"error": message}, error.code or 500, headers
-    return render_template("error.html", heading=error.name.capitalize(), message=message), error.code or 500, headers
+    heading = "That cannot be done" if isinstance(error, BadRequest) else error.name.capitalize()
+    return render_template("error.html", heading=heading, message=message), error.code or 500, headers

@@ -43,22 +43,38 @@ def here(**changes: object) -> str:
     return f"?{urlencode(arguments)}"
 
 
+def _json_body() -> dict[str, object]:
+    """Any body that is not a form is read as JSON, whatever it claims to be, so that none is passed over."""
+    if request.form or not request.get_data():
+        return {}
+    if not isinstance(body := request.get_json(force=True, silent=True), dict):
+        raise BadRequest("The request's body is not a JSON object.")
+    return body
+
+
+def takes(*names: str) -> None:
+    """Refuse any other argument to the API. A misspelt `site` would otherwise reset every site."""
+    if is_for_programs() and (unknown := {*request.args, *request.form, *_json_body()} - {*names}):
+        raise BadRequest(f"There is no argument {min(unknown)[:60]!r} here; use {', '.join(names) or 'none'}.")
+
+
 def texts(name: str) -> list[str]:
     """The values of that name in the query string, the form or the JSON object. Blank ones count as absent."""
-    given: list[object] = [*request.values.getlist(name)]
-    if request.is_json and request.get_data():
-        if not isinstance(body := request.get_json(silent=True), dict):
-            raise BadRequest("The request's body is not a JSON object.")
-        value = body.get(name)
-        given += value if isinstance(value, list) else [] if value is None else [value]
-    for value in given:
-        if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or _UNSTORABLE.search(str(value)):
-            raise BadRequest(f"`{name}` must be plain text of at most {MAX_TEXT:,} characters.")
-    return [word for value in given if (word := str(value).strip())]
+    value = _json_body().get(name)
+    given = [*request.values.getlist(name), *(value if isinstance(value, list) else [] if value is None else [value])]
+    return [word for value in given if (word := plain(name, value)).strip()]
+
+
+def plain(name: str, value: object) -> str:
+    if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or _UNSTORABLE.search(str(value)):
+        raise BadRequest(f"`{name}` must be plain text of at most {MAX_TEXT:,} characters.")
+    return str(value)
 
 
 def text(name: str) -> str | None:
-    return next(iter(texts(name)), None)
+    if len(values := texts(name)) > 1:
+        raise BadRequest(f"`{name}` takes one value.")
+    return next(iter(values), None)
 
 
 def required(name: str) -> str:
@@ -91,9 +107,10 @@ def numbers(name: str, *, least: int = 1, most: int = LARGEST) -> list[int]:
 
 def number(name: str, default: int | None = None, *, least: int = 1, most: int = LARGEST) -> int:
     """Without a default, it is required."""
-    if default is None:
-        required(name)
-    return next(iter(numbers(name, least=least, most=most)), default or 0)
+    if text(name) is None and default is not None:
+        return default
+    required(name)
+    return numbers(name, least=least, most=most)[0]
 
 
 @dataclass(frozen=True, slots=True)

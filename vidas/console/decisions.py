@@ -13,7 +13,8 @@ from werkzeug.exceptions import BadRequest
 
 from vidas.console import arguments
 from vidas.console.api import as_json
-from vidas.console.arguments import is_for_programs, required, text, way_back
+from vidas.console.arguments import is_for_programs, required, takes, text, way_back
+from vidas.console.forms import address
 from vidas.console.incidents import selector
 from vidas.console.office import office
 from vidas.console.words import count, shorten, stamp
@@ -49,6 +50,7 @@ def decision(rule: str) -> Callable[[Callable[..., Outcome]], None]:
 
 @decision("/incidents/<id:number>/<any(acknowledge, mute, unmute, accept, 'false-alarm'):decision>")
 def on_incident(number: int, decision: str) -> Outcome:
+    takes(*{"mute": ("for", "note"), "unmute": ()}.get(decision, ("note",)))
     desk, note = office().desk, text("note") or ""
     match decision:
         case "acknowledge":
@@ -64,6 +66,7 @@ def on_incident(number: int, decision: str) -> Outcome:
 
 @decision("/incidents/<id:number>/correct")
 def correct(number: int) -> Outcome:
+    takes("query", "css", "xpath", "value", "accept")
     if len([name for name in ("css", "xpath", "value") if text(name)]) != 1:
         raise BadRequest("Give one of `css`, `xpath` and `value`.")
     is_final = arguments.flag("accept")
@@ -79,6 +82,7 @@ def correct(number: int) -> Outcome:
 
 @decision("/repairs/<id:number>/<any(accept, reject):decision>")
 def on_repair(number: int, decision: str) -> Outcome:
+    takes()
     if decision == "accept":
         record = office().desk.accept_repair(number)
         return Outcome(record, f"Repair {number} is accepted: {record.spider} uses it, with no more alarms.")
@@ -88,6 +92,7 @@ def on_repair(number: int, decision: str) -> Outcome:
 
 @decision("/baselines/<any(reset, rollback):decision>")
 def on_baseline(decision: str) -> Outcome:
+    takes("spider", "project", "site", *(["version"] if decision == "rollback" else []))
     spider, site, project = required("spider"), text("site"), text("project")
     if decision == "reset":
         sites = [found.domain for found in office().desk.reset(spider, site=site, project=project)]
@@ -99,6 +104,7 @@ def on_baseline(decision: str) -> Outcome:
 
 @decision("/quarantine/<any(release, discard):decision>")
 def on_quarantine(decision: str) -> Outcome:
+    takes("ids")
     if not 0 < len(ids := arguments.numbers("ids")) <= 1000:
         raise VidasError("Give from 1 to 1,000 `ids`." if is_for_programs() else "Tick the items first.")
     if decision == "release":
@@ -110,9 +116,9 @@ def on_quarantine(decision: str) -> Outcome:
 
 @decision("/forms")
 def add_forms() -> Outcome:
-    url = required("url")
-    desk = office().forms_to_add_to()
-    if (added := desk.add_address(url if "://" in url else f"https://{url}")).error:
+    takes("url")
+    url, desk = address(), office().forms_to_add_to()
+    if (added := desk.add_address(url)).error:
         raise VidasError(added.error)
     desk.recluster_if_due()
     outcomes = Counter(saved.outcome for saved in added.forms)
@@ -122,6 +128,7 @@ def add_forms() -> Outcome:
 
 @decision("/forms/<id:number>/label")
 def label(number: int) -> Outcome:
+    takes("type", "undo", "field")
     kind, field = text("type"), arguments.number("field", 0)
     if (kind is None) != arguments.flag("undo"):
         raise VidasError("Give either a `type`, or `undo`.")

@@ -3,43 +3,72 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from vidas.console import charts
-from vidas.console.arguments import Paged, flag, paged, text
+from vidas.console.arguments import Paged, flag, paged, required, text
 from vidas.console.office import office
+from vidas.crawl.address_list import web_address
+from vidas.errors import VidasError
+from vidas.forms.form import Form
 from vidas.operate.forms.queries import written
+from vidas.safety import scrub
 from vidas.store.forms.records import FormRecord, Listing, Match
 
 T = TypeVar("T")
 
 blueprint = Blueprint("forms", __name__, url_prefix="/forms")
 
-_MATCHES, _CLUSTERS, _HUES = 25, 60, 6
+FILTERS = ("site", "type", "field", "changed", "gone")
+_MATCHES, _QUERIES, _CLUSTERS, _HUES = 25, 10, 60, 6
 
 
 def chosen(limit: int, offset: int) -> Listing[FormRecord]:
     """The forms that the request asks for."""
-    which: dict[str, Any] = {name: text(name) for name in ("site", "type", "text")}
+    which: dict[str, Any] = {"site": text("site"), "type": text("type"), "text": text("field")}
     return office().forms.forms(**which, changed=flag("changed"), gone=flag("gone"), limit=limit, offset=offset)
+
+
+def address() -> str:
+    """The request's `url`, whose scheme may be left out."""
+    if (url := web_address(given := required("url"))) is None:
+        raise VidasError(f"{scrub(given)[:200]!r} is not an http:// or https:// address.")
+    return url
+
+
+def searched(queries: Sequence[Form], limit: int) -> list[tuple[list[str], list[Match]]]:
+    """For each of these forms, its fields' labels and the stored forms that are most like it."""
+    desk = office().forms
+    return [([f.label or f.name or f.kind for f in form.fields], desk.search(form, limit=limit)) for form in queries]
 
 
 @blueprint.get("")
 def listing() -> str:
     if not office().has_store:
-        return render_template("forms.html", counts=None)
+        return render_template("forms_base.html")
+    page, total, pending = _paged(chosen)
+    return _render("forms.html", page=page, total=total, pending=pending, is_narrowed=any(map(text, FILTERS)))
+
+
+@blueprint.route("/search", methods=["GET", "POST"])
+def search() -> ResponseReturnValue:
+    """The box sends a POST, so that no link can have a page fetched. Labels get an address that can be kept."""
     if (sought := text("q")) is None:
-        page, total, pending = _paged(chosen)
-        return _render("forms.html", page=page, total=total, pending=pending)
-    if sought.lower().startswith(("http://", "https://")):
-        return _render("forms.html", address=sought)
-    matches: list[Match] = []
-    if any(map(str.isalnum, sought)):
-        matches = office().forms.search(written([sought]), limit=_MATCHES)
-    return _render("forms.html", matches=matches)
+        return redirect(url_for(".listing"), 303)
+    url = web_address(sought) if request.method == "POST" else None
+    if request.method == "POST" and url is None:
+        return redirect(url_for(".search", q=sought), 303)
+    desk = office().forms
+    try:
+        queries = desk.find_at(url) if url else [written([sought])]
+    except VidasError as error:
+        return _render("form_search.html", refusal=str(error))
+    results = searched(queries[:_QUERIES], _MATCHES // len(queries[:_QUERIES]))
+    return _render("form_search.html", results=results, url=url, left_out=len(queries[_QUERIES:]))
 
 
 @blueprint.get("/<id:number>")
@@ -53,7 +82,8 @@ def clusters() -> str:
     found = office().forms.clusters(limit=_CLUSTERS)
     sizes = Counter[str]()
     for cluster in found:
-        sizes.update({cluster.type: cluster.size} if cluster.type else {})
+        if cluster.type and cluster.type != "other":
+            sizes[cluster.type] += cluster.size
     hues = {kind: f"hue-{place}" for place, (kind, _) in enumerate(sizes.most_common(_HUES))}
     circles = charts.pack([cluster.size for cluster in found], aspect=2.2)
     return _render("clusters.html", clusters=found, circles=circles, frame=charts.frame(circles), hues=hues)
@@ -73,7 +103,10 @@ def _paged(fetch: Callable[[int, int], Listing[T]]) -> tuple[Paged[T], int, int]
         listings.append(fetch(limit, offset))
         return listings[-1].items
 
-    return paged(rows, size=25), listings[-1].total, listings[-1].pending
+    page = paged(rows, size=25)
+    if listings[-1].pending:
+        office().type_forms()
+    return page, listings[-1].total, listings[-1].pending
 
 
 def _render(template: str, **shown: object) -> str:

@@ -69,11 +69,18 @@ def export() -> Response:
 
 @blueprint.get("/<id:number>")
 def incident(number: int) -> str:
-    record = office().desk.incident(number)
-    changes = office().archive.changes(record)
+    record, archive = office().desk.incident(number), office().archive
+    changes = archive.changes(record)
     position = min(arguments.number("change", 1), len(changes))
     shown = _describe(record, changes[position - 1], position) if changes else {}
-    return render_template("incident.html", incident=record, changes=changes, has_patch=_to_paste(record), **shown)
+    return render_template(
+        "incident.html",
+        incident=record,
+        changes=changes,
+        has_patch=_to_paste(record),
+        quarantined=archive.quarantine_size(archive.spider(record.spider, record.project)),
+        **shown,
+    )
 
 
 def _describe(record: IncidentRecord, change: Change, position: int) -> dict[str, Any]:

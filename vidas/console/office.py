@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
-from threading import Thread
+from threading import Lock, Thread
 
 from flask import current_app
 from scrapy.settings import BaseSettings
@@ -25,6 +26,7 @@ class Office:
     def __init__(self, database: Database, settings: BaseSettings) -> None:
         self._database = database
         self._settings = settings
+        self._typing = Lock()
 
     @property
     def has_store(self) -> bool:
@@ -46,6 +48,20 @@ class Office:
         """The one thing that may create the store."""
         self._database.prepare()
         return self.forms
+
+    def type_forms(self) -> None:
+        """Go on typing the forms that need it, while no page waits. A large store takes minutes."""
+        desk = self.forms
+
+        def work() -> None:
+            try:
+                with suppress(StoreError):  # The next page says what is wrong with it.
+                    desk.infer()
+            finally:
+                self._typing.release()
+
+        if self._typing.acquire(blocking=False):
+            Thread(target=work, daemon=True).start()
 
     def _existing(self) -> Database:
         if not self.has_store:

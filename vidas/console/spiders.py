@@ -10,7 +10,7 @@ from flask import Blueprint, render_template
 from werkzeug.exceptions import NotFound
 
 from vidas.console import charts
-from vidas.console.arguments import number, paged, text
+from vidas.console.arguments import number, paged, plain, text
 from vidas.console.office import office
 from vidas.operate.archive import Spider
 from vidas.store.incidents import OPEN, Filter
@@ -29,7 +29,7 @@ def overview() -> str:
     groups: dict[str | None, list[StatusRecord]] = {name: [] for name in ("attention", "review", "learning", "healthy")}
     for status in statuses:
         groups[_group(status)].append(status)
-    sought = (text("q") or "").casefold()
+    sought = (text("q") or "").strip().casefold()
     found = [s for s in groups.get(text("show"), statuses) if sought in f"{s.project}/{s.spider}".casefold()]
     page = paged(lambda limit, offset: found[offset : offset + limit])
     archive = office().archive
@@ -59,12 +59,12 @@ def _group(status: StatusRecord) -> str:
     return "learning" if status.state in ("learning", "running") else "healthy"
 
 
-@blueprint.get("/spiders/<path:name>")
+@blueprint.get("/spiders/<name:name>")
 def spider(name: str) -> str:
     if (tab := text("tab") or "trends") not in _TABS:
         raise NotFound
     desk, archive = office().desk, office().archive
-    found = archive.spider(name, text("project"))
+    found = archive.spider(plain("name", name), text("project"))
     return render_template(
         "spider.html",
         spider=found,

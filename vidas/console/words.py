@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -109,8 +109,18 @@ def box(bar: Bar) -> Markup:
 
 
 @_filter
-def spider_url(record: StatusRecord | IncidentRecord) -> str:
-    return url_for("spiders.spider", name=record.spider, project=record.project)
+def spider_url(record: StatusRecord | IncidentRecord, tab: str | None = None) -> str:
+    return url_for("spiders.spider", name=record.spider, project=record.project, tab=tab)
+
+
+@_filter
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """
+    >>> listed(["a", "b", "c" * 50]), listed(["a", "b", "c"], 2)
+    ('a, b, ccccccccccccccccccccccccccccccccccccccc…', 'a, b and 1 more')
+    """
+    rest = f" and {len(names) - most} more" if names[most:] else ""
+    return ", ".join(shorten(name, 40) for name in names[:most]) + rest
 
 
 @_filter
@@ -149,10 +159,14 @@ def state(incident: IncidentRecord) -> str:
 def advice(incident: IncidentRecord) -> str:
     if incident.closed_at:
         return f"This incident is closed: {CLOSINGS[incident.state]}."
-    fields = f", affecting {shorten(', '.join(incident.fields), 160)}" if incident.fields else ""
+    fields = f", affecting {listed(incident.fields)}" if incident.fields else ""
     if incident.mended:
         queries = "a query" if len(incident.alarms) == 1 else f"{len(incident.alarms)} queries"
         return f"vidas repaired {queries} during the run{fields}. Check the values, then accept."
+    rejected = {repair.query for repair in incident.repairs if repair.state is State.REJECTED}
+    broken = {a.query for a in incident.alarms if a.query and (not a.mended or a.query in rejected)}
+    if broken and broken <= {r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED}:
+        return f"Items were missing or wrong{fields}. Each query now has a repair, and the next run will tell."
     is_suggested = any(repair.state is State.SUGGESTED for repair in incident.repairs)
     what_to_do = "A suggested repair is used once you accept it." if is_suggested else _WHAT_TO_DO.get(incident.cause)
     return f"Items are missing or wrong{fields}. {what_to_do or 'Correct what is not mended, or edit the spider.'}"
@@ -171,8 +185,8 @@ def name(change: Change) -> str:
 
 @_filter
 def standing(change: Change) -> str:
-    if (repair := change.repair) is None or repair.state is State.RETIRED:
-        return "not mended" if repair is None else repair.state
+    if (repair := change.repair) is None:
+        return "not mended"
     return "emptied" if repair.replacement is None and repair.state is State.APPLIED else repair.state
 
 

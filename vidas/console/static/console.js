@@ -37,8 +37,11 @@ for (const menu of all("details.menu")) {
   menu.addEventListener("toggle", () => menu.open && menu.querySelector("input[list]")?.focus());
 }
 
+// An arrow key changes a list, so the new page gives the focus back to it.
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit]")) target.form.requestSubmit();
+  if (!target.matches("[data-submit]")) return;
+  target.form.action = `${location.pathname}#${target.id}`;
+  target.form.requestSubmit();
 });
 
 function step(by) {
@@ -49,11 +52,13 @@ function step(by) {
 }
 
 document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input:not([type=checkbox]), select, textarea");
   if (event.key === "Escape") {
-    document.activeElement.closest("details.menu")?.querySelector("summary").focus();
+    if (isTyping) event.target.blur();
+    event.target.closest("details.menu")?.querySelector("summary").focus();
     closeMenus(null);
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   const keyed = all("[aria-keyshortcuts]").find((element) => element.ariaKeyShortcuts === event.key);
   if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
   else if (keyed?.matches("input")) keyed.focus();
