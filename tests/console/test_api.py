@@ -137,6 +137,7 @@ def test_errors_are_json_that_names_the_cause(redesigned, client):
         answer = client.get(path) if body is None else client.post(path, json=body)
 
         assert (answer.status_code, words in answer.json["error"]) == (status, True), (path, answer.json)
+    assert client.post("/api/incidents/1/mute", data="[" * 100_000, mimetype="application/json").status_code == 400
     assert redesigned.ask("incidents", "show", 1)["state"] == "new"
 
 

@@ -181,15 +181,7 @@ def test_the_demo_ends_in_a_console_that_fits_a_phone_and_loads_only_its_own(sta
     tabs = [f"/spiders/books?tab={tab}" for tab in ("trends", "runs", "baselines", "quarantine")]
     forms = ["/forms", "/forms/1", "/forms/clusters", "/forms/search?q=Email"]
 
-    for path in (
-        "/",
-        *tabs,
-        "/incidents",
-        "/incidents/1?change=4",
-        "/forms/1",
-        "/forms/clusters",
-        "/forms/search?q=To",
-    ):
+    for path in ("/", *tabs, "/incidents", "/incidents/1?change=4", *forms):
         assert page.goto(address + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, TypeVar
@@ -47,9 +48,10 @@ def _json_body() -> dict[str, object]:
     """Any body that is not a form is read as JSON, whatever it claims to be, so that none is passed over."""
     if request.form or not request.get_data():
         return {}
-    if not isinstance(body := request.get_json(force=True, silent=True), dict):
-        raise BadRequest("The request's body is not a JSON object.")
-    return body
+    with suppress(RecursionError):
+        if isinstance(body := request.get_json(force=True, silent=True), dict):
+            return body
+    raise BadRequest("The request's body is not a JSON object.")
 
 
 def takes(*names: str) -> None:
