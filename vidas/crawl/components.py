@@ -14,6 +14,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 
 from vidas.crawl import hooks
+from vidas.crawl.collector import freeze_until_closed
 from vidas.crawl.inline import InlineRequests
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.monitor import Monitor
@@ -38,6 +39,7 @@ class _Component:
     def __init__(self, crawler: Crawler) -> None:
         monitors = (getattr(addon, "_monitor", None) for addon in crawler.addons.addons)
         self._monitor = next(monitor for monitor in monitors if isinstance(monitor, Monitor))
+        self._crawler = crawler
         self._limits = LimitLog()
 
     @classmethod
@@ -146,6 +148,7 @@ class ItemPipeline(_Component):
 
     async def open_spider(self) -> None:
         await self._monitor.open()
+        freeze_until_closed(self._crawler)
 
     async def process_item(self, item: Any) -> Any:
         monitor, doubts = self._monitor, []

@@ -1,0 +1,26 @@
+"""Keeping what is loaded at start-up out of the garbage collector's way while a spider runs.
+
+A crawl sets off a full collection every hundred pages or so, and each goes through every object of every library.
+Those that vidas brings would make that half as slow again.
+"""
+
+from __future__ import annotations
+
+import gc
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+#: Python 3.12 freezes a few hundred objects itself.
+_FEW = 1000
+
+
+def freeze_until_closed(crawler: Crawler) -> None:
+    """Does nothing if the application, or another crawl, has frozen the objects already."""
+    if gc.get_freeze_count() < _FEW:
+        gc.freeze()
+        crawler.signals.connect(_thaw, signals.spider_closed)
+
+
+def _thaw() -> None:
+    gc.unfreeze()
