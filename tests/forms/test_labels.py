@@ -88,6 +88,32 @@ def test_no_evidence_no_label(html):
     assert labels(html) == [None]
 
 
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<h2>Newsletter</h2><input>", [None]),
+        ("<h2>Newsletter</h2><input placeholder=Email>", ["Email"]),
+        ("<h2>Billing</h2><input name=town><input name=code>", [None, None]),
+        ("<fieldset><legend>Billing</legend><p><input name=town><p>Code <input></fieldset>", [None, "Code"]),
+        ("<input name=town><h2>Payment</h2><label>Card <input></label>", [None, "Card"]),
+        ("<h2>Extras</h2><input type=checkbox name=a><input type=checkbox name=b>", [None, None]),
+        ("<h4>Town</h4><input><h4>Code</h4><input>", ["Town", "Code"]),
+        ("<fieldset><legend>Town</legend><input></fieldset><p>Code <input>", ["Town", "Code"]),
+        ("<fieldset><legend>Born</legend><input name=bday><input name=bmonth></fieldset>", ["Born", "Born"]),
+        ("<h4>Town:</h4><input>", ["Town:"]),
+        ("<p><input type=radio></p><h5>By card</h5><input type=radio><h5>In cash</h5>", ["By card", "In cash"]),
+    ],
+)
+def test_a_heading_is_a_label_only_if_it_stands_over_one_value_among_others(html, expected):
+    assert labels(html) == expected
+
+
+def test_the_heading_of_a_page_or_a_form_is_no_label():
+    for html in "<h1>Welcome</h1><input name=q><button>Go</button>", "<h1>Welcome</h1><form><input name=q></form>":
+        [form] = detect_forms(html)
+        assert (form.heading, form.fields[0].label) == ("Welcome", None)
+
+
 LAYOUTS = ["<p>{text}{field}</p>", "<div><div>{text}</div><div>{field}</div></div>", "{text}<br>{field}<br>"]
 LAYOUTS += ["<tr><td>{text}</td><td>{field}</td></tr>", "<li>{field}{text}</li>"]
 

@@ -9,8 +9,8 @@ from vidas.forms.detection.document import Document, Element, Part
 from vidas.forms.detection.grouping import group
 from vidas.forms.detection.inferred import infer_labels
 from vidas.forms.detection.outline import Outline
+from vidas.forms.detection.pieces import share_labels
 from vidas.forms.detection.senders import with_senders
-from vidas.forms.detection.shared import share_labels
 from vidas.forms.detection.stated import last_resort, state_labels
 from vidas.forms.detection.text import options_of
 from vidas.forms.form import Form
@@ -41,7 +41,9 @@ def detect_forms(html: str, url: str = "") -> list[Form]:
     fields = [part for part in parts if part.is_field]
     for field in fields:
         field.options = options_of(field.element) if field.kind == "select" else ()
-    infer_labels(outline, fields, state_labels(document, outline, fields))
+    asked = ([part for part in members if part.is_field] for members in forms)
+    alone = {own[0] for own in asked if len(own) == 1}
+    infer_labels(outline, fields, state_labels(document, outline, fields), alone)
     share_labels(outline, fields)
     for field in fields:
         field.label = field.label or last_resort(field)

@@ -10,13 +10,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
 from vidas.forms.detection.document import TICKS, Element, Part
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.phrases import Phrase, Reader
+from vidas.forms.detection.pieces import are_pieces
 from vidas.forms.detection.stated import prompt
 from vidas.forms.detection.text import BLOCKS, HEADINGS, has_word, is_concealed, text_of
 
@@ -43,7 +44,16 @@ class _Choice(NamedTuple):
     cost: float
     text: str | None
     #: The text and the gap between fields that it stands in, if a neighbour could claim it too.
-    place: object = None
+    claim: object = None
+
+
+class _Place(NamedTuple):
+    """A field among those of its page."""
+
+    field: Part
+    number: int
+    following: Part | None
+    is_alone: bool
 
 
 class _Plan(NamedTuple):
@@ -54,15 +64,18 @@ class _Plan(NamedTuple):
     before: _Plan | None
 
 
-def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element]) -> None:
-    """Label those of the fields that have no label, where there is evidence of one."""
+def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element], alone: set[Part]) -> None:
+    """Label those of the fields that have no label, where there is evidence of one. Those `alone` are a whole form."""
     plans = [_Plan(0, _Choice(0, None), None)]
-    for number, field in enumerate(fields):
-        choices = [_Choice(0, field.label)] if field.label else _choices(outline, field, number, spoken_for)
+    for number, (field, following) in enumerate(zip_longest(fields, fields[1:])):
+        if field.label:
+            choices = [_Choice(0, field.label)]
+        else:
+            choices = _choices(outline, _Place(field, number, following, field in alone), spoken_for)
         plans = [
             _Plan(best.cost + choice.cost, choice, best)
             for choice in choices
-            for best in islice((p for p in plans if choice.place is None or p.choice.place != choice.place), 1)
+            for best in islice((p for p in plans if choice.claim is None or p.choice.claim != choice.claim), 1)
         ]
         plans.sort(key=attrgetter("cost"))
     plan: _Plan | None = plans[0]
@@ -71,8 +84,8 @@ def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element])
         field.label, plan = plan.choice.text, plan.before
 
 
-def _choices(outline: Outline, field: Part, number: int, spoken_for: set[Element]) -> list[_Choice]:
-    own = prompt(field)
+def _choices(outline: Outline, place: _Place, spoken_for: set[Element]) -> list[_Choice]:
+    field, own = place.field, prompt(place.field)
     fallback = _Choice(_PROMPT, own) if own else _Choice(_NO_LABEL, None)
     choices = [fallback, *_wrapping(outline[field.element], field)]
     is_tick = field.kind in TICKS
@@ -80,13 +93,37 @@ def _choices(outline: Outline, field: Part, number: int, spoken_for: set[Element
     for forwards, cost in ((True, 0), (False, 2)) if is_tick else ((False, 0), (True, 2.5)):
         reader = Reader(outline, spoken_for, forwards=forwards)
         for distance, phrase in _near(reader, outline[field.element], fallback.cost - cost):
+            if _is_heading(phrase) and not (is_tick if forwards else _heads_only(outline, place, phrase)):
+                break  # What lies beyond it is another section's.
             total = cost + distance + _style(phrase, field, own, forwards=forwards)
-            choices.append(_Choice(total, phrase.text, (number + forwards, phrase.text)))
+            choices.append(_Choice(total, phrase.text, (place.number + forwards, phrase.text)))
             if total <= _PLAIN and distance < _SHARED:  # No other field can claim it, so the search is over.
                 return choices
     if (heading := _column_heading(outline, outline[field.element])) is not None:
         choices.append(heading)
     return [choice for choice in choices if choice.cost <= fallback.cost]
+
+
+def _is_heading(phrase: Phrase) -> bool:
+    """And not a label that is only set as one."""
+    path = phrase.path[-3:]
+    return (
+        any(element.tag in HEADINGS for element in path)
+        and not any(element.tag == "label" or _CAPTION.search(element.get("class", "").lower()) for element in path)
+        and not phrase.text.rstrip("* ").endswith((":", "："))
+    )
+
+
+def _heads_only(outline: Outline, place: _Place, heading: Phrase) -> bool:
+    """Whether a heading stands over this one value, and not over a whole form or a section of one."""
+    field, following, holder = place.field, place.following, heading.path[0].getparent()
+    assert holder is not None
+    if place.is_alone:
+        return False
+    if following is None or outline.around(field.element, following.element).depth < outline[holder].depth:
+        return True
+    ahead = _near(Reader(outline, set(), forwards=True), outline[field.element], _NO_LABEL)
+    return any(_is_heading(phrase) for _, phrase in ahead) or are_pieces(outline, field, following, heading.text)
 
 
 def _near(reader: Reader, box: Box, limit: float) -> Iterator[tuple[float, Phrase]]:
