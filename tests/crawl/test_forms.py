@@ -1,5 +1,7 @@
 import csv
 import sqlite3
+import subprocess
+import sys
 
 import pytest
 import scrapy
@@ -154,6 +156,17 @@ def test_each_address_that_gives_nothing_is_explained_and_the_rest_go_on(project
 def test_wrong_arguments_name_their_fix(arguments, message):
     with pytest.raises(VidasError, match=message):
         FormsSpider(**arguments)
+
+
+@pytest.mark.parametrize("process", ["FORCE_CRAWLER_PROCESS=False", "FORCE_CRAWLER_PROCESS=True"])
+@pytest.mark.parametrize(("spider", "message"), [("forms", "Name the sites"), ("wrapper", "Name the wrapper file")])
+def test_a_wrong_argument_fails_the_command_without_a_traceback(project, process, spider, message):
+    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop\n")
+    (project.folder / "shop.py").write_text("ADDONS = {'vidas.Addon': 500}\n")
+    command = [sys.executable, "-m", "scrapy", "crawl", spider, "-s", process]
+    result = subprocess.run(command, cwd=project.folder, capture_output=True, text=True, check=False)
+    assert (result.returncode, message in result.stderr.splitlines()[-1]) == (1, True)
+    assert "Traceback" not in result.stderr or process.endswith("True")  # Twisted prints it before it logs anything.
 
 
 def test_subdomains_belong_to_a_site_and_look_alikes_do_not():

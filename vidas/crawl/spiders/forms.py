@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
@@ -20,6 +20,7 @@ from twisted.python.failure import Failure
 
 from vidas.crawl.address_list import read_address_list, split_addresses, web_address
 from vidas.crawl.forms import FormPipeline, forms_in
+from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.errors import VidasError
 from vidas.repair.page import MAX_PAGE_BYTES, Page, tidy
@@ -36,7 +37,7 @@ _PROMISING = re.compile(
 )
 
 
-class FormsSpider(Spider):
+class FormsSpider(OfferedSpider):
     """Finds the forms on some sites, stores them, and yields an item for each. It never submits one."""
 
     name = "forms"

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from parsel import Selector, SelectorList
-from scrapy import Request, Spider
+from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.conf import closest_scrapy_cfg
 
 from vidas.crawl import source
+from vidas.crawl.spiders.base import OfferedSpider
 from vidas.errors import VidasError
 from vidas.repair.page import Page
 from vidas.repair.wrappers.addresses import actions, address_in, site_of
@@ -22,7 +23,7 @@ from vidas.repair.wrappers.wrapper_file import read_wrapper, write_wrapper
 from vidas.safety import printable
 
 
-class WrapperSpider(Spider, source.Scripted):
+class WrapperSpider(OfferedSpider, source.Scripted):
     """Runs a wrapper file. ``-a start=ADDRESS`` takes the place of the file's own start."""
 
     name = "wrapper"

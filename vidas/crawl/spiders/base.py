@@ -1,0 +1,30 @@
+"""What the spiders that vidas offers have in common."""
+
+from __future__ import annotations
+
+import logging
+from typing import Any, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+
+from vidas.errors import VidasError
+
+
+class OfferedSpider(Spider):
+    """A wrong argument fails the crawl as any exception would, but is logged as its message alone."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        try:
+            return super().from_crawler(crawler, *args, **kwargs)
+        except VidasError:
+            for name in ("asyncio", "twisted"):  # Whichever runs the crawl logs what nobody catches.
+                logging.getLogger(name).addFilter(_without_traceback)
+            raise
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(error := record.exc_info[1], VidasError):
+        record.msg, record.args, record.exc_info = "%s", (str(error),), None
+    return True
