@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form
 from tests.support.servers import free_port
 from tests.support.web import Reply
 from vidas.cli import main
+from vidas.store.forms.records import Outcome
 
 
 @pytest.fixture(autouse=True)
@@ -83,6 +85,40 @@ def test_a_form_outlasts_a_failing_server_but_not_its_page(web):
     assert outcomes == [["new"], [], ["gone"]]
 
 
+def test_a_form_goes_with_its_page_behind_a_redirect_too(web):
+    web.pages = {"/login": Reply(status=301, headers={"Location": "/login/"}), "/login/": LOGIN}
+    vidas("add", f"{web.url}/login")
+    del web.pages["/login/"]
+    assert data("add", f"{web.url}/login")[0]["forms"] == [{"id": 1, "outcome": "gone"}]
+
+
+def test_the_method_and_its_parameters_can_be_chosen(monkeypatch):
+    def typed():
+        return [field["type"] for field in data("show", 2)["form"]["fields"]]
+
+    add(form("Departure city"), form("Departure town", "Email address"))
+    vidas("label", 1, "origin", "--field", 1)
+    assert typed()[1] == "email"
+    monkeypatch.setenv("VIDAS_FORM_METHOD", "WFIT")
+    assert typed() == ["origin", None]
+    monkeypatch.setenv("VIDAS_FORM_THRESHOLD", "0.95")
+    assert typed() == [None, None]
+    assert [len(data("search", "Departure town", *more)[0]["matches"]) for more in ([], ["--threshold", 0.1])] == [1, 2]
+    monkeypatch.setenv("VIDAS_FORM_THRESHOLD", "0.6")
+    assert typed() == ["origin", None]
+    vidas("recluster", "--ngram", 6)
+    assert typed() == [None, None]
+    monkeypatch.delenv("VIDAS_FORM_METHOD")
+    assert typed()[1] == "email"
+
+
+@pytest.mark.parametrize(("name", "value"), [("METHOD", "thesis"), ("THRESHOLD", "50"), ("THRESHOLD", "nan")])
+def test_a_wrong_setting_is_named(monkeypatch, name, value):
+    add(LOGIN)
+    monkeypatch.setenv(f"VIDAS_FORM_{name}", value)
+    assert f"VIDAS_FORM_{name} is '{value}'; use " in vidas("list").stderr
+
+
 def test_every_way_to_search(web):
     add(LOGIN, FLIGHTS, CONTACT, form("Departure date"))
     web.pages["/"] = html = form("Departure town", "Arrival town")
@@ -112,6 +148,20 @@ def test_label_list_and_recluster():
     assert 2 in [record["id"] for record in data("list", "--type", "airfare")]
     assert "--offset 2" in vidas("list", "--limit", 2).stderr
     assert not data("label", 2, "--undo")["corrected"]
+
+
+def test_the_manual_names_every_key_of_the_json_and_no_other():
+    def keys(value):
+        if isinstance(value, dict):
+            return set(value).union(*map(keys, value.values()))
+        return set().union(*map(keys, value)) if isinstance(value, list) else set()
+
+    add(form("Qwxz"))
+    add(form("Qwxz", "Vbnk"))
+    commands = ["add", "."], ["list"], ["show", 1], ["search", "Qwxz"], ["label"], ["recluster"], ["export"]
+    manual = (Path(__file__).parents[2] / "docs/forms.md").read_text(encoding="utf-8").partition("## JSON")[2]
+    named = set(re.findall(r"`(\w+)`", manual)) - {words[0] for words in commands} - {*Outcome}
+    assert keys([data(*words) for words in commands]) == named | {"label"}
 
 
 def test_scraped_text_stays_text_in_terminals_and_spreadsheets():

@@ -173,3 +173,15 @@ def test_processes_write_and_recluster_at_once(desk, url):
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert [record.page_count for record in desk.forms().items] == [3] * 8
     assert [cluster.size for cluster in desk.clusters()] == [1] * 8
+
+
+def test_what_stored_rows_are_found_by_changes_only_with_a_migration(desk, database):
+    save(desk, form(("Nº 2", "a1b2c3d4_7"), inside=select("É", "Øl")), "https://WWW.shop.example/a?z=1&b=2#c")
+    stored = rows(database)
+    assert [row.digest for name in ("form_pages", "forms", "wordings") for row in stored[f"vidas_{name}"]] == [
+        *("a900af0fad11cf47f55708dc", "c4949910cf0be266aa535e57"),
+        *("1228025177f7cadc2c55b47e", "1811ce5d7d5657cf10068564"),
+    ]
+    lists = dict(stored["vidas_postings"])
+    assert sorted(lists) == [" 2 ", " e ", " no", "+ol", "=2", "=e", "=no", "=no 2", "no ", "o 2"]
+    assert lists[" 2 "] == b"\x01\x00\x00\x00\x0c6"

@@ -2,8 +2,11 @@ import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.errors import VidasError
+from vidas.operate.forms import typist
+from vidas.operate.forms.desk import FormDesk
 from vidas.operate.forms.queries import written
 from vidas.store.forms import postings, reclustering, searching
+from vidas.store.forms.records import Candidate
 
 
 def stock(desk, *pages):
@@ -152,6 +155,30 @@ def test_a_correction_wins_teaches_and_can_be_undone(desk):
     assert desk.label_field(1, 1, None) == before
     with pytest.raises(VidasError, match="Form 1 has no field 5"):
         desk.label_field(1, 5, "origin")
+
+
+def test_another_release_types_the_forms_again_and_keeps_the_corrections(desk, database, monkeypatch):
+    stock(desk, LOGIN, FLIGHTS)
+    desk.label_form(2, "airfare")
+    desk.infer()
+    monkeypatch.setattr(typist, "_candidates", lambda guesses: [Candidate("wiser", 0.9)])
+    assert FormDesk(database).forms(type="wiser").total == 0
+
+    monkeypatch.setattr(typist, "version", lambda name: "99.0")
+    assert [record.id for record in FormDesk(database).forms(type="wiser").items] == [1]
+    assert FormDesk(database).form(2).form.type == "airfare"
+
+
+def test_a_threshold_of_one_finds_equal_fields(desk):
+    labels = ("User name", "Town", "Subject", "Message")
+    stock(desk, *map(form, labels), form("Towns"))
+    assert [[id for id, _ in found(desk, label, threshold=1)] for label in labels] == [[1], [2], [3], [4]]
+
+
+def test_a_site_is_the_same_however_its_name_is_written(desk):
+    for page in "https://www.bücher.example/a", "http://xn--bcher-kva.example:80/b":
+        save(desk, LOGIN, page)
+    assert [record.page_count for record in desk.forms(site="Bücher.example").items] == [2]
 
 
 def test_a_correction_follows_its_field_through_recrawls(desk):

@@ -220,7 +220,7 @@ def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: FormIndex(method="bets"), "use best or wfit"),
+        (lambda: FormIndex(method="bets"), "use default or wfit"),
         (lambda: FormIndex(n=2.5), "whole number"),
         (lambda: FormIndex(radius=float("nan")), "radius is nan"),
         (lambda: FormIndex().classify([LOGIN]), "not a list"),

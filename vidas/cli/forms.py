@@ -137,10 +137,12 @@ def show(id: int, as_json: bool) -> None:
 @forms.command()
 @click.argument("query", required=False)
 @click.option("--field", "fields", metavar="LABEL", multiple=True, help="A field to search for. May be repeated.")
-@click.option("--threshold", default=0.5, show_default=True, callback=_share, help="How alike two fields must be.")
+@click.option(
+    "--threshold", type=float, callback=_share, help="How alike fields must be: VIDAS_FORM_THRESHOLD, or 0.5."
+)
 @click.option("--limit", type=click.IntRange(1, 1000), default=5, show_default=True, help="Show this many forms.")
 @json_option
-def search(query: str | None, fields: tuple[str, ...], threshold: float, limit: int, as_json: bool) -> None:
+def search(query: str | None, fields: tuple[str, ...], threshold: float | None, limit: int, as_json: bool) -> None:
     """Find the stored forms that are most like one.
 
     QUERY is an address, a saved page, a stored form's id, or fields written by hand, in a file or in quotes:

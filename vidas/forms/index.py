@@ -15,7 +15,7 @@ from vidas.forms.inference.typed import Typed, sample
 from vidas.forms.inference.wfit import Wfit
 from vidas.forms.similarity import THRESHOLD, N
 
-METHODS = ("best", "wfit")
+METHODS = ("default", "wfit")
 
 #: Gives the chances of a form's types, and those of each of its parts.
 _Model = Callable[[Form], tuple[Chances, list[Chances]]]
@@ -35,7 +35,7 @@ class FormIndex:
     """
 
     def __init__(
-        self, *, method: str = "best", n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
+        self, *, method: str = "default", n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
     ) -> None:
         if method not in METHODS:
             raise VidasError(f"there is no method {method!r} of typing forms; use {' or '.join(METHODS)}")

@@ -76,8 +76,8 @@ def grams(text: str, n: int = N) -> list[str]:
 
 
 def cosine(one: Vector, other: Vector) -> float:
-    """From 0 to 1."""
-    return min(1.0, sum(one[gram] * other[gram] for gram in one.keys() & other.keys()))
+    """From 0 to 1, and exactly 1 for equal vectors."""
+    return round(sum(one[gram] * other[gram] for gram in one.keys() & other.keys()), 9)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,9 +21,10 @@ TIMEOUT_SECONDS = 30.0
 
 
 class FetchError(VidasError):
-    def __init__(self, url: str, cause: str, status: int | None = None) -> None:
+    def __init__(self, url: str, cause: str, missing: str | None = None) -> None:
         super().__init__(f"Cannot fetch {url}: {cause}. A saved copy of a page will do.")
-        self.status = status
+        #: If the server says that there is no such page, its address after any redirects.
+        self.missing = missing
 
 
 class _Redirects(HTTPRedirectHandler):
@@ -67,7 +68,8 @@ class Fetcher:
             return self._download(url)
         except HTTPError as error:
             error.close()
-            raise FetchError(url, f"the server answers HTTP {error.code}", error.code) from None
+            missing = error.filename if error.code in (404, 410) else None
+            raise FetchError(url, f"the server answers HTTP {error.code}", missing) from None
         except (OSError, HTTPException, ValueError) as error:
             reason = getattr(error, "reason", error)
             if isinstance(reason, TimeoutError):

@@ -8,9 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scrapy.settings import BaseSettings, Settings
+
+from vidas.crawl.options import read_setting
 from vidas.errors import NotFoundError, VidasError
 from vidas.forms.form import Form
 from vidas.forms.identity import Corrections
+from vidas.forms.index import METHODS
 from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.similarity import THRESHOLD, Wording
 from vidas.operate.forms.typist import Typist
@@ -24,8 +28,6 @@ from vidas.store.forms.records import Cluster, Counts, Doubt, FieldMatch, FormDe
 from vidas.store.forms.rows import batches, clean
 
 if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
-
     from vidas.operate.forms.intake import Added, Intake
 
 MAX_QUERY_FIELDS, MAX_TYPE = 100, 60
@@ -33,12 +35,14 @@ _PAGE = 500
 
 
 class FormDesk:
-    """Threads may share one. `settings` are Scrapy's, for the user agent and the proxies."""
+    """Threads may share one. `settings` are Scrapy's: those of vidas for forms, the user agent and the proxies."""
 
     def __init__(self, database: Database, settings: BaseSettings | None = None) -> None:
+        self._database, self._settings = database, Settings() if settings is None else settings
+        method = read_setting(self._settings, "VIDAS_FORM_METHOD", _method, METHODS[0], " or ".join(METHODS))
+        self._threshold = read_setting(self._settings, "VIDAS_FORM_THRESHOLD", _share, THRESHOLD, "above 0, up to 1")
         database.prepare()
-        self._database, self._settings = database, settings
-        self._catalog, self._typist = Catalog(database), Typist(database)
+        self._catalog, self._typist = Catalog(database), Typist(database, method=method, threshold=self._threshold)
 
     @cached_property
     def _intake(self) -> Intake:
@@ -95,14 +99,14 @@ class FormDesk:
         with self._database.reading() as connection:
             return reading.details(connection, [id])[0]
 
-    def search(self, form: Form, *, limit: int = 10, threshold: float = THRESHOLD) -> list[Match]:
+    def search(self, form: Form, *, limit: int = 10, threshold: float | None = None) -> list[Match]:
         """The stored forms in which the most of this one's fields have a match, then the closest, then the smallest."""
         from vidas.store.forms.searching import search
 
         fields = form.fields[:MAX_QUERY_FIELDS]
         with self._database.reading() as connection:
             index, query = Index.current(connection), [Wording.of(field) for field in fields]
-            found = dict(search(index, query, threshold=threshold, limit=limit))
+            found = dict(search(index, query, threshold=threshold or self._threshold, limit=limit))
             before = reading.records(connection, list(found))
         matches = []
         for id, record in self._records(list(found)).items():
@@ -117,7 +121,7 @@ class FormDesk:
             matches.append(Match(record, round(found[id].total / len(fields), 3), tuple(pairs)))
         return matches
 
-    def similar(self, id: int, *, limit: int = 10, threshold: float = THRESHOLD) -> list[Match]:
+    def similar(self, id: int, *, limit: int = 10, threshold: float | None = None) -> list[Match]:
         matches = self.search(self._detected(id), limit=limit + 1, threshold=threshold)
         return [match for match in matches if match.form.id != id][:limit]
 
@@ -149,8 +153,8 @@ class FormDesk:
             pending = max(pending - typed, 0)
 
     def infer(self, *, progress: Progress = silent) -> None:
-        """Type all the forms that are new, have changed or have not learned from the latest correction."""
-        total, done = self._pending(), 0
+        """Type all the forms that are new or changed, or were typed before the latest correction or another way."""
+        total, done = self._typist.pending(), 0
         while done < total and (typed := self._typist.refresh()):
             progress(done := min(done + typed, total), total)
 
@@ -207,11 +211,17 @@ class FormDesk:
 
     def _catch_up(self) -> int:
         """Type a batch of forms, and say how many are left."""
-        return self._pending() if self._typist.refresh() else 0
+        return self._typist.pending() if self._typist.refresh() else 0
 
-    def _pending(self) -> int:
-        with self._database.reading() as connection:
-            return reading.count(connection, types.is_stale(connection))
+
+def _method(value: str) -> str:
+    return METHODS[METHODS.index(value.strip().lower())]
+
+
+def _share(value: str | float) -> float:
+    if not 0 < float(value) <= 1:
+        raise ValueError(value)
+    return float(value)
 
 
 def _checked(type: str | None) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import BaseSettings
 
 from vidas.errors import VidasError
 from vidas.forms import detect_forms
@@ -50,8 +50,8 @@ def _no_form(source: str) -> str:
 class Intake:
     """A page that cannot be read is a result. Only a failure of the store is raised."""
 
-    def __init__(self, catalog: Catalog, settings: BaseSettings | None) -> None:
-        self._catalog, self._settings = catalog, Settings() if settings is None else settings
+    def __init__(self, catalog: Catalog, settings: BaseSettings) -> None:
+        self._catalog, self._settings = catalog, settings
 
     def find_at(self, url: str) -> list[Form]:
         return find_in(*Fetcher(self._settings).fetch(url), scrub(url))
@@ -60,7 +60,8 @@ class Intake:
         try:
             html, final = Fetcher(self._settings).fetch(url)
         except FetchError as error:
-            gone = self._catalog.save_page(url, []) if error.status in (404, 410) else []
+            lost = dict.fromkeys((url, error.missing)) if error.missing else ()
+            gone = [saved for page in lost for saved in self._catalog.save_page(page, [])]
             return Added(scrub(url), tuple(gone), scrub(str(error)))
         return self.html(html, final, scrub(url))
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from vidas.forms.form import Form
 from vidas.forms.identity import Corrections
 from vidas.store.database import dump, insert, load
-from vidas.store.schema.forms import corrections, forms
+from vidas.store.schema.forms import corrections, forms, typists
 
 #: The `lessons` of a form whose types have not been inferred for it as it is now.
 UNTYPED = -1
@@ -31,8 +31,8 @@ def save(connection: sa.Connection, form: int, given: Corrections) -> None:
 
 
 def lessons(connection: sa.Connection) -> int:
-    """A number that grows whenever there is something new to learn from."""
-    return connection.scalar(sa.select(sa.func.max(corrections.c.id))) or 0
+    """A number that grows whenever there is something new to learn from, or another typist."""
+    return sum(connection.scalar(sa.select(sa.func.max(table.c.id))) or 0 for table in (corrections, typists))
 
 
 def examples(connection: sa.Connection) -> list[tuple[Form, Corrections]]:

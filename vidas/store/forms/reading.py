@@ -17,7 +17,7 @@ from vidas.store.database import load
 from vidas.store.forms import corrections
 from vidas.store.forms.records import Candidate, Change, Cluster, Counts, FieldRecord, FormDetail, FormRecord
 from vidas.store.forms.rows import Row, clean
-from vidas.store.forms.saving import site_of
+from vidas.store.forms.saving import site_name
 from vidas.store.schema import forms as tables
 from vidas.store.schema.forms import changes, clusterings, fields, forms, members, pages, sightings, wordings
 
@@ -38,7 +38,7 @@ def chosen(
     """The forms that meet every condition. `text` is part of a field's label or options."""
     conditions: list[sa.ColumnElement[bool]] = [~_PRESENT if gone else _PRESENT]
     if site := clean(site or "").strip():
-        name = site_of(site if "://" in site else f"//{site}")
+        name = site_name(site if "://" in site else f"http://{site}")
         conditions.append((forms.c.site == name) | forms.c.site.endswith(f".{name}", autoescape=True))
     if type:
         conditions.append(forms.c.type == clean(type))

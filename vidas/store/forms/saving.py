@@ -6,15 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
-from urllib.parse import urlsplit
 
 import msgspec
 import sqlalchemy as sa
-from w3lib.url import canonicalize_url
 
 from vidas.forms.form import Control, Form
 from vidas.forms.identity import differences, essence, kinship, target
 from vidas.forms.similarity import Wording
+from vidas.repair.wrappers.addresses import canonical, site_of
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.forms import corrections, retention
 from vidas.store.forms.clusters import Index
@@ -29,14 +28,10 @@ _MAX_SUSPECTS = 20
 _SECRET = ("password", "hidden")
 
 
-def site_of(url: str) -> str:
-    """The host, without ``www.``, and any unusual port. A file is a site of its own."""
-    try:
-        parts = urlsplit(url)
-        port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
-    except ValueError:
-        return url[-_MAX_SITE:]
-    return (parts.hostname.removeprefix("www.") + port if parts.hostname else url)[-_MAX_SITE:]
+def site_name(url: str) -> str:
+    """As it is stored and shown. A file is a site of its own."""
+    host, port = site_of(url) or (url, None)
+    return (f"{host}:{port}" if port else host)[-_MAX_SITE:]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +49,7 @@ class Page:
         distinct: dict[str, Form] = {}
         for form in map(_storable, found):
             distinct.setdefault(digest(dump(essence(form))), form)
-        try:
-            return cls(url, digest(canonicalize_url(url)), distinct)
-        except ValueError:
-            return cls(url, digest(url), distinct)
+        return cls(url, digest(canonical(url)), distinct)
 
 
 def _storable(form: Form) -> Form:
@@ -82,7 +74,7 @@ class Visit:
 
     def __init__(self, index: Index, page: Page) -> None:
         self._index, self._connection, self._page = index, index.connection, page
-        self._site, self._now = site_of(page.url), now()
+        self._site, self._now = site_name(page.url), now()
 
     def save(self) -> list[Saved]:
         execute, page = self._connection.execute, self._page

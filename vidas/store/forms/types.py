@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from vidas.forms.form import Form
-from vidas.store.database import dump, load
+from vidas.store.database import dump, insert, load
 from vidas.store.forms import corrections
 from vidas.store.forms.records import Candidate
-from vidas.store.schema.forms import fields, forms
+from vidas.store.schema.forms import fields, forms, typists
 
 #: A field is ambiguous if its likeliest type leads the next by less than this, or has less confidence than that.
 _LEAD, _CONFIDENCE = 0.25, 0.5
@@ -27,8 +27,21 @@ class Inferred:
     fields: Sequence[Sequence[Candidate]]
 
 
+def typist(connection: sa.Connection) -> str | None:
+    """The name of whatever has been inferring the types."""
+    name: str | None = connection.scalar(sa.select(typists.c.name))
+    return name
+
+
+def appoint(connection: sa.Connection, name: str) -> None:
+    """All that another typist has inferred is stale from now on."""
+    if typist(connection) != name:
+        connection.execute(typists.delete())
+        insert(connection, typists, name=name)
+
+
 def stale(connection: sa.Connection, *, among: Sequence[int] | None = None, limit: int) -> dict[int, tuple[str, Form]]:
-    """The digests and content of forms that have not been typed since the last correction, the longest ago first."""
+    """The digests and content of forms that have not been typed since the last lesson, the longest ago first."""
     query = sa.select(forms.c.id, forms.c.digest, forms.c.data).where(is_stale(connection))
     query = query.order_by(forms.c.lessons) if among is None else query.where(forms.c.id.in_(among))
     return {row.id: (row.digest, load(row.data, Form)) for row in connection.execute(query.limit(limit))}

@@ -48,6 +48,9 @@ changes = table(
 #: What the user has said about a form. Each new word replaces the row, so the highest id counts the lessons.
 corrections = table("vidas_form_corrections", owner("form_id", "vidas_forms"), text("data"))
 
+#: One row, which names what infers the types. Another takes its place with a higher id, and that counts as a lesson.
+typists = table("vidas_form_typists", text("name"))
+
 wordings = table("vidas_wordings", text("digest"), text("label"), text("options"), Unique("digest"))
 
 fields = table(

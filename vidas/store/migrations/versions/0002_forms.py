@@ -41,6 +41,7 @@ def upgrade() -> None:
     _create("sightings", _owner("form", "forms"), _owner("page", "form_pages"), *_required(digest=text, target=text))
     _create("form_changes", _owner("form", "forms"), *_required(created_at=time, url=text, data=text))
     _create("form_corrections", _owner("form", "forms"), *_required(data=text))
+    _create("form_typists", *_required(name=text))
     _create("wordings", *_required(digest=text, label=text, options=text), sa.UniqueConstraint("digest"))
     _create(
         "fields",
