@@ -59,14 +59,16 @@ class Crew:
         with self.database.reading() as connection:
             return connection.scalar(sa.text(f"SELECT count(*) FROM vidas_{rows}"))
 
-    def start_all(self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), prepare_others=None, **of_last):
+    def start_all(
+        self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), prepare_others=None, spider=Slice, **of_last
+    ):
         """None of them crawls until all have joined."""
         self.web.pages = shop.pages(design, numbers=NUMBERS) | dict(pages)
         joined = threading.Event()
         self.web.pages["/together"] = lambda: joined.wait(120) and "<p>Go</p>"
         extras = [{"prepare": prepare_others}] * 2 + [of_last]
         started = [
-            self._pool.submit(self.workers[n].crawl, Slice, _start=start, _stop=stop, **extras[n])
+            self._pool.submit(self.workers[n].crawl, spider, _start=start, _stop=stop, **extras[n])
             for n, (start, stop) in enumerate(slices)
         ]
         wait_for(lambda: self.count("workers WHERE turn IS NULL") == len(slices))
@@ -245,3 +247,32 @@ def test_a_released_item_is_delivered_by_one_worker(crew):
 )
 def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_last(endings, expected):
     assert whole([Part(ending=Ending[name], reason=name) for name in endings.split()]).ending is Ending[expected]
+
+
+class Bidding(shop.Shop):
+    """The first worker hands prices on, as if through a queue, and the second posts."""
+
+    custom_settings = {"VIDAS_SHARED_RUN": True}
+
+    async def start(self):
+        yield scrapy.Request(f"{self._url}/together", self.bid if self._start else self.begin)
+
+    def begin(self, response):
+        yield response.follow("/")
+
+    def parse_item(self, response):
+        yield {"name": response.css("h1.name::text").get()}
+        yield response.follow("/", self.done, cb_kwargs={"bid": response.css("p.price::text").get()})
+
+    def bid(self, response):
+        yield scrapy.Request(f"{self._url}/", self.done, method="POST", body="bid")
+
+    def done(self, response, bid=None):
+        pass
+
+
+def test_a_repair_that_may_feed_another_workers_post_is_only_suggested(crew):
+    for design in (shop.OLD, shop.NEW):
+        crew.crawl(design, [(0, 0), (1, 1)], spider=Bidding)
+
+    assert sorted(repair["state"] for repair in crew.ask("repairs")) == ["applied", "suggested"]

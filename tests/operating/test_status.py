@@ -51,6 +51,16 @@ def test_a_run_in_progress_leaves_the_last_verdict_standing_until_it_falls_silen
     assert (status["verdict"], status["running"], store.vidas("status").exit_code) == ("unfinished", False, 3)
 
 
+def test_a_sound_run_elsewhere_does_not_hide_an_open_incident(each_store):
+    each_store.open("shop")
+    each_store.run("shop")
+
+    assert [(s["state"], s["verdict"]) for s in each_store.ask("status")] == [("broken", "healthy")]
+    assert each_store.vidas("status").exit_code == 3
+    each_store.vidas("incidents", "mute", 1, "--for", "1d")
+    assert each_store.vidas("status").exit_code == 0
+
+
 def test_a_stated_interval_comes_before_the_rhythm(each_store):
     store = each_store
     daily(store, last=5)

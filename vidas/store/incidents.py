@@ -52,6 +52,13 @@ def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
     return [OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields)) for row, d in found]
 
 
+def with_damage(connection: sa.Connection) -> set[int]:
+    """The spiders with an open incident that is not muted, and that its last run left unmended."""
+    query = sa.select(sites.c.spider_id, incidents.c.data).select_from(_JOINED)
+    rows = connection.execute(query.where(incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED))
+    return {spider for spider, data in rows if not all(alarm.mended for alarm in load(data, _Data).alarms)}
+
+
 def site_of(connection: sa.Connection, incident: int) -> int | None:
     site: int | None = connection.scalar(sa.select(incidents.c.site_id).filter_by(id=incident))
     return site

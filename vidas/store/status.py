@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from vidas.store import decisions
 from vidas.store.database import load, now
+from vidas.store.incidents import with_damage
 from vidas.store.records import IncidentState, StatusRecord
 from vidas.store.runs import living
 from vidas.store.schema import operating
@@ -33,8 +34,9 @@ def names(connection: sa.Connection) -> dict[int, tuple[str, str]]:
 def statuses(connection: sa.Connection, ids: Collection[int] | None = None) -> dict[int, StatusRecord]:
     """By the spider's id, the worst first."""
     open_incidents = _open_incidents(connection)
+    damaged = with_damage(connection)
     query = _query(living(connection)).where(sa.true() if ids is None else spiders.c.id.in_(ids))
-    found = {row.spider: _record(row, open_incidents[row.spider]) for row in connection.execute(query)}
+    found = {r.spider: _record(r, open_incidents[r.spider], r.spider in damaged) for r in connection.execute(query)}
 
     def rank(spider: int) -> tuple[object, ...]:
         record, its_incidents = found[spider], open_incidents[spider]
@@ -76,9 +78,9 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
     ).select_from(spiders.outerjoin(schedules).outerjoin(shown, shown.c.id == shown_id))
 
 
-def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str]) -> StatusRecord:
+def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool) -> StatusRecord:
     next_run = _next_run(row.data, row.stated_at, row.starts)
-    state = _state(row, open_incidents, next_run)
+    state = _state(row, open_incidents, is_damaged, next_run)
     return StatusRecord(
         project=row.project,
         spider=row.name,
@@ -108,7 +110,7 @@ def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | No
     )
 
 
-def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], next_run: Due | None) -> str:
+def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool, next_run: Due | None) -> str:
     if row.retired_after is not None and not row.starts:
         return "retired"
     state: str = row.verdict or Verdict.LEARNING.value
@@ -116,6 +118,8 @@ def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], next_run
         state = "running"
     elif state == Verdict.BROKEN and open_incidents[IncidentState.MUTED] == open_incidents.total():
         state = "muted" if open_incidents.total() else "settled"
+    elif is_damaged and state not in _URGENT:  # The last run may have had other arguments, or a limit.
+        state = Verdict.BROKEN.value
     return "overdue" if _is_past(next_run) and state not in _URGENT else state
 
 

@@ -33,6 +33,8 @@ class QueryAccount:
     different: Pages
     #: What the next baseline knows of it, if it turns out to be sound.
     taught: KnownQuery | None
+    #: Whether its values may be on their way into any request, perhaps one that another worker sends.
+    may_be_sent: bool
 
     def __add__(self, other: QueryAccount) -> QueryAccount:
         taught = (self.taught or other.taught) if self.ran >= other.ran else (other.taught or self.taught)
@@ -48,6 +50,7 @@ class QueryAccount:
             lacking=_pages(self.lacking, other.lacking),
             different=_pages(self.different, other.different),
             taught=replace(taught, may_post=may_post) if taught else None,
+            may_be_sent=self.may_be_sent or other.may_be_sent,
         )
 
 
@@ -138,6 +141,8 @@ class Account:
     kinds: dict[str, KindAccount] = field(default_factory=dict)
     #: The fields that had a value in any item.
     filled: frozenset[str] = frozenset()
+    #: Whether the spider sent anything but GET requests.
+    posts: bool = False
 
     @property
     def is_uneventful(self) -> bool:
@@ -155,6 +160,7 @@ class Account:
             callbacks=_summed(self.callbacks, other.callbacks),
             kinds=_summed(self.kinds, other.kinds),
             filled=self.filled | other.filled,
+            posts=self.posts or other.posts,
         )
 
 

@@ -114,9 +114,8 @@ class Ledger:
             tally.samples.append(digest)
             tally.samples_without_hits += not any(hits for _, hits in visit.cells[tally.query])
 
-    def taught(self, *, site_posts: bool) -> dict[Query, KnownQuery]:
+    def taught(self) -> dict[Query, KnownQuery]:
         """What the next baseline knows of each query that turns out to be sound."""
-        parents = {query.parent for query in self.tallies}
         taught: dict[Query, KnownQuery] = {}
         for query, tally in self.tallies.items():
             if tally.known:
@@ -124,10 +123,12 @@ class Ledger:
             else:
                 has_lesson = tally.pages_run > 1 or self._reached_by(query) < 5
             if has_lesson and tally.found.scopes:
-                taught[query] = tally.taught(
-                    is_leaf=query not in parents, may_lead_to_post=site_posts and self._sends_requests
-                )
+                taught[query] = tally.taught()
         return taught
+
+    def may_send(self, query: Query) -> bool:
+        """Whether the query's values may be on their way into any of the spider's requests."""
+        return self._sends_requests and query not in self._parents and self.tallies[query].is_untraced
 
     def _reached_by(self, query: Query) -> int:
         return self.tallies[query.parent].pages_run if query.parent else self.pages

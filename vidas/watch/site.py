@@ -107,6 +107,7 @@ class SiteWatch:
             callbacks={callback: self._callback_account(callback) for callback in self.guards},
             kinds={kind: self._kind_account(kind) for kind in self.inspections | self.profilers},
             filled=frozenset(self.filled),
+            posts=self.posts,
         )
 
     def _kind_account(self, kind: str) -> KindAccount:
@@ -125,7 +126,7 @@ class SiteWatch:
 
     def _callback_account(self, callback: str) -> CallbackAccount:
         guard, ledger = self.guards[callback], self.ledgers[callback]
-        taught = ledger.taught(site_posts=self.posts)
+        taught = ledger.taught()
         queries = (
             QueryAccount(
                 query=query,
@@ -138,6 +139,7 @@ class SiteWatch:
                 lacking=ledger.odd.get((query, Oddity.LACKING), Pages()),
                 different=ledger.odd.get((query, Oddity.DIFFERENT), Pages()),
                 taught=taught.get(query),
+                may_be_sent=ledger.may_send(query),
             )
             for query, tally in ledger.tallies.items()
         )

@@ -86,18 +86,23 @@ class Tally:
             return len(self.samples) - self.samples_without_hits < 5
         return bool(cells) and self.samples_without_hits < 2
 
-    def taught(self, *, is_leaf: bool, may_lead_to_post: bool) -> KnownQuery:
+    def _fed(self) -> tuple[str, ...]:
+        as_before = self.known.fields if self.known and not self._tied_pages else ()
+        return self._best(self._fields) or self._best(self._carried) or as_before
+
+    @property
+    def is_untraced(self) -> bool:
+        """Whether its values are handed on, or go where vidas cannot see."""
+        return not self.reading.is_link and (bool(self._best(self._carried)) or not self._fed())
+
+    def taught(self) -> KnownQuery:
         """The query as the next baseline knows it."""
-        in_items, carried = self._best(self._fields), self._best(self._carried)
-        fields = in_items or carried or (self.known.fields if self.known and not self._tied_pages else ())
-        # Where a value's use cannot be traced, it may be on its way into any of the spider's requests.
-        untraced = is_leaf and not self.reading.is_link and (bool(carried) or not fields)
         return KnownQuery(
             query=self.query,
             usual=replace(self.found.added_to(self.reading), is_sliced=self._took_slice),
             source=self.source,
-            fields=fields,
-            may_post=self._is_posted or (may_lead_to_post and untraced),
+            fields=self._fed(),
+            may_post=self._is_posted,
             samples=tuple(self.samples),
         )
 

@@ -63,7 +63,8 @@ def _queries(outcome: Outcome, fields: set[str]) -> dict[str, tuple[KnownQuery, 
             if query in outcome.dropped[callback] or (query.parent and query.parent not in taught):
                 continue
             if entry.taught and damaged.isdisjoint(query.lineage):
-                taught[query] = entry.taught
+                may_post = entry.taught.may_post or (entry.may_be_sent and outcome.account.posts)
+                taught[query] = replace(entry.taught, may_post=may_post)
             elif query in old:
                 taught[query] = replace(old[query], source=entry.source)
         queries[callback] = tuple(taught.values())
