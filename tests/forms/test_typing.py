@@ -272,3 +272,14 @@ def test_any_form_gets_ranked_chances(stored, asked, method):
         assert confidences == sorted(confidences, reverse=True)
         assert min(confidences, default=1) > 0
         assert sum(confidences) < 1.01
+
+
+def test_a_repeated_autocomplete_token_counts_once():
+    once, often = (detect_forms(f"<form><input autocomplete='{'tel ' * times}'></form>")[0] for times in (1, 200))
+    assert FormIndex().classify(often) == FormIndex().classify(once)
+
+
+def test_the_offsets_of_time_zones_are_no_dialling_codes():
+    options = "".join(f"<option>GMT +{hours}" for hours in range(1, 9))
+    [found] = detect_forms(f"<form><select name=a>{options}</select></form>")
+    assert FormIndex().classify(found).field_types == {0: "time zone"}

@@ -63,7 +63,7 @@ def own_scores(part: Field) -> Scores:
         scores[meaning] += pool(weights, _ECHO)
     for meaning in known.kinds.get(part.kind, ()):
         scores[meaning] += _KIND
-    for token in control.autocomplete.lower().split():
+    for token in dict.fromkeys(control.autocomplete.lower().split()):
         for meaning in known.autocomplete.get(token, ()):
             scores[meaning] += _AUTOCOMPLETE
     if shape(part) in ("list", "radio"):
@@ -94,7 +94,7 @@ def _offered(options: Sequence[str]) -> Mapping[str, float]:
         for meaning, strength in knowledge().option_phrases.read(option).items():
             found[meaning] = min(1.0, found[meaning] + strength**2 / 2)
     found[_REFINEMENT] /= 2
-    if sum(bool(_DIALLING.search(option)) for option in options[:_MAX_OPTIONS]) > 1:
+    if sum(bool(_DIALLING.search(option)) for option in options[:_MAX_OPTIONS]) > 1 and "time zone" not in found:
         found["dialling code"], found["country"] = 1.5, 0.0
     numbers = [int(option) for option in options if option.isdecimal() and len(option) < 5]
     if len(numbers) > 2 and len(numbers) >= len(options) - 2:
