@@ -81,6 +81,17 @@ def test_a_correction_is_only_a_preview_until_it_is_accepted(redesigned, client)
     assert preview["replacement"] in [repair["replacement"] for repair in redesigned.ask("repairs")]
 
 
+def test_a_link_is_corrected_by_its_text_or_its_href(project, web, client):
+    for link in (shop.OLD_LINK, shop.NEW_LINK):
+        web.pages = shop.pages(link=link)
+        project.crawl(shop.Shop)
+
+    for value in (shop.product(3)["name"], "/item/3", f"{web.url}/item/3"):
+        (page,) = client.post("/api/incidents/1/correct", json={"query": "a.item", "value": value}).json["preview"]
+
+        assert page["values"] == [f"{web.url}/item/{number}" for number in range(24)]
+
+
 def test_a_baseline_is_rolled_back_and_reset(redesigned, client):
     assert client.post("/api/baselines/rollback", json={"spider": "shop", "version": 1}).json == {"version": 3}
     assert client.post("/api/baselines/reset", json={"spider": "shop"}).json == {"sites": ["127.0.0.1"]}

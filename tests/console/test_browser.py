@@ -87,6 +87,22 @@ def test_a_correction_is_previewed_and_then_used(project, web, start, page):
     assert {item["price"] for item in project.crawl(Shop).items} == {f"EUR {100 + n}" for n in range(8)}
 
 
+def test_items_in_quarantine_are_ticked_and_released_by_keyboard(project, web, start, page):
+    for design in (shop.OLD, shop.OLD.replace("{price}", "")):
+        web.pages = shop.pages(design)
+        project.crawl(Shop, {"VIDAS_QUARANTINE": True})
+    page.goto(f"{start()}/incidents/1")
+    page.get_by_role("link", name="items in quarantine").press("Enter")
+    page.wait_for_url(re.compile("tab=quarantine"))
+
+    for key in ("j", "Space", "j", "j", "Enter"):
+        page.keyboard.press(key)
+    page.get_by_role("button", name="Release into the next run").press("Enter")
+
+    expect(page.get_by_role("status")).to_contain_text("2 items will go")
+    assert [item["released"] for item in project.ask("quarantine")][:4] == [True, False, True, False]
+
+
 def test_a_form_is_added_and_its_field_corrected(project, web, start, page):
     web.pages = {"/login": LOGIN}
     page.goto(f"{start()}/forms")

@@ -141,16 +141,27 @@ class Case:
     def _derive(self, value: str, old: Sequence[Page], scopes: Sequence[Scope]) -> Expression:
         """Let the engine search as if the query had always given `value`, and take its best that does."""
         known = self.known
+        if known.usual.is_link:
+            value = _link_named(value, scopes) or value
         usual = replace(known.usual, records={"": (value,)}, label="")
         scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
         judge = Judge(Target(known.query, usual, old, None, fields=known.fields), Scene(scopes))
         for candidate in search(judge):
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
-        texts = {text for scope in scopes for text in scope.page.texts}
+        texts = {text for scope in scopes for text in scope.page.texts} - {value}
         nearest = "".join(f" The nearest is {text!r}." for text in difflib.get_close_matches(value, texts, 1, 0.6))
         urls = ", ".join(dict.fromkeys(scope.page.url for scope in scopes))
         raise VidasError(f"No selector gives {value!r} on the stored pages.{nearest} The pages: {urls}")
+
+
+def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:
+    """Where the first link with this text, or this ``href``, leads. A page shows no whole addresses to copy."""
+    for scope in scopes:
+        for anchor in scope.element.iter("a"):
+            if (href := anchor.get("href")) and name in (tidy(anchor.text_content()), tidy(href)):
+                return scope.page.resolve(href)
+    return None
 
 
 def _text(scope: Scope) -> str:

@@ -61,6 +61,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
   const keyed = all("[aria-keyshortcuts]").find((element) => element.ariaKeyShortcuts === event.key);
   if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
+  else if (event.key === "Enter" && event.target.matches("[type=checkbox]")) event.target.click(); // Not "Release".
   else if (keyed?.matches("input")) keyed.focus();
   else if (keyed) keyed.click();
   else return;
