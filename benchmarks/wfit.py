@@ -194,7 +194,7 @@ def plot(results: Results, path: Path) -> None:
             methods.plot(SIZES, [results.get("accuracy", level, name, size) for size in SIZES], "o-", label=label)
         for axes in sizes, lengths, methods:
             axes.grid(alpha=0.3)
-            axes.legend(loc="lower center", ncols=2)
+            axes.legend(loc="lower center", ncols=2, fontsize="small", columnspacing=1, handlelength=1.5)
     figure.savefig(path, dpi=80)
 
 
