@@ -100,7 +100,7 @@ def test_markup_alone_types_a_field(markup, expected):
 def test_no_evidence_gives_no_confidence():
     vague = FormIndex().classify(form("Zorblat", "Quux"))
     assert max(vague.confidence, vague.field_confidences[0], vague.field_confidences[1]) < 0.5
-    assert len(vague.form_guesses) > 1
+    assert len(vague.form_candidates) > 1
     assert FormIndex().classify(LOGIN).confidence > 0.9
     assert FormIndex().classify(Form()).form_type is None
 
@@ -266,8 +266,10 @@ def test_any_form_gets_ranked_chances(stored, asked, method):
     for found in stored:
         index.add(found, chance.choice(["a", "login", None]), {0: chance.choice(["b", "email"])})
     answer = index.classify(asked)
-    assert answer.field_guesses.keys() <= {control.position for control in asked.controls if control.kind != "hidden"}
-    for guesses in (answer.form_guesses, *answer.field_guesses.values()):
+    assert answer.field_candidates.keys() <= {
+        control.position for control in asked.controls if control.kind != "hidden"
+    }
+    for guesses in (answer.form_candidates, *answer.field_candidates.values()):
         confidences = [guess.confidence for guess in guesses]
         assert confidences == sorted(confidences, reverse=True)
         assert min(confidences, default=1) > 0

@@ -23,25 +23,25 @@ class Guess(NamedTuple):
 class Classification:
     """The likeliest types of a form and of its controls, best first."""
 
-    form_guesses: tuple[Guess, ...]
+    form_candidates: tuple[Guess, ...]
     #: By the control's position. A control with no guess is left out.
-    field_guesses: Mapping[int, tuple[Guess, ...]]
+    field_candidates: Mapping[int, tuple[Guess, ...]]
 
     @property
     def form_type(self) -> str | None:
-        return self.form_guesses[0].type if self.form_guesses else None
+        return self.form_candidates[0].type if self.form_candidates else None
 
     @property
     def confidence(self) -> float:
-        return self.form_guesses[0].confidence if self.form_guesses else 0.0
+        return self.form_candidates[0].confidence if self.form_candidates else 0.0
 
     @property
     def field_types(self) -> dict[int, str]:
-        return {position: guesses[0].type for position, guesses in self.field_guesses.items()}
+        return {position: guesses[0].type for position, guesses in self.field_candidates.items()}
 
     @property
     def field_confidences(self) -> dict[int, float]:
-        return {position: guesses[0].confidence for position, guesses in self.field_guesses.items()}
+        return {position: guesses[0].confidence for position, guesses in self.field_candidates.items()}
 
 
 def best_guesses(chances: Chances) -> tuple[Guess, ...]:

@@ -83,9 +83,9 @@ def _teach(index: FormIndex, examples: Iterable[tuple[Form, Corrections]]) -> Fo
 
 def _infer(index: FormIndex, form: Form) -> types.Inferred:
     answer = index.classify(form)
-    guesses = answer.field_guesses
+    guesses = answer.field_candidates
     of_fields = (next((guesses[p] for p in _positions(field) if p in guesses), ()) for field in form.fields)
-    return types.Inferred(_candidates(answer.form_guesses), list(map(_candidates, of_fields)))
+    return types.Inferred(_candidates(answer.form_candidates), list(map(_candidates, of_fields)))
 
 
 def _candidates(guesses: Iterable[Guess]) -> list[Candidate]:
