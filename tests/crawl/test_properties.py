@@ -90,7 +90,7 @@ def watched(site, html, chains, edit):
 def after(site):
     """The next run's watch, which knows this run's queries as the store gives them back."""
     ledger = site.ledgers["parse"]
-    known = [tally.taught(is_leaf=True, may_lead_to_post=False) for tally in ledger.tallies.values()]
+    known = [tally.taught() for tally in ledger.tallies.values()]
     baseline = load(dump(Baseline(queries={"parse": known})), Baseline)
     return SiteWatch("shop.test", Memory(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST))
 

@@ -71,14 +71,18 @@ def test_restarted_during_the_crawl(project, server, store, on_request):
 
 
 def test_restarted_while_the_verdict_is_being_written(project, server, store):
-    crash = AtStatement(2, partial(restart, server), after="INSERT INTO vidas_repairs")
+    def started_at():
+        with Database(store).reading() as connection:
+            return connection.exec_driver_sql("SELECT pg_postmaster_start_time()").scalar()
+
+    before, crash = started_at(), AtStatement(2, partial(restart, server), after="INSERT INTO vidas_repairs")
 
     result = Job(project, crash).result()
 
     assert (result.exit_code, result.items, result.errors) == (0, RIGHT, [])
     (incident,) = project.ask("incidents")
     assert (incident["runs"], len(incident["repairs"]), project.ask("status")[0]["verdict"]) == (1, 3, "repaired")
-    assert incident["id"] > 1, "the first attempt, which took the first id, was not cut off"
+    assert started_at() > before
 
 
 def test_a_write_is_not_repeated_once_it_may_have_been_committed(server):
