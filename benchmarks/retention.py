@@ -19,7 +19,7 @@ import string
 import tempfile
 from collections import Counter
 from contextlib import closing
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
@@ -96,7 +96,7 @@ async def live_a_year(folder: Path, runs: int, day=DAY, *, forms=False) -> tuple
             "EXTENSIONS_BASE": {},
         }
     )
-    quarters, verdicts, start = [], Counter(), datetime.now()
+    quarters, verdicts, start = [], Counter(), datetime.now(UTC)
     with mock.patch.object(database, "datetime", mock.Mock(wraps=datetime)) as clock:
         for hour in range(runs):
             clock.now.return_value = start + YEAR * hour / runs

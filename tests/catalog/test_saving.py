@@ -1,7 +1,7 @@
 import random
 import subprocess
 import sys
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -122,7 +122,7 @@ def test_old_forms_are_forgotten_unless_they_were_corrected(desk, monkeypatch):
     monkeypatch.setattr(retention, "_GONE_KEPT", 1)
     monkeypatch.setattr(retention, "_UNSEEN_KEPT", 1)
     with monkeypatch.context() as past:
-        past.setattr(saving, "now", lambda: datetime(2020, 1, 1))
+        past.setattr(saving, "now", lambda: datetime(2020, 1, 1, tzinfo=UTC))
         for word in "abc":
             save(desk, form(word), f"{A}/{word}")
             desk.label_form(1, "survey")

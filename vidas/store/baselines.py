@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import UTC
 
 import sqlalchemy as sa
 
@@ -74,7 +73,7 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
                 site=row.domain,
                 version=row.version,
                 current=not found,
-                created_at=row.created_at.replace(tzinfo=UTC),
+                created_at=row.created_at,
                 origin=row.origin,
                 provisional=bool(row.data) and baseline.provisional,
                 fields=tuple(sorted({field for profile in baseline.profiles.values() for field in profile.fields})),

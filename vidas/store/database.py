@@ -191,7 +191,7 @@ def _migrate(connection: sa.Connection, revision: str = "head") -> None:
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 def dump(value: object) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
-
 import sqlalchemy as sa
 
 from vidas.store.database import find_or_insert, now
@@ -14,7 +12,6 @@ from vidas.store.schema.watching import incidents
 
 def record(connection: sa.Connection, incident: int, **values: object) -> None:
     row = find_or_insert(connection, decisions, incident_id=incident)
-    values = {name: naive(value) if isinstance(value, datetime) else value for name, value in values.items()}
     if values:
         connection.execute(decisions.update().filter_by(id=row).values(values))
 
@@ -27,8 +24,3 @@ def state() -> sa.Label[str]:
         (decisions.c.acknowledged_at.is_not(None), IncidentState.ACKNOWLEDGED.value),
         else_=IncidentState.NEW.value,
     ).label("state")
-
-
-def naive(time: datetime) -> datetime:
-    """As the store keeps it."""
-    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time

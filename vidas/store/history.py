@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -43,8 +43,8 @@ def runs_of(connection: sa.Connection, spider: int, limit: int, offset: int) -> 
     return [
         RunRecord(
             id=row.id,
-            started_at=row.started_at.replace(tzinfo=UTC),
-            ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
+            started_at=row.started_at,
+            ended_at=row.ended_at,
             running=row.id in alive,
             verdict=Verdict(row.verdict),
             reason=row.reason,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 import sqlalchemy as sa
 
@@ -160,9 +160,9 @@ def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
     if wanted.states:
         conditions.append(decisions.state().in_(wanted.states))
     if wanted.since:
-        conditions.append(incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= decisions.naive(wanted.since)))
+        conditions.append(incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= wanted.since))
     if wanted.until:
-        conditions.append(incidents.c.opened_at < decisions.naive(wanted.until))
+        conditions.append(incidents.c.opened_at < wanted.until)
     return conditions
 
 
@@ -187,13 +187,13 @@ def _records(
                 cause=Cause(row.cause),
                 fields=data.fields,
                 mended=all(alarm.mended and alarm.query not in rejected for alarm in data.alarms),
-                opened_at=row.opened_at.replace(tzinfo=UTC),
-                last_seen_at=row.last_seen_at.replace(tzinfo=UTC),
-                closed_at=row.closed_at and row.closed_at.replace(tzinfo=UTC),
+                opened_at=row.opened_at,
+                last_seen_at=row.last_seen_at,
+                closed_at=row.closed_at,
                 runs=row.runs,
                 state=IncidentState(row.state),
-                acknowledged_at=row.acknowledged_at and row.acknowledged_at.replace(tzinfo=UTC),
-                muted_until=row.muted_until.replace(tzinfo=UTC) if is_muted else None,
+                acknowledged_at=row.acknowledged_at,
+                muted_until=row.muted_until if is_muted else None,
                 note=row.note or "",
                 alarms=data.alarms,
                 repairs=tuple(its_repairs),

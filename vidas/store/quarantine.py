@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC
 
 import sqlalchemy as sa
 
@@ -36,7 +35,7 @@ def records(connection: sa.Connection, which: sa.ColumnElement[bool]) -> Iterato
             id=row.id,
             project=row.project,
             spider=row.name,
-            created_at=row.created_at.replace(tzinfo=UTC),
+            created_at=row.created_at,
             url=row.url,
             reasons=tuple(load(row.reasons, list[str])),
             released=row.released_at is not None,

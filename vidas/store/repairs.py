@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import UTC
 
 import sqlalchemy as sa
 
@@ -82,7 +81,7 @@ def touched(connection: sa.Connection, repair: int) -> list[TouchRecord]:
     return [
         TouchRecord(
             run=row.run_id,
-            started_at=row.started_at.replace(tzinfo=UTC),
+            started_at=row.started_at,
             pages=row.pages,
             urls=tuple(load(row.data, list[str])),
         )
@@ -118,7 +117,7 @@ def records(
                 spider=row.name,
                 site=row.domain,
                 state=State(row.state),
-                created_at=row.created_at.replace(tzinfo=UTC),
+                created_at=row.created_at,
                 fields=repair.fields,
                 source=repair.source,
                 query=str(repair.query.expression),

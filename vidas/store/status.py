@@ -86,8 +86,8 @@ def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_dama
         spider=row.name,
         verdict=Verdict(row.verdict or Verdict.LEARNING),
         reason=row.reason or "",
-        started_at=row.started_at and row.started_at.replace(tzinfo=UTC),
-        ended_at=row.ended_at and row.ended_at.replace(tzinfo=UTC),
+        started_at=row.started_at,
+        ended_at=row.ended_at,
         items=row.item_count or 0,
         alarms=row.alarms,
         open_incidents=open_incidents.total(),
@@ -106,7 +106,7 @@ def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | No
     return due(
         load(schedule, Schedule) if schedule else Schedule(),
         sorted(map(int, (starts or "").split())),
-        int(stated_at.replace(tzinfo=UTC).timestamp()) if stated_at else 0,
+        int(stated_at.timestamp()) if stated_at else 0,
     )
 
 
@@ -124,4 +124,4 @@ def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damag
 
 
 def _is_past(next_run: Due | None) -> bool:
-    return next_run is not None and now().replace(tzinfo=UTC).timestamp() > next_run.deadline
+    return next_run is not None and now().timestamp() > next_run.deadline

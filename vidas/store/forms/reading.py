@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -89,7 +88,7 @@ def details(connection: sa.Connection, ids: Sequence[int]) -> list[FormDetail]:
         FormDetail(
             record,
             tuple(row.url for row in urls[id]),
-            tuple(Change(_utc(row.created_at), row.url, load(row.data, tuple[str, ...])) for row in history[id]),
+            tuple(Change(row.created_at, row.url, load(row.data, tuple[str, ...])) for row in history[id]),
         )
         for id, record in records(connection, ids).items()
     ]
@@ -169,10 +168,10 @@ def _record(row: Row, typed: list[Row], given: Corrections) -> FormRecord:
         type=row.type,
         confidence=row.confidence,
         corrected=given.form_type is not None,
-        first_seen=_utc(row.first_seen),
-        last_seen=_utc(row.last_seen),
-        changed_at=row.changed_at and _utc(row.changed_at),
-        gone_at=row.gone_at and _utc(row.gone_at),
+        first_seen=row.first_seen,
+        last_seen=row.last_seen,
+        changed_at=row.changed_at,
+        gone_at=row.gone_at,
         fields=tuple(
             _field(f, each, each.number - 1 in corrected) for f, each in zip(found.fields, typed, strict=True)
         ),
@@ -193,7 +192,3 @@ def _field(field: Field, row: Row, corrected: bool) -> FieldRecord:
         ambiguous=row.doubt is not None,
         candidates=load(row.candidates or "[]", tuple[Candidate, ...]),
     )
-
-
-def _utc(time: datetime) -> datetime:
-    return time.replace(tzinfo=UTC)

@@ -1,11 +1,26 @@
-"""What all tables have in common. Times are in UTC, without a zone. A column named "data" holds JSON."""
+"""What all tables have in common. A column named "data" holds JSON."""
 
 from __future__ import annotations
 
-from sqlalchemy import Column, ForeignKey, Integer, MetaData, Table, Text
+from datetime import UTC, datetime
+
+from sqlalchemy import Column, DateTime, Dialect, ForeignKey, Integer, MetaData, Table, Text, TypeDecorator
 from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData()
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, stored in UTC without a zone, since SQLite keeps none."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
 
 
 def table(name: str, *columns: SchemaItem) -> Table:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text
 from sqlalchemy import UniqueConstraint as Unique
 
-from vidas.store.schema.columns import metadata, owner, table, text
+from vidas.store.schema.columns import Moment, metadata, owner, table, text
 
 # An address or a label may be longer than PostgreSQL can index, so rows are found by digests.
 pages = table("vidas_form_pages", text("digest"), text("url"), Unique("digest"))
@@ -15,10 +15,10 @@ forms = table(
     text("site"),
     text("digest"),
     text("wordings"),  # The ids of its fields' wordings, with spaces between: a search weighs a form by these alone.
-    Column("first_seen", DateTime, nullable=False),
-    Column("last_seen", DateTime, nullable=False),
-    Column("changed_at", DateTime),
-    Column("gone_at", DateTime),
+    Column("first_seen", Moment, nullable=False),
+    Column("last_seen", Moment, nullable=False),
+    Column("changed_at", Moment),
+    Column("gone_at", Moment),
     # The user's word if there is one, else what was inferred after that many lessons. -1 until then.
     Column("type", Text, index=True),
     Column("confidence", Float),
@@ -40,7 +40,7 @@ sightings = table(
 changes = table(
     "vidas_form_changes",
     owner("form_id", "vidas_forms"),
-    Column("created_at", DateTime, nullable=False),
+    Column("created_at", Moment, nullable=False),
     text("url"),
     text("data"),
 )
@@ -76,7 +76,7 @@ postings = Table(
 #: One is ready and in use. The others are being built.
 clusterings = table(
     "vidas_clusterings",
-    Column("created_at", DateTime, nullable=False),
+    Column("created_at", Moment, nullable=False),
     Column("ready", Boolean, nullable=False),
     # How many wordings it was made from, and how many have been inserted since.
     Column("size", Integer, nullable=False),

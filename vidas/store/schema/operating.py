@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, Text, UniqueConstraint
 
-from vidas.store.schema.columns import owner, table, text
+from vidas.store.schema.columns import Moment, owner, table, text
 
 schedules = table(
     "vidas_schedules",
     owner("spider_id", "vidas_spiders"),
-    Column("stated_at", DateTime, nullable=False),
+    Column("stated_at", Moment, nullable=False),
     text("data"),
     # The id of the spider's last run when it was retired, or 0. Only later runs count.
     Column("retired_after", Integer),
@@ -28,8 +28,8 @@ lapses = table(
 decisions = table(
     "vidas_decisions",
     owner("incident_id", "vidas_incidents"),
-    Column("acknowledged_at", DateTime),
-    Column("muted_until", DateTime),
+    Column("acknowledged_at", Moment),
+    Column("muted_until", Moment),
     Column("resolution", Text),
     Column("note", Text),
     UniqueConstraint("incident_id"),
@@ -41,7 +41,7 @@ notices = table(
     "vidas_notices",
     owner("spider_id", "vidas_spiders"),
     Column("incident_id", Integer, ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True),  # Or a lapse.
-    Column("created_at", DateTime, nullable=False),
+    Column("created_at", Moment, nullable=False),
     Column("is_addressed", Boolean, nullable=False),
     text("kind"),
 )
@@ -52,6 +52,6 @@ deliveries = table(
     text("recipient"),  # A slow hash of the address, which holds secrets.
     Column("attempts", Integer, nullable=False),
     # When it may next be tried. None once it is sent or given up.
-    Column("due_at", DateTime, index=True),
+    Column("due_at", Moment, index=True),
     UniqueConstraint("notice_id", "recipient"),
 )

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Column, DateTime, Integer, LargeBinary
+from sqlalchemy import Column, Integer, LargeBinary
 
-from vidas.store.schema.columns import owner, table, text
+from vidas.store.schema.columns import Moment, owner, table, text
 
 workers = table(
     "vidas_workers",
     owner("run_id", "vidas_runs"),
     text("arguments"),
-    Column("seen_at", DateTime, nullable=False),
+    Column("seen_at", Moment, nullable=False),
     Column("items", Integer, nullable=False),
     # Once it has ended: how many had before it, and its part as JSON, compressed with zlib.
     Column("turn", Integer),

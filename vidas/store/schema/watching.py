@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Column, DateTime, Integer, LargeBinary, Text, UniqueConstraint
+from sqlalchemy import Column, Integer, LargeBinary, Text, UniqueConstraint
 
-from vidas.store.schema.columns import owner, table, text
+from vidas.store.schema.columns import Moment, owner, table, text
 
 spiders = table("vidas_spiders", text("project"), text("name"), UniqueConstraint("project", "name"))
 
@@ -15,13 +15,13 @@ sites = table(
 runs = table(
     "vidas_runs",
     owner("spider_id", "vidas_spiders"),
-    Column("started_at", DateTime, nullable=False),
-    Column("ended_at", DateTime),
+    Column("started_at", Moment, nullable=False),
+    Column("ended_at", Moment),
     text("verdict"),
     text("reason"),
     Column("items", Integer, nullable=False),
     # When a process of the run last showed that it is alive.
-    Column("seen_at", DateTime, nullable=False, index=True),
+    Column("seen_at", Moment, nullable=False, index=True),
     Column("process", Text),  # None for a shared run.
     # JSON: by field, the share of the run's items that had a value for it. None until the run ends.
     Column("fills", Text),
@@ -31,7 +31,7 @@ baselines = table(
     "vidas_baselines",
     owner("site_id", "vidas_sites"),
     Column("version", Integer, nullable=False),
-    Column("created_at", DateTime, nullable=False),
+    Column("created_at", Moment, nullable=False),
     text("origin"),
     Column("data", Text),  # None after a reset.
     text("samples"),  # The digests of its sample pages, with spaces between.
@@ -51,9 +51,9 @@ incidents = table(
     "vidas_incidents",
     owner("site_id", "vidas_sites"),
     text("cause"),
-    Column("opened_at", DateTime, nullable=False),
-    Column("last_seen_at", DateTime, nullable=False),
-    Column("closed_at", DateTime),
+    Column("opened_at", Moment, nullable=False),
+    Column("last_seen_at", Moment, nullable=False),
+    Column("closed_at", Moment),
     Column("runs", Integer, nullable=False),
     text("data"),
 )
@@ -72,7 +72,7 @@ repairs = table(
     "vidas_repairs",
     owner("incident_id", "vidas_incidents"),
     text("state"),
-    Column("created_at", DateTime, nullable=False),
+    Column("created_at", Moment, nullable=False),
     text("data"),
 )
 
@@ -87,8 +87,8 @@ touches = table(
 quarantine = table(
     "vidas_quarantine",
     owner("spider_id", "vidas_spiders"),
-    Column("created_at", DateTime, nullable=False),
-    Column("released_at", DateTime),
+    Column("created_at", Moment, nullable=False),
+    Column("released_at", Moment),
     text("url"),
     text("reasons"),
     text("data"),
