@@ -2,10 +2,9 @@ from __future__ import annotations
 
 import click
 
-from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table
+from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table, project_option
 
 _site = click.option("--site", metavar="DOMAIN", help="The site, if the spider has several.")
-_project = click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")
 
 
 @click.group(invoke_without_command=True)
@@ -40,7 +39,7 @@ def baselines(context: click.Context, spider: str | None, as_json: bool) -> None
 @baselines.command()
 @click.argument("spider")
 @_site
-@_project
+@project_option
 def reset(spider: str, site: str | None, project: str | None) -> None:
     """Make the next run a first run. This closes the spider's incidents and retires its repairs."""
     sites = open_desk().reset(spider, site=site, project=project)
@@ -51,7 +50,7 @@ def reset(spider: str, site: str | None, project: str | None) -> None:
 @click.argument("spider")
 @click.argument("version", type=NUMBER)
 @_site
-@_project
+@project_option
 def rollback(spider: str, version: int, site: str | None, project: str | None) -> None:
     """Go back to an earlier version of a baseline."""
     copy = open_desk().roll_back(spider, version, site=site, project=project)

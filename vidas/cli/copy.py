@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from vidas.cli.common import load_settings, print_lines
-from vidas.errors import VidasError
 
 if TYPE_CHECKING:
     from vidas.store.database import Database
@@ -26,8 +25,7 @@ def copy(target: str, source: str | None) -> None:
 
     old = _open(source) if source else Location.from_settings(load_settings()).database()
     new = _open(target)
-    if old.file and not old.file.exists():
-        raise VidasError(f"There is no store at {old.name}. Run this from the Scrapy project, or use --from.")
+    old.require("Run this from the Scrapy project, or use --from.")
     rows = copy_store(old, new)
     print_lines(
         [

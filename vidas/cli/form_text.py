@@ -6,20 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from vidas.cli.common import print_lines, print_table
+from vidas.words import count, shorten
 
 if TYPE_CHECKING:
     from vidas.operate.forms.intake import Added
     from vidas.store.forms.records import Cluster, Doubt, FieldRecord, FormDetail, FormRecord, Match
 
 _PAGES_SHOWN = 10
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def short(text: str, width: int = 40) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def typed(record: FormRecord | FieldRecord) -> str:
@@ -34,7 +27,7 @@ def added(result: Added) -> str:
 
 def print_forms(records: Sequence[FormRecord]) -> None:
     rows = (
-        (r.id, typed(r), r.page_count, short(", ".join(short(f.title, 24) for f in r.fields), 50) or "-", r.url)
+        (r.id, typed(r), r.page_count, shorten(", ".join(shorten(f.title, 24) for f in r.fields), 50) or "-", r.url)
         for r in records
     )
     print_table(("ID", "TYPE", "PAGES", "FIELDS", "PAGE"), rows)
@@ -44,10 +37,10 @@ def print_detail(detail: FormDetail) -> None:
     form = detail.form
     print_lines([f"Form {form.id} on {form.site}: {typed(form)}"])
     print_lines([f"Sent by {form.method.upper()} to {form.action}" if form.method else "It has no form tag."])
-    print_lines([f"Buttons: {', '.join(map(short, form.buttons))}"] if form.buttons else [])
+    print_lines([f"Buttons: {', '.join(map(shorten, form.buttons))}"] if form.buttons else [])
     print_lines([f"Seen from {form.first_seen:%Y-%m-%d %H:%M} to {form.last_seen:%Y-%m-%d %H:%M} UTC", ""])
     rows = (
-        (f.number, short(f.label or "-"), short(f.name or "-", 30), f.kind, typed(f), short(" | ".join(f.values)))
+        (f.number, shorten(f.label or "-"), shorten(f.name or "-", 30), f.kind, typed(f), shorten(" | ".join(f.values)))
         for f in form.fields
     )
     print_table(("FIELD", "LABEL", "NAME", "KIND", "TYPE", "VALUES"), rows)
@@ -56,7 +49,7 @@ def print_detail(detail: FormDetail) -> None:
 
 def _history(detail: FormDetail) -> Iterator[str]:
     yield ""
-    yield f"On {plural(len(detail.pages), 'page')}:" if detail.pages else f"Gone from {detail.form.url}"
+    yield f"On {count(len(detail.pages), 'page')}:" if detail.pages else f"Gone from {detail.form.url}"
     yield from (f"  {url}" for url in detail.pages[:_PAGES_SHOWN])
     if detail.pages[_PAGES_SHOWN:]:
         yield "  and more, which --json lists"
@@ -65,17 +58,17 @@ def _history(detail: FormDetail) -> Iterator[str]:
 
 
 def matches(labels: Sequence[str], found: Sequence[Match]) -> Iterator[str]:
-    yield f"Forms like: {short(', '.join(labels), 100)}"
+    yield f"Forms like: {shorten(', '.join(labels), 100)}"
     if not found:
         yield "  No stored form has such a field. A lower --threshold finds looser matches."
     for match in found:
         form = match.form
         yield ""
         yield f"Form {form.id}, {typed(form)}: {len(match.fields)} of {len(labels)} matched, {form.url}"
-        width = max(len(short(pair.query)) for pair in match.fields)
+        width = max(len(shorten(pair.query)) for pair in match.fields)
         for pair in match.fields:
-            theirs = f"{short(pair.field.title)} [{typed(pair.field)}]"
-            yield f"  {short(pair.query):{width}}  {pair.similarity:.2f}  {theirs}"
+            theirs = f"{shorten(pair.field.title)} [{typed(pair.field)}]"
+            yield f"  {shorten(pair.query):{width}}  {pair.similarity:.2f}  {theirs}"
 
 
 def print_doubts(doubts: Sequence[Doubt]) -> None:
@@ -83,9 +76,9 @@ def print_doubts(doubts: Sequence[Doubt]) -> None:
         (
             d.form.id,
             d.field.number,
-            short(d.field.title),
+            shorten(d.field.title),
             ", ".join(f"{c.type} ({c.confidence:.0%})" for c in d.field.candidates) or "-",
-            short(d.form.site),
+            shorten(d.form.site),
         )
         for d in doubts
     )
@@ -93,5 +86,5 @@ def print_doubts(doubts: Sequence[Doubt]) -> None:
 
 
 def print_clusters(clusters: Sequence[Cluster]) -> None:
-    rows = ((c.size, short(c.label), short(", ".join(m for m in c.members if m != c.label), 70)) for c in clusters)
+    rows = ((c.size, shorten(c.label), shorten(", ".join(m for m in c.members if m != c.label), 70)) for c in clusters)
     print_table(("FIELDS", "CENTROID", "ALSO"), rows)

@@ -12,7 +12,7 @@ import click
 from vidas.cli import form_text as text
 from vidas.cli.common import FAILURE, NUMBER, json_option, load_settings, print_blocks, print_json, print_lines
 from vidas.cli.progress import Bar
-from vidas.errors import VidasError
+from vidas.words import count
 
 if TYPE_CHECKING:
     from vidas.operate.forms.desk import FormDesk
@@ -46,8 +46,8 @@ def _open(*, create: bool = False) -> FormDesk:
 
     settings = load_settings()
     database = Location.from_settings(settings).database()
-    if not create and database.file and not database.file.exists():
-        raise VidasError(f"There is no store at {database.name}. Start one with `vidas forms add`, or set VIDAS_DIR.")
+    if not create:
+        database.require("Start one with `vidas forms add`, or set VIDAS_DIR.")
     return FormDesk(database, settings)
 
 
@@ -107,8 +107,8 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
         print_json(results)
     elif len(results) > 1:
         outcomes = Counter({s.id: s.outcome for result in reversed(results) for s in result.forms}.values())
-        summary = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(outcomes.items())) or "none"
-        print_lines([f"Forms: {summary}." + f" {text.plural(failures, 'source')} gave none." * bool(failures)])
+        summary = ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items())) or "none"
+        print_lines([f"Forms: {summary}." + f" {count(failures, 'source')} gave none." * bool(failures)])
     sys.exit(FAILURE if failures else 0)
 
 
@@ -216,7 +216,7 @@ def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
     if as_json:
         print_json({"fields": counts.fields, "clusters": counts.clusters, "largest": largest})
         return
-    print_lines([f"{text.plural(counts.fields, 'field')} in {text.plural(counts.clusters, 'cluster')}."])
+    print_lines([f"{count(counts.fields, 'field')} in {count(counts.clusters, 'cluster')}."])
     if largest:
         text.print_clusters(largest)
 

@@ -24,6 +24,7 @@ from vidas.cli.common import (
 )
 from vidas.errors import VidasError
 from vidas.operate.times import parse_moment
+from vidas.words import moment
 
 if TYPE_CHECKING:
     from vidas.operate.desk import Desk
@@ -157,7 +158,6 @@ def mute(incident: int, duration: timedelta, note: str) -> None:
     No notification is sent about it, even if it recovers and comes back, and it does not make `vidas status` exit
     with 3. Runs keep their verdicts, and `vidas crawl` its exit codes.
     """
-    from vidas.crawl.report import moment
 
     until = open_desk().mute(incident, duration, note=note).muted_until
     print_lines([f"Incident {incident} is muted until {moment(until) if until else 'now'}."])

@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from vidas.cli.common import NUMBER, json_option, open_desk, print_blocks, print_json, print_lines
+from vidas.words import count
 
 
 @click.group(invoke_without_command=True)
@@ -27,7 +28,7 @@ def repairs(context: click.Context, ended_too: bool, as_json: bool) -> None:
 @json_option
 def show(repair: int, as_json: bool) -> None:
     """Show one repair and the pages whose items it touched."""
-    from vidas.crawl.report import count, describe_repair
+    from vidas.crawl.report import describe_repair
 
     record, touches = open_desk().repair(repair)
     if as_json:

@@ -22,6 +22,7 @@ from vidas.cli.common import (
     project_option,
 )
 from vidas.operate.times import parse_days
+from vidas.words import moment, span
 
 if TYPE_CHECKING:
     from vidas.store.records import StatusRecord
@@ -77,7 +78,6 @@ def _print(statuses: list[StatusRecord]) -> None:
 
 
 def _row(s: StatusRecord, name: str) -> tuple[object, ...]:
-    from vidas.crawl.report import span
 
     notes = [] if s.reason in ("", "finished") else [s.reason]
     if s.state == "unfinished" and not s.ended_at:
@@ -111,7 +111,6 @@ def schedule(
     retire: bool,
 ) -> None:
     """Say when a spider should run, so that `vidas status` knows when it is overdue. This starts no runs."""
-    from vidas.crawl.report import moment
     from vidas.watch.rhythm import Schedule
 
     if sum(map(bool, (every, rhythm, manual, retire))) != 1 or (days and not every):

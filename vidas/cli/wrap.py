@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vidas.cli.common import load_settings, print_lines
+from vidas.words import count
 
 if TYPE_CHECKING:
     from vidas.operate.wrapping import Wrapping
@@ -49,7 +50,6 @@ def wrap(examples: Path, output: Path | None, force: bool) -> None:
 
 
 def _describe(result: Wrapping, output: Path) -> Iterator[str]:
-    from vidas.crawl.report import count
 
     for page, items in result.items.items():
         yield f"{page}: {count(len(items), 'item')}"

@@ -12,12 +12,13 @@ from scrapy.settings import BaseSettings
 from werkzeug.exceptions import BadRequest, HTTPException, NotFound, ServiceUnavailable
 from werkzeug.routing import BaseConverter, IntegerConverter, Map
 
-from vidas.console import api, decisions, forms, incidents, metrics, spiders, words
+from vidas.console import api, decisions, filters, forms, incidents, metrics, spiders
 from vidas.console.arguments import LARGEST, here, is_for_programs, way_back
 from vidas.console.guards import Access, guards
-from vidas.console.office import NoStoreError, Office
+from vidas.console.office import Office
 from vidas.errors import NotFoundError, VidasError
-from vidas.store.database import Database, StoreError
+from vidas.store.database import Database, NoStoreError, StoreError
+from vidas.words import shorten
 
 MAX_BODY_BYTES = 256_000
 _SECTIONS = (("Spiders", "spiders.overview"), ("Incidents", "incidents.listing"), ("Forms", "forms.listing"))
@@ -63,7 +64,7 @@ def create_app(database: Database, settings: BaseSettings, access: Access) -> Fl
     app.url_map.converters.update(id=_Id, name=_Name)
     app.url_map.merge_slashes = False
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters.update(words.FILTERS)
+    app.jinja_env.filters.update(filters.FILTERS)
     app.jinja_env.globals.update(here=here, sections=_SECTIONS)
     app.register_blueprint(guards(access))
     for module in (spiders, incidents, forms, decisions, api, metrics):
@@ -76,7 +77,7 @@ def create_app(database: Database, settings: BaseSettings, access: Access) -> Fl
 def _explain(error: VidasError) -> ResponseReturnValue:
     """A decision that cannot be made leads back to its page, which says why."""
     if request.method == "POST" and not is_for_programs():
-        flash(words.shorten(error, 600), "bad")
+        flash(shorten(error, 600), "bad")
         return redirect(way_back(), 303)
     if isinstance(error, NoStoreError) and not is_for_programs():
         return render_template("error.html", heading="No spider has run yet", message=str(error), is_new=True)

@@ -17,9 +17,9 @@ from vidas.console.arguments import is_for_programs, required, takes, text, way_
 from vidas.console.forms import address
 from vidas.console.incidents import selector
 from vidas.console.office import office
-from vidas.console.words import count, shorten, stamp
 from vidas.errors import VidasError
 from vidas.operate.times import parse_duration
+from vidas.words import count, moment, shorten
 
 blueprint = Blueprint("decisions", __name__)
 
@@ -57,7 +57,9 @@ def on_incident(number: int, decision: str) -> Outcome:
             return Outcome(desk.acknowledge(number, note=note), f"Incident {number} is acknowledged. It stays open.")
         case "mute":
             record = desk.mute(number, parse_duration(text("for") or "1d"), note=note)
-            return Outcome(record, f"Incident {number} is muted until {stamp(record.muted_until or record.opened_at)}.")
+            return Outcome(
+                record, f"Incident {number} is muted until {moment(record.muted_until or record.opened_at)}."
+            )
         case "unmute":
             return Outcome(desk.unmute(number), f"Incident {number} is no longer muted.")
     record = (desk.accept if decision == "accept" else desk.false_alarm)(number, note=note)

@@ -16,10 +16,6 @@ from vidas.operate.forms.desk import FormDesk
 from vidas.store.database import Database, StoreError
 
 
-class NoStoreError(StoreError):
-    pass
-
-
 class Office:
     """Each desk is opened when it is first needed, so that the console can be started before the first crawl."""
 
@@ -30,7 +26,7 @@ class Office:
 
     @property
     def has_store(self) -> bool:
-        return self._database.file is None or self._database.file.exists()
+        return self._database.exists
 
     @cached_property
     def desk(self) -> Desk:
@@ -64,11 +60,10 @@ class Office:
             Thread(target=work, daemon=True).start()
 
     def _existing(self) -> Database:
-        if not self.has_store:
-            raise NoStoreError(
-                f"There is no store at {self._database.name}. If your crawls keep theirs elsewhere, start the console "
-                "from their project, or set VIDAS_DIR or VIDAS_STORE as they do."
-            )
+        self._database.require(
+            "If your crawls keep theirs elsewhere, start the console from their project, or set VIDAS_DIR or "
+            "VIDAS_STORE as they do."
+        )
         return self._database
 
     def _notify(self) -> None:

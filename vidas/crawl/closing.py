@@ -20,6 +20,7 @@ from vidas.watch.conclusion import conclude
 from vidas.watch.memory import Memory
 from vidas.watch.part import Part, whole
 from vidas.watch.run import NO_PAGE, Ending, Run, Verdict
+from vidas.words import count
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,7 @@ class Closing:
         kept = 2 * self.max_sites
         if len(self.memories.keys() | run.accounts) > kept and (gone := self.journal.forget_sites(kept, run.accounts)):
             message = "Forgot %s, such as %s: only the last %d are remembered. VIDAS_MAX_SITES raises the limit."
-            logger.warning(message, report.count(len(gone), "site"), printable(gone[0]), kept)
+            logger.warning(message, count(len(gone), "site"), printable(gone[0]), kept)
 
     def _judge_alone(self, part: Part) -> Verdict:
         """As a crawl with a limit is judged. Nothing of this is stored."""

@@ -13,9 +13,9 @@ from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.misc import load_object
 
 from vidas.crawl.addon import Addon
-from vidas.crawl.report import some_of
 from vidas.errors import VidasError
 from vidas.watch.run import Verdict
+from vidas.words import some_of
 
 
 class UnknownSpiderError(VidasError):

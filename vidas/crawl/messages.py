@@ -9,6 +9,7 @@ from vidas.crawl import report
 from vidas.crawl.courier import Message
 from vidas.safety import printable
 from vidas.store.records import IncidentRecord, StatusRecord
+from vidas.words import count, moment, shorten, span
 
 _ALARMS_SHOWN, _MAX_LINE = 8, 400
 
@@ -29,7 +30,7 @@ def of_closing(incident: IncidentRecord) -> Message:
 def _of_incident(incident: IncidentRecord, title: str, last_line: str, kind: str) -> Message:
     lines = list(report.describe_incident(replace(incident, alarms=incident.alarms[:_ALARMS_SHOWN])))
     if more := len(incident.alarms[_ALARMS_SHOWN:]):
-        lines.append(f"  and {report.count(more, 'more alarm')}")
+        lines.append(f"  and {count(more, 'more alarm')}")
     return _message(f"{title} (incident {incident.id})", [*lines, "", last_line], kind, f"incident {incident.id}")
 
 
@@ -37,12 +38,12 @@ def of_lapse(lapse: str, status: StatusRecord) -> Message:
     if not (status.overdue if lapse == "overdue" else status.state == lapse):
         what = f"was {lapse}, and is no longer. Its state is now: {status.state}."
     elif lapse == "overdue" and status.due_at and status.interval:
-        what = f"runs every {report.span(status.interval)}, and was due to start by {report.moment(status.due_at)}."
+        what = f"runs every {span(status.interval)}, and was due to start by {moment(status.due_at)}."
     elif lapse == "unchecked":
         what = f"ran unchecked, because vidas failed: {status.reason}"
     else:
         what = f"was cut short: {status.reason}." if status.ended_at else "died in the middle of a run."
-    last_run = f"Its last run started {report.moment(status.started_at)}." if status.started_at else "It has never run."
+    last_run = f"Its last run started {moment(status.started_at)}." if status.started_at else "It has never run."
     lines = [f"The spider {status.spider} of {status.project} {what}", last_run, "", "See `vidas status`."]
     return _message(f"{status.spider}: {lapse}", lines, "failure")
 
@@ -52,5 +53,5 @@ def of_test() -> Message:
 
 
 def _message(title: str, lines: Iterable[str], kind: str, thread: str = "") -> Message:
-    body = "\n".join(line if len(line) <= _MAX_LINE else line[: _MAX_LINE - 1] + "…" for line in map(printable, lines))
+    body = "\n".join(shorten(printable(line), _MAX_LINE) for line in lines)
     return Message(printable(f"[vidas] {title}"), body, kind, thread)

@@ -13,12 +13,13 @@ from datetime import timedelta
 import sqlalchemy as sa
 from scrapy.settings import BaseSettings
 
-from vidas.crawl import courier, messages, report
+from vidas.crawl import courier, messages
 from vidas.crawl.options import positive, read_setting
 from vidas.errors import VidasError
 from vidas.safety import printable
 from vidas.store import incidents, outbox, status
 from vidas.store.database import Database, StoreError
+from vidas.words import count
 
 logger = logging.getLogger(__name__)
 
@@ -109,9 +110,9 @@ def _compose(connection: sa.Connection, notice: outbox.Notice) -> courier.Messag
 def _log(label: str, claimed: Sequence[outbox.Delivery], results: dict[int, str]) -> None:
     failures = {index: failure for index, failure in results.items() if failure}
     if sent := len(results) - len(failures):
-        logger.info("Sent %s to %s", report.count(sent, "notification"), label)
+        logger.info("Sent %s to %s", count(sent, "notification"), label)
     if failures:
         given_up = sum(claimed[index].is_last_attempt for index in failures)
         fates = {"will be tried again": len(claimed) - sent - given_up, "given up": given_up}
-        fate = "; ".join(f"{report.count(number, 'notification')} {words}" for words, number in fates.items() if number)
+        fate = "; ".join(f"{count(number, 'notification')} {words}" for words, number in fates.items() if number)
         logger.warning("Cannot notify %s: %s. %s.", label, next(iter(failures.values())), fate)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from vidas.safety import printable
@@ -12,6 +11,7 @@ from vidas.verify.alarm import Example
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State
 from vidas.watch.run import Verdict
+from vidas.words import count, moment, shorten
 
 if TYPE_CHECKING:
     from vidas.store.journal import Entry
@@ -62,34 +62,6 @@ def summary(spider: str, verdict: Verdict, reason: str, entries: Sequence[Entry]
 
 def text(lines: Iterable[str]) -> str:
     return "\n".join(map(printable, lines))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def some_of(names: Iterable[str], limit: int = 20) -> str:
-    """
-    >>> some_of("cab", 2), some_of([])
-    ('a, b and more', 'none')
-    """
-    listed = sorted(names)
-    return (", ".join(listed[:limit]) or "none") + (" and more" if listed[limit:] else "")
-
-
-def moment(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC"
-
-
-def span(seconds: float) -> str:
-    """Roughly, in the largest unit that fits.
-
-    >>> span(86_000), span(5400), span(20)
-    ('1d', '1.5h', '20s')
-    """
-    units = (("d", 86400), ("h", 3600), ("m", 60))
-    name, size = next((unit for unit in units if seconds >= 0.97 * unit[1]), ("s", 1))
-    return f"{round(seconds / size, 1 if seconds < 10 * size else None):g}{name}"
 
 
 def headline(alarm: AlarmRecord) -> str:
@@ -153,4 +125,4 @@ def describe_repair(repair: RepairRecord) -> Iterator[str]:
 
 
 def _quoted(values: Iterable[str]) -> str:
-    return ", ".join(repr(value if len(value) <= 80 else value[:79] + "…") for value in dict.fromkeys(values))
+    return ", ".join(repr(shorten(value, 80)) for value in dict.fromkeys(values))

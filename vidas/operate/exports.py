@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from vidas.safety import scrub
+from vidas.words import shorten
 
 #: Where a formula could start. A spreadsheet that expects another separator starts a cell after each of those.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[ \"\u00a0\u3000\ufeff]{0,100}[=+\-@＝＋－＠])|^(?=\s)")
@@ -45,8 +46,7 @@ def _cell(value: object) -> str | float:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value
     text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", scrub(_text(value)).replace("\r\n", "\n"))
-    text = _FORMULA.sub("'", text)
-    return text if len(text) <= _MAX_CELL else text[: _MAX_CELL - 1] + "…"
+    return shorten(_FORMULA.sub("'", text), _MAX_CELL)
 
 
 def _text(value: object) -> str:

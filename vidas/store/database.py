@@ -48,6 +48,10 @@ class StoreError(VidasError):
     pass
 
 
+class NoStoreError(StoreError):
+    pass
+
+
 class _Interrupted(StoreError):
     """The connection broke before the commit was sent, so the transaction has left nothing behind."""
 
@@ -64,6 +68,16 @@ class Database:
         self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
         self._is_prepared = False
         self._down_since: float | None = None
+
+    @property
+    def exists(self) -> bool:
+        """A server's database is taken to, until it is opened."""
+        return self.file is None or self.file.exists()
+
+    def require(self, advice: str) -> None:
+        """Refuse a store that is not there: a mistyped folder must not look like a quiet night."""
+        if not self.exists:
+            raise NoStoreError(f"There is no store at {self.name}. {advice}")
 
     def prepare(self) -> bool:
         """Create or migrate the tables. Returns whether the store is new."""

@@ -8,27 +8,23 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from vidas.crawl.report import some_of
-from vidas.errors import NotFoundError, VidasError
+from vidas.errors import NotFoundError
 from vidas.store import incidents, runs, status
 from vidas.store.database import Database
 from vidas.store.records import IncidentState
 from vidas.watch.incidents import OpenIncident
+from vidas.words import some_of
 
 T = TypeVar("T")
 
 
 class BaseDesk:
     def __init__(self, database: Database, *, notify: Callable[[], object] = lambda: None) -> None:
-        """`notify` is called after a decision that may have left a notification to send.
-
-        Raises `VidasError` if there is no store: a mistyped folder must not look like a quiet night.
-        """
-        if database.file and not database.file.exists():
-            raise VidasError(
-                f"There is no store at {database.name}. Run this from the Scrapy project after a crawl with the "
-                "add-on, or set VIDAS_DIR or VIDAS_STORE as that crawl does."
-            )
+        """`notify` is called after a decision that may have left a notification to send."""
+        database.require(
+            "Run this from the Scrapy project after a crawl with the add-on, or set VIDAS_DIR or VIDAS_STORE as that "
+            "crawl does."
+        )
         database.prepare()
         self._database = database
         self._notify = notify

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from vidas.crawl.report import count, describe_examples
+from vidas.crawl.report import describe_examples
 from vidas.operate.feeds.trainer import Result
 from vidas.verify.model import MIN_VALUES
+from vidas.words import count
 
 
 def describe_reading(result: Result) -> Iterator[str]:

@@ -99,8 +99,7 @@ class Trainer:
 
     def _recall(self) -> tuple[int, Profile]:
         advice = "Run `vidas train` on a healthy feed first"
-        if self._database.file and not self._database.file.exists():
-            raise VidasError(f"There is no store at {self._database.name}. {advice}, or set VIDAS_DIR or VIDAS_STORE.")
+        self._database.require(f"{advice}, or set VIDAS_DIR or VIDAS_STORE.")
         self._database.prepare()
         with self._database.reading() as connection:
             sites = {site.spider: site.id for site in runs.all_sites(connection) if site.project == _PROJECT}

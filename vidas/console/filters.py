@@ -11,7 +11,7 @@ from flask import url_for
 from markupsafe import Markup, escape
 
 from vidas.console.charts import Bar
-from vidas.crawl.report import CAUSES, CLOSINGS, span
+from vidas.crawl.report import CAUSES, CLOSINGS
 from vidas.operate.dossier import Change
 from vidas.store.history import RunRecord
 from vidas.store.records import AlarmRecord, IncidentRecord, StatusRecord
@@ -19,10 +19,11 @@ from vidas.store.repairs import IN_FORCE
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State
 from vidas.watch.run import Verdict
+from vidas.words import count, shorten, span
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FILTERS: dict[str, Callable[..., Any]] = {"span": span}
+FILTERS: dict[str, Callable[..., Any]] = {"count": count, "shorten": shorten, "span": span}
 
 _TONES = {
     "bad": ("unchecked", "broken", "unfinished", "overdue", "not mended", "rejected"),
@@ -56,19 +57,9 @@ def digits(number: int) -> str:
 
 
 @_filter
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@_filter
 def percent(share: float) -> str:
     """Only all is 100%, and only none is 0%."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
-
-
-@_filter
-def shorten(value: object, length: int) -> str:
-    return text if len(text := str(value)) <= length else f"{text[: length - 1]}…"
 
 
 @_filter
