@@ -10,9 +10,10 @@ import sqlalchemy as sa
 from tests.support import shop
 from tests.support.faults import PLAIN, RIGHT, AtStatement, Together, assert_recovers, assert_reported, die
 from tests.support.job import Job
-from tests.support.project import PROCESSES
+from tests.support.project import PROCESSES, in_order
 from tests.support.stores import assert_whole, contents
-from vidas.store import database
+from vidas.crawl.parcel import pack
+from vidas.store import database, quarantine
 from vidas.store.database import Database
 
 
@@ -84,6 +85,21 @@ def test_eight_crawls_on_one_store(project, learn, url):
     assert [incident["runs"] for incident in project.ask("incidents")] == [8]
     assert len((project.state / "alarms.jsonl").read_text().splitlines()) == 8 * 3
     assert_recovers(project)
+
+
+def test_a_released_item_reaches_one_feed_of_overlapping_runs_or_the_next_after_a_kill(project, learn, url, on_request):
+    learn(url)
+    with Database(url).writing() as connection:
+        quarantine.add(connection, 1, pack({"name": "Released"}), "", ["odd"])
+    project.vidas("quarantine", "release", 1)
+    assert Job(project, AtStatement(3, die, after="UPDATE vidas_quarantine")).result().exit_code == -signal.SIGKILL
+    overlapping = []
+    on_request("/", lambda: overlapping.append(Job(project).result().items))
+
+    first = Job(project).result().items
+
+    assert (first, overlapping) == (in_order([*RIGHT, {"name": "Released"}]), [RIGHT])
+    assert project.ask("quarantine") == []
 
 
 def test_a_repair_that_is_rejected_while_another_run_makes_it_too_stays_rejected(project, learn, on_request):

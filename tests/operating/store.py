@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 
-import sqlalchemy as sa
 from scrapy.settings import Settings
 
 from vidas.crawl.notifier import notify
-from vidas.store import incidents
-from vidas.store.database import Database, find_or_insert, insert, now
+from vidas.store import incidents, sites, spiders
+from vidas.store.database import Database, insert, now
 from vidas.store.schema import metadata, watching
+from vidas.store.schema.columns import Moment
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.watch.finding import Finding
 from vidas.watch.incidents import Cause, Group
@@ -25,7 +25,7 @@ class Store:
         values = {"started_at": time, "seen_at": time, "items": 7}
         values |= {"ended_at": time, "verdict": verdict, "reason": "finished"} if ended else {}
         with self.database.writing() as connection:
-            owner = find_or_insert(connection, watching.spiders, project=project, name=spider)
+            owner = spiders.enrol(connection, project, spider)
             insert(connection, watching.runs, spider_id=owner, **{"verdict": "unfinished", "reason": ""} | values)
 
     def open(self, spider="shop", cause="bad-values", *, field="price", value="n/a", project="bot"):
@@ -35,8 +35,7 @@ class Store:
         alarm = Alarm(field=field, symptom=Symptom.UNLIKE, reason="is odd", share=1, before=("$5",), after=after)
         group = Group(Cause(cause), (Finding(alarm=alarm, subject=f"field item: {field}", fields=(field,)),))
         with self.database.writing() as connection:
-            owner = find_or_insert(connection, watching.spiders, project=project, name=spider)
-            site = find_or_insert(connection, watching.sites, spider_id=owner, domain="shop.example")
+            site = sites.enrol(connection, spiders.enrol(connection, project, spider), "shop.example")
             return incidents.save(connection, site, group)
 
     def recover(self, incident):
@@ -47,7 +46,7 @@ class Store:
         """Let time pass, by moving every stored time back."""
         with self.database.writing() as connection:
             for table in metadata.sorted_tables:
-                times = [column.name for column in table.columns if isinstance(column.type, sa.DateTime)]
+                times = [column.name for column in table.columns if isinstance(column.type, Moment)]
                 for row in connection.execute(table.select()).mappings().all() if times else ():
                     earlier = {name: row[name] and row[name] - timedelta(**duration) for name in times}
                     connection.execute(table.update().filter_by(id=row["id"]).values(earlier))

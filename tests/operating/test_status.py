@@ -2,6 +2,9 @@ import csv
 
 import pytest
 
+from vidas.crawl.parcel import pack
+from vidas.store import quarantine, spiders
+
 
 def daily(store, spider="shop", *, last=2):
     for day in reversed(range(10)):
@@ -99,7 +102,7 @@ def test_spiders_of_one_name_are_told_apart_by_their_projects(store):
 
     assert [line.split()[0] for line in store.vidas("status").stdout.splitlines()[1:3]] == ["two/shop", "one/shop"]
     assert store.vidas("status", "--project", "one").exit_code == 0
-    assert "Name one with --project" in store.vidas("schedule", "shop", "--retire").stderr
+    assert "Name its project too: one, two" in store.vidas("schedule", "shop", "--retire").stderr
     store.vidas("schedule", "shop", "--retire", "--project", "one")
     assert (store.states(), store.ids()) == ([("shop", "broken")], [1])
 
@@ -131,3 +134,19 @@ def test_mistakes_are_named_with_their_fix(store, words, code, message):
     result = store.vidas(*words)
 
     assert (result.exit_code, message in result.stderr) == (code, True)
+
+
+def test_a_decision_does_not_reach_a_namesake_in_another_project(store):
+    for project in ("one", "two"):
+        store.open(project=project)
+        with store.database.writing() as connection:
+            quarantine.add(connection, spiders.enrol(connection, project, "shop"), pack({"of": project}), "", ["odd"])
+
+    for words in ("quarantine discard --spider shop", "quarantine release --spider shop", "baselines reset shop"):
+        assert "Name its project too: one, two" in store.vidas(*words.split()).stderr
+    assert store.vidas("quarantine", "--project", "two", "discard", "--spider", "shop").exit_code == 2
+    assert store.vidas("quarantine", "discard", 1, "--project", "two").exit_code == 1
+    store.vidas("quarantine", "discard", "--spider", "shop", "--project", "two")
+
+    assert [(item["project"], item["released"]) for item in store.ask("quarantine")] == [("one", False)]
+    assert store.ask("quarantine", "--project", "two") == []

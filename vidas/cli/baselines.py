@@ -2,20 +2,30 @@ from __future__ import annotations
 
 import click
 
-from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table, project_option
+from vidas.cli.common import (
+    NUMBER,
+    has_subcommand,
+    json_option,
+    open_desk,
+    print_json,
+    print_lines,
+    print_table,
+    project_option,
+)
 
 _site = click.option("--site", metavar="DOMAIN", help="The site, if the spider has several.")
 
 
 @click.group(invoke_without_command=True)
 @click.option("--spider", help="Only this spider's.")
+@project_option
 @json_option
 @click.pass_context
-def baselines(context: click.Context, spider: str | None, as_json: bool) -> None:
+def baselines(context: click.Context, spider: str | None, project: str | None, as_json: bool) -> None:
     """Show what vidas takes to be normal, reset it or roll it back."""
-    if context.invoked_subcommand:
+    if has_subcommand(context):
         return
-    found = open_desk().baselines(spider)
+    found = open_desk().baselines(spider, project=project)
     if as_json:
         print_json(found)
         return

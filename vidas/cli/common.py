@@ -43,6 +43,15 @@ class Parsed(click.ParamType):  # type: ignore[type-arg]  # Only newer versions 
 DURATION = Parsed("duration", times.parse_duration)
 
 
+def has_subcommand(context: click.Context) -> bool:
+    """For a group that lists things by itself. Its own options would be lost on a subcommand, so they are refused."""
+    if context.invoked_subcommand and any(context.params.values()):
+        raise click.UsageError(
+            f"`vidas {context.info_name} {context.invoked_subcommand}` takes its options after its name."
+        )
+    return context.invoked_subcommand is not None
+
+
 def load_settings() -> Settings:
     from scrapy.utils.project import get_project_settings
 

@@ -14,6 +14,7 @@ from vidas.cli.common import (
     NUMBER,
     Parsed,
     csv_option,
+    has_subcommand,
     json_option,
     open_desk,
     print_blocks,
@@ -71,9 +72,7 @@ def incidents(
 
     Closed ones are left out unless you ask for them, by --all, by their state or by a date.
     """
-    if context.invoked_subcommand:
-        if any(context.params.values()):
-            raise click.UsageError(f"`vidas incidents {context.invoked_subcommand}` takes its options after its name.")
+    if has_subcommand(context):
         return
     if as_csv and (as_json or follow):
         raise click.UsageError("--csv goes with neither --json nor --follow.")

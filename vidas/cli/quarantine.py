@@ -2,7 +2,16 @@ from __future__ import annotations
 
 import click
 
-from vidas.cli.common import NUMBER, json_option, open_desk, print_json, print_lines, print_table
+from vidas.cli.common import (
+    NUMBER,
+    has_subcommand,
+    json_option,
+    open_desk,
+    print_json,
+    print_lines,
+    print_table,
+    project_option,
+)
 
 _ids = click.argument("ids", nargs=-1, type=NUMBER)
 _spider = click.option("--spider", help="Only this spider's items.")
@@ -10,15 +19,14 @@ _spider = click.option("--spider", help="Only this spider's items.")
 
 @click.group(invoke_without_command=True)
 @_spider
+@project_option
 @json_option
 @click.pass_context
-def quarantine(context: click.Context, spider: str | None, as_json: bool) -> None:
+def quarantine(context: click.Context, spider: str | None, project: str | None, as_json: bool) -> None:
     """Show, export, release or discard the items in quarantine."""
-    if context.invoked_subcommand:
-        if spider:
-            raise click.UsageError(f"Put --spider after {context.invoked_subcommand}.")
+    if has_subcommand(context):
         return
-    records = [record for record, _ in open_desk().quarantined(spider=spider)]
+    records = [record for record, _ in open_desk().quarantined(spider=spider, project=project)]
     if as_json:
         print_json(records)
     elif records:
@@ -43,7 +51,8 @@ def quarantine(context: click.Context, spider: str | None, as_json: bool) -> Non
 @quarantine.command()
 @_ids
 @_spider
-def export(ids: tuple[int, ...], spider: str | None) -> None:
+@project_option
+def export(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Print the items as JSON Lines, as Scrapy would export them."""
     from scrapy.utils.serialize import ScrapyJSONEncoder
 
@@ -56,26 +65,28 @@ def export(ids: tuple[int, ...], spider: str | None) -> None:
             except TypeError:
                 return o.decode(errors="backslashreplace") if isinstance(o, bytes) else str(o)
 
-    for _, packed in open_desk().quarantined(spider=spider, ids=ids):
+    for _, packed in open_desk().quarantined(spider=spider, project=project, ids=ids):
         click.echo(Encoder().encode(unpack(packed, as_dicts=True)))
 
 
 @quarantine.command()
 @_ids
 @_spider
-def release(ids: tuple[int, ...], spider: str | None) -> None:
+@project_option
+def release(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Send items through the pipelines and into the feed of their spider's next run."""
     _require_choice(ids, spider)
-    print_lines([f"Released for the next run: {open_desk().release(spider=spider, ids=ids)}."])
+    print_lines([f"Released for the next run: {open_desk().release(spider=spider, project=project, ids=ids)}."])
 
 
 @quarantine.command()
 @_ids
 @_spider
-def discard(ids: tuple[int, ...], spider: str | None) -> None:
+@project_option
+def discard(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Delete items for good."""
     _require_choice(ids, spider)
-    print_lines([f"Deleted: {open_desk().discard(spider=spider, ids=ids)}."])
+    print_lines([f"Deleted: {open_desk().discard(spider=spider, project=project, ids=ids)}."])
 
 
 def _require_choice(ids: tuple[int, ...], spider: str | None) -> None:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from vidas.cli.common import NUMBER, json_option, open_desk, print_blocks, print_json, print_lines
+from vidas.cli.common import NUMBER, has_subcommand, json_option, open_desk, print_blocks, print_json, print_lines
 from vidas.words import count
 
 
@@ -12,7 +12,7 @@ from vidas.words import count
 @click.pass_context
 def repairs(context: click.Context, ended_too: bool, as_json: bool) -> None:
     """Show the repairs in force; accept, reject, correct or paste them."""
-    if context.invoked_subcommand:
+    if has_subcommand(context):
         return
     from vidas.crawl.report import describe_repair
 

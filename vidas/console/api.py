@@ -10,9 +10,9 @@ from vidas.console.arguments import LARGEST, flag, number, required, takes, text
 from vidas.console.forms import FILTERS, address, chosen, searched
 from vidas.console.incidents import wanted
 from vidas.console.office import office
-from vidas.operate.archive import Spider
 from vidas.operate.exports import to_json
 from vidas.operate.forms.queries import written
+from vidas.store.spiders import Spider
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from vidas.store.history import RunRecord
+from vidas.store.records import RunRecord
 
 #: A field has dropped if it is filled this much less often than it usually is.
 _DROP = 0.2

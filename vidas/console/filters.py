@@ -13,8 +13,7 @@ from markupsafe import Markup, escape
 from vidas.console.charts import Bar
 from vidas.crawl.report import CAUSES, CLOSINGS
 from vidas.operate.dossier import Change
-from vidas.store.history import RunRecord
-from vidas.store.records import AlarmRecord, IncidentRecord, StatusRecord
+from vidas.store.records import AlarmRecord, IncidentRecord, RunRecord, StatusRecord
 from vidas.store.repairs import IN_FORCE
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State

@@ -12,9 +12,9 @@ from werkzeug.exceptions import NotFound
 from vidas.console import charts
 from vidas.console.arguments import number, paged, plain, text
 from vidas.console.office import office
-from vidas.operate.archive import Spider
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import StatusRecord
+from vidas.store.spiders import Spider
 
 blueprint = Blueprint("spiders", __name__)
 

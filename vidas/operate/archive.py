@@ -4,29 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from vidas.crawl.parcel import unpack
-from vidas.errors import NotFoundError, VidasError
+from vidas.errors import NotFoundError
 from vidas.operate.corrections import Case, queries_in
-from vidas.operate.desk.base import open_incident
+from vidas.operate.desk.base import one_spider, open_incident
 from vidas.operate.dossier import Change, Comparison, changes_in, compare
 from vidas.repair.query import Expression
-from vidas.store import baselines, history, incidents, quarantine
+from vidas.store import baselines, incidents, quarantine, runs, sites
 from vidas.store.database import Database
-from vidas.store.history import RunRecord
-from vidas.store.records import BaselineRecord, IncidentRecord, QuarantineRecord, StatusRecord
+from vidas.store.records import BaselineRecord, IncidentRecord, QuarantineRecord, RunRecord, StatusRecord
+from vidas.store.spiders import Spider
 from vidas.watch.run import Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class Spider:
-    id: int
-    project: str
-    name: str
 
 
 class Archive:
@@ -36,23 +28,17 @@ class Archive:
 
     def spider(self, name: str, project: str | None = None) -> Spider:
         with self._database.reading() as connection:
-            known = history.spiders_named(connection, name)
-        found = [Spider(number, its, name) for its, number in known.items() if project in (None, its)]
-        if not found:
-            raise NotFoundError(f"The store knows no spider {name!r}{f' in the project {project!r}' if known else ''}.")
-        if len(found) > 1:
-            raise VidasError(f"Several projects have a spider named {name!r}. Name one of them: {', '.join(known)}.")
-        return found[0]
+            return one_spider(connection, name, project)
 
     def runs(self, spider: Spider, limit: int, offset: int = 0) -> list[RunRecord]:
         """Newest first."""
         with self._database.reading() as connection:
-            return history.runs_of(connection, spider.id, limit, offset)
+            return runs.records(connection, spider.id, limit, offset)
 
     def trends(self, statuses: Iterable[StatusRecord], length: int) -> list[list[tuple[int, Verdict]]]:
         """For each of these spiders, the items and the verdict of its last runs, oldest first."""
         with self._database.reading() as connection:
-            return history.trends(connection, [(status.project, status.spider) for status in statuses], length)
+            return runs.trends(connection, [(status.project, status.spider) for status in statuses], length)
 
     def worst_incidents(self, statuses: Iterable[StatusRecord]) -> list[IncidentRecord | None]:
         """For each of these spiders, the open incident to look at first."""
@@ -66,19 +52,19 @@ class Archive:
     def quarantine_sizes(self) -> dict[tuple[str, str], int]:
         """By project and spider, for those that have any item there."""
         with self._database.reading() as connection:
-            return history.quarantine_sizes(connection)
+            return quarantine.sizes(connection)
 
     def quarantined(self, spider: Spider, limit: int, offset: int = 0) -> list[tuple[QuarantineRecord, dict[Any, Any]]]:
         """Oldest first, each with its item."""
         with self._database.reading() as connection:
-            found = quarantine.records(connection, history.quarantine_page(spider.id, limit, offset))
+            found = quarantine.records(connection, quarantine.page(spider.id, limit, offset))
             return [(record, unpack(packed, as_dicts=True)) for record, packed in found]
 
     def baselines(self, spider: Spider, limit: int, offset: int = 0) -> list[list[BaselineRecord]]:
         """The versions of each of its sites, newest first. `limit` and `offset` count sites."""
         with self._database.reading() as connection:
-            sites = history.sites_with_baselines(connection, spider.id, limit, offset)
-            return [baselines.records(connection, site) for site in sites]
+            its_sites = sites.with_baselines(connection, spider.id, limit, offset)
+            return [baselines.records(connection, site) for site in its_sites]
 
     def changes(self, incident: IncidentRecord) -> list[Change]:
         with suppress(NotFoundError), self._database.reading() as connection:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import sqlalchemy as sa
 
-from vidas.store import baselines, incidents, quarantine, repairs, runs, schema, sites, workers
+from vidas.store import baselines, incidents, quarantine, repairs, runs, sites, spiders, workers
 from vidas.store.crew import Crew
-from vidas.store.database import Database, StoreError, find_or_insert
+from vidas.store.database import Database, StoreError
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
 from vidas.verify.model import Model
@@ -42,7 +43,7 @@ class Journal:
         self._versions: dict[str, int] = {}
         self.crew: Crew | None = None
         with database.writing() as connection:
-            self._spider_id = find_or_insert(connection, schema.watching.spiders, project=project, name=spider)
+            self._spider_id = spiders.enrol(connection, project, spider)
             joined = None if shared_under is None else workers.run_to_join(connection, self._spider_id, shared_under)
             #: Whether this process began the run.
             self.is_first = joined is None
@@ -64,12 +65,12 @@ class Journal:
         """What is known of each of the spider's sites, by domain."""
         self._models = models
         with self._database.reading() as connection:
-            its_sites = [site for site in runs.all_sites(connection, self._spider) if site.project == self._project]
+            its_sites = [site for site in sites.find(connection, self._spider) if site.project == self._project]
         for site in its_sites:
             self._memories[site.domain] = self._recall(site)
         return self._memories
 
-    def _recall(self, site: runs.Site) -> Memory:
+    def _recall(self, site: sites.Site) -> Memory:
         with self._database.reading() as connection:
             version = self._versions[site.domain] = baselines.newest_version(connection, site.id)
             baseline = baselines.get(connection, site.id, version)
@@ -97,10 +98,11 @@ class Journal:
             runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
 
     def quarantined(self) -> tuple[int, dict[int, str]]:
-        """How many of the spider's items are in quarantine, and the released ones by id, for one worker to deliver."""
+        """How many items the spider has in quarantine, and by id the released ones for this run to deliver."""
         with self._database.reading() as connection:
-            released = quarantine.released(connection, self._spider_id) if self.is_first else {}
-            return quarantine.count(connection, self._spider_id), released
+            if not (size := quarantine.count(connection, self._spider_id)):
+                return 0, {}
+        return size, self._database.write(partial(quarantine.take_released, spider=self._spider_id, run=self.run))
 
     def quarantine(self, item: str, url: str, reasons: Sequence[str]) -> None:
         with self._database.writing() as connection:
@@ -143,7 +145,7 @@ class Journal:
         return forgotten
 
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
-        site = find_or_insert(connection, schema.watching.sites, spider_id=self._spider_id, domain=domain)
+        site = sites.enrol(connection, self._spider_id, domain)
         memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
         conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
         ids = dict(conclusion.stored)

@@ -160,3 +160,17 @@ class QuarantineRecord:
     reasons: tuple[str, ...]
     #: Whether it waits for the spider's next run.
     released: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunRecord:
+    id: int
+    started_at: datetime
+    ended_at: datetime | None
+    running: bool
+    #: Unfinished while it is running.
+    verdict: Verdict
+    reason: str
+    items: int
+    #: By field, the share of the run's items that had a value for it.
+    fills: dict[str, float]

@@ -1,37 +1,22 @@
-"""Spiders, their sites, their runs and the runs' alarms."""
+"""Runs and their alarms."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
 
 from vidas.safety import printable
 from vidas.store import processes
-from vidas.store.database import dump, insert, keep_newest, now
-from vidas.store.records import AlarmRecord
-from vidas.store.schema.watching import alarms, runs, sites, spiders
+from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.records import AlarmRecord, RunRecord
+from vidas.store.schema.watching import alarms, runs, spiders
 from vidas.watch.run import Verdict
 
 _RUNS_KEPT = 2000
 #: A run that has not ended, and has not been seen for this long, is dead.
 SILENCE = timedelta(seconds=20)
-
-
-@dataclass(frozen=True, slots=True)
-class Site:
-    id: int
-    project: str
-    spider: str
-    domain: str
-
-
-def all_sites(connection: sa.Connection, spider: str | None = None) -> list[Site]:
-    query = sa.select(sites.c.id, spiders.c.project, spiders.c.name, sites.c.domain).select_from(sites.join(spiders))
-    query = query.where(sa.true() if spider is None else spiders.c.name == spider)
-    return [Site(*row) for row in connection.execute(query.order_by(sites.c.id))]
 
 
 def start(connection: sa.Connection, spider: int, *, is_shared: bool = False) -> int:
@@ -78,3 +63,31 @@ def set_alarms(connection: sa.Connection, run: int, domain: str, found: Iterable
     connection.execute(alarms.delete().filter_by(run_id=run, domain=domain))
     for alarm in found:
         insert(connection, alarms, run_id=run, domain=domain, data=dump(alarm))
+
+
+def records(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[RunRecord]:
+    """Newest first."""
+    query = runs.select().filter_by(spider_id=spider).order_by(runs.c.id.desc())
+    alive = living(connection)
+    return [
+        RunRecord(
+            id=row.id,
+            started_at=row.started_at,
+            ended_at=row.ended_at,
+            running=row.id in alive,
+            verdict=Verdict(row.verdict),
+            reason=row.reason,
+            items=row._mapping["items"],
+            fills=load(row.fills, dict[str, float]) if row.fills else {},
+        )
+        for row in connection.execute(query.limit(limit).offset(offset))
+    ]
+
+
+def trends(connection: sa.Connection, names: Iterable[tuple[str, str]], limit: int) -> list[list[tuple[int, Verdict]]]:
+    """For each project and spider, the items and the verdict of its last runs that are over, oldest first."""
+    its_id = sa.select(spiders.c.id).filter_by(project=sa.bindparam("project"), name=sa.bindparam("name"))
+    query = sa.select(runs.c["items"], runs.c.verdict).where(runs.c.spider_id == its_id.scalar_subquery())
+    query = query.where(runs.c.id.not_in(living(connection))).order_by(runs.c.id.desc()).limit(limit)
+    found = (connection.execute(query, {"project": project, "name": name}).all() for project, name in names)
+    return [[(items, Verdict(verdict)) for items, verdict in reversed(rows)] for rows in found]

@@ -5,18 +5,14 @@ from __future__ import annotations
 import sqlalchemy as sa
 
 from vidas.store import outbox
-from vidas.store.database import dump, find_or_insert, insert, now
+from vidas.store.database import dump, insert, now
 from vidas.store.records import StatusRecord
 from vidas.store.schema.operating import lapses, schedules
-from vidas.store.schema.watching import runs, spiders
+from vidas.store.schema.watching import runs
 from vidas.watch.rhythm import Schedule
 from vidas.watch.run import Verdict
 
 _FAILURES = (Verdict.UNFINISHED, Verdict.UNCHECKED)
-
-
-def enrol(connection: sa.Connection, project: str, spider: str) -> None:
-    find_or_insert(connection, spiders, project=project, name=spider)
 
 
 def state(connection: sa.Connection, spider: int, schedule: Schedule, *, retired_after: int | None = None) -> None:

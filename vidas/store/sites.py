@@ -1,13 +1,39 @@
-"""Which of a spider's sites are current, and forgetting those that it has long left."""
+"""A spider's sites: which are current, and forgetting those that it has long left."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from vidas.store.schema.watching import alarms, baselines, incidents, runs, sites
+from vidas.store.database import find_or_insert
+from vidas.store.schema.watching import alarms, baselines, incidents, runs, sites, spiders
 from vidas.watch.run import NO_PAGE, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    id: int
+    project: str
+    spider: str
+    domain: str
+
+
+def find(connection: sa.Connection, spider: str | None = None) -> list[Site]:
+    query = sa.select(sites.c.id, spiders.c.project, spiders.c.name, sites.c.domain).select_from(sites.join(spiders))
+    query = query.where(sa.true() if spider is None else spiders.c.name == spider)
+    return [Site(*row) for row in connection.execute(query.order_by(sites.c.id))]
+
+
+def with_baselines(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[int]:
+    has_one = sa.exists().where(baselines.c.site_id == sites.c.id)
+    query = sa.select(sites.c.id).where(sites.c.spider_id == spider, has_one).order_by(sites.c.domain)
+    return list(connection.scalars(query.limit(limit).offset(offset)))
+
+
+def enrol(connection: sa.Connection, spider: int, domain: str) -> int:
+    return find_or_insert(connection, sites, spider_id=spider, domain=domain)
 
 
 def origin(run: int) -> str:

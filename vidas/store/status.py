@@ -26,11 +26,6 @@ _WORST_FIRST = (*_URGENT, Verdict.REPAIRED, "muted", "settled", Verdict.LEARNING
 _SINCE_RETIRED = runs.c.id > sa.func.coalesce(schedules.c.retired_after, 0)
 
 
-def names(connection: sa.Connection) -> dict[int, tuple[str, str]]:
-    """Each spider's project and name, by id."""
-    return {row.id: (row.project, row.name) for row in connection.execute(spiders.select())}
-
-
 def statuses(connection: sa.Connection, ids: Collection[int] | None = None) -> dict[int, StatusRecord]:
     """By the spider's id, the worst first."""
     open_incidents = _open_incidents(connection)

@@ -8,10 +8,12 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from vidas.errors import NotFoundError
-from vidas.store import incidents, runs, status
+from vidas.errors import NotFoundError, VidasError
+from vidas.store import incidents, sites, spiders
 from vidas.store.database import Database
 from vidas.store.records import IncidentState
+from vidas.store.sites import Site
+from vidas.store.spiders import Spider
 from vidas.watch.incidents import OpenIncident
 from vidas.words import some_of
 
@@ -50,12 +52,24 @@ def drop_incidents(connection: sa.Connection, site: int) -> None:
     incidents.close(connection, site, [i.id for i in incidents.open_on(connection, site)], IncidentState.DROPPED)
 
 
-def choose(sites: list[runs.Site], spider: str, site: str | None = None, project: str | None = None) -> list[runs.Site]:
-    return _narrow({found: (found.project, found.spider, found.domain) for found in sites}, project, spider, site)
+def find_sites(
+    connection: sa.Connection, spider: str | None, project: str | None, site: str | None = None
+) -> list[Site]:
+    named = {found: (found.project, found.spider, found.domain) for found in sites.find(connection)}
+    return _narrow(named, project, spider, site)
 
 
-def find_spiders(connection: sa.Connection, spider: str | None, project: str | None) -> list[int]:
-    return _narrow(status.names(connection), project, spider)
+def find_spiders(connection: sa.Connection, spider: str | None, project: str | None) -> list[Spider]:
+    return _narrow({found: (found.project, found.name) for found in spiders.known(connection)}, project, spider)
+
+
+def one_spider(connection: sa.Connection, spider: str, project: str | None) -> Spider:
+    """A decision must not reach a namesake in another project."""
+    found = find_spiders(connection, spider, project)
+    if len(found) > 1:
+        projects = some_of(each.project for each in found)
+        raise VidasError(f"Several projects have a spider named {spider!r}. Name its project too: {projects}.")
+    return found[0]
 
 
 def _narrow(named: Mapping[T, Sequence[str]], *wanted: str | None) -> list[T]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from vidas.errors import VidasError
-from vidas.operate.desk.base import BaseDesk, drop_incidents, find_spiders
-from vidas.store import runs, schedules, status
+from vidas.operate.desk.base import BaseDesk, drop_incidents, find_spiders, one_spider
+from vidas.store import schedules, sites, spiders, status
 from vidas.store.records import StatusRecord
 from vidas.watch.rhythm import Schedule
 
@@ -28,22 +27,22 @@ class SpiderDesk(BaseDesk):
 
     def schedule(self, spider: str, schedule: Schedule, *, project: str | None = None) -> StatusRecord:
         with self._database.writing() as connection:
-            number = _one_spider(connection, spider, project)
+            number = one_spider(connection, spider, project).id
             schedules.state(connection, number, schedule)
             return status.statuses(connection, [number])[number]
 
     def enrol(self, spider: str, project: str) -> None:
         """Make a spider known before its first run, so that it can have a schedule."""
         with self._database.writing() as connection:
-            schedules.enrol(connection, project, spider)
+            spiders.enrol(connection, project, spider)
 
     def retire(self, spider: str, *, project: str | None = None) -> StatusRecord:
         """Expect no more runs, and close the spider's incidents. Its next run, if any, brings it back."""
         with self._closing() as connection:
-            number = _one_spider(connection, spider, project)
+            number = one_spider(connection, spider, project).id
             schedules.retire(connection, number)
             record = status.statuses(connection, [number])[number]
-            for site in runs.all_sites(connection, spider):
+            for site in sites.find(connection, spider):
                 if site.project == record.project:
                     drop_incidents(connection, site.id)
         return record
@@ -51,11 +50,6 @@ class SpiderDesk(BaseDesk):
 
 def _statuses(connection: sa.Connection, spider: str | None, project: str | None) -> dict[int, StatusRecord]:
     is_narrowed = spider is not None or project is not None
-    return status.statuses(connection, find_spiders(connection, spider, project) if is_narrowed else None)
-
-
-def _one_spider(connection: sa.Connection, spider: str, project: str | None) -> int:
-    found, *others = find_spiders(connection, spider, project)
-    if others:
-        raise VidasError(f"Several projects have a spider named {spider!r}. Name one with --project.")
-    return found
+    return status.statuses(
+        connection, [found.id for found in find_spiders(connection, spider, project)] if is_narrowed else None
+    )

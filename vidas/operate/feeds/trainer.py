@@ -9,8 +9,7 @@ from vidas.errors import VidasError
 from vidas.operate.feeds.entries import BadLine
 from vidas.operate.feeds.reading import Feeds
 from vidas.safety import printable
-from vidas.store import baselines, runs, schema
-from vidas.store.database import find_or_insert
+from vidas.store import baselines, sites, spiders
 from vidas.store.models import ModelCache
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.inspection import Inspection
@@ -64,8 +63,7 @@ class Trainer:
         model = self._model(profile)
         origin = printable(f"train {feeds.paths[0].name}{' and others' * (len(feeds.paths) > 1)}")
         with self._database.writing() as connection:
-            spider = find_or_insert(connection, schema.watching.spiders, project=_PROJECT, name=self._name)
-            site = find_or_insert(connection, schema.watching.sites, spider_id=spider, domain=_SITE)
+            site = sites.enrol(connection, spiders.enrol(connection, _PROJECT, self._name), _SITE)
             version = baselines.add(connection, site, Baseline(provisional=False, profiles={_KIND: profile}), origin)
         result = replace(self._result(feeds, version), fields=tuple(model.fields), unjudged=model.unjudged)
         created = (f"Created a new store at {self._database.name}.",) * is_new
@@ -102,12 +100,12 @@ class Trainer:
         self._database.require(f"{advice}, or set VIDAS_DIR or VIDAS_STORE.")
         self._database.prepare()
         with self._database.reading() as connection:
-            sites = {site.spider: site.id for site in runs.all_sites(connection) if site.project == _PROJECT}
-            if self._name not in sites:
-                others = f", or choose with --name from: {', '.join(sorted(sites))}" if sites else ""
+            trained = {site.spider: site.id for site in sites.find(connection) if site.project == _PROJECT}
+            if self._name not in trained:
+                others = f", or choose with --name from: {', '.join(sorted(trained))}" if trained else ""
                 raise VidasError(f"There is no feed baseline named {self._name!r}. {advice}{others}.")
-            version = baselines.newest_version(connection, sites[self._name])
-            baseline = baselines.get(connection, sites[self._name], version)
+            version = baselines.newest_version(connection, trained[self._name])
+            baseline = baselines.get(connection, trained[self._name], version)
         if baseline is None:
             raise VidasError(f"The baseline {self._name!r} was reset. {advice}, or `vidas baselines rollback`.")
         return version, baseline.profiles[_KIND]

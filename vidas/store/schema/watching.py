@@ -89,6 +89,7 @@ quarantine = table(
     owner("spider_id", "vidas_spiders"),
     Column("created_at", Moment, nullable=False),
     Column("released_at", Moment),
+    Column("taken_by", Integer),  # The last run that set out to deliver it.
     text("url"),
     text("reasons"),
     text("data"),

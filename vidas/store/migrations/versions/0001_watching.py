@@ -68,6 +68,7 @@ def upgrade() -> None:
         "quarantine",
         *_required(created_at=time, url=text, reasons=text, data=text),
         sa.Column("released_at", time),
+        sa.Column("taken_by", number),
         owners=("spider",),
     )
     _create("models", *_required(name=text, inputs=text, checksum=text), unique=("name",))
