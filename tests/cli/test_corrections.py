@@ -83,6 +83,20 @@ def test_the_operator_settles_what_vidas_could_not(project, web, answer):
     )
 
 
+def test_bad_values_have_their_pages_and_can_be_corrected(project, web):
+    web.pages = shop.pages()
+    project.crawl(Shop)
+    web.pages = shop.pages(shop.OLD.replace("{price}</p>", "$0.00</p><b data-amount='{price}'></b>"))
+    project.crawl(Shop)
+    assert project.incidents() == [("bad-values", ["price"])]
+
+    project.vidas("repairs", "correct", 1, "price", "--css", "b::attr(data-amount)", "--accept")
+
+    assert project.incidents() == []
+    crawl = project.crawl(Shop)
+    assert (in_order(crawl.items), crawl.verdict) == (RIGHT, "healthy")
+
+
 def test_a_correction_runs_under_the_repaired_rows(project, web):
     web.pages = listing(f'<li class="book">{shop.OLD}</li>', old_pager, pages=1)
     project.crawl(Rows)

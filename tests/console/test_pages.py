@@ -255,3 +255,18 @@ def test_bars_stay_on_the_canvas(values):
 
     assert top % 2 == 0
     assert all(bar.y >= 0 and 0 <= bar.x <= 100 - bar.width for bar in charts.bars(values, top, 12, least=2))
+
+
+def test_bad_values_are_shown_on_the_page_that_their_query_reads(project, web, connect):
+    for design in (shop.OLD, shop.OLD.replace("{price}", "$0.00")):
+        web.pages = shop.pages(design)
+        project.crawl(shop.Shop)
+    client = connect()
+
+    page = Selector(client.get("/incidents/1").text)
+
+    old, new = (Selector(client.get(url).text) for url in page.css("iframe::attr(src)").getall())
+    assert project.incidents() == [("bad-values", ["price"])]
+    assert old.css("[data-vidas=right]::text").get() in [item["price"] for item in shop.products()]
+    assert new.css("[data-vidas=wrong]::text").get() == "$0.00"
+    assert page.css("article code::text").re(r"shop\.py:\d+")

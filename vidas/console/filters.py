@@ -36,7 +36,7 @@ _WHAT_TO_DO = {
     Cause.UNREACHABLE: "No selector can mend this. Check the site's address and the network.",
     Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
     Cause.FIELD_GONE: "If the field has only moved, correct it below. If it is gone for good, accept that.",
-    Cause.BAD_VALUES: "Compare the values. If the new ones are right, accept them.",
+    Cause.BAD_VALUES: "Compare the values. If the new ones are right, accept them. If not, correct the query.",
 }
 
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from vidas.crawl.parcel import unpack
 from vidas.errors import NotFoundError
-from vidas.operate.corrections import Case, queries_in
+from vidas.operate.corrections import Case
 from vidas.operate.desk.base import one_spider, open_incident
 from vidas.operate.dossier import Change, Comparison, changes_in, compare
 from vidas.repair.query import Expression
@@ -18,6 +18,7 @@ from vidas.store import baselines, incidents, quarantine, runs, sites
 from vidas.store.database import Database
 from vidas.store.records import BaselineRecord, IncidentRecord, QuarantineRecord, RunRecord, StatusRecord
 from vidas.store.spiders import Spider
+from vidas.watch.exhibits import queries_in
 from vidas.watch.run import Verdict
 
 

@@ -22,6 +22,7 @@ from vidas.repair.usual import Cells
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.watch.baseline import Baseline, KnownQuery, Sample
+from vidas.watch.exhibits import queries_in
 from vidas.watch.finding import query_subject
 from vidas.watch.incidents import OpenIncident
 from vidas.watch.repairs import Repair
@@ -32,16 +33,6 @@ class Correction:
     repair: Repair
     #: Each stored page's address, with what the repair finds on it.
     preview: list[tuple[str, list[str]]]
-
-
-def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, KnownQuery]]:
-    """The queries that the incident is about, and those under them, each after its callback."""
-    return [
-        (callback, known)
-        for callback, its_queries in baseline.queries.items()
-        for known in its_queries
-        if any(query_subject(callback, step) in incident.subjects for step in known.query.lineage)
-    ]
 
 
 def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:

@@ -26,6 +26,7 @@ class Change:
     kind: Literal["field", "link", "query", "run"]
     field: str
     query: str
+    source: str
     #: Names the query to `Desk.correct`. Empty if the change cannot be corrected.
     subject: str
     alarms: tuple[AlarmRecord, ...]
@@ -47,7 +48,8 @@ def changes_in(incident: IncidentRecord, queries: Sequence[tuple[str, KnownQuery
         return query, source if namesakes[query] > 1 else ""
 
     known = {key(str(k.query.expression), k.source): (callback, k) for callback, k in queries}
-    feeding = {alarm.field: key(alarm.query, alarm.source) for alarm in incident.alarms if alarm.query and alarm.field}
+    feeding = {field: home for home, (_, k) in known.items() for field in k.fields}
+    feeding |= {alarm.field: key(alarm.query, alarm.source) for alarm in incident.alarms if alarm.query and alarm.field}
     alarms: dict[tuple[str, str], list[AlarmRecord]] = {}
     for alarm in sorted(incident.alarms, key=lambda alarm: (not alarm.query, alarm.symptom not in ACCESS)):
         home = key(alarm.query, alarm.source) if alarm.query else feeding.get(alarm.field)
@@ -59,12 +61,14 @@ def changes_in(incident: IncidentRecord, queries: Sequence[tuple[str, KnownQuery
     for home in alarms | repairs:
         callback, its_query = known.get(home, ("", None))
         field = alarms[home][0].field if home in alarms else ", ".join(repairs[home][0].fields)
+        sources = (record.source for record in (*alarms.get(home, ()), *repairs.get(home, ())) if record.source)
         is_link = its_query is not None and its_query.usual.is_link
         changes.append(
             Change(
                 kind="field" if field else "link" if is_link else "query" if home[0] else "run",
                 field=field,
                 query=home[0],
+                source=next(sources, its_query.source if its_query else ""),
                 subject=query_subject(callback, its_query.query) if its_query else "",
                 alarms=tuple(alarms.get(home, ())),
                 repairs=tuple(repairs.get(home, ())),

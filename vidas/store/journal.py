@@ -150,12 +150,11 @@ class Journal:
         conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
         ids = dict(conclusion.stored)
         saved = []
-        for group in conclusion.groups:
+        for group, kept in zip(conclusion.groups, conclusion.pages, strict=True):
             saved.append(incidents.save(connection, site, group))
             incidents.set_lesson(connection, saved[-1], conclusion.lesson.about(group))
-            for callback in {finding.callback for finding in group.findings}:
-                if samples := conclusion.odd_pages.get(callback):
-                    incidents.set_pages(connection, saved[-1], callback, samples)
+            for callback, samples in kept.items():
+                incidents.set_pages(connection, saved[-1], callback, samples)
             for repair in (finding.repair for finding in group.findings):
                 if repair and repair not in ids:
                     ids[repair] = repairs.add(connection, saved[-1], repair, conclusion.states[repair])

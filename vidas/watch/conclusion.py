@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from vidas.watch.account import Account
 from vidas.watch.baseline import Baseline, Sample
+from vidas.watch.exhibits import pages_for
 from vidas.watch.finding import ACCESS, PARTIAL, Finding, count_subject, field_subject, query_subject
 from vidas.watch.incidents import Group, OpenIncident, group
 from vidas.watch.ledger import Pages
@@ -33,8 +34,8 @@ class Conclusion:
     #: None if the run teaches nothing.
     baseline: Baseline | None
     samples: dict[str, Sample]
-    #: By callback, some of the pages on which its queries were odd.
-    odd_pages: dict[str, tuple[Sample, ...]]
+    #: For each of `groups`, the pages to keep with its incident, by callback.
+    pages: tuple[dict[str, tuple[Sample, ...]], ...]
     #: All that the run saw, for an operator who finds that its incidents were no damage.
     lesson: Lesson
     #: What else the operator should know, in sentences.
@@ -66,7 +67,7 @@ def conclude(
         stored={repair: use.id for repair, use in outcome.repairs.items() if use.id} | dict(memory.repairs),
         baseline=baseline,
         samples={digest: sample for seen in account.callbacks.values() for digest, sample in seen.samples.items()},
-        odd_pages={f.callback: account.callbacks[f.callback].reviewed for f in findings if f.query},
+        pages=tuple(pages_for(found, outcome.baseline, account) for found in groups),
         lesson=Lesson(
             profiles={kind: seen.profile for kind, seen in account.kinds.items() if seen.items},
             counts={run.arguments: outcome.traffic.count} if ending is Ending.FINISHED else {},

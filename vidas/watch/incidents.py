@@ -21,7 +21,7 @@ class Cause(StrEnum):
     BAD_VALUES = "bad-values"
 
 
-_ACCESS_CAUSES = (Cause.BLOCKED, Cause.UNREACHABLE)
+ACCESS_CAUSES = (Cause.BLOCKED, Cause.UNREACHABLE)
 _LOSSES = frozenset({Symptom.ABSENT, Symptom.EMPTY, Symptom.UNMATCHED})
 
 
@@ -53,7 +53,7 @@ def group(findings: Sequence[Finding], incidents: Sequence[OpenIncident], *, is_
         cause = Cause(access[0].symptom.value)
         # A wall also empties fields, shrinks the run and trips up callbacks.
         explained = [f for f in findings if f.repair is None and f.symptom is not Symptom.GARBLED]
-        earlier = next((incident for incident in incidents if incident.cause in _ACCESS_CAUSES), None)
+        earlier = next((incident for incident in incidents if incident.cause in ACCESS_CAUSES), None)
         groups.append(Group(cause, tuple(explained), earlier))
         findings = [finding for finding in findings if finding not in explained]
     members: dict[OpenIncident | None, list[Finding]] = {}
@@ -71,7 +71,7 @@ def group(findings: Sequence[Finding], incidents: Sequence[OpenIncident], *, is_
 
 def _belongs(finding: Finding, incident: OpenIncident) -> bool:
     is_same = finding.subject in incident.subjects or not incident.fields.isdisjoint(finding.fields)
-    return is_same and incident.cause not in _ACCESS_CAUSES
+    return is_same and incident.cause not in ACCESS_CAUSES
 
 
 def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:

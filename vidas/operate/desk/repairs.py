@@ -70,7 +70,8 @@ class RepairDesk(BaseDesk):
 
 def _close_if_settled(connection: sa.Connection, number: int) -> None:
     (incident,) = incidents.records(connection, ids=[number])
-    accepted = {repair.query for repair in incident.repairs if repair.state is State.ACCEPTED}
+    accepted = {name for r in incident.repairs if r.state is State.ACCEPTED for name in (r.query, *r.fields)}
+    is_answered = all((alarm.query or alarm.field) in accepted for alarm in incident.alarms)
     is_undecided = any(repair.state in repairs.UNDECIDED for repair in incident.repairs)
-    if not (incident.closed_at or is_undecided) and all(alarm.query in accepted for alarm in incident.alarms):
+    if is_answered and not (incident.closed_at or is_undecided):
         incidents.close(connection, open_incident(connection, number)[0], [number], IncidentState.ACCEPTED)
