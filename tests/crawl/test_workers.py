@@ -1,5 +1,6 @@
 """One run that several processes share, through one PostgreSQL."""
 
+import itertools
 import signal
 import threading
 import time
@@ -168,6 +169,28 @@ def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vid
     assert started[2].result().verdict == "unchecked"
     assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
     assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
+
+
+def test_if_the_last_worker_is_killed_the_run_is_unfinished_and_the_next_one_reports(crew):
+    crew.crawl(shop.OLD)
+    killed = threading.Event()
+    pages = {"/later": lambda: killed.wait(120) and "<p>Go</p>"}
+    started = crew.start_all(shop.NEW, pages=pages, prepare_others=_no_patience, _gate="/later")
+    assert verdicts(future.result() for future in started[:2]) == {"repaired"}
+    crew.workers[2].send(signal.SIGKILL)
+    started[2].result()
+    killed.set()
+    Store(crew.workers[0]).wait(minutes=1)
+    assert ([status["state"] for status in crew.ask("status")], crew.incidents()) == (["unfinished"], [])
+
+    crawl = crew.workers[0].crawl(Slice, _gate="/", _start=0, _stop=48)
+
+    assert (in_order(crawl.items), crawl.verdict) == (in_order(shop.products(NUMBERS)), "repaired")
+    assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
+
+
+def _no_patience():
+    sharing.monotonic = itertools.count(step=100).__next__
 
 
 def _endless_patience():

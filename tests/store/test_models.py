@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import pytest
@@ -64,3 +65,21 @@ def test_any_other_file_is_rebuilt_and_never_loaded(cache, trainings, tmp_path, 
 
     assert "price" in cache.get("../shop", profile=PROFILE).fields
     assert (len(trainings), file.exists(), (tmp_path / "sprung").exists()) == (2, True, False)
+
+
+def test_the_draft_of_a_killed_process_is_cleared_away_but_not_one_that_is_being_written(cache, tmp_path):
+    (file,) = (tmp_path / "models").iterdir()
+    killed, current = (file.with_suffix(f".{name}.tmp") for name in ("killed", "current"))
+    killed.touch()
+    current.touch()
+    os.utime(killed, (0, 0))
+
+    cache.get("../shop", profile=profile_of(shop.products(range(30))))
+
+    assert set(file.parent.iterdir()) == {file, current}
+
+
+def test_a_discarded_verifier_leaves_no_file(cache, tmp_path):
+    cache.discard("../shop")
+
+    assert list((tmp_path / "models").iterdir()) == []
