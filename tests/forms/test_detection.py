@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -152,6 +153,25 @@ MENU = "<ul>" + "<li><a href=/x>Shoes</a></li>" * 8 + "</ul>"
 )
 def test_loose_controls_are_grouped_whatever_holds_them(html, expected, tag):
     assert shapes(html.replace("</{tag}", f"</{tag.split()[0]}").format(tag=tag, menu=MENU)) == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "word"),
+    [
+        ('<input name=q><input type={} name=t><a href="#" onclick="f.submit()">Go</a>', "hidden"),
+        ("<input name=q><span role={}>Search</span>", "button"),
+        ("<input name=q autocomplete={} value=hunter2>", "current-password"),
+        ("<input name=q aria-required={}>", "true"),
+        ("<input name=q aria-hidden={} value=token>", "true"),
+        ('<input type=image src="{}:image/png;base64,AAAA">', "data"),
+        ("<p role={}>Try again</p><input name=q>", "alert"),
+        ("<p role={} aria-label=Size><input type=radio name=s><input type=radio name=s></p>", "radiogroup"),
+    ],
+)
+def test_keywords_are_read_in_any_case(markup, word):
+    lower, upper = (detect_forms(f"<form>{markup.format(written)}</form>") for written in (word, word.upper()))
+    assert [(f.label, f.values) for f in upper[0].fields] == [(f.label, f.values) for f in lower[0].fields]
+    assert [replace(c, autocomplete=c.autocomplete.lower()) for c in upper[0].controls] == list(lower[0].controls)
 
 
 def test_two_loose_forms_in_one_element_part_at_the_button():

@@ -1,6 +1,6 @@
 import pytest
 
-from vidas.repair.links import LinkRule, is_action, links_in, page_number
+from vidas.repair.links import LinkRule, is_action, is_pager, links_in, page_number
 from vidas.repair.page import Hit, Page, element_hit
 
 SITE = "https://shop.test"
@@ -30,6 +30,11 @@ def test_other_addresses_are_not(href):
 def test_a_link_that_acts_is_refused_whatever_its_address():
     assert not allows(ITEMS, "/tea/moon", "Delete")
     assert not allows(ITEMS, "/tea/moon", attributes='data-method="post"')
+
+
+@pytest.mark.parametrize("rel", ["next", "nofollow NEXT"])
+def test_a_link_is_a_pagers_by_its_relation(rel):
+    assert is_pager(Page(f'<a rel="{rel}">More teas</a>').root.find(".//a"), "/teas/page/2")
 
 
 def test_a_plain_pager_may_have_new_addresses_on_the_same_site():

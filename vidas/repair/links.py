@@ -38,7 +38,7 @@ def page_number(url: str) -> int | None:
 
 
 def is_pager(anchor: Element, url: str) -> bool:
-    says_so = "next" in anchor.get("rel", "").split() or _PAGER_TEXT.fullmatch(tidy(anchor.text_content()))
+    says_so = "next" in anchor.get("rel", "").lower().split() or _PAGER_TEXT.fullmatch(tidy(anchor.text_content()))
     return bool(says_so) and page_number(url) is not None
 
 

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 from urllib.parse import urljoin
 
-from vidas.forms.detection.document import BUTTONS, TICKS, Document, Element, Part
+from vidas.forms.detection.document import BUTTONS, TICKS, Document, Element, Part, keyword
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.senders import button_text
 from vidas.forms.detection.shared import group_label
@@ -32,7 +32,7 @@ def assemble(document: Document, outline: Outline, parts: list[Part], url: str) 
     element = box.element
     holder = tag if tag is not None or element is shown[0].element else element
     names = {} if holder is None else {key: holder.get(key, "")[:MAX_TEXT] for key in ("name", "id", "class")}
-    method = "" if tag is None else tag.get("method", "").lower()
+    method = "" if tag is None else keyword(tag, "method")
     return Form(
         url=url,
         action="" if tag is None else _action(document, tag, url),
@@ -69,13 +69,13 @@ def _control(part: Part, box: Box) -> Control:
         name=get("name", ""),
         label=button_text(element) or None if kind in BUTTONS else part.label,
         position=part.position,
-        values=_values(part, is_secret=concealed or "password" in get("autocomplete", "")),
+        values=_values(part, is_secret=concealed or "password" in keyword(element, "autocomplete")),
         id=get("id", ""),
         classes=get("class", ""),
         placeholder=get("placeholder", ""),
         title=get("title", ""),
         autocomplete=get("autocomplete", ""),
-        required=get("required") is not None or get("aria-required") == "true",
+        required=get("required") is not None or keyword(element, "aria-required") == "true",
         readonly=get("readonly") is not None or get("disabled") is not None,
         max_length=int(length) if length.isdecimal() and len(length) < 10 else None,
         concealed=concealed,
@@ -90,7 +90,7 @@ def _values(part: Part, *, is_secret: bool) -> tuple[str, ...]:
         return (tidy(element.get("value", "on")),)
     if kind == "image":
         source = element.get("src", "")
-        value = "" if source.startswith("data:") else source.partition("?")[0].rpartition("/")[2]
+        value = "" if source[:5].lower() == "data:" else source.partition("?")[0].rpartition("/")[2]
     else:
         value = "" if is_secret or kind == "password" or kind in BUTTONS else element.get("value", "")
     return (value,) if (value := tidy(value)) else ()
@@ -100,7 +100,7 @@ def _is_concealed(box: Box | None) -> bool:
     for _ in range(3):
         if box is None or box.fields > 1 or box.element.tag == "form":
             break
-        if is_concealed(box.element) or box.element.get("aria-hidden") == "true":
+        if is_concealed(box.element) or keyword(box.element, "aria-hidden") == "true":
             return True
         box = box.parent
     return False

@@ -122,8 +122,13 @@ def _parse(html: str) -> Element:
     return root
 
 
+def keyword(element: Element, attribute: str) -> str:
+    """The value of an attribute that browsers read in any case, such as ``type``; empty if it is not there."""
+    return element.get(attribute, "").lower()
+
+
 def _kind(element: Element) -> str:
-    tag, stated = element.tag, element.get("type", "").lower()
+    tag, stated = element.tag, keyword(element, "type")
     if tag == "input":
         return stated if stated in _INPUT_TYPES else "text"
     if tag == "button":

@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import islice, pairwise
 
-from vidas.forms.detection.document import SENDERS, TICKS, Part
+from vidas.forms.detection.document import SENDERS, TICKS, Part, keyword
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.text import is_concealed
 
@@ -98,7 +98,7 @@ def group(outline: Outline, loose: list[Part]) -> list[list[Part]]:
             done += groups
             break
         step = 1 if len(element) > 1 else _WRAPPER
-        is_region = element.tag in REGIONS or element.get("role") in _REGION_ROLES
+        is_region = element.tag in REGIONS or keyword(element, "role") in _REGION_ROLES
         above = held[box.parent]
         for one in groups:
             one.distance += step

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from vidas.forms.detection.document import Element
+from vidas.forms.detection.document import Element, keyword
 from vidas.forms.detection.outline import Outline
 from vidas.forms.detection.text import BLOCKS, MAX_ELEMENTS, UNREAD, has_word, text_of, tidy
 
@@ -107,7 +107,7 @@ class Reader:
 
 def _is_widget(element: Element) -> bool:
     tag = element.tag
-    return element.get("role") in _WIDGET_ROLES or tag == "nav" or (tag == "ul" and len(element) > _MAX_ENTRIES)
+    return keyword(element, "role") in _WIDGET_ROLES or tag == "nav" or (tag == "ul" and len(element) > _MAX_ENTRIES)
 
 
 def _linked(element: Element | None) -> int:

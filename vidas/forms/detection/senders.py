@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from vidas.forms.detection.document import SENDERS, Element, Part
+from vidas.forms.detection.document import SENDERS, Element, Part, keyword
 from vidas.forms.detection.text import text_of, tidy
 
 #: How many elements after a field are looked at.
@@ -43,7 +43,7 @@ def with_senders(parts: list[Part]) -> list[Part]:
 
 def button_text(element: Element) -> str:
     """What a button says: in words, or else in those that stand for its picture."""
-    text = element.get("value") if element.tag == "input" and element.get("type", "").lower() != "image" else None
+    text = element.get("value") if element.tag == "input" and keyword(element, "type") != "image" else None
     text = (
         tidy(text) or text_of(element) or tidy(element.get("alt") or element.get("aria-label") or element.get("title"))
     )
@@ -56,7 +56,7 @@ def _sender_after(field: Part) -> Element | None:
     for element, is_outside in islice(_following(field), _REACH):
         tag = element.tag
         if tag in ("input", "select", "textarea", "button", "form"):
-            if element.get("type") not in ("hidden", "button"):
+            if keyword(element, "type") not in ("hidden", "button"):
                 return None
         elif (_SUBMITS.search(_script(element)) if is_outside else _sends(element)) and not _holds_control(element):
             return element
@@ -91,7 +91,7 @@ def _sends(element: Element, *, is_button: bool = False) -> bool:
     href = element.get("href", "#").strip()
     if href and not href.lower().startswith(("#", "javascript:")):
         return False
-    looks = is_button or element.get("role") == "button" or (len(element) < 2 and bool(_BUTTON.search(names)))
+    looks = is_button or keyword(element, "role") == "button" or (len(element) < 2 and bool(_BUTTON.search(names)))
     if not (script or looks or tag == "a"):
         return False
     text = button_text(element)

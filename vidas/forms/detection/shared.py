@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from vidas.forms.detection.document import Document, Part
+from vidas.forms.detection.document import Document, Part, keyword
 from vidas.forms.detection.inferred import text_before
 from vidas.forms.detection.outline import Outline
 from vidas.forms.detection.stated import aria_label
@@ -17,7 +17,7 @@ def group_label(document: Document, outline: Outline, members: list[Part], used:
         element = holder.element
         if element.tag == "fieldset" and (legend := element.find("legend")) is not None and (text := text_of(legend)):
             return text
-        if element.get("role") in ("radiogroup", "group") and (text := aria_label(document, element)):
+        if keyword(element, "role") in ("radiogroup", "group") and (text := aria_label(document, element)):
             return text
         holder = holder.parent
     return text_before(outline, members[0], used)

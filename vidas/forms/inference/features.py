@@ -38,6 +38,7 @@ def field_vector(reading: Reading, number: int) -> Vector:
     part, meanings = reading.parts[number], reading.meanings
     control = part.controls[0]
     values = (part.values or control.values)[:_MAX_VALUES]
+    filled_as = control.autocomplete.lower().split()[-1:]
     # That two fields are both unknown does not make them alike: their labels have to.
     meant = {meaning: chance for meaning, chance in meanings[number].items() if meaning != "other"}
     known = sum(meant.values())
@@ -49,7 +50,7 @@ def field_vector(reading: Reading, number: int) -> Vector:
         name=(1.5, _grams((part.name, control.id))),
         values=(0.5, {word: 1.0 for value in values for word in words(value)[:3]}),
         kind=(0.6, {part.kind: 1.0, f"a {shape(part)}": 1.0}),
-        autocomplete=(0.6, {token: 1.0 for token in control.autocomplete.split()[-1:] if token not in ("on", "off")}),
+        autocomplete=(0.6, {token: 1.0 for token in filled_as if token not in ("on", "off")}),
         before=(0.6, _roots(meanings[number - 1]) if number else {"nothing": 1.0}),
         after=(0.8, _roots(meanings[number + 1]) if number + 1 < len(meanings) else {"nothing": 1.0}),
         company=(0.5, reading.signs),
