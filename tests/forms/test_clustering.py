@@ -74,5 +74,4 @@ def test_a_new_field_joins_the_nearest_cluster_or_starts_one():
     clusters = Clusters(map(wording, LABELS), Space())
     assert clusters.insert(wording("Your password")) == wording("Password")
     assert clusters.insert(wording("Postcode")) == wording("Postcode")
-    assert clusters.modified == {wording("Password"), wording("Postcode")}
-    assert [centroid for centroid, _ in clusters.search(wording("post code"))] == [wording("Postcode")]
+    assert clusters.search(wording("post code"))[0][0] == wording("Postcode")

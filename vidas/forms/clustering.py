@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
@@ -73,17 +74,13 @@ class Clusters:
     """The inverted index from centroid to members, in memory. The store keeps one that need not try every centroid."""
 
     def __init__(self, wordings: Iterable[Wording], space: Space, *, radius: float = RADIUS) -> None:
-        counts: dict[Wording, int] = {}
-        for wording in wordings:
-            counts[wording] = counts.get(wording, 0) + 1
+        counts = Counter(wordings)
         distinct = list(counts)
         found = median_shift(distinct, space, counts=list(counts.values()), radius=radius)
         self.centroid_of = {wording: distinct[index] for wording, index in zip(distinct, found, strict=True)}
         self.members: dict[Wording, list[Wording]] = {}
         for wording, centroid in self.centroid_of.items():
             self.members.setdefault(centroid, []).append(wording)
-        #: The centroids of the clusters that `insert` has started or added to.
-        self.modified: set[Wording] = set()
         self._space, self._radius = space, radius
         self._vectors = {centroid: space.vector(centroid) for centroid in self.members}
 
@@ -94,11 +91,10 @@ class Clusters:
             centroid = self.centroid_of[wording] = nearest(vector, self._vectors, radius=self._radius) or wording
             self._vectors.setdefault(centroid, vector)
             self.members.setdefault(centroid, []).append(wording)
-            self.modified.add(centroid)
         return self.centroid_of[wording]
 
-    def search(self, wording: Wording, *, threshold: float = THRESHOLD) -> list[tuple[Wording, float]]:
-        """The centroids that match, each with its similarity, the best first."""
+    def search(self, wording: Wording) -> list[tuple[Wording, float]]:
+        """Every centroid with its similarity, the best first."""
         vector = self._space.vector(wording)
         scored = ((centroid, cosine(vector, other)) for centroid, other in self._vectors.items())
-        return sorted((pair for pair in scored if pair[1] > threshold - _SLACK), key=lambda pair: -pair[1])
+        return sorted(scored, key=lambda pair: -pair[1])

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+#: The kinds of control that send a form, and those of all buttons.
+SENDERS = frozenset({"submit", "image"})
+BUTTONS = SENDERS | {"reset", "button"}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Control:

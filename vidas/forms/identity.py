@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from vidas.forms.form import Field, Form
+from vidas.forms.form import SENDERS, Field, Form
 
 #: A word that a program made up, as for a honeypot's name or a session in a path.
 _TOKEN = re.compile(
@@ -38,7 +38,7 @@ def _label(label: str | None) -> str:
 
 
 def _buttons(form: Form) -> list[str]:
-    labels = (control.label for control in form.controls if control.kind in ("submit", "image"))
+    labels = (control.label for control in form.controls if control.kind in SENDERS)
     return list(dict.fromkeys(_label(label) for label in labels if label))
 
 

@@ -6,12 +6,13 @@ import re
 from itertools import islice
 from urllib.parse import urljoin
 
-from vidas.forms.detection.document import BUTTONS, TICKS, Document, Element, Part, keyword
+from vidas.forms.detection.document import TICKS, Document, Element, Part, keyword
+from vidas.forms.detection.inferred import text_before
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.senders import button_text
-from vidas.forms.detection.shared import group_label
+from vidas.forms.detection.stated import aria_label
 from vidas.forms.detection.text import HEADINGS, MAX_TEXT, is_concealed, text_of, tidy
-from vidas.forms.form import Control, Field, Form
+from vidas.forms.form import BUTTONS, Control, Field, Form
 
 _MAX_LINKS = 20
 _INDEX = re.compile(r"\[\d*\]$")
@@ -120,10 +121,24 @@ def _fields(document: Document, outline: Outline, controls: dict[Part, Control])
         own = tuple(controls[member] for member in members)
         label, values = own[0].label, own[0].values if own[0].kind == "select" else ()
         if len(own) > 1:
-            label = group_label(document, outline, members, used)
+            label = _group_label(document, outline, members, used)
             values = tuple(control.label or control.values[0] for control in own)
         fields.append(Field(kind=own[0].kind, name=own[0].name, label=label, values=values, controls=own))
     return tuple(fields)
+
+
+def _group_label(document: Document, outline: Outline, members: list[Part], used: set[str | None]) -> str | None:
+    """What a group of radio buttons or checkboxes asks. `used` holds the labels of the form's controls."""
+    box = outline.around(members[0].element, members[-1].element)
+    holder = box if box.fields == len(members) else None
+    while holder and holder.fields == len(members) and box.depth - holder.depth < 4:
+        element = holder.element
+        if element.tag == "fieldset" and (legend := element.find("legend")) is not None and (text := text_of(legend)):
+            return text
+        if keyword(element, "role") in ("radiogroup", "group") and (text := aria_label(document, element)):
+            return text
+        holder = holder.parent
+    return text_before(outline, members[0], used)
 
 
 def _heading(outline: Outline, first: Part, form: Box) -> str:

@@ -16,6 +16,7 @@ from typing import TypeAlias
 from lxml import etree
 
 from vidas.errors import VidasError
+from vidas.forms.form import BUTTONS
 
 Element: TypeAlias = etree._Element
 
@@ -24,14 +25,12 @@ MAX_CONTROLS = 10_000
 #: The parser's own limit.
 MAX_DEPTH = 2048
 
-BUTTONS = frozenset({"submit", "image", "reset", "button"})
-SENDERS = frozenset({"submit", "image"})
 TICKS = frozenset({"checkbox", "radio"})
 _INPUT_TYPES = {
     *("text", "search", "tel", "url", "email", "password", "number", "range", "color", "file", "hidden"),
     *("date", "month", "week", "time", "datetime-local", *BUTTONS, *TICKS),
 }
-_CONTROLS = ("input", "select", "textarea", "button")
+CONTROL_TAGS = ("input", "select", "textarea", "button")
 _TABLE_FRAME = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
 _MAX_LEFT_OPEN = 50
 _END_TAG = re.compile(rb"</[Ff][Oo][Rr][Mm](?:[\s/][^<>]{0,100})?>")
@@ -57,7 +56,7 @@ class Document:
     def __init__(self, html: str) -> None:
         """Raises `VidasError` for a page that is past a limit."""
         self.root = _parse(html)
-        positions = {element: position for position, element in enumerate(self.root.iter(*_CONTROLS))}
+        positions = {element: position for position, element in enumerate(self.root.iter(*CONTROL_TAGS))}
         if len(positions) > MAX_CONTROLS:
             raise VidasError(f"the page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}")
         base = self.root.find("head/base[@href]")
@@ -84,7 +83,7 @@ class Document:
         naming: list[tuple[Part, str]] = []
         #: Elements that were open in a form at its end tag. What they go on to hold is in that form too.
         left_open: list[tuple[Element, Element]] = []
-        for element in self.root.iter("form", etree.Comment, *_CONTROLS):
+        for element in self.root.iter("form", etree.Comment, *CONTROL_TAGS):
             if (position := positions.get(element)) is not None:
                 kind = _kind(element)
                 part = Part(element, kind, position, current, None, kind != "hidden" and kind not in BUTTONS)

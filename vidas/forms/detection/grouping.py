@@ -11,9 +11,10 @@ import re
 from collections import Counter, defaultdict
 from itertools import islice, pairwise
 
-from vidas.forms.detection.document import SENDERS, TICKS, Part, keyword
+from vidas.forms.detection.document import TICKS, Part, keyword
 from vidas.forms.detection.outline import REGIONS, Box, Outline
 from vidas.forms.detection.text import is_concealed
+from vidas.forms.form import SENDERS
 
 #: Fields this far apart are in two forms, and a button this far from a field is not its own.
 _FIELDS_APART, _BUTTON_APART = 18, 16

@@ -110,8 +110,12 @@ def _is_heading(phrase: Phrase) -> bool:
     return (
         any(element.tag in HEADINGS for element in path)
         and not any(element.tag == "label" or _CAPTION.search(element.get("class", "").lower()) for element in path)
-        and not phrase.text.rstrip("* ").endswith((":", "："))
+        and not _ends_in_colon(phrase.text)
     )
+
+
+def _ends_in_colon(text: str) -> bool:
+    return text.rstrip("* ").endswith((":", "："))
 
 
 def _heads_only(outline: Outline, place: _Place, heading: Phrase) -> bool:
@@ -159,7 +163,7 @@ def _style(phrase: Phrase, field: Part, own: str, *, forwards: bool) -> float:
         elif _REMARK.search(names):
             role = 3
         cost += 2 * (tag in HEADINGS) + 4 * (tag == "img") + 3 * is_concealed(element)
-    if text.rstrip("* ").endswith((":", "：")):
+    if _ends_in_colon(text):
         cost += 2 if forwards and is_tick else -1.5 * (not forwards)
     if not is_tick:
         cost += min(6, 2 * (len(text) // _MAX_NAME)) + 4 * (text[0] + text[-1] == "()")

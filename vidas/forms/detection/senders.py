@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from vidas.forms.detection.document import SENDERS, Element, Part, keyword
+from vidas.forms.detection.document import CONTROL_TAGS, Element, Part, keyword
 from vidas.forms.detection.text import text_of, tidy
+from vidas.forms.form import SENDERS
 
 #: How many elements after a field are looked at.
 _REACH = 40
@@ -54,8 +55,7 @@ def button_text(element: Element) -> str:
 
 def _sender_after(field: Part) -> Element | None:
     for element, is_outside in islice(_following(field), _REACH):
-        tag = element.tag
-        if tag in ("input", "select", "textarea", "button", "form"):
+        if element.tag in CONTROL_TAGS or element.tag == "form":
             if keyword(element, "type") not in ("hidden", "button"):
                 return None
         elif (_SUBMITS.search(_script(element)) if is_outside else _sends(element)) and not _holds_control(element):
@@ -74,7 +74,7 @@ def _following(field: Part) -> Iterator[tuple[Element, bool]]:
 
 
 def _holds_control(element: Element) -> bool:
-    return next(element.iter("input", "select", "textarea", "button"), None) is not None
+    return next(element.iter(*CONTROL_TAGS), None) is not None
 
 
 def _script(element: Element) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from vidas.forms.form import Field
 from vidas.forms.inference.answers import Chances
+from vidas.forms.inference.field_hints import likeliest
 from vidas.forms.inference.form_hints import Reading, path
 from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.inference.parts import shape
@@ -67,7 +68,7 @@ def _said(part: Field) -> Vector:
 def _kin(reading: Reading, number: int) -> Vector:
     """The fields nearby with the same type: an address beside a house number is only a street."""
     types, start = knowledge().types, max(number - _REACH, 0)
-    near = [max(one, key=one.__getitem__, default="other") for one in reading.meanings[start : number + _REACH + 1]]
+    near = [likeliest(one) for one in reading.meanings[start : number + _REACH + 1]]
     own = near.pop(number - start)
     kin = [meaning for meaning in near if types[meaning] == types[own]] or ["nothing"]
     return {f"{own} {meaning}": 1.0 for meaning in kin if types[own] != "other"}

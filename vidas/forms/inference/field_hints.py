@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from vidas.forms.form import Field
+from vidas.forms.form import SENDERS, Field
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.knowledge import knowledge
 from vidas.forms.inference.parts import BOXES, shape
@@ -141,7 +141,7 @@ def in_context(parts: Sequence[Field], own: Sequence[Scores], form_types: Chance
             able = [number for number, part in enumerate(parts) if meaning in known.takes[shape(part)]]
             if able:
                 result[max(able, key=lambda number: _claim(chances[number], meaning))][meaning] += chance * weight
-    if not any(part.kind in ("submit", "image") for part in parts):
+    if not any(part.kind in SENDERS for part in parts):
         for part, scores in zip(parts, result, strict=True):
             if part.kind == "button":
                 scores["submit button"] += 2
@@ -158,7 +158,7 @@ def _claim(chances: Chances, meaning: str) -> float:
 def _find_repeats(parts: Sequence[Field], scores: Sequence[Scores], form_types: Chances) -> None:
     seen: dict[str, int] = {}
     for number, (part, own) in enumerate(zip(parts, scores, strict=True)):
-        meaning = _best(own)
+        meaning = likeliest(own)
         if meaning not in _REPEATS:
             continue
         if meaning in seen:
@@ -176,7 +176,7 @@ def _find_repeats(parts: Sequence[Field], scores: Sequence[Scores], form_types: 
 
 def _share_out_names(scores: Sequence[Scores]) -> None:
     """A plain "name" is the half that its neighbour lacks, and half a name with no other half may be the whole."""
-    best = [_best(own) for own in scores]
+    best = [likeliest(own) for own in scores]
     halves = {"first name": "last name", "last name": "first name"}
     for number, (own, meaning) in enumerate(zip(scores, best, strict=True)):
         beside = {*best[max(number - 2, 0) : number], *best[number + 1 : number + 3]}
@@ -186,7 +186,7 @@ def _share_out_names(scores: Sequence[Scores]) -> None:
             own[meaning] -= 1.5
 
 
-def _best(scores: Scores) -> str:
+def likeliest(scores: Mapping[str, float]) -> str:
     return max(scores, key=scores.__getitem__, default="other")
 
 

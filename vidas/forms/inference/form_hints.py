@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from vidas.forms.form import Field, Form
+from vidas.forms.form import SENDERS, Field, Form
 from vidas.forms.inference.answers import Chances
 from vidas.forms.inference.field_hints import Scores, in_context, own_scores, pool, softmax
 from vidas.forms.inference.knowledge import knowledge
@@ -110,7 +110,7 @@ def _said(form: Form, found: Sequence[Field]) -> Scores:
 
 
 def _texts(form: Form, found: Sequence[Field]) -> Iterator[tuple[Sequence[str | None], float]]:
-    buttons = [control for control in form.controls if control.kind in ("submit", "image")]
+    buttons = [control for control in form.controls if control.kind in SENDERS]
     yield [button.label for button in buttons[:1]], _BUTTONS
     yield [button.label for button in buttons[1:]], _TEXT
     yield [text for button in buttons[:1] for text in (button.name, button.id, button.classes, *button.values)], _TEXT

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from vidas.forms.form import Control, Field, Form
+from dataclasses import replace
+
+from vidas.forms.form import BUTTONS, Control, Field, Form
 
 _SHAPES = {
     "password": "secret",
@@ -12,7 +14,7 @@ _SHAPES = {
     "checkbox": "tick",
     "radio": "radio",
     **dict.fromkeys(("date", "datetime-local", "month", "week"), "date"),
-    **dict.fromkeys(("submit", "image", "reset", "button"), "button"),
+    **dict.fromkeys(BUTTONS, "button"),
     **dict.fromkeys(("file", "color", "range", "time"), "other"),
 }
 #: The shapes that are typed into.
@@ -34,7 +36,7 @@ def parts(form: Form) -> list[Field]:
 
 def _written(field: Field) -> Field:
     control = Control(kind=field.kind, name=field.name, label=field.label, values=field.values)
-    return Field(kind=field.kind, name=field.name, label=field.label, values=field.values, controls=(control,))
+    return replace(field, controls=(control,))
 
 
 def shape(part: Field) -> str:

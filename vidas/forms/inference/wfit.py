@@ -59,7 +59,7 @@ class Wfit:
 
     def _search(self, wording: Wording) -> tuple[_Match, _Match]:
         """The nearest centroid, and the nearest that has typed members."""
-        matches = self.clusters.search(wording, threshold=0)
+        matches = self.clusters.search(wording)
         typed = (match for match in matches if match[0] in self._field_types)
         return next(iter(matches), _NO_MATCH), next(typed, _NO_MATCH)
 
