@@ -3,7 +3,8 @@ import random
 from vidas.repair.engine import Outcome, mend
 from vidas.repair.page import Page
 from vidas.repair.query import Expression, Query
-from vidas.repair.target import Target, scopes_of
+from vidas.repair.scopes import scopes_of
+from vidas.repair.target import Target
 from vidas.repair.usual import Sums, Usual
 
 OLD = '<li class="record"><h2>{name}</h2><p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'

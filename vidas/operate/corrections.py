@@ -17,7 +17,8 @@ from vidas.repair.evidence import Judge, Scene
 from vidas.repair.layout import Layout
 from vidas.repair.page import Page, Scope, tidy
 from vidas.repair.query import Expression, Query
-from vidas.repair.target import Target, rows_of, scopes_of, spread
+from vidas.repair.scopes import rows_of, scopes_of, spread
+from vidas.repair.target import Target
 from vidas.repair.usual import Cells
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example

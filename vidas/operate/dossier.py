@@ -11,7 +11,7 @@ from vidas.operate.corrections import Case
 from vidas.operate.inert import inert
 from vidas.repair.page import Hit, Page
 from vidas.repair.query import Expression
-from vidas.repair.target import scopes_of
+from vidas.repair.scopes import scopes_of
 from vidas.repair.usual import Cells
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
 from vidas.store.repairs import IN_FORCE

@@ -16,7 +16,7 @@ from vidas.repair.place import Label, label_key
 from vidas.repair.query import Expression
 from vidas.repair.scene import Column
 from vidas.repair.seeds import seeds
-from vidas.repair.selectors import Draft, Writer, is_name, steadiest
+from vidas.repair.selectors import Draft, Writer, cheapest_first, steadiest
 from vidas.repair.survey import survey_of
 
 #: What a unit of brittleness takes off a score. It settles ties, and should not outweigh evidence.
@@ -86,7 +86,7 @@ def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
         written |= _expressions(judge, index, seed, writer(index))
     refused = {read(judge, expression) for expression in target.rejected if expression}
     columns: dict[Column, Expression] = {}
-    for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
+    for expression in cheapest_first(written):
         columns.setdefault(read(judge, expression), expression)
     found = [
         Candidate(expression, column, weigh(judge, column), written[expression])
@@ -118,7 +118,7 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
         if target.usual.most_hits == 1 and _FIRST.search(target.query.expression.text):
-            drafts = [_first_only(draft, element) for draft in drafts] if element is seed.element else []
+            drafts = [draft.first_only(element) for draft in drafts] if element is seed.element else []
         written += [(draft.taking(part), draft.cost + extra) for draft in _likeliest(judge, scope, element, drafts)]
     for expression, cost in written:
         is_lucky = bool(target.usual.first_only or function or seed.prefix) and expression.count(scope.element) > 1
@@ -127,14 +127,6 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
         elif function:
             expression = Expression("xpath", f"{function}({expression.xpath})")
         yield expression, cost + _LUCK * is_lucky
-
-
-def _first_only(draft: Draft, element: Element) -> Draft:
-    """The same, but leaving out any siblings of the element's kind that follow it on other pages."""
-    is_first = is_name(element.tag) and next(element.itersiblings(str(element.tag), preceding=True), None) is None
-    if not is_first or draft.text == "." or draft.text.endswith(("[1]", ":first-of-type")) or ":nth-" in draft.text:
-        return draft
-    return replace(draft, text=draft.text + (":first-of-type" if draft.is_css else "[1]"))
 
 
 def _is_lasting(judge: Judge, label: Label) -> bool:
@@ -156,9 +148,9 @@ def _likeliest(judge: Judge, scope: Scope, element: Element, drafts: list[Draft]
 
     def distance(elements: frozenset[Element]) -> float:
         strangers = sum(survey.family(other) != family for other in elements) / len(elements)
-        return abs(math.log(len(elements) * usual.filled / usual.hits)) + 2 * strangers
+        return usual.disparity(len(elements)) + 2 * strangers
 
-    sets = [found for found in ways if element in found and len(found) <= 10 * usual.most_hits + 20]
+    sets = [found for found in ways if element in found and len(found) <= usual.most_plausible]
     limit = _SETS if usual.most_hits > 1 or usual.is_link or len(judge.scene.scopes) > 1 else 2
     return [draft for found in sorted(sets, key=distance)[:limit] for draft in ways[found]]
 

@@ -15,7 +15,8 @@ from vidas.repair.page import Hit, Page, Scope
 from vidas.repair.query import Expression, Query
 from vidas.repair.rows import Rows, search_rows
 from vidas.repair.scene import Scene
-from vidas.repair.target import Target, rows_of, scopes_of, spread
+from vidas.repair.scopes import rows_of, scopes_of, spread
+from vidas.repair.target import Target
 from vidas.repair.wording import Wording
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.

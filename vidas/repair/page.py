@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urljoin
 
@@ -45,6 +46,12 @@ def walk(element: Element) -> Iterator[Element]:
             unseen.update(inner.iter("*"))
         else:
             yield inner
+
+
+def lineage(element: Element, most: int | None = None, *, below: Element | None = None) -> Iterator[Element]:
+    """The element and then its ancestors: at `most` so many in all, and only those `below` the given one."""
+    upwards = chain((element,), element.iterancestors())
+    return islice(upwards if below is None else takewhile(lambda step: step is not below, upwards), most)
 
 
 class Page:
@@ -128,3 +135,8 @@ def text_hits(element: Element) -> Iterator[Hit]:
     for child in element:
         if (text := child.tail) and not text.isspace():
             yield Hit(element, tidy(text), is_text=True, after=child)
+
+
+def texts_under(element: Element, most: int | None = None) -> Iterator[Hit]:
+    """The pieces of text that a reader sees in the element, from at `most` so many elements."""
+    return chain.from_iterable(map(text_hits, islice(walk(element), most)))

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 from vidas.repair.names import words_in
-from vidas.repair.page import Element, Hit, Page, text_hits, tidy, walk
+from vidas.repair.page import Element, Hit, Page, lineage, text_hits, tidy, walk
 
 _MAX_LABEL, _MAX_COLUMNS = 40, 100
 #: A label is looked for this many levels above its value.
@@ -34,8 +33,7 @@ class Label:
     @property
     def is_marked(self) -> bool:
         """Whether the markup or a colon says that this text is a label."""
-        holders = (self.source.element, *islice(self.source.element.iterancestors(), 1))
-        is_term = any(holder.tag in ("dt", "th", "label") for holder in holders)
+        is_term = any(holder.tag in ("dt", "th", "label") for holder in lineage(self.source.element, 2))
         return self.is_heading or is_term or self.source.value.endswith((":", "："))
 
     @property
@@ -43,9 +41,9 @@ class Label:
         """Whether it is marked as a label, or opens an element that holds little but the value and its like."""
         if self.is_marked:
             return True
-        lineage = [self.of.element, *islice(self.of.element.iterancestors(), _LABEL_LEVELS)]
+        around = list(lineage(self.of.element, 1 + _LABEL_LEVELS))
         source = self.source.element
-        shared = next((e for e in (source, *source.iterancestors()) if e in lineage), None)
+        shared = next((e for e in lineage(source) if e in around), None)
         if shared is None:
             return False
         text = tidy(shared.text_content())
@@ -86,13 +84,8 @@ def label_of(hit: Hit, scope: Element) -> Label | None:
     return Label(before, hit) if before and len(before.value) <= _MAX_LABEL else None
 
 
-def _lineage(element: Element, levels: int) -> Iterator[Element]:
-    yield element
-    yield from islice(element.iterancestors(), levels - 1)
-
-
 def _heading(element: Element) -> Hit | None:
-    cell = next((e for e in _lineage(element, 4) if e.tag in ("td", "th")), None)
+    cell = next((e for e in lineage(element, 4) if e.tag in ("td", "th")), None)
     table = None if cell is None else next(cell.iterancestors("table"), None)
     if cell is None or table is None or (first := next(table.iter("tr"), None)) is None or first is cell.getparent():
         return None
@@ -114,9 +107,7 @@ def _span(cell: Element) -> int:
 def _text_before(hit: Hit, scope: Element) -> Hit | None:
     if hit.after is not None and (text := _last_text(hit.after) or _text_leading_to(hit.after)):
         return text
-    for element in _lineage(hit.element, _LABEL_LEVELS):
-        if element is scope:
-            break
+    for element in lineage(hit.element, _LABEL_LEVELS, below=scope):
         if text := _text_leading_to(element):
             return text
     return None
@@ -156,4 +147,4 @@ def _is_wordy(text: str) -> bool:
 
 def tag_path(element: Element) -> tuple[str, ...]:
     """The element's tag, then those of its nearest ancestors."""
-    return (str(element.tag), *(str(ancestor.tag) for ancestor in islice(element.iterancestors(), 7)))
+    return tuple(str(step.tag) for step in lineage(element, 8))

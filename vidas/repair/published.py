@@ -13,7 +13,7 @@ from itertools import islice, zip_longest
 from statistics import fmean
 
 from vidas.repair import xtpath
-from vidas.repair.page import Element, Hit, Page, element_hit, text_hits, walk
+from vidas.repair.page import Element, Hit, Page, element_hit, lineage, text_hits, walk
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
 from vidas.repair.selectors import is_name
@@ -32,7 +32,7 @@ def _by_trees(
     tree = cache(tree_of)
 
     def likeness(element: Element) -> float:
-        pairs = zip(_lineage(hit.element), _lineage(element), strict=False)
+        pairs = zip(lineage(hit.element), lineage(element), strict=False)
         return fmean(measure(tree(first), tree(second)) for first, second in islice(pairs, _CONTEXT + 1))
 
     best = max(islice(new.root.iter(str(hit.element.tag)), _MAX_CANDIDATES), key=likeness, default=None)
@@ -52,7 +52,7 @@ def _by_preserved_features(hit: Hit, old: Page, new: Page) -> Element | None:
 
     def features(hit: Hit, page: Page) -> tuple[str, bool, str]:
         label = label_of(hit, page.root)
-        return _syntax(hit.value), any(e.tag == "a" for e in _lineage(hit.element)), label.key if label else ""
+        return _syntax(hit.value), any(e.tag == "a" for e in lineage(hit.element)), label.key if label else ""
 
     wanted = features(hit, old)
     for element in islice(walk(new.root), 10 * _MAX_CANDIDATES):
@@ -88,19 +88,15 @@ def relocate(method: str, expression: Expression, old: Page, new: Page) -> Expre
         return None
     # A level at which the old hits had different parents is one at which a list repeats, so it takes no position.
     repeats = [
-        first is not last for first, last in zip(_lineage(hits[0].element), _lineage(hits[-1].element), strict=False)
+        first is not last for first, last in zip(lineage(hits[0].element), lineage(hits[-1].element), strict=False)
     ]
     steps = [
         _step(element, bool(is_list))
-        for element, is_list in zip_longest(_lineage(found), repeats)
+        for element, is_list in zip_longest(lineage(found), repeats)
         if element is not None
     ]
     ending = f"/@{hits[0].attribute}" if hits[0].attribute else "/text()" if hits[0].is_text else ""
     return Expression("xpath", "/" + "/".join(reversed(steps)) + ending)
-
-
-def _lineage(element: Element) -> list[Element]:
-    return [element, *element.iterancestors()]
 
 
 def _step(element: Element, is_list: bool) -> str:

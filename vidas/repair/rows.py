@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, takewhile
 from statistics import fmean
 
 from vidas.repair import xtpath
 from vidas.repair.evidence import Judge
 from vidas.repair.names import own_words
-from vidas.repair.page import Element, Scope, element_hit, text_hits, walk
+from vidas.repair.page import Element, Scope, element_hit, lineage, texts_under
 from vidas.repair.query import Expression
 from vidas.repair.scene import Scene
+from vidas.repair.scopes import are_nested, rows_of, spread
 from vidas.repair.seeds import seeds
-from vidas.repair.selectors import Writer, steadiest
-from vidas.repair.target import Target, rows_of, spread
+from vidas.repair.selectors import Writer, cheapest_first, steadiest
+from vidas.repair.target import Target
 from vidas.repair.trees import clustered_tree_matching, tree_of
 
 #: The queries under this many sets of rows are tried.
@@ -41,14 +41,14 @@ def search_rows(target: Target, scene: Scene) -> list[Rows]:
     writer = cache(lambda scope: Writer(scope.element, frozenset(target.words), positions=False))
     drafts = (draft for scope, element in _enclosures(target, scene) for draft in writer(scope).drafts(element))
     for elements, ways in steadiest(drafts, _WAYS).items():
-        if len(elements) <= 10 * target.usual.most_hits + 20:
+        if len(elements) <= target.usual.most_plausible:
             written |= {draft.taking(""): draft.cost for draft in ways[: 1 if len(elements) > _MANY else None]}
     refused = {tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression}
     found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
-    for expression in sorted(written, key=lambda expression: (written[expression], len(expression.text))):
+    for expression in cheapest_first(written):
         scopes = tuple(rows_of(expression, scene.scopes))
         if scopes and scopes not in found:
-            found[scopes] = None if _nest(scopes) else Rows(expression, scopes, _likeness(target, scene, scopes))
+            found[scopes] = None if are_nested(scopes) else Rows(expression, scopes, _likeness(target, scene, scopes))
     return sorted(filter(None, found.values()), key=lambda rows: -rows.likeness)[:_TRIALS]
 
 
@@ -58,19 +58,13 @@ def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
     for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
         for index, seed in seeds(Judge(leaf, few))[:3]:
             scope = few.scopes[index]
-            lineage = (seed.element, *seed.element.iterancestors())
-            found |= dict.fromkeys(islice(takewhile(lambda e, top=scope.element: e is not top, lineage), 7), scope)  # type: ignore[misc]
+            found |= dict.fromkeys(lineage(seed.element, 7, below=scope.element), scope)
     return [(scope, element) for element, scope in found.items()]
-
-
-def _nest(scopes: tuple[Scope, ...]) -> bool:
-    elements = {scope.element for scope in scopes}
-    return any(ancestor in elements for element in elements for ancestor in element.iterancestors())
 
 
 def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
     old, new = [hit.element for hit in target.hits[:10]], [scope.element for scope in spread(scopes)[:10]]
-    count = abs(math.log(len(scopes) / len(scene.scopes) * target.usual.filled / target.usual.hits))
+    count = target.usual.disparity(len(scopes) / len(scene.scopes))
     size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
     # Clustered matching hardly minds a cell more or less, and minds a different make-up a lot.
     shape = tree_of(old[-1])._replace(label="")
@@ -82,4 +76,4 @@ def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
 
 
 def _size(row: Element) -> int:
-    return 1 + sum(1 for element in islice(walk(row), 500) for _ in text_hits(element))
+    return 1 + sum(1 for _ in texts_under(row, 500))

@@ -12,7 +12,8 @@ from vidas.repair.engine import Decision, Outcome, mend
 from vidas.repair.page import Hit, Page
 from vidas.repair.published import METHODS, relocate
 from vidas.repair.query import Expression, Query
-from vidas.repair.target import Target, scopes_of
+from vidas.repair.scopes import scopes_of
+from vidas.repair.target import Target
 from vidas.repair.usual import Sums, Usual
 
 _ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 
 from vidas.repair.names import MAX_FOLDER, words_in
-from vidas.repair.page import Element, Hit, attributes_of, tidy
+from vidas.repair.page import Element, Hit, attributes_of, lineage, tidy
 from vidas.repair.place import Label
 from vidas.repair.query import Expression, literal
 
@@ -47,6 +47,13 @@ class Draft:
     found: frozenset[Element]
     is_css: bool = True
 
+    def first_only(self, element: Element) -> Draft:
+        """The same, but leaving out any siblings of the element's kind that follow it on other pages."""
+        is_single = self.text == "." or self.text.endswith(("[1]", ":first-of-type")) or ":nth-" in self.text
+        if is_single or not _is_first(element):
+            return self
+        return replace(self, text=self.text + (":first-of-type" if self.is_css else "[1]"))
+
     def taking(self, part: str) -> Expression:
         """Finish it: `part` is "" for the elements, "text", "all text", "filled text" or "@name"."""
         if part == "filled text":
@@ -72,6 +79,10 @@ def steadiest(drafts: Iterable[Draft], each: int) -> dict[frozenset[Element], li
         if len(found := ways.setdefault(draft.found, [])) < each and draft not in found:
             found.append(draft)
     return ways
+
+
+def cheapest_first(costs: Mapping[Expression, float]) -> list[Expression]:
+    return sorted(costs, key=lambda expression: (costs[expression], len(expression.text)))
 
 
 class Writer:
@@ -100,8 +111,7 @@ class Writer:
         if not own:
             return
         path = [_tag(element)]
-        ancestors = takewhile(lambda ancestor: ancestor is not self._scope, element.iterancestors())
-        for level, ancestor in enumerate(islice(ancestors, _ANCESTORS)):
+        for level, ancestor in enumerate(islice(lineage(element, below=self._scope), 1, 1 + _ANCESTORS)):
             for above in (*self._steps(ancestor)[:4], *(self._placed(ancestor) if level < 2 else ())):
                 if len(above.found) > _MAX_ANCHORS:
                     continue
@@ -127,15 +137,15 @@ class Writer:
         if label.is_heading or not label.source.value.isprintable():
             return
         if hit.prefix:
-            yield self._xpath(f"{self._start}{_tag(hit.element)}[text()[contains(., {literal(hit.prefix)})]]", 1.2)
+            yield self.containing(hit.element, hit.prefix)
             return
-        lineage = [hit.element, *hit.element.iterancestors()]
+        around = list(lineage(hit.element))
         source, text = label.source.element, label.source.value
-        branch = [*takewhile(lambda element: element not in lineage, (source, *source.iterancestors()))]
+        branch = [*takewhile(lambda element: element not in around, lineage(source))]
         shared = branch[-1].getparent() if branch else source
         if shared is None:
             return
-        steps = [_tag(element) for element in reversed(lineage[: lineage.index(shared)])]
+        steps = [_tag(element) for element in reversed(around[: around.index(shared)])]
         starts = f"[starts-with(normalize-space(), {literal(text)})]"
         if branch and steps and (whole := tidy(branch[-1].text_content())).isprintable():
             says = f"[normalize-space()={literal(whole)}]"
@@ -147,6 +157,10 @@ class Writer:
             yield from self._with_first(f"{self._start}{_tag(shared)}{says}", steps, 1.3)
         elif steps:
             yield from self._with_first(f"{self._start}{_tag(shared)}{starts}", steps, 1.4)
+
+    def containing(self, element: Element, text: str) -> Draft:
+        """The element by a printable part of its own text."""
+        return self._xpath(f"{self._start}{_tag(element)}[text()[contains(., {literal(text)})]]", 1.2)
 
     def after_label(self, hit: Hit, label: Label) -> Iterator[tuple[Expression, float]]:
         """For one text among several in an element: the one that follows its label."""

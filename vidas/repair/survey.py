@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, islice
 from statistics import fmean
@@ -12,7 +12,8 @@ from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from vidas.repair.names import name_of, own_words, words_in
-from vidas.repair.page import Element, Hit, Page
+from vidas.repair.page import Element, Hit, Page, lineage
+from vidas.repair.scopes import spread
 
 #: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
 Kind: TypeAlias = tuple[str, ...]
@@ -83,11 +84,11 @@ class Survey:
         for hit in hits:
             size = self.sizes.get(hit.element, 0)
             held.update(dict.fromkeys(islice(hit.element.iterancestors(), _LEVELS), size))
-        sample = hits[:: -(-len(hits) // 4)]
+        sample = spread(hits, 4)
         total: dict[str, float] = defaultdict(float)
         for hit in sample:
             named = dict.fromkeys(self.wrappings(hit.element), 1.0)
-            for level, ancestor in enumerate(_ancestors(hit.element, scope)):
+            for level, ancestor in enumerate(islice(lineage(hit.element, below=scope), 1, 1 + _LEVELS)):
                 share = held[ancestor] / (self.sizes.get(ancestor) or 1)
                 named.setdefault(ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level))
             by_weight = sorted(named.items(), key=lambda pair: pair[1])
@@ -133,13 +134,6 @@ class Survey:
         alike = scope.iter({str(element.tag) for element in taken})
         others = sum(e not in taken and self.family(e) in families for e in alike if self.sizes.get(e))
         return others / (others + len(taken))
-
-
-def _ancestors(element: Element, scope: Element) -> Iterable[Element]:
-    for _ in range(_LEVELS):
-        if element is scope or (parent := element.getparent()) is None or parent is scope:
-            return
-        yield (element := parent)
 
 
 _surveys: WeakKeyDictionary[Page, Survey] = WeakKeyDictionary()

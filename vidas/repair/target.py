@@ -12,38 +12,20 @@ from zlib import crc32
 
 from vidas.repair.links import LinkRule
 from vidas.repair.names import words_in
-from vidas.repair.page import Hit, Page, Scope, text_hits, walk
+from vidas.repair.page import Hit, Page, Scope, texts_under
 from vidas.repair.place import Label, label_keys, label_of, label_words, tag_path
 from vidas.repair.query import Expression, Query
+from vidas.repair.scopes import scopes_of, spread
 from vidas.repair.survey import Survey, survey_of
 from vidas.repair.usual import Usual
 from vidas.repair.witnesses import Witness, testimony, witnesses
 from vidas.repair.wording import Wording
 from vidas.verify.shape import Shape
 
-#: Pages and rows beyond these add cost and no evidence.
-MAX_SCOPES = 60
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
 _WITNESSED = 0.45
 #: What a word counts for that the query could have used, and did not.
 _UNCHOSEN = 0.7
-
-
-def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
-    """The pages themselves, or the elements that `query` finds on them."""
-    scopes = [Scope(page, page.root) for page in pages]
-    for step in query.lineage if query else ():
-        scopes = rows_of(step.expression, scopes)
-    return scopes
-
-
-def rows_of(expression: Expression, scopes: Sequence[Scope]) -> list[Scope]:
-    return [Scope(page, row) for page, element in scopes for row in expression.elements(element)]
-
-
-def spread(scopes: Sequence[Scope]) -> list[Scope]:
-    """At most `MAX_SCOPES` of them, evenly taken."""
-    return list(scopes[:: -(-len(scopes) // MAX_SCOPES) or 1])
 
 
 @dataclass(eq=False)
@@ -183,7 +165,7 @@ class Target:
     @cached_property
     def other_texts(self) -> frozenset[str]:
         """What the old pages said besides this query's values."""
-        own = {text.value for hit in self.hits if hit.is_element for e in walk(hit.element) for text in text_hits(e)}
+        own = {text.value for hit in self.hits if hit.is_element for text in texts_under(hit.element)}
         return frozenset(text for page in self.pages for text in page.texts) - self.known - own
 
     @cached_property

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from vidas.repair.links import links_in
-from vidas.repair.page import Hit, Scope, text_hits, tidy, walk
+from vidas.repair.page import Hit, Scope, texts_under, tidy
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
 
@@ -51,6 +52,15 @@ class Usual:
     @property
     def values(self) -> list[str]:
         return [value for values in self.records.values() for value in values if value]
+
+    @property
+    def most_plausible(self) -> int:
+        """More hits than this on one page or row are something other than what it read."""
+        return 10 * self.most_hits + 20
+
+    def disparity(self, count: float) -> float:
+        """By how many factors of e `count` differs from its mean number of hits where it has any."""
+        return abs(math.log(count * self.filled / self.hits))
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """The hits of `expression`, as the callback would use them."""
@@ -123,5 +133,5 @@ def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
 
 def _telling_texts(row: Scope) -> list[str]:
     """A row's texts without the short numbers: those are positions and counts, which do not stay with a record."""
-    texts = (hit.value for element in walk(row.element) for hit in text_hits(element))
+    texts = (hit.value for hit in texts_under(row.element))
     return [text for text in texts if len(text) > 5 or text.isalpha()]

@@ -17,19 +17,19 @@ _WHOLE = 0.25
 
 
 @lru_cache(maxsize=4096)
-def terms_of(text: str) -> tuple[str, ...]:
+def _terms_of(text: str) -> tuple[str, ...]:
     return tuple(_TERM.findall(text.casefold())) or (text,)
 
 
 @lru_cache(maxsize=4096)
 def _key(text: str) -> str:
-    return "".join(terms_of(text))
+    return "".join(_terms_of(text))
 
 
 class Wording:
     def __init__(self, values: Iterable[str], *, whole: bool = False) -> None:
         """With `whole`, values are the same or not, as addresses are."""
-        terms = [(value,) if whole else terms_of(value) for value in values if value]
+        terms = [(value,) if whole else _terms_of(value) for value in values if value]
         self._values = {"".join(value) for value in terms}
         self._terms = Counter(chain.from_iterable(terms))
         self._size = self._terms.total()
@@ -52,6 +52,6 @@ class Wording:
         """From 0 to 1: how well `value` would do as one of these values."""
         if value in self:
             return 1.0
-        terms = terms_of(value)
+        terms = _terms_of(value)
         found = sum(map(self._terms.__contains__, terms))
         return 0.8 * (found / max(len(terms), min(8.0, self._size / max(1, len(self._values))))) ** 2

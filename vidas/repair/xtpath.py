@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import islice, takewhile
+from itertools import islice
 
-from vidas.repair.page import Element
+from vidas.repair.page import Element, lineage
 from vidas.repair.trees import Tree, simple_tree_matching, tree_of
 
 #: At most so many subtrees are tried for each of so many steps, which bounds the cost on any page.
@@ -40,9 +40,9 @@ def _names(element: Element) -> set[str]:
 
 def follow(target: Element, old_root: Element, new_root: Element) -> Element | None:
     """The element under `new_root` that stands where `target` stood under `old_root`, if any does."""
-    path = [*takewhile(lambda element: element is not old_root, (target, *target.iterancestors()))]
+    path = list(lineage(target, _STEPS, below=old_root))
     here, trees = new_root, cache(tree_of)
-    for step in reversed(path[:_STEPS]):
+    for step in reversed(path):
         if (match := _best_match(step, here, trees)) is not None:
             here = match
         elif step is target:

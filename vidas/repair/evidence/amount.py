@@ -21,7 +21,7 @@ _MIXED, _PICKED = 6.0, 3.0
 def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     usual = judge.target.usual
     sizes = [len({hit.value for hit in hits}) if usual.is_link else len(hits) for hits in column if hits]
-    ratio = abs(math.log(fmean(sizes) * usual.filled / usual.hits))
+    ratio = usual.disparity(fmean(sizes))
     # A page or two say little about how long a list may be, or whether a value is always alone.
     is_settled, is_list = usual.filled >= 3, usual.most_hits > 1
     slack = 0.0 if not is_list else 0.4 if is_settled else 0.8

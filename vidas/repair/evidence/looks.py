@@ -11,9 +11,10 @@ from statistics import fmean
 
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.names import words_in
-from vidas.repair.page import Hit, text_hits, walk
+from vidas.repair.page import Hit, texts_under
 from vidas.repair.place import label_key, split_label
 from vidas.repair.scene import Column
+from vidas.repair.scopes import spread
 from vidas.repair.target import Target
 
 #: Many values that the query gave before.
@@ -34,7 +35,7 @@ _TELLING_DIGITS = 4
 
 def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     target = judge.target
-    hits = [hit for cell in column for hit in cell[:: -(-len(cell) // 20) or 1]]
+    hits = [hit for cell in column for hit in spread(cell, 20)]
     distinct = {hit.value for hit in hits}
     if known := [value for value in distinct if value in target.wording and _is_telling(value)]:
         share = len(known) / len(distinct)
@@ -81,7 +82,7 @@ def staleness(target: Target, hit: Hit) -> float:
         return 0.0
     pieces = [hit.value]
     if hit.is_element:
-        pieces = [piece.value for e in islice(walk(hit.element), 30) for piece in text_hits(e)] or pieces
+        pieces = [piece.value for piece in texts_under(hit.element, 30)] or pieces
     stale = (piece for piece in pieces if piece in target.other_texts and _is_telling(piece))
     return sum(map(len, stale)) / sum(map(len, pieces))
 

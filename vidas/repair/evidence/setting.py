@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import islice
 from statistics import fmean
 
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.page import Hit, Scope
+from vidas.repair.page import Hit, Scope, lineage
 from vidas.repair.place import Label, label_words, tag_path
 from vidas.repair.scene import Column
+from vidas.repair.scopes import spread
 from vidas.repair.survey import Survey, survey_of
 
 #: A label that stood before the value on page after page; one that markup ties to it on both sides of the
@@ -47,7 +47,7 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         words = survey.words_around(hits, scope.element) | label_words(None if is_counted else label)
         overlaps.append(word_overlap(judge, words))
         is_named |= any(min(weight, words.get(word, 0)) >= _CLOSE for word, weight in target.words.items())
-        kinships.append(fmean(kinship(judge, hit, survey) for hit in hits[:: -(-len(hits) // 8)]))
+        kinships.append(fmean(kinship(judge, hit, survey) for hit in spread(hits, 8)))
     overlap = fmean(overlaps)
     yield Evidence(
         Sign.WORDS, _WORDS * overlap, "classes and attributes use the same words", is_named and overlap >= 0.4
@@ -74,7 +74,7 @@ def _bearings(judge: Judge, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evide
 
 
 def _is_struck_out(hit: Hit) -> bool:
-    return any(e.tag in ("s", "del", "strike") for e in (hit.element, *islice(hit.element.iterancestors(), 2)))
+    return any(e.tag in ("s", "del", "strike") for e in lineage(hit.element, 3))
 
 
 def follow(judge: Judge, column: Column) -> Iterator[Evidence]:

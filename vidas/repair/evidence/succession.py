@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.page import Element, Hit, Scope, element_hit, text_hits, tidy
+from vidas.repair.page import Element, Hit, Scope, element_hit, lineage, text_hits, tidy
 from vidas.repair.place import label_of
 from vidas.repair.query import Expression
 from vidas.repair.scene import Column
@@ -77,7 +77,7 @@ def _kinds(scope: Scope, hits: Sequence[Hit]) -> set[Kind | None]:
 
 
 def _is_within(element: Element, scope: Scope) -> bool:
-    return scope.is_page or element is scope.element or scope.element in element.iterancestors()
+    return scope.is_page or scope.element in lineage(element)
 
 
 def _read_like(model: Hit, element: Element) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, product
 from typing import TypeAlias
@@ -12,7 +11,7 @@ from typing import TypeAlias
 from vidas.repair.names import words_in
 from vidas.repair.page import Element, Scope, text_hits
 from vidas.repair.place import Label, label_of
-from vidas.repair.query import Expression, literal
+from vidas.repair.query import Expression
 from vidas.repair.selectors import Writer, is_name
 from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.examples import Part, typed
@@ -56,12 +55,10 @@ def options(part: Part, values: list[Node], scope: Scope, is_label: Callable[[La
 
 
 def _by_label(writer: Writer, scope: Scope, spot: Spot, label: Label, doubt: float) -> Iterator[_Selector]:
-    with suppress(ValueError):  # XPath has no way to write a control character.
-        for element, taken, extra in _ways_to_take(spot, scope):
-            for draft in writer.labelled(spot.hit._replace(element=element), label):
-                yield draft.taking(""), draft.taking(taken), draft.cost + extra + doubt
-        if label.source.value.isprintable():
-            yield from ((found, found, cost + doubt) for found, cost in writer.after_label(spot.hit, label))
+    for element, taken, extra in _ways_to_take(spot, scope):
+        for draft in writer.labelled(spot.hit._replace(element=element), label):
+            yield draft.taking(""), draft.taking(taken), draft.cost + extra + doubt
+    yield from ((found, found, cost + doubt) for found, cost in writer.after_label(spot.hit, label))
 
 
 def _selectors(writer: Writer, scope: Scope, spot: Spot, cut: Cut) -> Iterator[_Selector]:
@@ -71,8 +68,8 @@ def _selectors(writer: Writer, scope: Scope, spot: Spot, cut: Cut) -> Iterator[_
     if not hit.is_text:
         return
     if cut.after.isprintable() and any(map(str.isalpha, cut.after)) and is_name(hit.element.tag):
-        path = f"{'//' if scope.is_page else './/'}{hit.element.tag!s}[text()[contains(., {literal(cut.after)})]]"
-        yield Expression("xpath", path), Expression("xpath", f"{path}/text()"), 1.2
+        draft = writer.containing(hit.element, cut.after)
+        yield draft.taking(""), draft.taking("text"), draft.cost
     if len(pieces := [piece.after for piece in text_hits(hit.element)]) > 1:
         for draft in writer.drafts(hit.element):
             path = f"{draft.taking('filled text').text}[{pieces.index(hit.after) + 1}]"

@@ -18,7 +18,7 @@ Item: TypeAlias = dict[str, Any]
 
 _TEXTS = re.compile(r"text\(\)(?:\[[^\]]*\])*\s*$")
 _ATTRIBUTES = re.compile(r"@[\w:*-]+\s*$")
-_UNSEEN = frozenset({"script", "style", "template"})
+UNSEEN = frozenset({"script", "style", "template"})
 _BREAKS = re.compile(r"br|p|div|li|d[dt]|t[dhr]|h[1-6]|blockquote|pre|section|article")
 
 
@@ -32,7 +32,7 @@ def text_of(element: Element) -> str:
     for event, inner in etree.iterwalk(element, events=("start", "end", "comment", "pi")):
         pieces.append(" " if _BREAKS.fullmatch(str(inner.tag)) else "")
         if event == "start":
-            pieces.append("" if inner.tag in _UNSEEN and inner is not element else inner.text or "")
+            pieces.append("" if inner.tag in UNSEEN and inner is not element else inner.text or "")
         elif inner is not element:
             pieces.append(inner.tail or "")
     return squeeze("".join(pieces))

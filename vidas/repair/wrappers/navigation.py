@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from vidas.repair.links import is_pager, page_number
@@ -134,9 +133,7 @@ def _choose(
     for listing, anchor in anchors[:8]:
         # A pager's links change places from page to page.
         writer = Writer(listing.page.root, _PAGING if paging else frozenset(), positions=not paging)
-        drafts = list(writer.drafts(anchor))
-        with suppress(ValueError):  # XPath has no way to write a control character.
-            drafts += writer.worded(anchor) if paging else ()
+        drafts = [*writer.drafts(anchor), *(writer.worded(anchor) if paging else ())]
         written |= {draft.taking("@href"): draft.cost for draft in drafts}
     best = min(written, key=lambda option: (written[option] + fault(option), len(option.text)), default=None)
     return Rule(best) if best else None

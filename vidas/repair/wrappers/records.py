@@ -8,9 +8,10 @@ from itertools import islice
 
 from vidas.errors import VidasError
 from vidas.repair.names import words_in
-from vidas.repair.page import Element, Scope
+from vidas.repair.page import Element, Scope, lineage
 from vidas.repair.query import Expression
-from vidas.repair.selectors import Writer
+from vidas.repair.scopes import are_nested, rows_of
+from vidas.repair.selectors import Writer, cheapest_first
 from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.examples import Part, leaves
 from vidas.repair.wrappers.spots import spots
@@ -71,13 +72,14 @@ def learn_rows(
     scopes = list(dict.fromkeys([*(lesson.scope for lesson in lessons), *others]))
     holders = [_holders(parts, lesson) for lesson in lessons]
     tried: dict[tuple[Scope, ...], Rows | VidasError] = {}
-    for expression, cost in _selectors(lessons, holders, name):
-        rows = tuple(Scope(s.page, hit.element) for s in scopes for hit in expression.hits(s.element))
+    costs = _selectors(lessons, holders, name)
+    for expression in cheapest_first(costs):
+        rows = tuple(rows_of(expression, scopes))
         if rows in tried or any(expression.count(scope.element) for scope in empty):
             continue
         if own := _assign(lessons, holders, rows):
             try:
-                tried[rows] = _trial(parts, Rule(expression), cost, own, rows)
+                tried[rows] = _trial(parts, Rule(expression), costs[expression], own, rows)
             except VidasError as error:
                 tried[rows] = error
         if len(tried) == _TRIALS:
@@ -95,27 +97,27 @@ def _holders(parts: tuple[Part, ...], lesson: Lesson) -> list[Element]:
     common: set[Element] | None = None
     for part, node in leaves(parts, lesson.record):
         found = (spot.hit.element for spot in spots(part, node, lesson.scope))
-        around = {above for element in found for above in (element, *element.iterancestors())}
+        around = {above for element in found for above in lineage(element)}
         common = around if common is None else common & around
     return [element for element in lesson.scope.element.iterdescendants("*") if element in (common or ())]
 
 
-def _selectors(lessons: Sequence[Lesson], holders: list[list[Element]], name: str) -> list[tuple[Expression, float]]:
+def _selectors(lessons: Sequence[Lesson], holders: list[list[Element]], name: str) -> dict[Expression, float]:
     written: dict[Expression, float] = {}
     for lesson, elements in islice(zip(lessons, holders, strict=True), 3):
         writer = Writer(lesson.scope.element, words_in(name), positions=False)
         parents = {element.getparent() for element in elements}
         for smallest in [element for element in elements if element not in parents][:4]:
-            for element in filter(elements.__contains__, (smallest, *islice(smallest.iterancestors(), _LEVELS))):
+            for element in filter(elements.__contains__, lineage(smallest, 1 + _LEVELS)):
                 written |= {draft.taking(""): draft.cost for draft in writer.drafts(element)}
-    return sorted(written.items(), key=lambda pair: (pair[1], len(pair[0].text)))
+    return written
 
 
 def _assign(lessons: Sequence[Lesson], holders: list[list[Element]], rows: tuple[Scope, ...]) -> list[Lesson] | None:
     """Each lesson in a row of its own; None if that cannot be, or if rows lie in rows."""
-    free = {row.element for row in rows}
-    if any(above in free for element in free for above in element.iterancestors()):
+    if are_nested(rows):
         return None
+    free = {row.element for row in rows}
     own = []
     for (scope, record), elements in zip(lessons, holders, strict=True):
         if (element := next(filter(free.__contains__, elements), None)) is None:
@@ -129,24 +131,23 @@ def _trial(parts: tuple[Part, ...], rule: Rule, cost: float, lessons: list[Lesso
     # The first and last rows are the likeliest to differ.
     sample = [*rows[:3], *rows[3 : -1 : len(rows) // _SAMPLE + 1], rows[-1]]
     fields, field_cost = learn_fields(parts, lessons, sample)
-    places = {place_of(lesson.scope.element) for lesson in lessons}
+    places = {_place_of(lesson.scope.element) for lesson in lessons}
     sound: list[Element] = []
     odd = 0
     for row in rows:
         filled = [bool(read(field, row)) for field in fields]
         is_whole = any(filled) and all(has or part.optional for part, has in zip(parts, filled, strict=True))
         # A menu's entry can pass for a record of one field.
-        if is_whole and (sum(filled) > 1 or place_of(row.element) in places):
+        if is_whole and (sum(filled) > 1 or _place_of(row.element) in places):
             sound.append(row.element)
         else:
             odd += any(filled)
     cost += field_cost + (60 * odd + 10 * (len(rows) - len(sound))) / len(rows)
-    alike = [(element.getroottree().getroot(), place) for element in sound if (place := place_of(element)) in places]
+    alike = [(element.getroottree().getroot(), place) for element in sound if (place := _place_of(element)) in places]
     return Rows(rule, fields, cost, len(sound), repeats=len(set(alike)) < len(alike))
 
 
-def place_of(element: Element) -> tuple[str, ...]:
+def _place_of(element: Element) -> tuple[str, ...]:
     """The tags from the element up, and the first class above it: the same for the entries of one list."""
-    lineage = [element, *element.iterancestors()]
-    classes = (name for above in lineage[1:] for name in above.get("class", "").split())
-    return (*(str(above.tag) for above in lineage), *islice(classes, 1))
+    classes = (name for above in element.iterancestors() for name in above.get("class", "").split())
+    return (*(str(above.tag) for above in lineage(element)), *islice(classes, 1))

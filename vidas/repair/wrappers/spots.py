@@ -10,9 +10,8 @@ from vidas.repair.page import Element, Hit, Scope, text_hits, walk
 from vidas.repair.wrappers.addresses import canonical
 from vidas.repair.wrappers.document import Node, nearest, quoted
 from vidas.repair.wrappers.examples import Part, typed
-from vidas.repair.wrappers.extraction import squeeze, text_of
+from vidas.repair.wrappers.extraction import UNSEEN, squeeze, text_of
 
-_SCRIPTS = ("script", "style", "template")
 _LINK_ATTRIBUTES = re.compile(r"href|src|content|poster|data-[\w-]+", re.ASCII)
 _TEXT_ATTRIBUTES = re.compile(r"content|datetime|title|alt|value|aria-label|href|src|data-[\w-]+", re.ASCII)
 
@@ -63,7 +62,7 @@ def _in_texts(value: str, top: Element) -> Iterator[Spot]:
     holders, level = [], [top]
     while level := [element for element in level if all(word in element.text_content() for word in words)]:
         holders += level
-        level = [child for element in level for child in element.iterchildren("*") if child.tag not in _SCRIPTS]
+        level = [child for element in level for child in element.iterchildren("*") if child.tag not in UNSEEN]
     explained: set[Element | None] = set()
     found: list[Spot] = []
     for element in reversed(holders):

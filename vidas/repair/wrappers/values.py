@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from parsel import Selector
 
 from vidas.errors import VidasError
-from vidas.repair.page import Hit, Scope, text_hits, walk
+from vidas.repair.page import Hit, Scope, texts_under
 from vidas.repair.place import Label, label_key, label_of
 from vidas.repair.wrappers.addresses import canonical
 from vidas.repair.wrappers.document import Node, quoted
@@ -114,7 +114,7 @@ class Sample:
     @cached_property
     def _texts(self) -> Counter[str]:
         """How many of the records show each text."""
-        texts = ({label_key(hit.value) for e in walk(scope.element) for hit in text_hits(e)} for scope in self._scopes)
+        texts = ({label_key(hit.value) for hit in texts_under(scope.element)} for scope in self._scopes)
         return Counter(key for keys in texts for key in keys)
 
 
