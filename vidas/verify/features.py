@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 #: Features are taken from this many characters, so that a huge value costs no more than a long one.
 MAX_LENGTH = 2000
+#: The features that are true or false come first, and are this many.
+FLAGS = 12
 _MARKS = ".,;:?!"
 
 

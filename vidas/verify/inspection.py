@@ -189,12 +189,11 @@ class Inspection:
         for sign, trail in self._trails[path].items():
             values = self._items if sign is Sign.MISSING else self._filled[path]
             if values >= MIN_VALUES and trail.stands_out():
-                is_absent = sign is Sign.MISSING and trail.detail == _NO_KEY
                 phrase = _phrase(sign, trail.detail)
                 onset = f", from about item {trail.onset + 1:,}" if trail.onset else ""
                 return Alarm(
                     field=path,
-                    symptom=Symptom.ABSENT if is_absent else sign.symptom,
+                    symptom=Symptom.ABSENT if _is_absent(sign, trail.detail) else sign.symptom,
                     reason=f"{phrase} in {trail.found} items{onset}; {sign.contrast(trail.usual)}",
                     share=trail.found.share,
                     before=self._model.fields[path].examples,
@@ -216,5 +215,9 @@ def _texts(record: Record) -> dict[str, str]:
     return {path: text_of(values) for path, values in record.items() if values}
 
 
+def _is_absent(sign: Sign, detail: str) -> bool:
+    return sign is Sign.MISSING and detail == _NO_KEY
+
+
 def _phrase(sign: Sign, detail: str) -> str:
-    return "is absent" if sign is Sign.MISSING and detail == _NO_KEY else sign.describe(detail)
+    return "is absent" if _is_absent(sign, detail) else sign.describe(detail)

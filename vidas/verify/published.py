@@ -16,10 +16,10 @@ from sklearn.svm import OneClassSVM
 
 from vidas.verify import boundaries
 from vidas.verify.boundaries import Boundary, Measure, Table
-from vidas.verify.features import MAX_LENGTH, Features, features
+from vidas.verify.features import FLAGS, MAX_LENGTH, Features, features
 
 #: The columns of a feature table.
-CATEGORICAL, NUMERIC = slice(12), slice(12, None)
+CATEGORICAL, NUMERIC = slice(FLAGS), slice(FLAGS, None)
 
 _NEIGHBOURS = 5
 _RAPTURE_COLUMNS = [

@@ -8,9 +8,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import contains
 
-from vidas.verify.features import features_of_outline, outline
+from vidas.verify.features import FLAGS, features_of_outline, outline
 
-_FLAGS = 12
 #: The weight that a bin never seen is given, as if it had been seen this often.
 _UNSEEN = 0.1
 #: A value does not fit when this many of its features fall outside everything seen.
@@ -24,8 +23,8 @@ def _bins(value: str) -> tuple[int, ...]:
 @lru_cache(maxsize=4096)
 def _bins_of_outline(text: str) -> tuple[int, ...]:
     found = features_of_outline(text)
-    counts, ratios = (*found[_FLAGS:17], found.word_length), found[17:23]
-    return (*map(int, found[:_FLAGS]), *map(_count_bin, counts), *map(_ratio_bin, ratios))
+    counts, ratios = (*found[FLAGS:17], found.word_length), found[17:23]
+    return (*map(int, found[:FLAGS]), *map(_count_bin, counts), *map(_ratio_bin, ratios))
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +46,7 @@ class Shape:
         self._weights: list[dict[int, float]] = []
         for index, column in enumerate(zip(*rows, strict=True)):
             weights: dict[int, float] = {}
-            spread = {0: 1.0} if index < _FLAGS else {-1: 0.2, 0: 0.6, 1: 0.2}
+            spread = {0: 1.0} if index < FLAGS else {-1: 0.2, 0: 0.6, 1: 0.2}
             for centre, count in Counter(column).items():
                 for offset, share in spread.items():
                     weights[centre + offset] = weights.get(centre + offset, 0.0) + share * count
