@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from vidas.repair.links import links_in
-from vidas.repair.page import Hit, Scope, tidy
+from vidas.repair.page import Hit, Scope
 from vidas.repair.query import Query
 from vidas.repair.usual import Cells, Sums, Usual
 from vidas.watch import ties
@@ -17,7 +17,6 @@ from vidas.watch.visit import Use, Visit, read_cells
 _TIED_PAGES = 12
 #: Whether it gives links is looked into on this many pages that send requests, and then on one in as many.
 _FOLLOWED_PAGES = 20
-_AS_FOUND = Usual()
 
 
 class Tally:
@@ -64,9 +63,8 @@ class Tally:
         may_be_posted = not self._is_posted and not all(request.is_get for request in visit.requests)
         hits: list[Hit] = []
         if may_be_link or may_be_posted or self.wants_items:
-            hits = [hit for _, found in read_cells(_AS_FOUND, self.query.expression, scopes[:30]) for hit in found]
-        if attribute:
-            hits = [Hit(hit.element, tidy(hit.element.get(attribute, "")), attribute) for hit in hits]
+            cells = read_cells(Usual(attribute=attribute), self.query.expression, scopes[:30])
+            hits = [hit for _, found in cells for hit in found]
         is_link = is_link or (may_be_link and ties.is_followed(hits, visit.page, visit.requests))
         if (first_only, attribute, is_link) != (self.reading.first_only, self.reading.attribute, self.reading.is_link):
             self.reading = Usual(first_only=first_only, attribute=attribute, is_link=is_link)
