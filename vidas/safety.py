@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+#: Characters that PostgreSQL, or UTF-8, has no room for.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _USER_INFO = re.compile(r"(?<=://)[^\s/?#@<>\"'\\]{0,200}:[^\s/?#<>\"'\\]{0,500}@")
 _PARAMETER = re.compile(
     r"([?&;](?:[\w-]{0,20}[_-])?(?:pass(?:word|wd)?|pwd|secret|(?:[cx]srf)?token|(?:api|auth)_?key|auth|signature"

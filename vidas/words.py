@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -12,6 +13,17 @@ def count(number: int, noun: str) -> str:
 
 def shorten(value: object, length: int = 40) -> str:
     return text if len(text := str(value)) <= length else f"{text[: length - 1]}…"
+
+
+def quoted(text: str, length: int = 120) -> str:
+    return repr(shorten(text, length))
+
+
+def nearest(text: str, choices: Iterable[str], *, cutoff: float = 0.5) -> str:
+    """A sentence that names the choice most like `text`, with a space before it; empty if none is near."""
+    folded = {choice.casefold()[:300]: choice for choice in choices}
+    found = difflib.get_close_matches(text.casefold()[:300], folded, n=1, cutoff=cutoff)
+    return f" The nearest is {quoted(folded[found[0]])}." if found else ""
 
 
 def some_of(names: Iterable[str], limit: int = 20) -> str:

@@ -104,7 +104,7 @@ def test_namesakes_in_two_projects_are_kept_apart(database, client):
 
     kept = [(record.id, record.released) for record, _ in Desk(database).quarantined()]
     assert kept == [(1, False), (2, True), (3, False)]
-    assert "Name one of them: one, two." in client.get("/spiders/shop").text
+    assert "Name its project too: one, two." in client.get("/spiders/shop").text
 
 
 @pytest.mark.parametrize("name", ["..", ".", "/", "/a//b/../c/", " a b ", "a\nb", "a:b?c#%2F", "متجر書店"])

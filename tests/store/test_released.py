@@ -14,8 +14,14 @@ from tests.support.project import in_order
 from tests.support.stores import assert_whole, contents
 from vidas.store import copying, database
 from vidas.store.database import Database
+from vidas.store.schema.columns import Moment
 
 DUMPS = sorted(make.HERE.glob("*.sql"))
+
+
+def _read_times_as_vidas_does(inspector, table, column):
+    if isinstance(column["type"], sa.DateTime):
+        column["type"] = Moment()
 
 
 def restore(dump, url, scratch):
@@ -25,7 +31,8 @@ def restore(dump, url, scratch):
     with closing(sqlite3.connect(file)) as connection:
         connection.executescript(dump.read_text(encoding="utf-8"))
     with Database(file).reading() as reader:
-        (metadata := sa.MetaData()).reflect(reader)
+        sa.event.listen(metadata := sa.MetaData(), "column_reflect", _read_times_as_vidas_does)
+        metadata.reflect(reader)
         tables = [table for table in metadata.sorted_tables if table.name != "vidas_version"]
         if not target.file:
             with target.writing() as writer:

@@ -12,6 +12,7 @@ import click
 from vidas.cli import form_text as text
 from vidas.cli.common import FAILURE, NUMBER, json_option, load_settings, print_blocks, print_json, print_lines
 from vidas.cli.progress import Bar
+from vidas.forms.form import title
 from vidas.words import count
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ def search(query: str | None, fields: tuple[str, ...], threshold: float | None, 
         results = [(labels, desk.similar(int(query), limit=limit, threshold=threshold))]
     else:
         results = [
-            ([f.label or f.name or f.kind for f in form.fields], desk.search(form, limit=limit, threshold=threshold))
+            ([*map(title, form.fields)], desk.search(form, limit=limit, threshold=threshold))
             for form in ([written(fields)] if query is None else to_search_by(query, desk.find_at))
         ]
     if any(labels[MAX_QUERY_FIELDS:] for labels, _ in results):

@@ -13,6 +13,8 @@ from urllib.parse import urlencode
 from flask import request
 from werkzeug.exceptions import BadRequest
 
+from vidas.safety import UNSTORABLE
+
 T = TypeVar("T")
 E = TypeVar("E", bound=StrEnum)
 
@@ -20,7 +22,6 @@ E = TypeVar("E", bound=StrEnum)
 LARGEST = 2**31 - 1
 MAX_TEXT = 2000
 PER_PAGE = 50
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def is_for_programs() -> bool:
@@ -68,7 +69,7 @@ def texts(name: str) -> list[str]:
 
 
 def plain(name: str, value: object) -> str:
-    if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or _UNSTORABLE.search(str(value)):
+    if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or UNSTORABLE.search(str(value)):
         raise BadRequest(f"`{name}` must be plain text of at most {MAX_TEXT:,} characters.")
     return str(value)
 

@@ -14,7 +14,7 @@ from vidas.console.arguments import Paged, flag, paged, required, text
 from vidas.console.office import office
 from vidas.crawl.address_list import web_address
 from vidas.errors import VidasError
-from vidas.forms.form import Form
+from vidas.forms.form import Form, title
 from vidas.operate.forms.queries import written
 from vidas.safety import scrub
 from vidas.store.forms.records import FormRecord, Listing, Match
@@ -43,7 +43,7 @@ def address() -> str:
 def searched(queries: Sequence[Form], limit: int) -> list[tuple[list[str], list[Match]]]:
     """For each of these forms, its fields' labels and the stored forms that are most like it."""
     desk = office().forms
-    return [([f.label or f.name or f.kind for f in form.fields], desk.search(form, limit=limit)) for form in queries]
+    return [([*map(title, form.fields)], desk.search(form, limit=limit)) for form in queries]
 
 
 @blueprint.get("")

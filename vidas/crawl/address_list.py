@@ -10,10 +10,11 @@ from pathlib import Path
 
 from w3lib.encoding import read_bom
 
+from vidas.addresses import canonical, site_of
 from vidas.errors import VidasError
-from vidas.repair.wrappers.addresses import canonical, site_of
-from vidas.repair.wrappers.document import quoted, read_bytes
+from vidas.files import read_bytes
 from vidas.safety import printable
+from vidas.words import quoted
 
 MAX_LIST_BYTES = 10_000_000
 #: Scrapy's own limit on the length of an address.

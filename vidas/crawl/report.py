@@ -11,7 +11,7 @@ from vidas.verify.alarm import Example
 from vidas.watch.incidents import Cause
 from vidas.watch.repairs import State
 from vidas.watch.run import Verdict
-from vidas.words import count, moment, shorten
+from vidas.words import count, moment, quoted
 
 if TYPE_CHECKING:
     from vidas.store.journal import Entry
@@ -100,9 +100,9 @@ def _state(incident: IncidentRecord) -> str:
 
 def describe_examples(before: Sequence[str], after: Sequence[Example], *, addresses: int = 1) -> Iterator[str]:
     if before:
-        yield f"      before  {_quoted(before)}"
+        yield f"      before  {_listed(before)}"
     if values := [example.value for example in after if example.value]:
-        yield f"      after   {_quoted(values)}"
+        yield f"      after   {_listed(values)}"
     if urls := [example.url for example in after if example.url]:
         yield f"      as on   {', '.join(urls[:addresses])}"
 
@@ -124,5 +124,5 @@ def describe_repair(repair: RepairRecord) -> Iterator[str]:
     yield from (f"  * {note}" for note in repair.evidence)
 
 
-def _quoted(values: Iterable[str]) -> str:
-    return ", ".join(repr(shorten(value, 80)) for value in dict.fromkeys(values))
+def _listed(values: Iterable[str]) -> str:
+    return ", ".join(quoted(value, 80) for value in dict.fromkeys(values))

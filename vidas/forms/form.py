@@ -68,3 +68,8 @@ class Form:
     links: tuple[str, ...] = ()
     controls: tuple[Control, ...] = ()
     fields: tuple[Field, ...] = ()
+
+
+def title(field: Field) -> str:
+    """What to call a field in a message."""
+    return field.label or field.name or field.kind

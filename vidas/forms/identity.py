@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from vidas.forms.form import SENDERS, Field, Form
+from vidas.forms.form import SENDERS, Field, Form, title
 
 #: A word that a program made up, as for a honeypot's name or a session in a path.
 _TOKEN = re.compile(
@@ -90,17 +90,17 @@ def differences(old: Form, new: Form) -> list[str]:
     """What has changed, in phrases."""
     paired = pair(old.fields, new.fields)
     kept = set(paired.values())
-    found = [f"{title(field)} was added" for index, field in enumerate(new.fields) if index not in kept]
-    found += [f"{title(field)} was removed" for index, field in enumerate(old.fields) if index not in paired]
+    found = [f"{title(field)!r} was added" for index, field in enumerate(new.fields) if index not in kept]
+    found += [f"{title(field)!r} was removed" for index, field in enumerate(old.fields) if index not in paired]
     for before, after in ((old.fields[index], new.fields[paired[index]]) for index in sorted(paired)):
         if _label(before.label) != _label(after.label):
-            found.append(f"{title(before)} is now labelled {after.label or ''!r}")
+            found.append(f"{title(before)!r} is now labelled {after.label or ''!r}")
         if _name(before) != _name(after):
-            found.append(f"{title(after)} is now named {after.name!r}")
+            found.append(f"{title(after)!r} is now named {after.name!r}")
         if before.kind != after.kind:
-            found.append(f"{title(after)} is now of the kind {after.kind}")
+            found.append(f"{title(after)!r} is now of the kind {after.kind}")
         if _values(before) != _values(after):
-            found.append(f"{title(after)} has other options")
+            found.append(f"{title(after)!r} has other options")
     if [paired[index] for index in sorted(paired)] != sorted(kept):
         found.append("the fields are in another order")
     if old.method != new.method:
@@ -108,10 +108,6 @@ def differences(old: Form, new: Form) -> list[str]:
     if _buttons(old) != _buttons(new):
         found.append("it has other buttons")
     return found[:_MAX_DIFFERENCES]
-
-
-def title(field: Field) -> str:
-    return repr(field.label or field.name or field.kind)
 
 
 @dataclass(frozen=True, slots=True)

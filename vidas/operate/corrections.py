@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +26,7 @@ from vidas.watch.exhibits import queries_in
 from vidas.watch.finding import query_subject
 from vidas.watch.incidents import OpenIncident
 from vidas.watch.repairs import Repair
+from vidas.words import nearest
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,9 +142,9 @@ class Case:
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
         texts = {text for scope in scopes for text in scope.page.texts} - {value}
-        nearest = "".join(f" The nearest is {text!r}." for text in difflib.get_close_matches(value, texts, 1, 0.6))
         urls = ", ".join(dict.fromkeys(scope.page.url for scope in scopes))
-        raise VidasError(f"No selector gives {value!r} on the stored pages.{nearest} The pages: {urls}")
+        hint = nearest(value, texts, cutoff=0.6)
+        raise VidasError(f"No selector gives {value!r} on the stored pages.{hint} The pages: {urls}")
 
 
 def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:

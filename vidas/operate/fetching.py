@@ -13,9 +13,9 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
 
+from vidas.addresses import site_of
 from vidas.errors import VidasError
 from vidas.repair.page import MAX_PAGE_BYTES
-from vidas.repair.wrappers.addresses import site_of
 
 TIMEOUT_SECONDS = 30.0
 

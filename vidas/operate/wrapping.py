@@ -9,11 +9,13 @@ from pathlib import Path
 from parsel import Selector
 from scrapy.settings import BaseSettings
 
+from vidas.addresses import canonical
 from vidas.errors import VidasError
+from vidas.files import read_bytes
 from vidas.operate.fetching import TIMEOUT_SECONDS, Fetcher, decode
 from vidas.repair.page import MAX_PAGE_BYTES, Page
-from vidas.repair.wrappers.addresses import address_in, canonical
-from vidas.repair.wrappers.document import MAX_FILE_BYTES, parse, read_bytes
+from vidas.repair.wrappers.addresses import address_in
+from vidas.repair.wrappers.document import MAX_FILE_BYTES, parse
 from vidas.repair.wrappers.examples import Example, read_examples
 from vidas.repair.wrappers.extraction import Extractor, Item
 from vidas.repair.wrappers.induction import induce

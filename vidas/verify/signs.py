@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vidas.errors import VidasError
 from vidas.verify.alarm import Symptom
+from vidas.words import shorten
 
 #: The log-likelihood ratio that rules out chance: about one in 50,000 for one look at one sign.
 _EVIDENCE = 9.0
@@ -93,7 +94,7 @@ class Sign(Enum):
         return _log_likelihood(found) - by_drift >= _EVIDENCE / math.sqrt(sensitivity) + math.log(looks)
 
     def describe(self, detail: str) -> str:
-        return self.phrase.format(detail if len(detail) <= _QUOTED else f"{detail[:_QUOTED]}…")
+        return self.phrase.format(shorten(detail, _QUOTED))
 
     def contrast(self, usual: Rate) -> str:
         """The end of an alarm's reason."""

@@ -16,9 +16,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
+from vidas.addresses import site_of
 from vidas.repair.links import is_action
 from vidas.repair.page import Hit, Page, tidy
-from vidas.repair.wrappers.addresses import site_of
 
 Site = tuple[str, int | None]
 

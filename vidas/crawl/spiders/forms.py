@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterable
 from logging import DEBUG, WARNING
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -23,11 +23,9 @@ from vidas.crawl.forms import FormPipeline, forms_in
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.errors import VidasError
+from vidas.forms.form import SENDERS, Form
 from vidas.repair.page import MAX_PAGE_BYTES, Page, tidy
 from vidas.safety import describe_error, printable, scrub
-
-if TYPE_CHECKING:
-    from vidas.forms.form import Form
 
 _USAGE = "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, with -a pages=N and -a depth=N if you like"
 #: Such links are followed first, so that a page limit is spent where forms are likely.
@@ -148,7 +146,7 @@ def _number(name: str, value: str | int, *, least: int) -> int:
 
 
 def _item(form: Form) -> dict[str, Any]:
-    buttons = (control for control in form.controls if control.kind in ("submit", "image"))
+    buttons = (control for control in form.controls if control.kind in SENDERS)
     return {
         "url": scrub(form.url),
         "action": scrub(form.action),

@@ -11,12 +11,14 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.conf import closest_scrapy_cfg
 
+from vidas.addresses import site_of
 from vidas.crawl import source
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.errors import VidasError
+from vidas.files import read_bytes
 from vidas.repair.page import Page
-from vidas.repair.wrappers.addresses import actions, address_in, site_of
-from vidas.repair.wrappers.document import MAX_FILE_BYTES, Node, parse, read_bytes
+from vidas.repair.wrappers.addresses import actions, address_in
+from vidas.repair.wrappers.document import MAX_FILE_BYTES, Node, parse
 from vidas.repair.wrappers.extraction import Extractor, Item, select
 from vidas.repair.wrappers.wrapper import Rule
 from vidas.repair.wrappers.wrapper_file import read_wrapper, write_wrapper

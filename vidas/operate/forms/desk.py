@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from scrapy.settings import BaseSettings, Settings
 
 from vidas.crawl.options import read_setting
 from vidas.errors import NotFoundError, VidasError
-from vidas.forms.form import Form
+from vidas.forms.form import Form, title
 from vidas.forms.identity import Corrections
 from vidas.forms.index import METHODS
 from vidas.forms.inference.knowledge import knowledge
@@ -23,6 +23,7 @@ from vidas.store.database import Database
 from vidas.store.forms import corrections, reading, types
 from vidas.store.forms.catalog import Catalog
 from vidas.store.forms.clusters import Index
+from vidas.store.forms.reading import Wanted
 from vidas.store.forms.reclustering import Progress, silent
 from vidas.store.forms.records import Cluster, Counts, Doubt, FieldMatch, FormDetail, FormRecord, Listing, Match
 from vidas.store.forms.rows import batches, clean
@@ -75,20 +76,10 @@ class FormDesk:
             of_forms, of_fields = types.names(connection)
         return sorted({*of_forms, *knowledge().signs}), sorted({*of_fields, *knowledge().types.values()})
 
-    def forms(
-        self,
-        *,
-        site: str | None = None,
-        type: str | None = None,
-        text: str | None = None,
-        changed: bool = False,
-        gone: bool = False,
-        offset: int = 0,
-        limit: int = 50,
-    ) -> Listing[FormRecord]:
-        """Oldest first. `site` takes in its subdomains, and `text` is part of a field's label or options."""
-        pending = self._catch_up() if type else 0
-        which = reading.chosen(site=site, type=type, text=text, changed=changed, gone=gone)
+    def forms(self, *, offset: int = 0, limit: int = 50, **wanted: Unpack[Wanted]) -> Listing[FormRecord]:
+        """Oldest first."""
+        pending = self._catch_up() if wanted.get("type") else 0
+        which = reading.chosen(**wanted)
         with self._database.reading() as connection:
             ids, total = reading.ids(connection, which, offset=offset, limit=limit), reading.count(connection, which)
         return Listing(tuple(self._records(ids).values()), total, pending)
@@ -113,9 +104,7 @@ class FormDesk:
             # The pairs are by number, so if a crawl has just changed the form they hold only for what it was.
             record = record if record.changed_at == before[id].changed_at else before[id]
             pairs = (
-                FieldMatch(
-                    clean(fields[own].label or fields[own].name or fields[own].kind), record.fields[other], value
-                )
+                FieldMatch(clean(title(fields[own])), record.fields[other], value)
                 for own, other, value in found[id].pairs
             )
             matches.append(Match(record, round(found[id].total / len(fields), 3), tuple(pairs)))
@@ -170,21 +159,12 @@ class FormDesk:
     def recluster_if_due(self, *, progress: Progress = silent) -> bool:
         return self._catalog.recluster_if_due(progress=progress)
 
-    def export(
-        self,
-        *,
-        site: str | None = None,
-        type: str | None = None,
-        text: str | None = None,
-        changed: bool = False,
-        gone: bool = False,
-        progress: Progress = silent,
-    ) -> Iterator[FormDetail]:
+    def export(self, *, progress: Progress = silent, **wanted: Unpack[Wanted]) -> Iterator[FormDetail]:
         """Every form that `forms` would list, a few in memory at a time."""
-        if type:
+        if wanted.get("type"):
             self.infer()
         with self._database.reading() as connection:
-            ids = reading.ids(connection, reading.chosen(site=site, type=type, text=text, changed=changed, gone=gone))
+            ids = reading.ids(connection, reading.chosen(**wanted))
         for number, batch in enumerate(batches(ids, _PAGE)):
             self._typist.refresh(batch)
             with self._database.reading() as connection:

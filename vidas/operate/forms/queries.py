@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vidas.errors import VidasError
+from vidas.files import read_bytes
 from vidas.forms.form import Field, Form
 from vidas.forms.similarity import fold
 from vidas.operate.fetching import decode
 from vidas.repair.page import MAX_PAGE_BYTES
-from vidas.repair.wrappers.document import read_bytes
 
 _TAG = re.compile(r"<(?:!doctype|[a-z][a-z\d]*)(?:\s[^<>]{0,2000})?/?>", re.IGNORECASE)
 _PAGE_SUFFIXES = (".html", ".htm", ".xhtml")

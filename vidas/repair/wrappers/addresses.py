@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
 from lxml.html import Element
-from w3lib.url import canonicalize_url
 
+from vidas.addresses import site_of
 from vidas.repair.links import is_action
 from vidas.repair.page import Hit, Page
-from vidas.repair.wrappers.document import Node, quoted
-
-
-def site_of(url: str) -> tuple[str, int | None] | None:
-    """The host, without ``www.``, and any unusual port; None unless it is a web address."""
-    try:
-        split = urlsplit(canonicalize_url(url))
-        port = None if split.port in (80, 443) else split.port
-    except ValueError:
-        return None
-    return (split.hostname.removeprefix("www."), port) if split.hostname and split.scheme in ("http", "https") else None
-
-
-def canonical(url: str) -> str:
-    """The same for the ways of writing one address."""
-    return canonicalize_url(url) if site_of(url) else url
+from vidas.repair.wrappers.document import Node
+from vidas.words import quoted
 
 
 def address_in(node: Node) -> str:

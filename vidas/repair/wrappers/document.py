@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import yaml
 
 from vidas.errors import VidasError
 from vidas.safety import printable
+from vidas.words import nearest, quoted
 
 MAX_FILE_BYTES = 256_000
 _MAX_DEPTH = 24
 _KINDS: dict[type, str] = {str: "text", list: "a list", dict: "keys with values"}
 _QUOTE = "Put quotes around a value that holds ': ' or ' #', or starts with punctuation."
-
-
-def quoted(text: str) -> str:
-    return repr(text if len(text) <= 120 else f"{text[:120]}...")
-
-
-def nearest(text: str, choices: Iterable[str], *, cutoff: float = 0.5) -> str:
-    """A sentence that names the choice most like `text`, with a space before it; empty if none is near."""
-    folded = {choice.casefold()[:300]: choice for choice in choices}
-    found = difflib.get_close_matches(text.casefold()[:300], folded, n=1, cutoff=cutoff)
-    return f" The nearest is {quoted(folded[found[0]])}." if found else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,20 +62,6 @@ class Node:
             if key not in self.value:
                 raise self.error(f"The key {quoted(key)} is missing.")
         return self.value
-
-
-def read_bytes(path: Path, limit: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except FileNotFoundError:
-        others = (other.name for other in path.parent.glob("*"))
-        raise VidasError(printable(f"There is no file {path}.{nearest(path.name, others)}")) from None
-    except (OSError, ValueError) as error:
-        raise VidasError(printable(f"Cannot read {path}: {getattr(error, 'strerror', error)}.")) from None
-    if len(data) > limit:
-        raise VidasError(printable(f"{path} is larger than the limit of {limit:,} bytes."))
-    return data
 
 
 def parse(data: bytes, name: str) -> Node:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vidas.repair.wrappers.addresses import address_in
-from vidas.repair.wrappers.document import Node, quoted
+from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.extraction import squeeze
+from vidas.words import quoted
 
 MAX_EXAMPLES = 20
 

@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from vidas.addresses import canonical
 from vidas.errors import VidasError
 from vidas.repair.page import Page, Scope
-from vidas.repair.wrappers.addresses import canonical
-from vidas.repair.wrappers.document import Node, nearest
+from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.examples import Examples, Part, leaves
 from vidas.repair.wrappers.navigation import Listing, learn_links, learn_pager, pattern
 from vidas.repair.wrappers.records import learn_fields, learn_rows
 from vidas.repair.wrappers.spots import require
 from vidas.repair.wrappers.values import Lesson
 from vidas.repair.wrappers.wrapper import Rule, Wrapper
+from vidas.words import nearest
 
 #: The pager is learned from the first few list pages, and followed further only to find an example's link.
 _FIRST_LISTS, MAX_LISTS = 3, 20

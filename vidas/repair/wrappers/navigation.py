@@ -7,12 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import urlsplit
 
+from vidas.addresses import canonical, site_of
 from vidas.repair.links import is_pager, page_number
 from vidas.repair.names import words_in
 from vidas.repair.page import Element, Page
 from vidas.repair.query import Expression
 from vidas.repair.selectors import Writer
-from vidas.repair.wrappers.addresses import actions, canonical, site_of
+from vidas.repair.wrappers.addresses import actions
 from vidas.repair.wrappers.extraction import text_of
 from vidas.repair.wrappers.wrapper import Rule
 

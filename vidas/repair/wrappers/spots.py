@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from vidas.addresses import canonical
 from vidas.repair.page import Element, Hit, Scope, text_hits, walk
-from vidas.repair.wrappers.addresses import canonical
-from vidas.repair.wrappers.document import Node, nearest, quoted
+from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.examples import Part, typed
 from vidas.repair.wrappers.extraction import UNSEEN, squeeze, text_of
+from vidas.words import nearest, quoted
 
 _LINK_ATTRIBUTES = re.compile(r"href|src|content|poster|data-[\w-]+", re.ASCII)
 _TEXT_ATTRIBUTES = re.compile(r"content|datetime|title|alt|value|aria-label|href|src|data-[\w-]+", re.ASCII)

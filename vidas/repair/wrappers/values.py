@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 from parsel import Selector
 
+from vidas.addresses import canonical
 from vidas.errors import VidasError
 from vidas.repair.page import Hit, Scope, texts_under
 from vidas.repair.place import Label, label_key, label_of
-from vidas.repair.wrappers.addresses import canonical
-from vidas.repair.wrappers.document import Node, quoted
+from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.drafting import Option, options
 from vidas.repair.wrappers.examples import Part, leaves, typed
 from vidas.repair.wrappers.extraction import Extractor
 from vidas.repair.wrappers.wrapper import Field
+from vidas.words import quoted
 
 #: What it costs a selector to find nothing, something unlike the examples, or several things, in every record.
 _MISSING, _MISSING_OPTIONAL, _STRAY, _CROWDED = 10, 4, 12, 8

@@ -12,9 +12,10 @@ from parsel import Selector
 
 from vidas.repair.query import Expression
 from vidas.repair.wrappers.addresses import address_in
-from vidas.repair.wrappers.document import Node, nearest, quoted
+from vidas.repair.wrappers.document import Node
 from vidas.repair.wrappers.extraction import takes_elements
 from vidas.repair.wrappers.wrapper import Cut, Field, Rule, Wrapper
+from vidas.words import nearest, quoted
 
 VERSION = 1
 _LANGUAGES = ("css", "xpath")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import sqlalchemy as sa
 
 from vidas.errors import NotFoundError
-from vidas.forms.form import Field, Form
+from vidas.forms.form import SENDERS, Field, Form
 from vidas.forms.identity import Corrections
 from vidas.forms.similarity import fold
 from vidas.store.database import load
@@ -26,25 +26,29 @@ _CLUSTERED = fields.join(forms).join(members, _CURRENT & (members.c.wording_id =
 _MEMBERS_SHOWN = 8
 
 
-def chosen(
-    *,
-    site: str | None = None,
-    type: str | None = None,
-    text: str | None = None,
-    changed: bool = False,
-    gone: bool = False,
-) -> sa.ColumnElement[bool]:
-    """The forms that meet every condition. `text` is part of a field's label or options."""
-    conditions: list[sa.ColumnElement[bool]] = [~_PRESENT if gone else _PRESENT]
-    if site := clean(site or "").strip():
+class Wanted(TypedDict, total=False):
+    """Conditions on a form, all of which it must meet."""
+
+    #: Its subdomains count too.
+    site: str | None
+    type: str | None
+    #: Part of a field's label or options.
+    text: str | None
+    changed: bool
+    gone: bool
+
+
+def chosen(**wanted: Unpack[Wanted]) -> sa.ColumnElement[bool]:
+    conditions: list[sa.ColumnElement[bool]] = [~_PRESENT if wanted.get("gone") else _PRESENT]
+    if site := clean(wanted.get("site") or "").strip():
         name = site_name(site if "://" in site else f"http://{site}")
         conditions.append((forms.c.site == name) | forms.c.site.endswith(f".{name}", autoescape=True))
-    if type:
+    if type := wanted.get("type"):
         conditions.append(forms.c.type == clean(type))
-    if text and text.strip():
+    if (text := wanted.get("text")) and text.strip():
         words = (wordings.c.label + " " + wordings.c.options).contains(fold(text) or clean(text), autoescape=True)
         conditions.append(forms.c.id.in_(sa.select(fields.c.form_id).join_from(fields, wordings).where(words)))
-    if changed:
+    if wanted.get("changed"):
         conditions.append(forms.c.changed_at.is_not(None))
     return sa.and_(*conditions)
 
@@ -175,7 +179,7 @@ def _record(row: Row, typed: list[Row], given: Corrections) -> FormRecord:
         fields=tuple(
             _field(f, each, each.number - 1 in corrected) for f, each in zip(found.fields, typed, strict=True)
         ),
-        buttons=tuple(c.label for c in found.controls if c.kind in ("submit", "image") and c.label),
+        buttons=tuple(c.label for c in found.controls if c.kind in SENDERS and c.label),
     )
 
 

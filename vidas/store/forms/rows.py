@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,18 +10,16 @@ from typing import Any, TypeAlias, TypeVar
 
 import sqlalchemy as sa
 
-from vidas.safety import scrub
+from vidas.safety import UNSTORABLE, scrub
 
 T = TypeVar("T")
 Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def clean(value: Any) -> Any:
     """Plain data with no credentials in its addresses, and no character that a database refuses."""
     if isinstance(value, str):
-        return scrub(_UNSTORABLE.sub("\ufffd", value)) if value else value
+        return scrub(UNSTORABLE.sub("\ufffd", value)) if value else value
     if isinstance(value, dict):
         return {key: clean(each) for key, each in value.items()}
     return [clean(each) for each in value] if isinstance(value, list | tuple) else value

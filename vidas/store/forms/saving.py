@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
+from vidas.addresses import canonical, site_of
 from vidas.forms.form import Control, Form
 from vidas.forms.identity import differences, essence, kinship, target
 from vidas.forms.similarity import Wording
-from vidas.repair.wrappers.addresses import canonical, site_of
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.forms import corrections, retention
 from vidas.store.forms.clusters import Index
