@@ -9,7 +9,7 @@ import pytest
 
 import vidas.forms
 from vidas.cli import main
-from vidas.crawl.forms import _OUTCOMES
+from vidas.crawl.forms import _STATS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -34,7 +34,7 @@ def commands(group, prefix):
 
 def test_the_reference_is_in_step_with_the_code():
     assert listed("VIDAS_") == quoted(r"VIDAS_\w+")
-    assert listed("vidas/") == quoted(r"vidas/\w+") | {f"vidas/forms/{name}" for name in ("pages", *_OUTCOMES)}
+    assert listed("vidas/") == quoted(r"vidas/\w+") | {f"vidas/forms/{name}" for name in _STATS}
     assert listed("vidas ") == set(commands(main, "vidas"))
     forms = {f"vidas.forms.{name}" for name in vidas.forms.__all__}
     assert listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__} | forms

@@ -26,7 +26,7 @@ class Addon:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if hooks.is_trial() or not getattr(crawler.spidercls, "vidas_watch", True):
+        if hooks.is_trial() or not is_watched(crawler):
             raise NotConfigured
         return cls(Monitor(crawler))
 
@@ -42,3 +42,8 @@ class Addon:
         # Next to the spider, where it sees the responses that callbacks see.
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", FormCollector, 1000)
         record_item_loaders()
+
+
+def is_watched(crawler: Crawler) -> bool:
+    """False for a spider whose pages have nothing in common to learn from."""
+    return getattr(crawler.spidercls, "vidas_watch", True)

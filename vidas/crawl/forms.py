@@ -28,6 +28,7 @@ logger = logging.getLogger(__name__)
 #: With this many pages still to be stored, the crawl waits for the store.
 _BACKLOG = 32
 _OUTCOMES = ("new", "changed", "unchanged", "gone")
+_STATS = ("pages", "errors", *_OUTCOMES)
 
 
 class FormPipeline:
@@ -76,6 +77,7 @@ class FormPipeline:
                 work()
         except Exception as error:
             self._has_failed = True
+            self._counts["errors"] += 1
             is_bug = not isinstance(error, VidasError)
             cause = printable(f"{type(error).__name__}: {error}" if is_bug else str(error))
             logger.error("No more forms are stored, and the crawl goes on: %s", cause, exc_info=is_bug)
@@ -86,7 +88,7 @@ class FormPipeline:
         counts = self._counts
         if counts["pages"] and reason != "shutdown":
             await run_in_thread(self._attempt, self._catalog.recluster_if_due)
-        for name in ("pages", *_OUTCOMES):
+        for name in _STATS:
             self._crawler.stats.set_value(f"vidas/forms/{name}", counts[name])
         if not self._has_failed:
             outcomes = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
@@ -107,6 +109,7 @@ class FormCollector:
             is_wanted = read_setting(crawler.settings, "VIDAS_COLLECT_FORMS", boolean, False, "True or False")
         except VidasError as error:
             logger.error("No forms are stored, and the crawl goes on: %s", printable(str(error)))
+            crawler.stats.set_value("vidas/forms/errors", 1)
             raise NotConfigured from None
         if not is_wanted or isinstance(getattr(crawler.spider, "form_pipeline", None), FormPipeline):
             raise NotConfigured

@@ -12,9 +12,10 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.misc import load_object
 
-from vidas.crawl.addon import Addon
+from vidas.crawl.addon import Addon, is_watched
+from vidas.crawl.closing import ending_of
 from vidas.errors import VidasError
-from vidas.watch.run import Verdict
+from vidas.watch.run import Ending, Verdict
 from vidas.words import some_of
 
 
@@ -59,10 +60,14 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
 
 
 def _verdict(crawler: Crawler) -> Verdict:
+    stats = crawler.stats.get_stats()
+    if stats.get("vidas/forms/errors"):
+        raise VidasError("Not all of the crawl's forms were stored. Its log says why.")
+    if not is_watched(crawler):
+        reason = stats.get("finish_reason", "shutdown")
+        return Verdict.UNFINISHED if ending_of(reason, is_resumed=False) is Ending.INTERRUPTED else Verdict.HEALTHY
     if not any(isinstance(addon, Addon) for addon in crawler.addons.addons):
         raise VidasError("The crawl went unchecked: its ADDONS setting switches vidas.Addon off, or leaves it out.")
-    if verdict := crawler.stats.get_value("vidas/verdict"):
-        return Verdict(verdict)
-    if not crawler.stats.get_stats():
+    if not stats:
         raise VidasError("The verdict is in the log but not in the stats, which STATS_CLASS does not keep.")
-    return Verdict.UNFINISHED  # A second Ctrl-C leaves no time for one.
+    return Verdict(stats.get("vidas/verdict", Verdict.UNFINISHED))  # A second Ctrl-C leaves no time for one.
