@@ -28,12 +28,13 @@ class Store:
             owner = spiders.enrol(connection, project, spider)
             insert(connection, watching.runs, spider_id=owner, **{"verdict": "unfinished", "reason": ""} | values)
 
-    def open(self, spider="shop", cause="bad-values", *, field="price", value="n/a", project="bot"):
+    def open(self, spider="shop", cause="bad-values", *, field="price", value="n/a", project="bot", mended=False):
         """A broken run, and its incident."""
         self.run(spider, "broken", project=project)
         after = (Example(value, "http://shop.example/1"),)
         alarm = Alarm(field=field, symptom=Symptom.UNLIKE, reason="is odd", share=1, before=("$5",), after=after)
-        group = Group(Cause(cause), (Finding(alarm=alarm, subject=f"field item: {field}", fields=(field,)),))
+        finding = Finding(alarm=alarm, subject=f"field item: {field}", fields=(field,), is_mended=mended)
+        group = Group(Cause(cause), (finding,))
         with self.database.writing() as connection:
             site = sites.enrol(connection, spiders.enrol(connection, project, spider), "shop.example")
             return incidents.save(connection, site, group)

@@ -122,7 +122,7 @@ def trouble(status: StatusRecord) -> str:
     elif status.state == Verdict.UNFINISHED:
         notes.append(f"The run was cut short: {status.reason}" if status.ended_at else "The run died before its end")
     elif status.state == "settled":
-        notes.append("Its incidents are closed, and the next run will tell")
+        notes.append("Its damage is dealt with, and the next run will tell")
     if status.overdue and status.due_at:
         notes.append(f"A run was due {ago(status.due_at)}")
     if status.running and status.state != "running":

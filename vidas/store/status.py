@@ -111,8 +111,8 @@ def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damag
     state: str = row.verdict or Verdict.LEARNING.value
     if row.alive is not None and row.alive == row.run:
         state = "running"
-    elif state == Verdict.BROKEN and open_incidents[IncidentState.MUTED] == open_incidents.total():
-        state = "muted" if open_incidents.total() else "settled"
+    elif state == Verdict.BROKEN and not is_damaged:
+        state = "muted" if open_incidents[IncidentState.MUTED] else "settled"
     elif is_damaged and state not in _URGENT:  # The last run may have had other arguments, or a limit.
         state = Verdict.BROKEN.value
     return "overdue" if _is_past(next_run) and state not in _URGENT else state
