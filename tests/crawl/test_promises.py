@@ -297,6 +297,7 @@ class TestEverythingCanBeSeenAndUndone:
 
         assert in_order(crawl.items) == in_order(item | {"price": None} for item in RIGHT)
         assert (crawl.verdict, crawl.stats["vidas/incidents"], len(learned.ask("repairs", "--all"))) == ("broken", 0, 3)
+        assert "no replacement but a rejected one" in crawl.log
 
     def test_a_baseline_can_be_reset_and_rolled_back(self, learned, web):
         web.pages = shop.pages(WITHOUT_PRICE)

@@ -24,8 +24,8 @@ def _vidas(folder, words):
 def vidas(project, web):
     """Runs the command in a Scrapy project that does not list the add-on. Gives its exit code and its output."""
     settings = QUIET | {"SPIDER_MODULES": ["shop_spiders"], "VIDAS_DIR": str(project.state), "RETRY_ENABLED": False}
-    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop_settings\n")
-    (project.folder / "shop_settings.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
+    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
+    (project.folder / "settings.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
     code = f"from tests.support import shop\n\nclass Spider(shop.Shop):\n    _url = {web.url!r}\n"
     (project.folder / "shop_spiders.py").write_text(code)
     web.pages = shop.pages()
@@ -63,6 +63,31 @@ def test_what_gives_no_verdict_on_the_data(vidas, web, words, code, message, pag
     exited, output = vidas("crawl", *words)
 
     assert (exited, message in output, len(web.requests)) == (code, True, pages)
+
+
+def test_it_exits_by_whether_forms_were_stored(vidas, project, web):
+    web.pages["/login"] = "<form><input name=user><input type=password></form>"
+    words = ("crawl", "forms", "-a", f"start={web.url}/login")
+
+    assert (vidas(*words)[0], len(project.ask("forms", "list"))) == (0, 1)
+    for failing in ((*words, "-s", "VIDAS_DIR=scrapy.cfg/state"), ("crawl", "shop", "-s", "VIDAS_COLLECT_FORMS=yse")):
+        code, output = vidas(*failing)
+        assert (code, "Not all of the crawl's forms were stored" in output) == (1, True)
+
+
+def test_a_spiders_name_means_the_one_in_this_project(vidas, project, web):
+    for design in (shop.OLD, shop.NEW):
+        web.pages = shop.pages(design)
+        vidas("crawl", "shop", "-s", "BOT_NAME=other", "-s", "VIDAS_REPAIR=suggest")
+    vidas("crawl", "shop")
+
+    assert [vidas("status", *words)[0] for words in ((), ("shop",), ("other/shop",))] == [3, 0, 3]
+    assert vidas("incidents", "--spider", "shop") == (0, "No incidents.\n")
+    assert "other/shop on 127.0.0.1" in vidas("incidents")[1]
+    assert vidas("repairs", "diff") == (0, "")
+    assert len(project.ask("repairs", "--project", "other")) == 3
+    assert vidas("baselines", "reset", "shop")[0] == 0
+    assert [incident["project"] for incident in project.ask("incidents")] == ["other"]
 
 
 def test_a_crawl_that_the_scheduler_stops_is_unfinished(vidas, project, web):

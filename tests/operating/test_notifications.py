@@ -108,7 +108,7 @@ def test_what_a_killed_sender_had_claimed_is_sent_later(each_store, instant):
     assert instant == []  # The closing does not overtake the opening.
     each_store.wait(hours=1)
     each_store.notify("json://127.0.0.1")
-    assert instant == [OPENED, CLOSED]
+    assert instant == [OPENED.replace("broken", "over by now"), CLOSED]
 
 
 def test_attempts_are_spaced_out_and_come_to_an_end(store, instant, caplog):

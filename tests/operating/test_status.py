@@ -150,3 +150,21 @@ def test_a_decision_does_not_reach_a_namesake_in_another_project(store):
 
     assert [(item["project"], item["released"]) for item in store.ask("quarantine")] == [("one", False)]
     assert store.ask("quarantine", "--project", "two") == []
+
+
+@pytest.mark.parametrize(("decision", "state"), [("mute", "muted"), ("accept", "settled")])
+def test_a_mended_incident_keeps_no_spider_broken(store, decision, state):
+    store.open(field="name", mended=True)
+    damage = store.open()
+
+    store.vidas("incidents", decision, damage)
+
+    assert (store.states(), store.vidas("status").exit_code) == ([("shop", state)], 0)
+
+
+def test_an_empty_database_is_no_quiet_night(project, postgresql_url):
+    project.store = postgresql_url
+
+    for words in (["status"], ["incidents"], ["forms", "list"]):
+        result = project.vidas(*words)
+        assert (result.exit_code, "There is no store at postgresql://" in result.stderr) == (1, True)

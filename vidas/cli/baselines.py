@@ -10,8 +10,8 @@ from vidas.cli.common import (
     print_json,
     print_lines,
     print_table,
-    project_option,
 )
+from vidas.cli.projects import project_option, spider_names
 
 _site = click.option("--site", metavar="DOMAIN", help="The site, if the spider has several.")
 
@@ -33,7 +33,7 @@ def baselines(context: click.Context, spider: str | None, project: str | None, a
         ("SPIDER", "SITE", "VERSION", "CREATED (UTC)", "BY", "QUERIES", "FIELDS"),
         (
             (
-                b.spider,
+                name,
                 b.site,
                 f"{b.version} {'provisional' if b.provisional else 'current'}" if b.current else b.version,
                 f"{b.created_at:%Y-%m-%d %H:%M}",
@@ -41,7 +41,7 @@ def baselines(context: click.Context, spider: str | None, project: str | None, a
                 len(b.queries),
                 ", ".join(b.fields),
             )
-            for b in found
+            for b, name in zip(found, spider_names(found), strict=True)
         ),
     )
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from vidas.crawl.notifier import Addresses
     from vidas.operate.desk import Desk
+    from vidas.store.database import Database
 
 FAILURE, NEEDS_ATTENTION = 1, 3
 #: What a database's integer column can be compared with.
@@ -23,7 +24,6 @@ NUMBER = click.IntRange(1, 2**31 - 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
-project_option = click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]  # Only newer versions of click make it generic.
@@ -61,13 +61,17 @@ def load_settings() -> Settings:
         raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
 
 
+def open_store() -> Database:
+    from vidas.crawl.options import Location
+
+    return Location.from_settings(load_settings()).database()
+
+
 def open_desk(*, create: bool = False) -> Desk:
     from vidas.crawl.notifier import notify
-    from vidas.crawl.options import Location
     from vidas.operate.desk import Desk
 
-    settings = load_settings()
-    database = Location.from_settings(settings).database()
+    settings, database = load_settings(), open_store()
     if create:
         database.prepare()
     return Desk(database, notify=lambda: notify(database, settings))

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from vidas.cli.common import load_settings, print_lines
+from vidas.cli.common import load_settings, open_store, print_lines
 
 port_option = click.option(
     "--port", type=click.IntRange(0, 65535), default=8642, show_default=True, help="The console's port; 0 for any."
@@ -16,10 +16,8 @@ port_option = click.option(
 def console(port: int, host: str, names: tuple[str, ...]) -> None:
     """Serve the web console, its JSON API and its metrics."""
     from vidas.console.server import Server
-    from vidas.crawl.options import Location
 
-    settings = load_settings()
-    database = Location.from_settings(settings).database()
+    settings, database = load_settings(), open_store()
     server = Server(database, settings, port, host, names)
     print_lines([f"The console is at {server.url} and shows {database.name}. Ctrl-C stops it."])
     server.run()

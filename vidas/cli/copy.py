@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vidas.cli.common import load_settings, print_lines
+from vidas.cli.common import open_store, print_lines
 
 if TYPE_CHECKING:
     from vidas.store.database import Database
@@ -20,10 +20,9 @@ def copy(target: str, source: str | None) -> None:
     Use it to move to PostgreSQL, or for a backup. TARGET and SOURCE are each a postgresql:// URL or the path of a
     SQLite file. The store stays as it is, and in use until you change VIDAS_STORE.
     """
-    from vidas.crawl.options import Location
     from vidas.store.copying import copy_store
 
-    old = _open(source) if source else Location.from_settings(load_settings()).database()
+    old = _open(source) if source else open_store()
     new = _open(target)
     old.require("Run this from the Scrapy project, or use --from.")
     rows = copy_store(old, new)

@@ -60,7 +60,7 @@ def _history(detail: FormDetail) -> Iterator[str]:
 def matches(labels: Sequence[str], found: Sequence[Match]) -> Iterator[str]:
     yield f"Forms like: {shorten(', '.join(labels), 100)}"
     if not found:
-        yield "  No stored form has such a field. A lower --threshold finds looser matches."
+        yield "  No other stored form has such a field. A lower --threshold finds looser matches."
     for match in found:
         form = match.form
         yield ""

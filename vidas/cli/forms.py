@@ -10,10 +10,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vidas.cli import form_text as text
-from vidas.cli.common import FAILURE, NUMBER, json_option, load_settings, print_blocks, print_json, print_lines
+from vidas.cli.common import (
+    FAILURE,
+    NUMBER,
+    json_option,
+    load_settings,
+    open_store,
+    print_blocks,
+    print_json,
+    print_lines,
+)
 from vidas.cli.progress import Bar
 from vidas.forms.form import title
-from vidas.words import count
+from vidas.words import count, nearest, quoted
 
 if TYPE_CHECKING:
     from vidas.operate.forms.desk import FormDesk
@@ -42,11 +51,9 @@ def _filters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _open(*, create: bool = False) -> FormDesk:
-    from vidas.crawl.options import Location
     from vidas.operate.forms.desk import FormDesk
 
-    settings = load_settings()
-    database = Location.from_settings(settings).database()
+    settings, database = load_settings(), open_store()
     if not create:
         database.require("Start one with `vidas forms add`, or set VIDAS_DIR.")
     return FormDesk(database, settings)
@@ -124,6 +131,8 @@ def list_forms(offset: int, limit: int, as_json: bool, **filters: Any) -> None:
     if filters["type"]:
         _infer(desk)
     none = "No stored form is like that." if any(filters.values()) else "No forms are stored. Try `vidas forms add`."
+    if filters["type"] and filters["type"] not in (known := desk.types()[0]):
+        none = f"No form is of the type {quoted(filters['type'])}.{nearest(filters['type'], known)}"
     _print_page(desk.forms(offset=offset, limit=limit, **filters), offset, as_json, text.print_forms, none)
 
 

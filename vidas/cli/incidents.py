@@ -21,8 +21,8 @@ from vidas.cli.common import (
     print_csv,
     print_json,
     print_lines,
-    project_option,
 )
+from vidas.cli.projects import project_option
 from vidas.errors import VidasError
 from vidas.operate.times import parse_moment
 from vidas.words import moment
@@ -167,7 +167,7 @@ def mute(incident: int, duration: timedelta, note: str) -> None:
 def unmute(incident: int) -> None:
     """End a mute."""
     open_desk().unmute(incident)
-    print_lines([f"Incident {incident} is not muted."])
+    print_lines([f"Incident {incident} is no longer muted."])
 
 
 @incidents.command()

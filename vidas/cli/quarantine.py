@@ -10,8 +10,8 @@ from vidas.cli.common import (
     print_json,
     print_lines,
     print_table,
-    project_option,
 )
+from vidas.cli.projects import project_option, spider_names
 
 _ids = click.argument("ids", nargs=-1, type=NUMBER)
 _spider = click.option("--spider", help="Only this spider's items.")
@@ -35,13 +35,13 @@ def quarantine(context: click.Context, spider: str | None, project: str | None, 
             (
                 (
                     r.id,
-                    r.spider,
+                    name,
                     f"{r.created_at:%Y-%m-%d %H:%M}",
                     ("kept", "released")[r.released],
                     r.url,
                     r.reasons[0],
                 )
-                for r in records
+                for r, name in zip(records, spider_names(records), strict=True)
             ),
         )
     else:

@@ -3,20 +3,23 @@ from __future__ import annotations
 import click
 
 from vidas.cli.common import NUMBER, has_subcommand, json_option, open_desk, print_blocks, print_json, print_lines
+from vidas.cli.projects import own_project, project_option
 from vidas.words import count
 
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "ended_too", is_flag=True, help="Include the rejected and retired ones.")
+@click.option("--spider", help="Only this spider's.")
+@project_option
 @json_option
 @click.pass_context
-def repairs(context: click.Context, ended_too: bool, as_json: bool) -> None:
+def repairs(context: click.Context, ended_too: bool, spider: str | None, project: str | None, as_json: bool) -> None:
     """Show the repairs in force; accept, reject, correct or paste them."""
     if has_subcommand(context):
         return
     from vidas.crawl.report import describe_repair
 
-    found = open_desk().repairs(ended_too=ended_too)
+    found = open_desk().repairs(spider, project=project, ended_too=ended_too)
     if as_json:
         print_json(found)
     else:
@@ -65,8 +68,8 @@ def accept(repair: int) -> None:
 @repairs.command()
 @click.argument("ids", nargs=-1, type=NUMBER)
 def diff(ids: tuple[int, ...]) -> None:
-    """Print repairs as a patch to the spider, all of those in force by default. Apply it with `patch -p0`."""
-    click.echo(open_desk().diff(ids).encode(), nl=False)
+    """Print repairs as a patch to the spider, by default all of this project's in force. Apply it with `patch -p0`."""
+    click.echo(open_desk().diff(ids, project=own_project()).encode(), nl=False)
 
 
 @repairs.command()

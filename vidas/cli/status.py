@@ -19,8 +19,8 @@ from vidas.cli.common import (
     print_json,
     print_lines,
     print_table,
-    project_option,
 )
+from vidas.cli.projects import project_option, spider_names
 from vidas.operate.times import parse_days
 from vidas.words import moment, span
 
@@ -66,10 +66,9 @@ def _print(statuses: list[StatusRecord]) -> None:
     if not statuses:
         print_lines(["No spiders. Each is listed from its first crawl with the add-on."])
         return
-    is_shared = len({s.project for s in statuses}) > 1
     print_table(
         ("SPIDER", "STATE", "LAST RUN (UTC)", "ITEMS", "ALARMS", "INCIDENTS", "EVERY", "NOTES"),
-        (_row(s, f"{s.project}/{s.spider}" if is_shared else s.spider) for s in statuses),
+        map(_row, statuses, spider_names(statuses)),
     )
     hints = ["`vidas incidents` says what happened."] if any(s.open_incidents for s in statuses) else []
     if any(s.overdue for s in statuses):

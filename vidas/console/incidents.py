@@ -56,6 +56,7 @@ def listing() -> str:
         page=paged(lambda limit, offset: desk.incidents(which, limit=limit, offset=offset)),
         total=desk.count_incidents(which),
         is_narrowed=which != Filter(states=OPEN),
+        is_shared=len({spider.project for spider in desk.spiders()}) > 1,
         causes=Cause,
         states=IncidentState,
     )

@@ -26,7 +26,7 @@ class Office:
 
     @property
     def has_store(self) -> bool:
-        return self._database.exists
+        return self._database.exists()
 
     @cached_property
     def desk(self) -> Desk:

@@ -15,11 +15,12 @@ _ALARMS_SHOWN, _MAX_LINE = 8, 400
 
 
 def of_opening(incident: IncidentRecord) -> Message:
-    title = f"{incident.spider}: {incident.cause}, {'repaired' if incident.mended else 'broken'}"
+    state = "over by now" if incident.closed_at else "repaired" if incident.mended else "broken"
+    title = f"{incident.spider}: {incident.cause}, {state}"
     advice = f"See `vidas incidents show {incident.id}`."
     if any(repair.replacement for repair in incident.repairs):
         advice += " `vidas repairs diff` gives the repairs as a patch."
-    return _of_incident(incident, title, advice, "warning" if incident.mended else "failure")
+    return _of_incident(incident, title, advice, "warning" if incident.mended or incident.closed_at else "failure")
 
 
 def of_closing(incident: IncidentRecord) -> Message:

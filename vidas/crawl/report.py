@@ -73,7 +73,7 @@ def headline(alarm: AlarmRecord) -> str:
 def describe_incident(incident: IncidentRecord) -> Iterator[str]:
     age = f"in {count(incident.runs, 'run')} since {moment(incident.opened_at)}"
     yield f"Incident {incident.id}, {incident.cause}: {CAUSES[incident.cause]}"
-    yield f"  {incident.spider} on {incident.site}; {_state(incident)}; {age}"
+    yield f"  {incident.project}/{incident.spider} on {incident.site}; {_state(incident)}; {age}"
     if incident.note:
         yield f"  Note: {incident.note}"
     if incident.fields:
@@ -117,7 +117,8 @@ def _offer(repair: RepairRecord) -> str:
 def describe_repair(repair: RepairRecord) -> Iterator[str]:
     fields = f" of {', '.join(repair.fields)}" if repair.fields else ""
     yield f"Repair {repair.id}{fields}: {repair.state}, on {count(repair.pages, 'page')} so far"
-    yield f"  {repair.spider} on {repair.site}; incident {repair.incident}; confidence {repair.confidence:.2f}"
+    where = f"{repair.project}/{repair.spider} on {repair.site}"
+    yield f"  {where}; incident {repair.incident}; confidence {repair.confidence:.2f}"
     yield f"  {repair.source}"
     yield f"    - {repair.query}"
     yield f"    + {repair.replacement or 'nothing: the query reads something else, and no replacement was found'}"

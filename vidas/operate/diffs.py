@@ -55,6 +55,8 @@ def diff(repairs: Iterable[Repair]) -> Iterator[str]:
 def _read(file: str) -> str:
     try:
         return Path(project_root(), file).read_bytes().decode()
+    except FileNotFoundError:
+        raise VidasError(f"There is no {file} here. Run vidas in the spider's project, or paste by hand.") from None
     except (OSError, ValueError) as error:
         raise VidasError(f"Cannot read {file} as UTF-8: {error}. Paste the repair in by hand.") from None
 

@@ -22,7 +22,7 @@ TIMEOUT_SECONDS = 30.0
 
 class FetchError(VidasError):
     def __init__(self, url: str, cause: str, missing: str | None = None) -> None:
-        super().__init__(f"Cannot fetch {url}: {cause}. A saved copy of a page will do.")
+        super().__init__(f"Cannot fetch {url}: {cause}.")
         #: If the server says that there is no such page, its address after any redirects.
         self.missing = missing
 

@@ -21,7 +21,9 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
     target.prepare()
     with target.writing() as writer:
         if any(writer.scalar(sa.select(1).select_from(table).limit(1)) for table in metadata.sorted_tables):
-            raise StoreError(f"The store at {target.name} is in use already. Copy into an empty database.")
+            raise StoreError(
+                f"The store at {target.name} holds data already. Copy into an empty database or a new file."
+            )
         with source.reading() as reader:
             return {table.name: _copy_table(table, reader, writer, target) for table in metadata.sorted_tables}
 

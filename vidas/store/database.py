@@ -39,7 +39,7 @@ _ADVICE: dict[str | None, str] = {
     **dict.fromkeys(("SQLITE_CORRUPT", "SQLITE_NOTADB"), _DAMAGED),
     **dict.fromkeys(("SQLITE_READONLY", "SQLITE_CANTOPEN"), "Make it and its folder writable, or set VIDAS_DIR."),
     "SQLITE_IOERR": "Check its disk, and the space left on it.",
-    None: "Check the server, and VIDAS_STORE.",  # It was not reached, or refused the user.
+    None: "Check the server, and the store's URL.",  # It was not reached, or refused the user.
     "42501": "Grant the user CREATE on the schema, and the use of the vidas_ tables.",
 }
 
@@ -61,7 +61,8 @@ class Database:
         """`url` is a database's URL or the path of a SQLite file. Nothing is opened yet."""
         self._url = _parse(url)
         self.file = Path(self._url.database) if self._url.drivername == "sqlite" and self._url.database else None
-        self.name = str(self.file) if self.file else self._url.set(query={}).render_as_string(hide_password=True)
+        shown = self._url.set(drivername=self._url.get_backend_name(), query={})
+        self.name = str(self.file) if self.file else shown.render_as_string(hide_password=True)
         timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in self._url.query}
         arguments: dict[str, Any] = {"timeout": _PATIENCE, "isolation_level": None} if self.file else timeouts
         # With no pool, any thread may use it and nothing stays open during a long crawl.
@@ -69,14 +70,15 @@ class Database:
         self._is_prepared = False
         self._down_since: float | None = None
 
-    @property
     def exists(self) -> bool:
-        """A server's database is taken to, until it is opened."""
-        return self.file is None or self.file.exists()
+        if self.file or self._is_prepared:
+            return self.file is None or self.file.exists()
+        with self.reading() as connection:
+            return self._revision(connection) is not None
 
     def require(self, advice: str) -> None:
         """Refuse a store that is not there: a mistyped folder must not look like a quiet night."""
-        if not self.exists:
+        if not self.exists():
             raise NoStoreError(f"There is no store at {self.name}. {advice}")
 
     def prepare(self) -> bool:

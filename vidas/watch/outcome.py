@@ -40,7 +40,9 @@ class Outcome:
             for name, seen in account.callbacks.items()
         }
         repaired = [pair for callback in self._callbacks.values() for pair in callback.repaired()]
-        unmatched = [finding for callback in self._callbacks.values() for finding in callback.unmatched()]
+        unmatched = [
+            finding for callback in self._callbacks.values() for finding in callback.unmatched(memory.rejected)
+        ]
         #: The repairs that this run needed.
         self.repairs: dict[Repair, RepairAccount] = {use.repair: use for _, use in repaired}
         #: By kind of item, the fields that the user's edit changed.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from vidas.repair.links import LinkRule
@@ -11,6 +11,7 @@ from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.watch.account import CallbackAccount, RepairAccount
 from vidas.watch.baseline import KnownQuery
 from vidas.watch.finding import Finding, query_subject
+from vidas.watch.repairs import Repair
 
 
 class QueryFindings:
@@ -43,15 +44,17 @@ class QueryFindings:
         outermost = self.entries[next(step for step in use.repair.query.lineage if step in broken)]
         return any(pages.count for pages in (outermost.missing, outermost.lacking, outermost.different))
 
-    def unmatched(self) -> Iterator[Finding]:
+    def unmatched(self, rejected: Iterable[Repair]) -> Iterator[Finding]:
         """One for each query that found nothing where it should have, with no repair. Alone, that may be harmless."""
         explained = {use.repair.query for use in self._account.repairs}
+        refused = {repair.query for repair in rejected if repair.callback == self._callback and repair.replacement}
         for query in self.known:
             entry = self.entries[query]
             count = entry.missing.count + entry.lacking.count
             if query not in explained and count and (entry.missing.count or not entry.filled):
                 after = tuple(Example("", url) for url in entry.missing.urls or entry.lacking.urls)
-                reason = f"finds nothing on {self._share(count)}, and no replacement is certain enough"
+                besides = " but a rejected one" if query in refused else ""
+                reason = f"finds nothing on {self._share(count)}, and no replacement{besides} is certain enough"
                 alarm = Alarm(symptom=Symptom.UNMATCHED, reason=reason, share=count / self._account.pages, after=after)
                 yield self._finding(query, alarm)
 

@@ -77,6 +77,7 @@ def _narrow(named: Mapping[T, Sequence[str]], *wanted: str | None) -> list[T]:
     for place, (noun, name) in enumerate(zip(("project", "spider", "domain"), wanted, strict=False)):
         known = {names[place] for names in named.values()}
         if name is not None and name not in known:
-            raise NotFoundError(f"The store knows no {noun} {name!r}. It knows: {some_of(known)}.")
+            others = f"It knows: {some_of(known)}." if known else "It knows none yet."
+            raise NotFoundError(f"The store knows no {noun} {name!r}. {others}")
         named = {key: names for key, names in named.items() if name in (None, names[place])}
     return list(named)

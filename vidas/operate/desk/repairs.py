@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from vidas.errors import NotFoundError, VidasError
 from vidas.operate.corrections import Case, Correction
-from vidas.operate.desk.base import BaseDesk, open_incident
+from vidas.operate.desk.base import BaseDesk, find_spiders, open_incident
 from vidas.operate.diffs import diff
 from vidas.repair.query import Expression
 from vidas.store import incidents, repairs
@@ -17,9 +17,13 @@ from vidas.watch.repairs import State
 
 
 class RepairDesk(BaseDesk):
-    def repairs(self, *, ended_too: bool = False) -> list[RepairRecord]:
+    def repairs(
+        self, spider: str | None = None, *, project: str | None = None, ended_too: bool = False
+    ) -> list[RepairRecord]:
         with self._database.reading() as connection:
-            return repairs.records(connection, states=tuple(State) if ended_too else repairs.IN_FORCE)
+            wanted = {(found.project, found.name) for found in find_spiders(connection, spider, project)}
+            records = repairs.records(connection, states=tuple(State) if ended_too else repairs.IN_FORCE)
+        return [record for record in records if (record.project, record.spider) in wanted]
 
     def repair(self, repair: int) -> tuple[RepairRecord, list[TouchRecord]]:
         """A repair, and the pages whose items it touched."""
@@ -44,9 +48,10 @@ class RepairDesk(BaseDesk):
             _close_if_settled(connection, record.incident)
         return self.repair(repair)[0]
 
-    def diff(self, ids: Sequence[int] = ()) -> str:
-        """These repairs, or all those in force that replace a query, as a patch to the spiders' source."""
-        records = [self.repair(number)[0] for number in ids] or [r for r in self.repairs() if r.replacement]
+    def diff(self, ids: Sequence[int] = (), *, project: str | None = None) -> str:
+        """These repairs, or all of the project's in force that replace a query, as a patch to its source."""
+        in_force = (r for r in self.repairs() if r.replacement and project in (None, r.project))
+        records = [self.repair(number)[0] for number in ids] or list(in_force)
         if len({(record.source, record.query) for record in records}) < len(records):
             raise VidasError("Two repairs replace one query, each on its own layout. Name the ones to paste by id.")
         with self._database.reading() as connection:

@@ -7,10 +7,15 @@ import sqlalchemy as sa
 from vidas.operate.desk.base import BaseDesk, drop_incidents, find_spiders, one_spider
 from vidas.store import schedules, sites, spiders, status
 from vidas.store.records import StatusRecord
+from vidas.store.spiders import Spider
 from vidas.watch.rhythm import Schedule
 
 
 class SpiderDesk(BaseDesk):
+    def spiders(self) -> list[Spider]:
+        with self._database.reading() as connection:
+            return spiders.known(connection)
+
     def status(
         self, spider: str | None = None, *, project: str | None = None, retired_too: bool = False
     ) -> list[StatusRecord]:

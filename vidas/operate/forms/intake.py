@@ -44,7 +44,9 @@ def find_in(html: str, url: str, source: str) -> list[Form]:
 
 
 def _no_form(source: str) -> str:
-    return f"{source} has no form. If a script draws one, save the page from a browser and give that file."
+    return (
+        f"{source} has no form. If a script draws one, save the page from a browser and give `vidas forms` that file."
+    )
 
 
 class Intake:
