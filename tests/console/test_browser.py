@@ -35,8 +35,11 @@ def test_an_incident_is_reviewed_and_accepted(redesigned, start, page):
     for side in ("Old", "New"):
         address = page.locator("figure", has_text=f"{side} page").locator("figcaption span").inner_text()
         expect(marked(page, side)).to_have_text(shop.product(int(address.rpartition("/")[2]))["price"])
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)  # The button says "Copied" for only two seconds.
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    page.clock.resume()
     (repair,) = [repair for repair in redesigned.ask("repairs") if repair["fields"] == ["price"]]
     assert page.evaluate("navigator.clipboard.readText()") == repair["replacement"]
 

@@ -1,11 +1,13 @@
 """Held pages are neither lost nor doubled, however the crawl ends and whatever the spider keeps."""
 
-import time
+import threading
 from collections import Counter
+from functools import wraps
 
 import pytest
 import scrapy
 from scrapy.exceptions import CloseSpider
+from scrapy.extensions import closespider
 
 from tests.support import shop
 from tests.support.project import in_order
@@ -66,10 +68,24 @@ def test_held_pages_do_not_count_as_pages_without_items(project):
     assert (crawl.stats["finish_reason"], len(crawl.items)) == ("finished", 12)
 
 
+def _start_the_clock_after_the_index():
+    """On a busy machine, the time could be up before any item's page is asked for."""
+    start_clock, parse = closespider.CloseSpider.spider_opened, Shop.parse
+    clocks = []
+
+    def parse_and_start(spider, response):
+        yield from parse(spider, response)
+        start_clock(clocks.pop(), spider)
+
+    closespider.CloseSpider.spider_opened = lambda self, spider: clocks.append(self)
+    Shop.parse = wraps(parse)(parse_and_start)
+
+
 def test_a_timeout_flushes_what_is_held(project, web):
     redesign(project, numbers=MANY)
+    settings = {"CLOSESPIDER_TIMEOUT": 1, "DOWNLOAD_DELAY": 0.2, "CONCURRENT_REQUESTS": 8}
 
-    crawl = project.crawl(Shop, {"CLOSESPIDER_TIMEOUT": 1, "DOWNLOAD_DELAY": 0.2, "CONCURRENT_REQUESTS": 8})
+    crawl = project.crawl(Shop, settings, prepare=_start_the_clock_after_the_index)
 
     assert_one_right_item_for_each_page(crawl)
     assert crawl.stats["finish_reason"] == "closespider_timeout"
@@ -168,17 +184,26 @@ def test_large_pages_do_not_stall_the_crawl(project):
     assert len(crawl.items) == len(MANY)
 
 
-def _make_reviews_slow():
-    from vidas.watch.review import Review
+class SlowReviews:
+    """A pipeline that lets no review end before eight items have passed."""
 
-    run = Review.run
-    Review.run = lambda self: time.sleep(3) or run(self)
+    def __init__(self):
+        from vidas.watch.review import Review
+
+        self.items, self.have_passed, run = 0, threading.Event(), Review.run
+        Review.run = lambda review: self.have_passed.wait() and run(review)
+
+    def process_item(self, item):
+        self.items += 1
+        if self.items == 8:
+            self.have_passed.set()
+        return item
 
 
 def test_a_page_waits_no_longer_than_the_timeout(project):
     redesign(project, numbers=range(8))
 
-    crawl = project.crawl(Shop, {"VIDAS_HOLD_TIMEOUT": "0.5"}, prepare=_make_reviews_slow)
+    crawl = project.crawl(Shop, {"VIDAS_HOLD_TIMEOUT": "0.5", "ITEM_PIPELINES": {SlowReviews: 100}})
 
     assert crawl.items == [dict.fromkeys(product(0))] * 8
     assert crawl.verdict == "broken"
