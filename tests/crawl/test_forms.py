@@ -2,6 +2,7 @@ import csv
 import sqlite3
 import subprocess
 import sys
+import time
 
 import pytest
 import scrapy
@@ -93,6 +94,16 @@ def test_it_keeps_to_its_sites_and_changes_nothing_there(project, web, other):
     assert other.requests == []
     assert len(crawl.items) == 3
     assert not crawl.errors
+
+
+def test_robots_txt_holds_for_all_the_addresses_that_wait_for_it(project, web):
+    def rules():
+        time.sleep(0.3)
+        return Reply("User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"})
+
+    web.pages = {"/robots.txt": rules, "/good": SEARCH}
+    start = [*(f"{web.url}/private/{number}" for number in range(7)), f"{web.url}/good"]
+    assert fetched(project.crawl("forms", start=start)) == ["/good"]
 
 
 def test_depth_counts_links_from_the_given_address(project, web):

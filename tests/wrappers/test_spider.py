@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -120,3 +121,17 @@ def test_a_mistake_stops_the_crawl_before_any_request(own_project, web):
     output = own_project.scrapy("crawl", "wrapper", "-a", "wrapper=w.yaml")
     assert "w.yaml:3: Unknown key 'lnks'. The nearest is 'links'." in output
     assert not web.requests
+
+
+@pytest.mark.parametrize("obeys", [True, False])
+def test_robots_txt_holds_for_every_start_address_if_the_project_obeys_it(project, web, obeys):
+    def rules():
+        time.sleep(0.3)  # So that the start addresses all wait for it.
+        return Reply("User-agent: *\nDisallow: /item", headers={"Content-Type": "text/plain"})
+
+    web.pages = shop.pages() | {"/robots.txt": rules}
+    start = [f"{web.url}/item/{number}" for number in range(8)]
+    Path("w.yaml").write_text(json.dumps({"version": 1, "start": start, "fields": {"name": {"css": "h1::text"}}}))
+    crawl = project.crawl("wrapper", {"ROBOTSTXT_OBEY": obeys}, wrapper="w.yaml")
+    assert sum("/item/" in request for request in crawl.requests) == (0 if obeys else 8)
+    assert crawl.stats.get("robotstxt/forbidden", 0) == (8 if obeys else 0)

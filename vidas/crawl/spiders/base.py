@@ -8,6 +8,7 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
+from vidas.crawl.spiders.robots import RobotsRecheck
 from vidas.errors import VidasError
 
 
@@ -17,11 +18,13 @@ class OfferedSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         try:
-            return super().from_crawler(crawler, *args, **kwargs)
+            spider = super().from_crawler(crawler, *args, **kwargs)
         except VidasError:
             for name in ("asyncio", "twisted"):  # Whichever runs the crawl logs what nobody catches.
                 logging.getLogger(name).addFilter(_without_traceback)
             raise
+        crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)
+        return spider
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

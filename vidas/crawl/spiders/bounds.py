@@ -11,7 +11,6 @@ from urllib.parse import unquote, urlsplit
 from lxml.html import Element
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
@@ -90,7 +89,6 @@ class _Middleware:
     def __init__(self, crawler: Crawler) -> None:
         spider: Any = crawler.spider
         self._bounds: Bounds = spider.bounds
-        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -114,10 +112,7 @@ class RedirectGuard(_Middleware):
 class PageLimit(_Middleware):
     """Counts the pages that robots.txt allows as they are downloaded. A retry or a redirect is the same page."""
 
-    async def process_request(self, request: Request) -> None:
-        # Of several requests that wait for one robots.txt, Scrapy 2.19 checks only the first two. By now it has come.
-        if robots := self._crawler.get_downloader_middleware(RobotsTxtMiddleware):
-            await robots.process_request(request)
+    def process_request(self, request: Request) -> None:
         if request.callback is NO_CALLBACK or request.meta.get(_COUNTED):
             return
         if GIVEN not in request.meta and not self._bounds.has_room(request.url):

@@ -69,7 +69,7 @@ class FormsSpider(OfferedSpider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.form_pipeline = FormPipeline(crawler)
-        # On either side of the middleware for robots.txt.
+        # On either side of the middlewares for robots.txt.
         crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RedirectGuard, 40)
         crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", PageLimit, 110)
         return spider
