@@ -13,11 +13,17 @@ from scrapy.crawler import Crawler
 
 #: Python 3.12 freezes a few hundred objects itself.
 _FEW = 1000
+_has_crawled = False
 
 
 def freeze_until_closed(crawler: Crawler) -> None:
-    """Does nothing if the application, or another crawl, has frozen the objects already."""
-    if gc.get_freeze_count() < _FEW:
+    """Does nothing if the application has frozen the objects already, or after a process's first crawl.
+
+    A later crawl would freeze the garbage of those before it, and a process that crawls on and on would never free it.
+    """
+    global _has_crawled
+    is_first, _has_crawled = not _has_crawled, True
+    if is_first and gc.get_freeze_count() < _FEW:
         gc.freeze()
         crawler.signals.connect(_thaw, signals.spider_closed)
 
