@@ -16,11 +16,17 @@ sys.path.insert(0, str(ROOT))
 
 from tests.support.servers import PostgreSQL, free_port, new_database, wait_for_port  # noqa: E402
 
-ENVIRONMENT = {name: value for name, value in os.environ.items() if not re.match("VIDAS_|SCRAPY_|PYTHONPATH", name)}
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not re.match("VIDAS_|SCRAPY_|PYTHONPATH", name)
+}
 
 
 def run(*command, folder, **variables):
-    done = subprocess.run(command, cwd=folder, env=ENVIRONMENT | variables, stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=ENVIRONMENT | variables, stdout=subprocess.PIPE, text=True
+    )
     assert done.returncode == 0, f"{command} exits with {done.returncode}:\n{done.stdout}"
     return done.stdout
 
@@ -31,17 +37,23 @@ def uv(*words, folder):
 
 def try_out(vidas, folder, store):
     assert "Verdict: repaired" in run(vidas, "demo", "--keep", "demo", folder=folder)
-    (folder / "page.html").write_text('<form><label>Email <input name="email"></label><input type="password"></form>')
+    (folder / "page.html").write_text(
+        '<form><label>Email <input name="email"></label><input type="password"></form>'
+    )
     run(vidas, "forms", "add", "page.html", folder=folder, VIDAS_DIR="demo")
     run(vidas, "copy", "--from", "demo/vidas.sqlite3", store, folder=folder)
     port, environment = free_port(), ENVIRONMENT | {"VIDAS_STORE": store}
 
     def get(path):
-        with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}", timeout=60) as response:
+        with build_opener(ProxyHandler({})).open(
+            f"http://127.0.0.1:{port}{path}", timeout=60
+        ) as response:
             return response.read().decode(errors="replace")
 
     command = [vidas, "console", "--port", str(port)]
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as console:
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL
+    ) as console:
         try:
             wait_for_port(port, console)
             overview = get("/")
@@ -60,17 +72,48 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, PostgreSQL() as server:
         scratch = Path(scratch)
         run("git", "clone", "--quiet", ROOT, "clone", folder=scratch)
-        uv("build", "--python", sys.executable, "--out-dir", "dist", "clone", folder=scratch)  # By way of the sdist.
-        sources = {"wheel": next(scratch.glob("dist/*.whl")), "git URL": f"git+{(scratch / 'clone').as_uri()}"}
+        uv(
+            "build", "--python", sys.executable, "--out-dir", "dist", "clone", folder=scratch
+        )  # By way of the sdist.
+        sources = {
+            "wheel": next(scratch.glob("dist/*.whl")),
+            "git URL": f"git+{(scratch / 'clone').as_uri()}",
+        }
         for age, resolution in (("oldest", "lowest-direct"), ("newest", "highest")):
-            options = ["--python", sys.executable, "--only-binary", ":all:", "--resolution", resolution]
-            uv("pip", "compile", "clone/pyproject.toml", *options, "-o", f"{age}.txt", folder=scratch)
+            options = [
+                "--python",
+                sys.executable,
+                "--only-binary",
+                ":all:",
+                "--resolution",
+                resolution,
+            ]
+            uv(
+                "pip",
+                "compile",
+                "clone/pyproject.toml",
+                *options,
+                "-o",
+                f"{age}.txt",
+                folder=scratch,
+            )
             for name, source in sources.items():
                 folder = Path(tempfile.mkdtemp(dir=scratch))
                 uv("venv", "--python", sys.executable, folder=folder)
-                uv("pip", "install", "--python", ".venv", "-c", scratch / f"{age}.txt", source, folder=folder)
+                uv(
+                    "pip",
+                    "install",
+                    "--python",
+                    ".venv",
+                    "-c",
+                    scratch / f"{age}.txt",
+                    source,
+                    folder=folder,
+                )
                 try_out(folder / ".venv/bin/vidas", folder, new_database(server.url))
-                print(f"From a {name}, with the {age} dependencies: the demo, the migrations and the console run.")
+                print(
+                    f"From a {name}, with the {age} dependencies: the demo, the migrations and the console run."
+                )
 
 
 if __name__ == "__main__":

@@ -18,15 +18,26 @@ from scrapy.settings import Settings
 from vidas.console.app import create_app
 from vidas.console.guards import Access
 from vidas.demo.story import tell
+from vidas.monitor.finding import Finding
+from vidas.monitor.incidents import Cause, Group
 from vidas.store import incidents
 from vidas.store.database import Database, insert, now
 from vidas.store.schema.watching import runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
-from vidas.watch.finding import Finding
-from vidas.watch.incidents import Cause, Group
 
 SIZES = {"small": (50, 20), "large": (500, 200)}
-FIELDS = ("title", "price", "brand", "rating", "stock", "image", "seller.name", "seller.city", "sku", "reviews")
+FIELDS = (
+    "title",
+    "price",
+    "brand",
+    "rating",
+    "stock",
+    "image",
+    "seller.name",
+    "seller.city",
+    "sku",
+    "reviews",
+)
 PATHS = (
     "/",
     "/?show=attention",
@@ -49,8 +60,14 @@ def fill(database, spider_count, run_count):
             spider = insert(connection, spiders, project="shops", name=f"shop-{number:03}")
             site = insert(connection, sites, spider_id=spider, domain=f"shop-{number:03}.example")
             is_broken = number % 8 == 7
-            connection.execute(runs.insert(), list(invent_runs(chance, spider, run_count, is_broken)))
-            incidents.close(connection, site, [incidents.save(connection, site, LOSS) for _ in range(run_count // 20)])
+            connection.execute(
+                runs.insert(), list(invent_runs(chance, spider, run_count, is_broken))
+            )
+            incidents.close(
+                connection,
+                site,
+                [incidents.save(connection, site, LOSS) for _ in range(run_count // 20)],
+            )
             if is_broken:
                 incidents.save(connection, site, LOSS)
 
@@ -79,11 +96,16 @@ def invent_runs(chance, spider, count, is_broken):
     usual = {field: chance.choice((1, 1, 1, 0.8, 0.4)) for field in FIELDS}
     for age in reversed(range(count)):
         start, is_bad = last - timedelta(hours=age), is_broken and age < 3
-        fills = {field: 1 if share == 1 else round(chance.gauss(share, 0.03), 3) for field, share in usual.items()}
+        fills = {
+            field: 1 if share == 1 else round(chance.gauss(share, 0.03), 3)
+            for field, share in usual.items()
+        }
         yield {
             "spider_id": spider,
             "started_at": start,
-            **dict.fromkeys(("ended_at", "seen_at"), start + timedelta(seconds=chance.randint(100, 300))),
+            **dict.fromkeys(
+                ("ended_at", "seen_at"), start + timedelta(seconds=chance.randint(100, 300))
+            ),
             "verdict": "broken" if is_bad else "healthy",
             "reason": "finished",
             "items": int(size * chance.uniform(0.85, 1)),
@@ -107,7 +129,9 @@ def main():
         list(tell(Path(scratch, "demo")))
         clients = []
         for name, size in SIZES.items():
-            database = Database(shutil.copy(Path(scratch, "demo", "vidas.sqlite3"), Path(scratch, name)))
+            database = Database(
+                shutil.copy(Path(scratch, "demo", "vidas.sqlite3"), Path(scratch, name))
+            )
             fill(database, *size)
             clients.append(create_app(database, Settings(), Access()).test_client())
         headings = [f"{count} spiders, {count * each:,} runs" for count, each in SIZES.values()]

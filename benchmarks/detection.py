@@ -32,7 +32,10 @@ def score(root: Path, variant: str) -> float:
     for line in (root / "truth.jsonl").read_text(encoding="utf-8").splitlines():
         truth = json.loads(line)
         html = (root / variant / truth["page"]).read_bytes().decode()
-        rounds = [(seconds(Selector, html, type="html"), seconds(detect_forms, html, truth["url"])) for _ in range(3)]
+        rounds = [
+            (seconds(Selector, html, type="html"), seconds(detect_forms, html, truth["url"]))
+            for _ in range(3)
+        ]
         times.append([min(column) for column in zip(*rounds)])
     parsing, detecting = (statistics.mean(column) for column in zip(*times))
     median = statistics.median(detect / parse for parse, detect in times)

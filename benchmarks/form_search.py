@@ -25,7 +25,7 @@ from made_up_forms import Web
 from vidas.forms import Form, detect_forms
 from vidas.forms.matching import Pairing
 from vidas.forms.similarity import THRESHOLD, Wording, cosine
-from vidas.operate.forms.desk import FormDesk
+from vidas.services.forms.desk import FormDesk
 from vidas.store.database import Database, now
 from vidas.store.forms import clusters, corrections, postings, reading
 from vidas.store.forms.catalog import Catalog
@@ -40,7 +40,11 @@ QUERIES, TOP = 200, 10
 
 def fill(connection, forms):
     """The rows that saving each form would give, but for pages and clusters, many times as fast."""
-    ids, lists, times = {}, {}, {"first_seen": now(), "last_seen": now(), "lessons": corrections.UNTYPED}
+    ids, lists, times = (
+        {},
+        {},
+        {"first_seen": now(), "last_seen": now(), "lessons": corrections.UNTYPED},
+    )
     for batch in batches(enumerate(forms, 1)):
         rows = {tables.wordings: [], tables.forms: [], tables.fields: []}
         for id, form in batch:
@@ -52,13 +56,25 @@ def fill(connection, forms):
                     for key, weight in postings.keys(wording).items():
                         lists.setdefault(key, []).append((ids[wording], weight))
                 shown = {"kind": field.kind, "name": field.name, "label": field.label}
-                rows[tables.fields].append({"form_id": id, "number": number, "wording_id": ids[wording], **shown})
-            content = {"data": msgspec.json.encode(form).decode(), "wordings": " ".join(str(ids[w]) for w in own)}
-            rows[tables.forms].append({"id": id, "site": f"site{id}.example", "digest": "", **content, **times})
+                rows[tables.fields].append(
+                    {"form_id": id, "number": number, "wording_id": ids[wording], **shown}
+                )
+            content = {
+                "data": msgspec.json.encode(form).decode(),
+                "wordings": " ".join(str(ids[w]) for w in own),
+            }
+            rows[tables.forms].append(
+                {"id": id, "site": f"site{id}.example", "digest": "", **content, **times}
+            )
         for table, each in rows.items():
             connection.execute(table.insert(), each)
-    packed = ((key, np.array(each[: postings.MAX_ENTRIES], postings.ENTRY).tobytes()) for key, each in lists.items())
-    connection.execute(tables.postings.insert(), [{"key": key, "entries": entries} for key, entries in packed])
+    packed = (
+        (key, np.array(each[: postings.MAX_ENTRIES], postings.ENTRY).tobytes())
+        for key, each in lists.items()
+    )
+    connection.execute(
+        tables.postings.insert(), [{"key": key, "entries": entries} for key, entries in packed]
+    )
 
 
 def build(path, forms):
@@ -69,7 +85,9 @@ def build(path, forms):
     with database.writing() as connection:
         fill(connection, forms)
     # In a process of its own, whose peak memory (as Linux tells it) is then that of reclustering.
-    figures = subprocess.run([sys.executable, __file__, path, "--recluster"], check=True, stdout=subprocess.PIPE).stdout
+    figures = subprocess.run(
+        [sys.executable, __file__, path, "--recluster"], check=True, stdout=subprocess.PIPE
+    ).stdout
     path.with_suffix(".json").write_bytes(figures)
 
 
@@ -96,9 +114,13 @@ def recluster(path):
 
 def brute_force(index, queries):
     """For each query, how many fields the best forms match, and each field's similarity to its nearest centroid."""
-    stored = index.connection.execute(sa.select(tables.wordings).order_by(tables.wordings.c.id)).all()
+    stored = index.connection.execute(
+        sa.select(tables.wordings).order_by(tables.wordings.c.id)
+    ).all()
     ids = np.array([row.id for row in stored])
-    wordings = [Wording(row.label, row.options) for row in stored] + [wording for query in queries for wording in query]
+    wordings = [Wording(row.label, row.options) for row in stored] + [
+        wording for query in queries for wording in query
+    ]
     rows, start = index.geometry.space.matrix(wordings), len(stored)
     base = rows[:start]
     owned = [
@@ -110,19 +132,26 @@ def brute_force(index, queries):
     for query in queries:
         table = (base @ rows[start : (start := start + len(query))].toarray().T).T
         # No form matches more fields than have any match in it, so most need no pairing.
-        bounds = sum((np.bincount(owners, row[places] > THRESHOLD - 1e-4) > 0).astype(int) for row in table)
+        bounds = sum(
+            (np.bincount(owners, row[places] > THRESHOLD - 1e-4) > 0).astype(int) for row in table
+        )
         best = []
         for form in np.argsort(-bounds):
             if len(best) == TOP and bounds[form] <= best[-1]:
                 break
-            best = sorted([*best, len(Pairing.best(table[:, owned[form]], THRESHOLD).pairs)], reverse=True)[:TOP]
+            best = sorted(
+                [*best, len(Pairing.best(table[:, owned[form]], THRESHOLD).pairs)], reverse=True
+            )[:TOP]
         yield query, [count for count in best if count], table[:, centroids].max(axis=1)
 
 
 def losses(index, truth):
     first, ten, matched, joined, nearest = [], [], [], [], []
     for query, best, closest in truth:
-        found = [len(pairing.pairs) for _, pairing in search(index, query, threshold=THRESHOLD, limit=TOP)]
+        found = [
+            len(pairing.pairs)
+            for _, pairing in search(index, query, threshold=THRESHOLD, limit=TOP)
+        ]
         first += [found[:1] >= best[:1]] if best else []
         ten += [found[place : place + 1] >= [count] for place, count in enumerate(best)]
         matched.append((sum(found), sum(best)))
@@ -131,7 +160,10 @@ def losses(index, truth):
                 chosen = index.nearest_centroid(wording, Postings(index.connection, wording))
                 vector = index.geometry.space.vector(wording)
                 joined.append(chosen is not None)
-                nearest.append(joined[-1] and cosine(vector, index.vectors([chosen])[chosen]) > similarity - 1e-4)
+                nearest.append(
+                    joined[-1]
+                    and cosine(vector, index.vectors([chosen])[chosen]) > similarity - 1e-4
+                )
     return {
         "first result matches as many fields, %": 100 * np.mean(first),
         "each of the first ten does, %": 100 * np.mean(ten),
@@ -143,7 +175,10 @@ def losses(index, truth):
 
 def quality(path, forms):
     with Database(path).reading() as connection:
-        index, queries = Index.current(connection), [list(map(Wording.of, form.fields)) for form in forms]
+        index, queries = (
+            Index.current(connection),
+            [list(map(Wording.of, form.fields)) for form in forms],
+        )
         distinct = connection.scalar(sa.select(sa.func.count()).select_from(tables.wordings))
         sizes = {"distinct fields": distinct, "clusters": reading.counts(connection).clusters}
         return sizes | losses(index, brute_force(index, queries))
@@ -151,11 +186,16 @@ def quality(path, forms):
 
 def timings(paths, queries):
     copies = [Path(shutil.copy(path, path.with_suffix(".copy"))) for path in paths]
-    desks, catalogs = [FormDesk(Database(path)) for path in copies], [Catalog(Database(path)) for path in copies]
+    desks, catalogs = (
+        [FormDesk(Database(path)) for path in copies],
+        [Catalog(Database(path)) for path in copies],
+    )
     actions = {
         "search by form, ms": lambda n, form: desks[n].search(form),
         "search by field, ms": lambda n, form: desks[n].search(Form(fields=form.fields[-1:])),
-        "insertion, ms": lambda n, form: catalogs[n].save_page(f"https://new{id(form)}.example/", [form]),
+        "insertion, ms": lambda n, form: catalogs[n].save_page(
+            f"https://new{id(form)}.example/", [form]
+        ),
     }
     figures = [{} for _ in paths]
     for name, act in actions.items():
@@ -177,12 +217,16 @@ def timings(paths, queries):
 def real_forms(corpus):
     for line in (corpus / "truth.jsonl").read_text(encoding="utf-8").splitlines():
         page = json.loads(line)
-        forms = detect_forms((corpus / "original" / page["page"]).read_text(encoding="utf-8"), page["url"])
+        forms = detect_forms(
+            (corpus / "original" / page["page"]).read_text(encoding="utf-8"), page["url"]
+        )
         yield from ((page["fold"], form) for form in forms if form.fields)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--corpus", type=Path)
@@ -192,22 +236,37 @@ def main():
         return recluster(arguments.folder)
     if arguments.corpus:
         found = list(real_forms(arguments.corpus))
-        forms, queries = [form for fold, form in found if fold], [form for fold, form in found if not fold]
+        forms, queries = (
+            [form for fold, form in found if fold],
+            [form for fold, form in found if not fold],
+        )
         sizes = [len(forms)]
     else:
         web, sizes = Web(), arguments.sizes
-        forms, queries = [web.form() for _ in range(max(sizes))], [web.form() for _ in range(QUERIES)]
+        forms, queries = (
+            [web.form() for _ in range(max(sizes))],
+            [web.form() for _ in range(QUERIES)],
+        )
     paths = [arguments.folder / f"{size}.sqlite3" for size in sizes]
     for path, size in zip(paths, sizes):
         build(path, forms[:size])
     del forms
     columns = [
-        {"forms": size, **timed, **json.loads(path.with_suffix(".json").read_text()), **quality(path, queries)}
+        {
+            "forms": size,
+            **timed,
+            **json.loads(path.with_suffix(".json").read_text()),
+            **quality(path, queries),
+        }
         for size, path, timed in zip(sizes, paths, timings(paths, queries))
     ]
     for name in columns[0]:
         values = [column[name] for column in columns]
-        print(f"{name:42}", *(f"{value:12,.1f}" for value in values), f"{values[-1] / values[0]:8.2f}x")
+        print(
+            f"{name:42}",
+            *(f"{value:12,.1f}" for value in values),
+            f"{values[-1] / values[0]:8.2f}x",
+        )
     return None
 
 

@@ -37,7 +37,10 @@ class Sample(NamedTuple):
 def pages(root: Path, variant: str) -> Iterator[tuple[dict[str, Any], list[Any]]]:
     for line in (root / "truth.jsonl").read_text(encoding="utf-8").splitlines():
         truth = json.loads(line)
-        yield truth, detect_forms((root / variant / truth["page"]).read_bytes().decode(), truth["url"])
+        yield (
+            truth,
+            detect_forms((root / variant / truth["page"]).read_bytes().decode(), truth["url"]),
+        )
 
 
 def positions(form: Any) -> set[int]:
@@ -84,7 +87,9 @@ def samples(root: Path) -> list[Sample]:
                 continue
             wanted = {c["index"] for c in form["controls"]}
             match = max(
-                (f for f in found if wanted & positions(f)), key=lambda f: len(wanted & positions(f)), default=None
+                (f for f in found if wanted & positions(f)),
+                key=lambda f: len(wanted & positions(f)),
+                default=None,
             )
             once = {c["name"] or c["index"]: c for c in reversed(typed)}.values()
             types_of = [{c["index"]: c["type"] for c in controls} for controls in (typed, once)]
@@ -97,7 +102,9 @@ def types(root: Path, base: list[Sample] | None = None) -> tuple[float, float]:
     from vidas.forms import FormIndex
 
     every, tally = samples(root), Counter[str]()
-    folds = [([s for s in every if s.fold != n], [s for s in every if s.fold == n]) for n in range(5)]
+    folds = [
+        ([s for s in every if s.fold != n], [s for s in every if s.fold == n]) for n in range(5)
+    ]
     for stored, asked in folds if base is None else [(base, every)]:
         index = FormIndex()
         for sample in stored:
@@ -107,15 +114,26 @@ def types(root: Path, base: list[Sample] | None = None) -> tuple[float, float]:
             answer = index.classify(sample.form) if sample.form else None
             tally.update(forms=bool(sample.form_type), fields=len(sample.scored))
             if answer:
-                tally["forms right"] += bool(sample.form_type) and answer.form_type == sample.form_type
-                tally["fields right"] += sum(answer.field_types.get(p) == t for p, t in sample.scored.items())
-    return tally["forms right"] / (tally["forms"] or float("nan")), tally["fields right"] / tally["fields"]
+                tally["forms right"] += (
+                    bool(sample.form_type) and answer.form_type == sample.form_type
+                )
+                tally["fields right"] += sum(
+                    answer.field_types.get(p) == t for p, t in sample.scored.items()
+                )
+    return tally["forms right"] / (tally["forms"] or float("nan")), tally["fields right"] / tally[
+        "fields"
+    ]
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    tasks = {"labels": labels, "formless": formless, "types": types, "cold": lambda root: types(root, [])}
+    tasks = {
+        "labels": labels,
+        "formless": formless,
+        "types": types,
+        "cold": lambda root: types(root, []),
+    }
     for name in sys.argv[2:] or tasks:
         sources = [Path(sys.argv[1]), Path(sys.argv[1], "mozilla")]
         for source in sources[:1] if name == "cold" else sources:

@@ -5,7 +5,11 @@ from itertools import accumulate
 
 from vidas.forms import Control, Field, Form
 
-ALPHABETS = [("bcdfghjklmnprstvwz", "aeiou"), ("bcçdfglmnpqrstvx", "aeiouáéãõ"), ("бвгджзклмнпрстфхчш", "аеиоуыя")]
+ALPHABETS = [
+    ("bcdfghjklmnprstvwz", "aeiou"),
+    ("bcçdfglmnpqrstvx", "aeiouáéãõ"),
+    ("бвгджзклмнпрстфхчш", "аеиоуыя"),
+]
 EVERYDAY = [
     ["Search"],
     ["Email"],
@@ -34,7 +38,9 @@ class Web:
         chance = self.random.random
         if chance() < 0.1:
             language = self.random.choices(range(3), (6, 2, 2))[0]
-            self.kinds.append((language, [self._field(language) for _ in range(self.random.randint(1, 9))]))
+            self.kinds.append(
+                (language, [self._field(language) for _ in range(self.random.randint(1, 9))])
+            )
         else:
             self.kinds.append(self.random.choice(self.kinds))
         language, usual = self.kinds[-1]
@@ -42,10 +48,17 @@ class Web:
         while chance() < 0.35:
             own.append(self._field(language))
         controls = [
-            Control(kind="select" if values else "text", label=self._reword(label, language), values=values, position=n)
+            Control(
+                kind="select" if values else "text",
+                label=self._reword(label, language),
+                values=values,
+                position=n,
+            )
             for n, (label, values) in enumerate(own)
         ]
-        fields = (Field(kind=c.kind, label=c.label, values=c.values, controls=(c,)) for c in controls)
+        fields = (
+            Field(kind=c.kind, label=c.label, values=c.values, controls=(c,)) for c in controls
+        )
         return Form(controls=tuple(controls), fields=tuple(fields))
 
     def _field(self, language):
@@ -53,8 +66,17 @@ class Web:
         if known and self.random.random() < 0.5:
             known.append(self.random.choice(known))
         else:
-            values = self._words(language, self.random.randint(2, 15)) if self.random.random() < 0.2 else ()
-            known.append((" ".join(self._words(language, self.random.choice((1, 2, 2, 3, 4)))), tuple(values)))
+            values = (
+                self._words(language, self.random.randint(2, 15))
+                if self.random.random() < 0.2
+                else ()
+            )
+            known.append(
+                (
+                    " ".join(self._words(language, self.random.choice((1, 2, 2, 3, 4)))),
+                    tuple(values),
+                )
+            )
         return known[-1]
 
     def _reword(self, label, language):
@@ -72,5 +94,6 @@ class Web:
 
         syllables = range(self.random.choice((1, 2, 2, 3, 3, 4)))
         return "".join(
-            letter(consonants) + letter(vowels) + letter(consonants) * (self.random.random() < 0.4) for _ in syllables
+            letter(consonants) + letter(vowels) + letter(consonants) * (self.random.random() < 0.4)
+            for _ in syllables
         )

@@ -42,7 +42,11 @@ def score_alarms(root: Path, methods: list[str], sensitivity: float) -> None:
     for method in methods:
         with contextlib.redirect_stdout(io.StringIO()):
             shares = score(root, partial(train, method=method, sensitivity=sensitivity))
-        print(f"{method:16}", *(f"{shares[key]:9.1%}" for key in ("caught", "false", "misblamed")), flush=True)
+        print(
+            f"{method:16}",
+            *(f"{shares[key]:9.1%}" for key in ("caught", "false", "misblamed")),
+            flush=True,
+        )
 
 
 def verdicts(inspection: Inspection, run: list[Item]) -> Iterator[tuple[set[str], set[str]]]:
@@ -68,13 +72,17 @@ def score_doubts(root: Path, sensitivity: float) -> None:
         run = items[BASELINE : BASELINE + DAMAGED_RUN]
         field = chance.choice(list(run[0]))
         for name, spoiled in faults(run, field, chance):
-            for before, after, (doubted, raised) in zip(run, spoiled, verdicts(inspection(), spoiled), strict=True):
+            for before, after, (doubted, raised) in zip(
+                run, spoiled, verdicts(inspection(), spoiled), strict=True
+            ):
                 if before != after:
                     damaged[name][field in raised].append(field in doubted)
     for name, (early, late) in damaged.items():
         print(f"{name:26} before the alarm {share(early):>16}   after {share(late):>16}")
     worst = max(healthy, key=lambda site: fmean(healthy[site]))
-    print(f"healthy: {share([*chain(*healthy.values())])}; at worst {share(healthy[worst])}, on {worst}")
+    print(
+        f"healthy: {share([*chain(*healthy.values())])}; at worst {share(healthy[worst])}, on {worst}"
+    )
 
 
 def share(outcomes: list[bool]) -> str:
@@ -99,10 +107,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder of SWDE values")
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("--doubts", action="store_true", help="score the default method's verdicts on single items")
+    what.add_argument(
+        "--doubts", action="store_true", help="score the default method's verdicts on single items"
+    )
     what.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS, metavar="METHOD")
     parser.add_argument("--sensitivity", type=float, default=1.0)
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="use one site in N, for a quicker run")
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="use one site in N, for a quicker run"
+    )
     options = parser.parse_args()
     if not any(options.corpus.glob("*/*.txt")):
         parser.error(f"{options.corpus} holds no SWDE values, such as book/book-SITE-title.txt")

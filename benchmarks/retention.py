@@ -31,7 +31,11 @@ from vidas.store import database
 
 YEAR = timedelta(days=365)
 #: The shop's day. "renamed" gives the classes new names each time.
-DAY = ("healthy",) * 3 + ("renamed",) * 3 + ("healthy", "blocked", "healthy", "no prices", "no prices", "healthy")
+DAY = (
+    ("healthy",) * 3
+    + ("renamed",) * 3
+    + ("healthy", "blocked", "healthy", "no prices", "no prices", "healthy")
+)
 WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel lantern meadow nimble opal pebble"
 BOOKS = 10
 FORMS = (
@@ -58,7 +62,9 @@ class Site:
         riddle = "".join(random.Random(spider.hour).sample(string.ascii_lowercase, 20))
         forms = FORMS.format(riddle=riddle) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
         body = f'<html><body><h1 class="name">{name}</h1>{price * (spider.mood != "no prices")}{forms}</body></html>'
-        return HtmlResponse(request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode())
+        return HtmlResponse(
+            request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode()
+        )
 
 
 class Shop(scrapy.Spider):
@@ -69,20 +75,32 @@ class Shop(scrapy.Spider):
             yield scrapy.Request(f"http://shop.test/{self.hour * BOOKS + number}")
 
     def parse(self, response):
-        yield {"name": response.css("h1.name::text").get(), "price": response.css("p.price::text").get()}
+        yield {
+            "name": response.css("h1.name::text").get(),
+            "price": response.css("p.price::text").get(),
+        }
 
 
 def measure(folder: Path) -> dict[str, int]:
     with closing(sqlite3.connect(folder / "vidas.sqlite3")) as store:
-        tables = [name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
-        sizes = {f"{name}, rows": store.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
+        tables = [
+            name for (name,) in store.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
+        sizes = {
+            f"{name}, rows": store.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+            for name in tables
+        }
     files = [path for path in folder.rglob("*") if path.is_file()]
     for name in ("vidas.sqlite3", "alarms.jsonl", "models"):
-        sizes[f"{name}, bytes"] = sum(p.stat().st_size for p in files if str(p.relative_to(folder)).startswith(name))
+        sizes[f"{name}, bytes"] = sum(
+            p.stat().st_size for p in files if str(p.relative_to(folder)).startswith(name)
+        )
     return sizes | {"files": len(files)}
 
 
-async def live_a_year(folder: Path, runs: int, day=DAY, *, forms=False) -> tuple[list[dict[str, int]], Counter[str]]:
+async def live_a_year(
+    folder: Path, runs: int, day=DAY, *, forms=False
+) -> tuple[list[dict[str, int]], Counter[str]]:
     """The sizes at the end of each quarter, and how often each verdict was given."""
     runner = AsyncCrawlerRunner(
         {
@@ -116,7 +134,9 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     logging.disable()
     with tempfile.TemporaryDirectory() as scratch:
-        found, given = asyncio.run(live_a_year(Path(scratch), arguments.runs, forms=arguments.forms))
+        found, given = asyncio.run(
+            live_a_year(Path(scratch), arguments.runs, forms=arguments.forms)
+        )
     for what in sorted(found[-1]):
         if found[-1][what]:
             print(f"{what:28}", *(f"{quarter[what]:12,}" for quarter in found))

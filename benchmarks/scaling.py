@@ -43,8 +43,15 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "ae
 
 def record(number: int) -> dict[str, str]:
     chance = random.Random(number)
-    words = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))).title() for _ in range(chance.randint(3, 6))]
-    return {"name": " ".join(words[1:]), "maker": f"{words[0]} Ltd", "price": f"${chance.uniform(5, 500):.2f}"}
+    words = [
+        "".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))).title()
+        for _ in range(chance.randint(3, 6))
+    ]
+    return {
+        "name": " ".join(words[1:]),
+        "maker": f"{words[0]} Ltd",
+        "price": f"${chance.uniform(5, 500):.2f}",
+    }
 
 
 def build(site: Path, health: str, items: int) -> str:
@@ -54,7 +61,9 @@ def build(site: Path, health: str, items: int) -> str:
         folder.mkdir()
         for page in range(pages):
             rows = "".join(ROW[health].format(**record(page * ROWS + row)) for row in range(ROWS))
-            links = "".join(f'<a class="page" href="page-{n}.html">{n}</a>' for n in range(page + 1, pages)[:10])
+            links = "".join(
+                f'<a class="page" href="page-{n}.html">{n}</a>' for n in range(page + 1, pages)[:10]
+            )
             html = f"<html><body><h1>Catalogue</h1><ul>{rows}</ul><nav>{links}</nav></body></html>"
             (folder / (f"page-{page}.html" if page else "index.html")).write_text(html)
     return folder.name
@@ -70,25 +79,40 @@ def score(small: int) -> bool:
         def watched(health: str, items: int) -> Crawl:
             state = shutil.copytree(site / "baseline", site / f"state-{health}-{items}")
             crawl = server.crawl(site, build(site, health, items), state)
-            outcome = len(crawl.items), crawl.stats["vidas/items_checked"], crawl.stats["vidas/verdict"]
+            outcome = (
+                len(crawl.items),
+                crawl.stats["vidas/items_checked"],
+                crawl.stats["vidas/verdict"],
+            )
             if items > ROWS and (outcome != (items, items, health) or crawl.stats["vidas/repairs"]):
-                sys.exit(f"the {health} crawl of {items} items gave (items, checked, verdict) {outcome}, or a repair")
+                sys.exit(
+                    f"the {health} crawl of {items} items gave (items, checked, verdict) {outcome}, or a repair"
+                )
             return crawl
 
-        plain = {items: server.crawl(site, build(site, "healthy", items), None).stats for items in (small, 10 * small)}
+        plain = {
+            items: server.crawl(site, build(site, "healthy", items), None).stats
+            for items in (small, 10 * small)
+        }
         for health in ROW:
             start_up, times, memories = watched(health, ROWS).cpu_seconds, [], []
             for items in plain:
                 crawl = watched(health, items)
                 times.append((crawl.cpu_seconds - start_up) / (items - ROWS))
                 memories.append(crawl.stats["peak_memory"] - plain[items]["peak_memory"])
-                print(f"{health}, {items} items: {times[-1] * 1e6:.0f} µs each, {memories[-1] / 1e6:.1f} MB")
+                print(
+                    f"{health}, {items} items: {times[-1] * 1e6:.0f} µs each, {memories[-1] / 1e6:.1f} MB"
+                )
             growths += [times[1] / times[0], memories[1] / memories[0]]
-            print(f"{health}: time per item {growths[-2] - 1:+.0%}, vidas's memory {growths[-1] - 1:+.0%}")
+            print(
+                f"{health}: time per item {growths[-2] - 1:+.0%}, vidas's memory {growths[-1] - 1:+.0%}"
+            )
     return max(growths) <= ALLOWED
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 2 or not all(word.isdecimal() and int(word) >= 10 * ROWS for word in sys.argv[1:]):
+    if len(sys.argv) > 2 or not all(
+        word.isdecimal() and int(word) >= 10 * ROWS for word in sys.argv[1:]
+    ):
         sys.exit(__doc__)
     sys.exit(not score(int(sys.argv[1]) // ROWS * ROWS if sys.argv[1:] else 20_000))

@@ -54,29 +54,43 @@ def split(row: Row, is_target: Mask, chance: np.random.Generator) -> tuple[Indic
     return train, chance.permutation(np.setdiff1d(np.arange(len(is_target)), train))
 
 
-def run(row: Row, table: Table, is_target: Mask, *, seed: int, test_size: int | None) -> list[Scores]:
+def run(
+    row: Row, table: Table, is_target: Mask, *, seed: int, test_size: int | None
+) -> list[Scores]:
     """MAVE's and FAVE's scores on one split."""
     train, test = split(row, is_target, np.random.default_rng(seed))
     test = test[:test_size]
     labels, positive = np.where(is_target, 1, -1), 1 if row.table in TWO_CLASS else -1
     scores = []
     for columns in COLUMNS.values():
-        model = fave_algorithm(row.algorithm, size=len(train), seed=seed).fit(table[train, columns], labels[train])
+        model = fave_algorithm(row.algorithm, size=len(train), seed=seed).fit(
+            table[train, columns], labels[train]
+        )
         truth, said = labels[test] == positive, model.predict(table[test, columns]) == positive
-        precision, recall, f1, _ = precision_recall_fscore_support(truth, said, average="binary", zero_division=0)
-        scores.append(Scores(100 * accuracy_score(truth, said), 100 * precision, 100 * recall, 100 * f1))
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            truth, said, average="binary", zero_division=0
+        )
+        scores.append(
+            Scores(100 * accuracy_score(truth, said), 100 * precision, 100 * recall, 100 * f1)
+        )
     return scores
 
 
-def measure(root: Path, rows: list[Row], *, runs: int, test_size: int | None, jobs: int) -> Iterator[Pair]:
-    with tqdm(total=len(rows) * runs, unit="run") as progress, Parallel(jobs, return_as="generator") as parallel:
+def measure(
+    root: Path, rows: list[Row], *, runs: int, test_size: int | None, jobs: int
+) -> Iterator[Pair]:
+    with (
+        tqdm(total=len(rows) * runs, unit="run") as progress,
+        Parallel(jobs, return_as="generator") as parallel,
+    ):
         for name, own in groupby(rows, lambda row: row.table):
             values, labels = zip(*labelled(root, SCENARIOS[TABLES[name] - 1]), strict=True)
             table, is_target = feature_table(values), np.array(labels, dtype=bool)
             for row in own:
                 scores = []
                 for result in parallel(
-                    delayed(run)(row, table, is_target, seed=seed, test_size=test_size) for seed in range(runs)
+                    delayed(run)(row, table, is_target, seed=seed, test_size=test_size)
+                    for seed in range(runs)
                 ):
                     scores.append(result)
                     progress.update()
@@ -85,7 +99,9 @@ def measure(root: Path, rows: list[Row], *, runs: int, test_size: int | None, jo
 
 def summarise(row: Row, scores: Table) -> Row:
     """Our version of `row`, from scores by run, method and metric."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Runs may all score the same.
+    with warnings.catch_warnings(
+        action="ignore", category=RuntimeWarning
+    ):  # Runs may all score the same.
         p_value = ttest_rel(scores[:, 0, -1], scores[:, 1, -1]).pvalue
     mave, fave = scores.mean(axis=0)
     return row._replace(mave=Scores(*mave), fave=Scores(*fave), p_value=p_value)
@@ -102,10 +118,14 @@ def by_table(pairs: list[Pair]) -> dict[str, list[Pair]]:
 
 
 def print_tables(pairs: list[Pair]) -> None:
-    headings = [f"{method.upper()} {metric}" for method in COLUMNS for metric in ("ACC", "P", "R", "F1")]
+    headings = [
+        f"{method.upper()} {metric}" for method in COLUMNS for metric in ("ACC", "P", "R", "F1")
+    ]
     for name, own in by_table(pairs).items():
         print(f"\nTable {name}, scenario {TABLES[name]}: ours (published)")
-        print(f"{'train':>6} {'':6}", *(f"{heading:>15}" for heading in headings), f"{'t-test':>17}")
+        print(
+            f"{'train':>6} {'':6}", *(f"{heading:>15}" for heading in headings), f"{'t-test':>17}"
+        )
         for theirs, ours in own:
             cells = zip((*ours.mave, *ours.fave), (*theirs.mave, *theirs.fave), strict=True)
             print(
@@ -120,9 +140,15 @@ def print_summary(pairs: list[Pair]) -> None:
     for name, own in by_table(pairs).items():
         for algorithm in dict.fromkeys(theirs.algorithm for theirs, _ in own):
             rows = [(theirs, ours) for theirs, ours in own if theirs.algorithm == algorithm]
-            gaps = [getattr(ours, one).f1 - getattr(theirs, one).f1 for theirs, ours in rows for one in COLUMNS]
+            gaps = [
+                getattr(ours, one).f1 - getattr(theirs, one).f1
+                for theirs, ours in rows
+                for one in COLUMNS
+            ]
             close = f"{sum(abs(gap) <= CLOSE for gap in gaps)} of {len(gaps)}"
-            agreed = f"{sum(winner(theirs) == winner(ours) for theirs, ours in rows)} of {len(rows)}"
+            agreed = (
+                f"{sum(winner(theirs) == winner(ours) for theirs, ours in rows)} of {len(rows)}"
+            )
             print(f"{name:5} {algorithm:9} {close:>12} {max(gaps, key=abs):+12.2f} {agreed:>20}")
 
 
@@ -132,10 +158,14 @@ def plot(pairs: list[Pair], path: Path) -> None:
     for number, (name, own) in enumerate(by_table(pairs).items(), 1):
         axes = figure.add_subplot(3, 3, number, title=f"Table {name}: scenario {TABLES[name]}")
         for algorithm in dict.fromkeys(theirs.algorithm for theirs, _ in own):
-            theirs, ours = zip(*(pair for pair in own if pair[0].algorithm == algorithm), strict=True)
+            theirs, ours = zip(
+                *(pair for pair in own if pair[0].algorithm == algorithm), strict=True
+            )
             for source, rows, style in ("ours", ours, "o-"), ("published", theirs, "x--"):
                 shares, scores = [f"{row.share:g}" for row in rows], [row.fave.f1 for row in rows]
-                (legend[f"{algorithm}, {source}"],) = axes.plot(shares, scores, style, color=COLOURS[algorithm])
+                (legend[f"{algorithm}, {source}"],) = axes.plot(
+                    shares, scores, style, color=COLOURS[algorithm]
+                )
         axes.grid(alpha=0.3)
     figure.supxlabel("Training share (%)")
     figure.supylabel("FAVE's F1 (%)")
@@ -148,14 +178,29 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="the folder of SWDE values")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
     parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--test-size", type=int, default=5000, help="values scored in a run; 0 for all (default: 5000)")
-    parser.add_argument("--jobs", type=int, default=-1, help="processes (default: one for each core)")
+    parser.add_argument(
+        "--test-size",
+        type=int,
+        default=5000,
+        help="values scored in a run; 0 for all (default: 5000)",
+    )
+    parser.add_argument(
+        "--jobs", type=int, default=-1, help="processes (default: one for each core)"
+    )
     parser.add_argument("--plot", type=Path, default=Path("thesis.png"))
     options = parser.parse_args()
     if not any(options.corpus.glob("*/*.txt")):
         parser.error(f"{options.corpus} holds no SWDE values, such as book/book-SITE-title.txt")
     rows = [row for row in PUBLISHED if row.table in options.tables]
-    pairs = [*measure(options.corpus, rows, runs=options.runs, test_size=options.test_size or None, jobs=options.jobs)]
+    pairs = [
+        *measure(
+            options.corpus,
+            rows,
+            runs=options.runs,
+            test_size=options.test_size or None,
+            jobs=options.jobs,
+        )
+    ]
     print_tables(pairs)
     print_summary(pairs)
     plot(pairs, options.plot)

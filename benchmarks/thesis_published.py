@@ -124,7 +124,9 @@ _PRINTED = """\
 def _row(line: str) -> Row:
     table, share, algorithm, *rest = line.split()
     figures = [*map(float, rest)]
-    return Row(table, float(share), algorithm, Scores(*figures[:4]), Scores(*figures[4:8]), figures[8])
+    return Row(
+        table, float(share), algorithm, Scores(*figures[:4]), Scores(*figures[4:8]), figures[8]
+    )
 
 
 PUBLISHED = [*map(_row, _PRINTED.splitlines())]

@@ -89,14 +89,21 @@ def read_sites(root: Path) -> list[list[Typed]]:
     """Each site's typed forms, once each. Those that are not detected are left out."""
     sites = defaultdict(list)
     for page in map(json.loads, (root / "truth.jsonl").read_text(encoding="utf-8").splitlines()):
-        found = detect_forms((root / "original" / page["page"]).read_text(encoding="utf-8"), page["url"])
+        found = detect_forms(
+            (root / "original" / page["page"]).read_text(encoding="utf-8"), page["url"]
+        )
         form_at = {control.position: form for form in found for control in form.controls}
         for truth in page["forms"]:
             types = {control["index"]: control["type"] for control in truth["controls"]}
             matches = Counter(form_at[position] for position in types if position in form_at)
             if matches and not truth["repeat"]:
                 form = max(matches, key=matches.__getitem__)
-                given = {n: types[at] for n, part in enumerate(parts(form)) for at in positions(part) if types.get(at)}
+                given = {
+                    n: types[at]
+                    for n, part in enumerate(parts(form))
+                    for at in positions(part)
+                    if types.get(at)
+                }
                 if given or truth["type"]:
                     sites[page["site"]].append(Typed(form, truth["type"], given))
     return list(sites.values())
@@ -105,7 +112,10 @@ def read_sites(root: Path) -> list[list[Typed]]:
 def by_domain(forms: list[Typed]) -> list[Typed]:
     """The thesis gives a field no type of its own, only its form's."""
     typed = (one for one in forms if one.form_type)
-    return [Typed(one.form, one.form_type, dict.fromkeys(one.part_types, one.form_type)) for one in typed]
+    return [
+        Typed(one.form, one.form_type, dict.fromkeys(one.part_types, one.form_type))
+        for one in typed
+    ]
 
 
 def run(sites: list[list[Typed]], results: Results, seed: int, most: int) -> Iterator[None]:
@@ -114,7 +124,9 @@ def run(sites: list[list[Typed]], results: Results, seed: int, most: int) -> Ite
 
     def split(size: int) -> tuple[list[Typed], list[Typed]]:
         cut = len(sites) * size // 100
-        return [one for site in sites[:cut] for one in site], [one for site in sites[cut:] for one in site][-most:]
+        return [one for site in sites[:cut] for one in site], [
+            one for site in sites[cut:] for one in site
+        ][-most:]
 
     inserted = len(split(SIZES[0])[0])
     grown = Wfit(split(SIZES[0])[0])
@@ -149,25 +161,44 @@ def run(sites: list[list[Typed]], results: Results, seed: int, most: int) -> Ite
 
 
 def row(name: object, cells: list[float] | list[str] | range) -> None:
-    print(f"{name!s:32}", *(f"{cell:7.1f}" if isinstance(cell, float) else f"{cell:>7}" for cell in cells))
+    print(
+        f"{name!s:32}",
+        *(f"{cell:7.1f}" if isinstance(cell, float) else f"{cell:>7}" for cell in cells),
+    )
 
 
 def report(results: Results) -> None:
     row("Base size (%)", SIZES)
     for level in LEVELS:
         for measure in ("precision", "recall", "F-measure"):
-            row(f"{level}, {measure}", [results.get(measure, level, "reclustered", size) for size in SIZES])
+            row(
+                f"{level}, {measure}",
+                [results.get(measure, level, "reclustered", size) for size in SIZES],
+            )
         for name in METHODS:
-            row(f"{level}, accuracy {name}", [results.get("accuracy", level, name, size) for size in SIZES])
+            row(
+                f"{level}, accuracy {name}",
+                [results.get("accuracy", level, name, size) for size in SIZES],
+            )
     for name in ("clusters reclustered", "clusters inserted", "ms to recluster", "ms to insert"):
         row(name, [fmean(results.figures[name, size]) for size in SIZES])
 
     row("\nThreshold, at a base of 50%".ljust(33), [str(threshold) for threshold in THRESHOLDS])
-    for level, measure in ("fields", "precision"), ("fields", "recall"), *((level, "F-measure") for level in LEVELS):
+    for level, measure in (
+        ("fields", "precision"),
+        ("fields", "recall"),
+        *((level, "F-measure") for level in LEVELS),
+    ):
         for n in LENGTHS:
-            row(f"{level}, {measure}, n = {n}", [results.get(measure, level, "n", n, at) for at in THRESHOLDS])
+            row(
+                f"{level}, {measure}, n = {n}",
+                [results.get(measure, level, "n", n, at) for at in THRESHOLDS],
+            )
     row("ms to build, n = 2 to 6", [fmean(results.figures["ms to build", n]) for n in LENGTHS])
-    row("Fields by domain: P, R, F, acc.", [*results.tallies["fields", "domains"].measures().values()])
+    row(
+        "Fields by domain: P, R, F, acc.",
+        [*results.tallies["fields", "domains"].measures().values()],
+    )
 
     row("\nRight (%), at a confidence from".ljust(33), [str(least) for least in CONFIDENCES])
     for level in LEVELS:
@@ -176,25 +207,45 @@ def report(results: Results) -> None:
             for size in SIZES:
                 for answer, confidence in zip(*results.tallies[level, name, size]):
                     bins[bisect(CONFIDENCES, confidence) - 1].append(bool(answer))
-            row(f"{level}, {name}", [100 * fmean(bins[n]) if bins[n] else "-" for n in range(len(CONFIDENCES))])
+            row(
+                f"{level}, {name}",
+                [100 * fmean(bins[n]) if bins[n] else "-" for n in range(len(CONFIDENCES))],
+            )
 
 
 def plot(results: Results, path: Path) -> None:
     figure = Figure(figsize=(13, 7.5), layout="constrained")
     for level, (sizes, lengths, methods) in zip(LEVELS, figure.subplots(2, 3, sharey=True)):
-        sizes.set(title=f"{level.title()}: the thesis's method", xlabel="Base size (%)", ylabel="%", ylim=(0, 101))
+        sizes.set(
+            title=f"{level.title()}: the thesis's method",
+            xlabel="Base size (%)",
+            ylabel="%",
+            ylim=(0, 101),
+        )
         for measure in ("precision", "recall", "F-measure"):
-            sizes.plot(SIZES, [results.get(measure, level, "reclustered", s) for s in SIZES], "o-", label=measure)
+            sizes.plot(
+                SIZES,
+                [results.get(measure, level, "reclustered", s) for s in SIZES],
+                "o-",
+                label=measure,
+            )
         lengths.set(title=f"{level.title()}: F-measure at a base of 50%", xlabel="Threshold")
         for n in LENGTHS:
             scores = [results.get("F-measure", level, "n", n, at) for at in THRESHOLDS]
             lengths.plot(THRESHOLDS, scores, "o-", label=f"n = {n}")
         methods.set(title=f"{level.title()}: accuracy", xlabel="Base size (%)")
         for name, label in METHODS.items():
-            methods.plot(SIZES, [results.get("accuracy", level, name, size) for size in SIZES], "o-", label=label)
+            methods.plot(
+                SIZES,
+                [results.get("accuracy", level, name, size) for size in SIZES],
+                "o-",
+                label=label,
+            )
         for axes in sizes, lengths, methods:
             axes.grid(alpha=0.3)
-            axes.legend(loc="lower center", ncols=2, fontsize="small", columnspacing=1, handlelength=1.5)
+            axes.legend(
+                loc="lower center", ncols=2, fontsize="small", columnspacing=1, handlelength=1.5
+            )
     figure.savefig(path, dpi=80)
 
 
@@ -202,7 +253,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder of truth.jsonl and original/")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--test-size", type=int, default=150, help="the most forms asked about at once (default: 150)")
+    parser.add_argument(
+        "--test-size",
+        type=int,
+        default=150,
+        help="the most forms asked about at once (default: 150)",
+    )
     parser.add_argument("--plot", type=Path, default=Path("wfit.png"))
     options = parser.parse_args()
     if not (options.corpus / "truth.jsonl").is_file():
@@ -210,7 +266,11 @@ def main() -> None:
     if min(options.runs, options.test_size) < 1:
         parser.error("--runs and --test-size must be at least 1")
     sites, results = read_sites(options.corpus), Results()
-    steps = (step for seed in range(options.runs) for step in run(sites, results, seed, options.test_size))
+    steps = (
+        step
+        for seed in range(options.runs)
+        for step in run(sites, results, seed, options.test_size)
+    )
     for _ in tqdm(steps, total=options.runs * (len(SIZES) + len(LENGTHS)), disable=None):
         pass
     report(results)

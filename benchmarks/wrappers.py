@@ -41,12 +41,19 @@ LOG_LEVEL = "INFO"
 
 
 def texts(record: Item) -> list[str]:
-    return [text for value in record.values() if value for text in (value if isinstance(value, list) else [value])]
+    return [
+        text
+        for value in record.values()
+        if value
+        for text in (value if isinstance(value, list) else [value])
+    ]
 
 
 def content(element: Selector) -> str:
     """Its text and attributes."""
-    return " ".join(" ".join([element.xpath("string()").get(""), *element.xpath(".//@*").getall()]).split())
+    return " ".join(
+        " ".join([element.xpath("string()").get(""), *element.xpath(".//@*").getall()]).split()
+    )
 
 
 def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str, Item]]:
@@ -54,7 +61,11 @@ def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str,
     index = Selector((root / "index.html").read_text(encoding="utf-8"))
     whole, *blocks = map(content, index.xpath("//body/descendant-or-self::*"))
     named = [record for record in records if texts(record) and texts(record)[0] in whole]
-    entries = [block for block in blocks if sum(texts(record)[0] in block for record in named) < len(named) / 2]
+    entries = [
+        block
+        for block in blocks
+        if sum(texts(record)[0] in block for record in named) < len(named) / 2
+    ]
 
     @cache
     def linked(url: str) -> str:
@@ -64,35 +75,53 @@ def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str,
 
     for record in named if len(named) > 1 else filter(texts, records[:20]):
         links = index.xpath("//a[contains(normalize-space(), $name)]/@href", name=texts(record)[0])
-        urls = (urljoin(start, link) for link in (links if len(named) > 1 else index.xpath("//a/@href")).getall())
+        urls = (
+            urljoin(start, link)
+            for link in (links if len(named) > 1 else index.xpath("//a/@href")).getall()
+        )
         if any(all(text in entry for text in texts(record)) for entry in entries):
             yield start, record
-        elif url := next((url for url in urls if all(text in linked(url) for text in texts(record))), None):
+        elif url := next(
+            (url for url in urls if all(text in linked(url) for text in texts(record))), None
+        ):
             yield url, record
 
 
 def examples(root: Path, records: list[Item], start: str, seed: int | None) -> dict[str, object]:
     shown = [{"page": url, "values": record} for url, record in pages_of(root, records, start)]
     # Both come from the list, or both from pages of their own, as most records do.
-    shown = max([e for e in shown if e["page"] != start], [e for e in shown if e["page"] == start], key=len)
+    shown = max(
+        [e for e in shown if e["page"] != start], [e for e in shown if e["page"] == start], key=len
+    )
     fields = {name for record in records for name, _ in cells(record)}
-    pairs = [pair for pair in combinations(shown, 2) if {n for e in pair for n, _ in cells(e["values"])} == fields]
+    pairs = [
+        pair
+        for pair in combinations(shown, 2)
+        if {n for e in pair for n, _ in cells(e["values"])} == fields
+    ]
     pairs = pairs or list(combinations(shown, 2))
     pair = () if not pairs else pairs[0] if seed is None else random.Random(seed).choice(pairs)
     fields = {name for example in pair for name, _ in cells(example["values"])}
     schema = {
-        name + "?" * (not all(record[name] for record in records)): ["text"] if isinstance(value, list) else "text"
+        name + "?" * (not all(record[name] for record in records)): ["text"]
+        if isinstance(value, list)
+        else "text"
         for name, value in records[0].items()
         if name in fields
     }
-    given = [e | {"values": {name: value for name, value in e["values"].items() if name in fields}} for e in pair]
+    given = [
+        e | {"values": {name: value for name, value in e["values"].items() if name in fields}}
+        for e in pair
+    ]
     return {"start": start, "schema": schema, "examples": given}
 
 
 def run(folder: str, *words: str) -> bool:
     environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "settings"}
     command = [sys.executable, "-m", *words]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600
+    )
     if done.returncode:
         print(done.stderr[-1000:], file=sys.stderr)
     return not done.returncode
@@ -104,21 +133,34 @@ def score_site(server: Server, site: Path, options: argparse.Namespace) -> tuple
     truth, items = read_lines(site / f"{crawled}.jsonl"), []
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "settings.py").write_text(SETTINGS)
-        given = examples(site / taught, read_lines(site / f"{taught}.jsonl"), server.url, options.seed)
+        given = examples(
+            site / taught, read_lines(site / f"{taught}.jsonl"), server.url, options.seed
+        )
         Path(folder, "examples.yaml").write_text(yaml.safe_dump(given, sort_keys=False))
         server.root = (site / taught).resolve()
         if run(folder, "vidas", "wrap", "examples.yaml", "-o", "wrapper.yaml"):
             if options.show:
                 print(Path(folder, "wrapper.yaml").read_text(encoding="utf-8"))
             server.root = (site / crawled).resolve()
-            if run(folder, "scrapy", "crawl", "wrapper", "-a", "wrapper=wrapper.yaml", "-O", "items.jsonl"):
+            if run(
+                folder,
+                "scrapy",
+                "crawl",
+                "wrapper",
+                "-a",
+                "wrapper=wrapper.yaml",
+                "-O",
+                "items.jsonl",
+            ):
                 items = read_lines(Path(folder, "items.jsonl"))
     right, wrong = compare(items, truth)
     return right, wrong.total(), sum(len(cells(item)) for item in truth)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("root", type=Path)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--seed", type=int)
@@ -133,8 +175,13 @@ def main() -> None:
     if not rows:
         sys.exit(f"no sites in {options.root}")
     values = sum(total for _, _, total in rows)
-    right, wrong = sum(share * total for share, _, total in rows), sum(wrong for _, wrong, _ in rows)
-    print(f"{len(rows)} sites, {values} values: right {right / values:.1%}, wrong {wrong / values:.1%}")
+    right, wrong = (
+        sum(share * total for share, _, total in rows),
+        sum(wrong for _, wrong, _ in rows),
+    )
+    print(
+        f"{len(rows)} sites, {values} values: right {right / values:.1%}, wrong {wrong / values:.1%}"
+    )
 
 
 if __name__ == "__main__":

@@ -37,7 +37,9 @@ def test_the_reference_is_in_step_with_the_code():
     assert listed("vidas/") == quoted(r"vidas/\w+") | {f"vidas/forms/{name}" for name in _STATS}
     assert listed("vidas ") == set(commands(main, "vidas"))
     forms = {f"vidas.forms.{name}" for name in vidas.forms.__all__}
-    assert listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__} | forms
+    assert (
+        listed("vidas.") - {"vidas.sqlite3"} == {f"vidas.{name}" for name in vidas.__all__} | forms
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -14,7 +14,11 @@ def site_of(url: str) -> tuple[str, int | None] | None:
         port = None if split.port in (80, 443) else split.port
     except ValueError:
         return None
-    return (split.hostname.removeprefix("www."), port) if split.hostname and split.scheme in ("http", "https") else None
+    return (
+        (split.hostname.removeprefix("www."), port)
+        if split.hostname and split.scheme in ("http", "https")
+        else None
+    )
 
 
 def canonical(url: str) -> str:

@@ -34,4 +34,6 @@ def describe_error(error: BaseException | None, url: str) -> str:
 
 def printable(text: str) -> str:
     """One line of `text`, with nothing in it that a terminal would obey."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in scrub(text))
+    return "".join(
+        c if c.isprintable() else c.encode("unicode_escape").decode() for c in scrub(text)
+    )

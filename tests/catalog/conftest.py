@@ -1,6 +1,6 @@
 import pytest
 
-from vidas.operate.forms.desk import FormDesk
+from vidas.services.forms.desk import FormDesk
 from vidas.store.database import Database
 
 

@@ -7,7 +7,10 @@ from vidas.store.schema import metadata
 
 def form(*labels, action="/go", inside="", method="post"):
     """A label may be a pair with the field's name."""
-    fields = (label if isinstance(label, tuple) else (label, label.lower().replace(" ", "_")) for label in labels)
+    fields = (
+        label if isinstance(label, tuple) else (label, label.lower().replace(" ", "_"))
+        for label in labels
+    )
     rows = "".join(f'<p><label>{label} <input name="{name}"></label></p>' for label, name in fields)
     return f'<form action="{action}" method="{method}">{rows}{inside}<button>Send</button></form>'
 
@@ -18,14 +21,25 @@ def select(label, *options):
 
 
 LOGIN = form("User name", inside='<label>Password <input type="password" name="password"></label>')
-FLIGHTS = form("Departure city", "Arrival city", "Departure date", inside=select("Cabin", "Economy", "Business"))
+FLIGHTS = form(
+    "Departure city",
+    "Arrival city",
+    "Departure date",
+    inside=select("Cabin", "Economy", "Business"),
+)
 CONTACT = form("Your name", "Email address", "Subject", "Message")
 
 
 def save(desk, html, page="https://shop.example/"):
-    return [(saved.id, saved.outcome) for saved in desk.add_html(f"<html><body>{html}</body></html>", page).forms]
+    return [
+        (saved.id, saved.outcome)
+        for saved in desk.add_html(f"<html><body>{html}</body></html>", page).forms
+    ]
 
 
 def rows(database):
     with database.reading() as connection:
-        return {table.name: connection.execute(sa.select(table)).all() for table in metadata.sorted_tables}
+        return {
+            table.name: connection.execute(sa.select(table)).all()
+            for table in metadata.sorted_tables
+        }

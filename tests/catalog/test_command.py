@@ -45,7 +45,11 @@ def test_each_failure_gets_a_message_and_the_batch_goes_on(web):
         "/old": Reply(status=302, headers={"Location": "/login"}),
         "/login": LOGIN,
     }
-    lines = [f"http://127.0.0.1:{free_port()}/", "mailto:ann", *(web.url + p for p in ("/none", *web.pages))]
+    lines = [
+        f"http://127.0.0.1:{free_port()}/",
+        "mailto:ann",
+        *(web.url + p for p in ("/none", *web.pages)),
+    ]
     Path("sites.txt").write_text("\r\n".join(lines), encoding="utf-8-sig")
     Path("logo.html").write_bytes(b"\x89PNG" + bytes(20))
     result = vidas("add", "lost.html", "logo.html", "sites.txt")
@@ -60,8 +64,13 @@ def test_each_failure_gets_a_message_and_the_batch_goes_on(web):
         "no form",
         "not a web address",
     ]
-    assert [words in line for words, line in zip(said, result.stderr.splitlines(), strict=True)] == [True] * 8
-    assert (result.exit_code, result.stdout.splitlines()[-1]) == (1, "Forms: 1 new. 8 sources gave none.")
+    assert [
+        words in line for words, line in zip(said, result.stderr.splitlines(), strict=True)
+    ] == [True] * 8
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (
+        1,
+        "Forms: 1 new. 8 sources gave none.",
+    )
     assert data("show", 1)["pages"] == [f"{web.url}/login"]
 
 
@@ -103,7 +112,10 @@ def test_the_method_and_its_parameters_can_be_chosen(monkeypatch):
     assert typed() == ["origin", None]
     monkeypatch.setenv("VIDAS_FORM_THRESHOLD", "0.95")
     assert typed() == [None, None]
-    assert [len(data("search", "Departure town", *more)[0]["matches"]) for more in ([], ["--threshold", 0.1])] == [1, 2]
+    assert [
+        len(data("search", "Departure town", *more)[0]["matches"])
+        for more in ([], ["--threshold", 0.1])
+    ] == [1, 2]
     monkeypatch.setenv("VIDAS_FORM_THRESHOLD", "0.6")
     assert typed() == ["origin", None]
     vidas("recluster", "--ngram", 6)
@@ -112,7 +124,9 @@ def test_the_method_and_its_parameters_can_be_chosen(monkeypatch):
     assert typed()[1] == "email"
 
 
-@pytest.mark.parametrize(("name", "value"), [("METHOD", "thesis"), ("THRESHOLD", "50"), ("THRESHOLD", "nan")])
+@pytest.mark.parametrize(
+    ("name", "value"), [("METHOD", "thesis"), ("THRESHOLD", "50"), ("THRESHOLD", "nan")]
+)
 def test_a_wrong_setting_is_named(monkeypatch, name, value):
     add(LOGIN)
     monkeypatch.setenv(f"VIDAS_FORM_{name}", value)
@@ -134,7 +148,9 @@ def test_every_way_to_search(web):
         ["--field", "cabin"],
     ]
 
-    assert [data("search", *words)[0]["matches"][0]["form"]["id"] for words in ways] == [2] * len(ways)
+    assert [data("search", *words)[0]["matches"][0]["form"]["id"] for words in ways] == [2] * len(
+        ways
+    )
     assert len(data("list")) == 4
     assert "pasword  0.94  Password [password" in vidas("search", "pasword").stdout
 
@@ -143,7 +159,9 @@ def test_label_list_and_recluster():
     add(LOGIN, FLIGHTS, form("Qwxz"))
     assert "Qwxz" in vidas("label").stdout
     assert vidas("label", 2, "airfare").stdout == "Form 2: airfare (yours)\n"
-    assert vidas("label", 3, "code", "--field", 1).stdout == "Form 3, field 1 (Qwxz): code (yours)\n"
+    assert (
+        vidas("label", 3, "code", "--field", 1).stdout == "Form 3, field 1 (Qwxz): code (yours)\n"
+    )
     assert vidas("recluster").stdout.startswith("7 fields in ")
     assert 2 in [record["id"] for record in data("list", "--type", "airfare")]
     assert "--offset 2" in vidas("list", "--limit", 2).stderr
@@ -158,15 +176,29 @@ def test_the_manual_names_every_key_of_the_json_and_no_other():
 
     add(form("Qwxz"))
     add(form("Qwxz", "Vbnk"))
-    commands = ["add", "."], ["list"], ["show", 1], ["search", "Qwxz"], ["label"], ["recluster"], ["export"]
-    manual = (Path(__file__).parents[2] / "docs/forms.md").read_text(encoding="utf-8").partition("## JSON")[2]
+    commands = (
+        ["add", "."],
+        ["list"],
+        ["show", 1],
+        ["search", "Qwxz"],
+        ["label"],
+        ["recluster"],
+        ["export"],
+    )
+    manual = (
+        (Path(__file__).parents[2] / "docs/forms.md")
+        .read_text(encoding="utf-8")
+        .partition("## JSON")[2]
+    )
     named = set(re.findall(r"`(\w+)`", manual)) - {words[0] for words in commands} - {*Outcome}
     assert keys([data(*words) for words in commands]) == named | {"label"}
 
 
 def test_scraped_text_stays_text_in_terminals_and_spreadsheets():
     add(form("=SUM(A1)", "Red\x1b[31m\x9b"), CONTACT)
-    table = list(csv.DictReader(io.StringIO(vidas("export", "--csv").stdout_bytes.decode("utf-8-sig"))))
+    table = list(
+        csv.DictReader(io.StringIO(vidas("export", "--csv").stdout_bytes.decode("utf-8-sig")))
+    )
 
     assert (len(table), table[0]["label"]) == (6, "'=SUM(A1)")
     assert data("export") == [data("show", 1), data("show", 2)]
@@ -203,7 +235,17 @@ def test_only_adding_makes_a_store():
 def test_a_terminal_gets_a_progress_bar_and_the_output_stays_json():
     Path("page.html").write_text(LOGIN)
     screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "vidas", "forms", "add", "page.html", "--json", "--url", "https://shop.example/"]
+    command = [
+        sys.executable,
+        "-m",
+        "vidas",
+        "forms",
+        "add",
+        "page.html",
+        "--json",
+        "--url",
+        "https://shop.example/",
+    ]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, check=True)
     os.close(terminal)
     with open(screen, "rb", buffering=0) as drawn:

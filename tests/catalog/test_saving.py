@@ -7,7 +7,7 @@ import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.forms import Control, Field, Form
-from vidas.operate.forms.queries import written
+from vidas.services.forms.queries import written
 from vidas.store.forms import retention, saving
 from vidas.store.forms.catalog import Catalog
 
@@ -20,11 +20,16 @@ def changes(desk, id=1):
 
 def test_a_form_is_stored_once_for_a_site_with_its_pages(desk):
     assert save(desk, LOGIN + LOGIN + FLIGHTS, A) == [(1, "new"), (2, "new")]
-    assert save(desk, LOGIN.replace("/go", "/b/go"), "https://www.shop.example/b#top") == [(1, "unchanged")]
+    assert save(desk, LOGIN.replace("/go", "/b/go"), "https://www.shop.example/b#top") == [
+        (1, "unchanged")
+    ]
     assert save(desk, LOGIN, "https://other.example/") == [(3, "new")]
 
     assert desk.form(1).pages == (A, "https://www.shop.example/b")
-    assert [(f.label, f.values) for f in desk.form(2).form.fields][-1] == ("Cabin", ("Economy", "Business"))
+    assert [(f.label, f.values) for f in desk.form(2).form.fields][-1] == (
+        "Cabin",
+        ("Economy", "Business"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -43,7 +48,11 @@ def test_a_recrawl_updates_a_form_and_says_once_what_changed(desk, after, said):
     for page in A, B:
         save(desk, form("From", "To"), page)
 
-    assert [save(desk, after, page) for page in (A, B, A)] == [[(1, "changed")], [(1, "unchanged")], [(1, "unchanged")]]
+    assert [save(desk, after, page) for page in (A, B, A)] == [
+        [(1, "changed")],
+        [(1, "unchanged")],
+        [(1, "unchanged")],
+    ]
     assert changes(desk) == [said]
     assert desk.forms(changed=True).total == 1
 
@@ -55,7 +64,11 @@ def test_rotating_tokens_are_no_change_and_no_secret_is_stored(desk, database):
             f'<input type="password" name="p" value="hunter2"><label>{number} + 1 = <input name="sum_{token}"></label>'
             f'<label><input type="checkbox" name="human" value="{token}"> I am human</label>'
         )
-        html = form("Email", action=f"/go/{token};jsessionid=secret-{token}?api_key=secret-{token}", inside=inside)
+        html = form(
+            "Email",
+            action=f"/go/{token};jsessionid=secret-{token}?api_key=secret-{token}",
+            inside=inside,
+        )
         saved = save(desk, html, f"https://ann:hunter2@shop.example/?token=secret-{token}")
 
     assert saved == [(1, "unchanged")]
@@ -66,11 +79,22 @@ def test_rotating_tokens_are_no_change_and_no_secret_is_stored(desk, database):
 
 def test_text_that_a_database_refuses_and_secrets_from_any_source(desk, database):
     secret = Control(kind="password", name="p\0", values=("hunter2",), position=0)
-    field = Field(kind="password", name="p\0", label="Pass\0word \ud800", values=("hunter2",), controls=(secret,))
-    long = "https://shop.example/\0\udc00" + "".join(random.Random(0).choices("abcdefghij", k=20_000))
+    field = Field(
+        kind="password",
+        name="p\0",
+        label="Pass\0word \ud800",
+        values=("hunter2",),
+        controls=(secret,),
+    )
+    long = "https://shop.example/\0\udc00" + "".join(
+        random.Random(0).choices("abcdefghij", k=20_000)
+    )
     Catalog(database).save_page(long, [Form(url=long, controls=(secret,), fields=(field,))])
 
-    assert desk.search(written(["Password\0\ud800"]))[0].form.fields[0].label == "Pass\ufffdword \ufffd"
+    assert (
+        desk.search(written(["Password\0\ud800"]))[0].form.fields[0].label
+        == "Pass\ufffdword \ufffd"
+    )
     assert desk.forms(site="\0", type="\ud800", text="\0").total == 0
     assert "hunter2" not in str(rows(database))
 
@@ -80,7 +104,11 @@ def test_a_form_is_gone_with_its_last_page_and_may_come_back(desk):
         save(desk, LOGIN, page)
 
     assert [save(desk, "", page) for page in (A, B, C)] == [[], [(1, "gone")], []]
-    assert (desk.forms().total, desk.forms(gone=True).total, desk.search(written(["Password"]))) == (0, 1, [])
+    assert (
+        desk.forms().total,
+        desk.forms(gone=True).total,
+        desk.search(written(["Password"])),
+    ) == (0, 1, [])
     assert save(desk, LOGIN, C) == [(1, "changed")]
     assert changes(desk) == ["it is back", "it is gone"]
 
@@ -94,10 +122,16 @@ def test_a_form_that_changes_on_one_page_only_becomes_two(desk):
     for page in A, B:
         save(desk, form("From", "To"), page)
     desk.label_field(1, 2, "destination")
-    crawls = [save(desk, form("Via", "From", "To"), A) + save(desk, form("From", "To"), B) for _ in range(2)]
+    crawls = [
+        save(desk, form("Via", "From", "To"), A) + save(desk, form("From", "To"), B)
+        for _ in range(2)
+    ]
 
     assert crawls == [[(1, "changed"), (2, "new")], [(1, "unchanged"), (2, "unchanged")]]
-    assert [[field.corrected for field in record.fields] for record in desk.forms().items] == [[0, 0, 1], [0, 1]]
+    assert [[field.corrected for field in record.fields] for record in desk.forms().items] == [
+        [0, 0, 1],
+        [0, 1],
+    ]
 
 
 def test_what_changes_every_day_does_not_fill_the_store(desk, database):
@@ -129,14 +163,20 @@ def test_old_forms_are_forgotten_unless_they_were_corrected(desk, monkeypatch):
     for word in "xyz":
         save(desk, form(word), B)
 
-    assert [[record.id for record in desk.forms(gone=gone).items] for gone in (False, True)] == [[1, 3, 6], [5]]
+    assert [[record.id for record in desk.forms(gone=gone).items] for gone in (False, True)] == [
+        [1, 3, 6],
+        [5],
+    ]
     assert desk.counts().pages == 3
 
 
 def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(desk):
     versions = [LOGIN, CONTACT, form("From", "To"), form("From", "To", "Date"), form("To", "Date")]
     chance, latest = random.Random(1), {}
-    titles = {html: tuple(f.title for f in desk.form(save(desk, html, C)[0][0]).form.fields) for html in versions}
+    titles = {
+        html: tuple(f.title for f in desk.form(save(desk, html, C)[0][0]).form.fields)
+        for html in versions
+    }
     for _ in range(30):
         page = chance.choice([A, B, C])
         latest[page] = chance.sample(versions, chance.randrange(3))
@@ -144,7 +184,11 @@ def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(desk):
     for page, forms in [*latest.items()] * 2:
         save(desk, "".join(forms), page)
 
-    stored = {(page, tuple(f.title for f in detail.form.fields)) for detail in desk.export() for page in detail.pages}
+    stored = {
+        (page, tuple(f.title for f in detail.form.fields))
+        for detail in desk.export()
+        for page in detail.pages
+    }
     assert stored == {(page, titles[html]) for page, forms in latest.items() for html in forms}
 
 
@@ -176,9 +220,17 @@ def test_processes_write_and_recluster_at_once(desk, url):
 
 
 def test_what_stored_rows_are_found_by_changes_only_with_a_migration(desk, database):
-    save(desk, form(("Nº 2", "a1b2c3d4_7"), inside=select("É", "Øl")), "https://WWW.shop.example/a?z=1&b=2#c")
+    save(
+        desk,
+        form(("Nº 2", "a1b2c3d4_7"), inside=select("É", "Øl")),
+        "https://WWW.shop.example/a?z=1&b=2#c",
+    )
     stored = rows(database)
-    assert [row.digest for name in ("form_pages", "forms", "wordings") for row in stored[f"vidas_{name}"]] == [
+    assert [
+        row.digest
+        for name in ("form_pages", "forms", "wordings")
+        for row in stored[f"vidas_{name}"]
+    ] == [
         *("a900af0fad11cf47f55708dc", "c4949910cf0be266aa535e57"),
         *("1228025177f7cadc2c55b47e", "1811ce5d7d5657cf10068564"),
     ]

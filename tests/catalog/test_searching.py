@@ -2,9 +2,9 @@ import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.errors import VidasError
-from vidas.operate.forms import typist
-from vidas.operate.forms.desk import FormDesk
-from vidas.operate.forms.queries import written
+from vidas.services.forms import typist
+from vidas.services.forms.desk import FormDesk
+from vidas.services.forms.queries import written
 from vidas.store.forms import postings, reclustering, searching
 from vidas.store.forms.records import Candidate
 
@@ -16,7 +16,10 @@ def stock(desk, *pages):
 
 def found(desk, text, **options):
     matches = desk.search(written([text]), **options)
-    return [(match.form.id, {pair.query: pair.field.label for pair in match.fields}) for match in matches]
+    return [
+        (match.form.id, {pair.query: pair.field.label for pair in match.fields})
+        for match in matches
+    ]
 
 
 def sizes(desk):
@@ -47,25 +50,40 @@ def test_misspellings_accents_and_other_scripts(desk, reclustered):
     if reclustered:
         desk.recluster()
 
-    assert [found(desk, query)[0][1] for query in labels] == [{query: label} for query, label in labels.items()]
+    assert [found(desk, query)[0][1] for query in labels] == [
+        {query: label} for query, label in labels.items()
+    ]
 
 
 def test_values_tell_fields_with_one_label_apart(desk):
-    stock(desk, *(form(inside=select("Class", *values)) for values in (("Economy", "First"), ("Maths", "History"))))
+    stock(
+        desk,
+        *(
+            form(inside=select("Class", *values))
+            for values in (("Economy", "First"), ("Maths", "History"))
+        ),
+    )
     assert [id for id, _ in found(desk, "Class: First | Economy")] == [1, 2]
 
 
 def test_no_field_is_matched_twice(desk):
     stock(desk, form("Password", "Repeat password"), form("Password"))
-    assert [(id, len(pairs)) for id, pairs in found(desk, "Password, Password again")] == [(1, 2), (2, 1)]
+    assert [(id, len(pairs)) for id, pairs in found(desk, "Password, Password again")] == [
+        (1, 2),
+        (2, 1),
+    ]
 
 
 def test_an_old_form_is_found_behind_many_that_share_its_common_fields(desk, monkeypatch):
     monkeypatch.setattr(searching, "_FORMS", 2)
     monkeypatch.setattr(postings, "MAX_ENTRIES", 2)
-    stock(desk, form("Email", "Licence plate"), *(form("Email", f"Email {word}") for word in "abcdef"))
+    stock(
+        desk, form("Email", "Licence plate"), *(form("Email", f"Email {word}") for word in "abcdef")
+    )
 
-    assert found(desk, "Email, License plate", limit=1) == [(1, {"Email": "Email", "License plate": "Licence plate"})]
+    assert found(desk, "Email, License plate", limit=1) == [
+        (1, {"Email": "Email", "License plate": "Licence plate"})
+    ]
     assert found(desk, "Email f", limit=1) == [(7, {"Email f": "Email f"})]
 
 
@@ -76,7 +94,12 @@ def test_a_new_field_joins_a_cluster_or_starts_one_which_is_marked(desk):
     assert sizes(desk) == {"email": (3, False), "town": (1, False), "phone": (1, False)}
 
     stock(desk, form("Phone no", "Country"))
-    assert sizes(desk) == {"email": (3, False), "town": (1, False), "phone": (2, True), "country": (1, True)}
+    assert sizes(desk) == {
+        "email": (3, False),
+        "town": (1, False),
+        "phone": (2, True),
+        "country": (1, True),
+    }
 
 
 def test_reclustering_is_due_when_enough_is_new_and_keeps_its_settings(desk, monkeypatch):
@@ -90,7 +113,9 @@ def test_reclustering_is_due_when_enough_is_new_and_keeps_its_settings(desk, mon
     assert (desk.counts().clusters, desk.counts().modified_clusters) == (3, 0)
 
 
-def test_the_store_is_free_while_it_reclusters_and_nothing_saved_meanwhile_is_lost(desk, database, monkeypatch):
+def test_the_store_is_free_while_it_reclusters_and_nothing_saved_meanwhile_is_lost(
+    desk, database, monkeypatch
+):
     monkeypatch.setattr(reclustering, "_ROWS", 2)
     monkeypatch.setattr(reclustering, "_WORDINGS", 1)
     save(desk, form("Town", "Forgotten"))
@@ -126,14 +151,23 @@ def test_a_reclustering_that_is_stopped_or_overtaken_changes_nothing(desk):
 
 
 def test_lists_are_filtered_and_paged(desk):
-    for html, site in (LOGIN, "shop.example"), (FLIGHTS, "fly.shop.example"), (CONTACT, "myshop.example"):
+    for html, site in (
+        (LOGIN, "shop.example"),
+        (FLIGHTS, "fly.shop.example"),
+        (CONTACT, "myshop.example"),
+    ):
         save(desk, html, f"https://{site}/")
 
     def ids(**options):
         return [record.id for record in desk.forms(**options).items]
 
     assert ids(site="https://WWW.shop.example/a") == [1, 2]
-    assert (ids(type="login"), ids(text="ÉCONOMY"), ids(text="%"), ids(offset=1, limit=1)) == ([1], [2], [], [2])
+    assert (ids(type="login"), ids(text="ÉCONOMY"), ids(text="%"), ids(offset=1, limit=1)) == (
+        [1],
+        [2],
+        [],
+        [2],
+    )
 
 
 def test_a_correction_wins_teaches_and_can_be_undone(desk):
@@ -157,7 +191,9 @@ def test_a_correction_wins_teaches_and_can_be_undone(desk):
         desk.label_field(1, 5, "origin")
 
 
-def test_another_release_types_the_forms_again_and_keeps_the_corrections(desk, database, monkeypatch):
+def test_another_release_types_the_forms_again_and_keeps_the_corrections(
+    desk, database, monkeypatch
+):
     stock(desk, LOGIN, FLIGHTS)
     desk.label_form(2, "airfare")
     desk.infer()
@@ -172,7 +208,12 @@ def test_another_release_types_the_forms_again_and_keeps_the_corrections(desk, d
 def test_a_threshold_of_one_finds_equal_fields(desk):
     labels = ("User name", "Town", "Subject", "Message")
     stock(desk, *map(form, labels), form("Towns"))
-    assert [[id for id, _ in found(desk, label, threshold=1)] for label in labels] == [[1], [2], [3], [4]]
+    assert [[id for id, _ in found(desk, label, threshold=1)] for label in labels] == [
+        [1],
+        [2],
+        [3],
+        [4],
+    ]
 
 
 def test_a_site_is_the_same_however_its_name_is_written(desk):
@@ -201,7 +242,10 @@ def test_a_correction_follows_its_field_through_recrawls(desk):
 def test_ambiguous_fields_wait_in_a_queue_until_they_are_labelled(desk):
     stock(desk, LOGIN, form("Qwxz", "Vbnk"))
     waiting = desk.doubts()
-    assert {(doubt.form.id, doubt.field.label) for doubt in waiting.items} == {(2, "Qwxz"), (2, "Vbnk")}
+    assert {(doubt.form.id, doubt.field.label) for doubt in waiting.items} == {
+        (2, "Qwxz"),
+        (2, "Vbnk"),
+    }
     assert desk.doubts(offset=1).items == waiting.items[1:]
 
     desk.label_field(2, 1, "code")

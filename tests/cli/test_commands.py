@@ -17,7 +17,14 @@ def repaired(project, web):
 
 
 def test_what_an_operator_reads(repaired):
-    commands = (["status"], ["incidents"], ["repairs"], ["repairs", "show", 1], ["baselines"], ["quarantine"])
+    commands = (
+        ["status"],
+        ["incidents"],
+        ["repairs"],
+        ["repairs", "show", 1],
+        ["baselines"],
+        ["quarantine"],
+    )
     results = [repaired.vidas(*words) for words in commands]
     status, incidents, repairs, shown, baselines, quarantine = (result.stdout for result in results)
 
@@ -56,15 +63,29 @@ def test_a_missing_store_is_a_failure_and_is_not_created(project):
 
 
 def run(*words, **options):
-    return subprocess.run([sys.executable, *map(str, words)], capture_output=True, text=True, check=True, **options)
+    return subprocess.run(
+        [sys.executable, *map(str, words)], capture_output=True, text=True, check=True, **options
+    )
 
 
 def test_help_and_status_load_nothing_heavy(repaired, monkeypatch):
     monkeypatch.setenv("VIDAS_DIR", str(repaired.state))
-    heavy = {"sklearn", "scipy", "alembic", "apprise", "flask", "werkzeug", "jinja2", "waitress", "prometheus_client"}
+    heavy = {
+        "sklearn",
+        "scipy",
+        "alembic",
+        "apprise",
+        "flask",
+        "werkzeug",
+        "jinja2",
+        "waitress",
+        "prometheus_client",
+    }
 
     def packages(word):
-        lines = run("-X", "importtime", "-m", "vidas", word, cwd=repaired.folder).stderr.splitlines()
+        lines = run(
+            "-X", "importtime", "-m", "vidas", word, cwd=repaired.folder
+        ).stderr.splitlines()
         return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
 
     assert packages("status") & {*heavy, "sqlalchemy"} == {"sqlalchemy"}
@@ -81,4 +102,7 @@ def test_the_demo(tmp_path, monkeypatch):
     ]
     assert "Incident 1, redesign" in output
     monkeypatch.setenv("VIDAS_DIR", str(tmp_path / "demo"))
-    assert json.loads(run("-m", "vidas", "status", "--json", cwd=tmp_path).stdout)[0]["verdict"] == "repaired"
+    assert (
+        json.loads(run("-m", "vidas", "status", "--json", cwd=tmp_path).stdout)[0]["verdict"]
+        == "repaired"
+    )

@@ -14,7 +14,9 @@ from tests.support.shop import Shop
 
 RIGHT = in_order(shop.products())
 #: Nothing here says which of the two amounts is the price.
-AMBIGUOUS = shop.OLD.replace('<p class="price">{price}</p>', "<ol><li>{was}</li><li>{now}</li></ol>")
+AMBIGUOUS = shop.OLD.replace(
+    '<p class="price">{price}</p>', "<ol><li>{was}</li><li>{now}</li></ol>"
+)
 
 
 def ambiguous(number):
@@ -27,7 +29,10 @@ def test_accepting_every_repair_closes_the_incident(project, web):
     web.pages = shop.pages(shop.NEW)
     project.crawl(Shop)
 
-    left_open = [project.vidas("repairs", "accept", number) and len(project.incidents()) for number in (1, 2, 3)]
+    left_open = [
+        project.vidas("repairs", "accept", number) and len(project.incidents())
+        for number in (1, 2, 3)
+    ]
 
     assert left_open == [1, 1, 0]
     crawl = project.crawl(Shop)
@@ -40,7 +45,11 @@ def test_an_accepted_repair_may_feed_a_post(project, web):
     web.pages = shop.pages(shop.NEW)
     project.crawl(Ordering)
 
-    project.vidas("repairs", "accept", next(r["id"] for r in project.ask("repairs") if r["state"] == "suggested"))
+    project.vidas(
+        "repairs",
+        "accept",
+        next(r["id"] for r in project.ask("repairs") if r["state"] == "suggested"),
+    )
 
     assert sorted(project.crawl(Ordering).requests) == sorted(before.requests)
 
@@ -86,7 +95,9 @@ def test_the_operator_settles_what_vidas_could_not(project, web, answer):
 def test_bad_values_have_their_pages_and_can_be_corrected(project, web):
     web.pages = shop.pages()
     project.crawl(Shop)
-    web.pages = shop.pages(shop.OLD.replace("{price}</p>", "$0.00</p><b data-amount='{price}'></b>"))
+    web.pages = shop.pages(
+        shop.OLD.replace("{price}</p>", "$0.00</p><b data-amount='{price}'></b>")
+    )
     project.crawl(Shop)
     assert project.incidents() == [("bad-values", ["price"])]
 
@@ -100,7 +111,11 @@ def test_bad_values_have_their_pages_and_can_be_corrected(project, web):
 def test_a_correction_runs_under_the_repaired_rows(project, web):
     web.pages = listing(f'<li class="book">{shop.OLD}</li>', old_pager, pages=1)
     project.crawl(Rows)
-    web.pages = listing(f'<li class="entry">{shop.OLD.replace("price", "x", 1)}<i>On sale</i></li>', old_pager, pages=1)
+    web.pages = listing(
+        f'<li class="entry">{shop.OLD.replace("price", "x", 1)}<i>On sale</i></li>',
+        old_pager,
+        pages=1,
+    )
     project.crawl(Rows)
 
     project.vidas("repairs", "correct", 1, "price", "--xpath", "i/text()", "--accept")
@@ -128,23 +143,38 @@ def test_mistakes_in_a_correction_are_named(project, web):
 
 def test_a_selector_is_mended_from_saved_pages(project):
     item = shop.product(1) | {"name": "Crème Brûlée Torch"}
-    for name, design, encoding in [("old", shop.OLD, "utf-8-sig"), ("new", shop.NEW, "utf-16"), ("gone", "", "ascii")]:
+    for name, design, encoding in [
+        ("old", shop.OLD, "utf-8-sig"),
+        ("new", shop.NEW, "utf-16"),
+        ("gone", "", "ascii"),
+    ]:
         (project.folder / name).write_text(shop.framed(design.format(**item)), encoding=encoding)
     words = ("mend", "--css", "h1.name::text", "--old", "old", "--new")
 
     answer = project.ask(*words, "new")
 
-    assert (answer["selector"], answer["values"]) == ({"css": "h2.product-name::text"}, [[item["name"]]])
+    assert (answer["selector"], answer["values"]) == (
+        {"css": "h2.product-name::text"},
+        [[item["name"]]],
+    )
     assert "h2.product-name" in project.vidas(*words, "new").stdout
-    assert [project.vidas(*words, name).exit_code for name in ("old", "gone", "missing")] == [0, 3, 2]
+    assert [project.vidas(*words, name).exit_code for name in ("old", "gone", "missing")] == [
+        0,
+        3,
+        2,
+    ]
 
 
 def test_an_incident_keeps_a_page_that_the_baseline_has_too(project, web):
     web.pages = shop.pages(numbers=range(60))
     project.crawl(Shop)
-    web.pages = shop.pages(shop.NEW, numbers=range(59, -1, -1))  # The baseline's pages now come last.
+    web.pages = shop.pages(
+        shop.NEW, numbers=range(59, -1, -1)
+    )  # The baseline's pages now come last.
 
     project.crawl(Shop)
 
     with closing(sqlite3.connect(project.state / "vidas.sqlite3")) as store:
-        assert store.execute("SELECT url FROM vidas_pages INTERSECT SELECT url FROM vidas_samples").fetchall()
+        assert store.execute(
+            "SELECT url FROM vidas_pages INTERSECT SELECT url FROM vidas_samples"
+        ).fetchall()

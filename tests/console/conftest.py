@@ -42,7 +42,9 @@ def connect(project):
 
     def connect(**access):
         database = Database(project.store or project.state / "vidas.sqlite3")
-        client = create_app(database, Settings({"HTTPPROXY_ENABLED": False}), Access(**access)).test_client()
+        client = create_app(
+            database, Settings({"HTTPPROXY_ENABLED": False}), Access(**access)
+        ).test_client()
         client.environ_base["HTTP_ORIGIN"] = "http://localhost"
         return client
 
@@ -61,12 +63,19 @@ def start(project):
 
         def start(*words, **variables):
             command = [sys.executable, "-m", "vidas", *(words or ["console"]), "--port", "0"]
-            environment = os.environ | {"VIDAS_DIR": str(project.state), "PYTHONPATH": os.pathsep.join(sys.path)}
+            environment = os.environ | {
+                "VIDAS_DIR": str(project.state),
+                "PYTHONPATH": os.pathsep.join(sys.path),
+            }
             environment["TMPDIR"] = str(project.folder)
-            process = subprocess.Popen(command, env=environment | variables, stdout=subprocess.PIPE, text=True)
+            process = subprocess.Popen(
+                command, env=environment | variables, stdout=subprocess.PIPE, text=True
+            )
             stack.enter_context(process)
             stack.callback(process.terminate)
-            return next(line.split()[4] for line in process.stdout if line.startswith("The console is at")).rstrip("/")
+            return next(
+                line.split()[4] for line in process.stdout if line.startswith("The console is at")
+            ).rstrip("/")
 
         yield start
 

@@ -21,7 +21,10 @@ def test_it_reads_and_decides_as_the_commands_do(project, web, url, connect):
     client = connect()
 
     assert client.post("/api/repairs/1/reject").json["state"] == "rejected"
-    assert client.post("/api/incidents/1/mute", json={"for": "2h", "note": "Later"}).json["note"] == "Later"
+    assert (
+        client.post("/api/incidents/1/mute", json={"for": "2h", "note": "Later"}).json["note"]
+        == "Later"
+    )
     added = client.post("/api/forms", json={"url": f"{web.url}/login"}).json
     client.post("/api/forms/1/label", json={"field": 1, "type": "card"})
 
@@ -49,7 +52,15 @@ def test_it_reads_and_decides_as_the_commands_do(project, web, url, connect):
     ]
     assert client.get("/api/runs?spider=shop&limit=1&offset=1").json == runs[1:]
     tabs = [f"/spiders/shop?tab={tab}" for tab in ("trends", "runs", "baselines", "quarantine")]
-    for path in ("/", *tabs, "/incidents", "/incidents/1", "/incidents/1/changes/1/new", "/forms/clusters", "/metrics"):
+    for path in (
+        "/",
+        *tabs,
+        "/incidents",
+        "/incidents/1",
+        "/incidents/1/changes/1/new",
+        "/forms/clusters",
+        "/metrics",
+    ):
         assert client.get(path).status_code == 200, path
 
 
@@ -75,9 +86,16 @@ def test_a_correction_is_only_a_preview_until_it_is_accepted(redesigned, client)
 
     preview = client.post("/api/incidents/1/correct", json=given).json
 
-    assert all(p["values"] == [shop.product(int(p["url"].split("/")[-1]))["price"]] for p in preview["preview"])
-    assert preview["replacement"] not in [repair["replacement"] for repair in redesigned.ask("repairs")]
-    assert client.post("/api/incidents/1/correct", json=given | {"accept": True}).json == preview | {"accepted": True}
+    assert all(
+        p["values"] == [shop.product(int(p["url"].split("/")[-1]))["price"]]
+        for p in preview["preview"]
+    )
+    assert preview["replacement"] not in [
+        repair["replacement"] for repair in redesigned.ask("repairs")
+    ]
+    assert client.post(
+        "/api/incidents/1/correct", json=given | {"accept": True}
+    ).json == preview | {"accepted": True}
     assert preview["replacement"] in [repair["replacement"] for repair in redesigned.ask("repairs")]
 
 
@@ -87,17 +105,29 @@ def test_a_link_is_corrected_by_its_text_or_its_href(project, web, client):
         project.crawl(shop.Shop)
 
     for value in (shop.product(3)["name"], "/item/3", f"{web.url}/item/3"):
-        (page,) = client.post("/api/incidents/1/correct", json={"query": "a.item", "value": value}).json["preview"]
+        (page,) = client.post(
+            "/api/incidents/1/correct", json={"query": "a.item", "value": value}
+        ).json["preview"]
 
         assert page["values"] == [f"{web.url}/item/{number}" for number in range(24)]
 
 
 def test_a_baseline_is_rolled_back_and_reset(redesigned, client):
-    assert client.post("/api/baselines/rollback", json={"spider": "shop", "version": 1}).json == {"version": 3}
-    assert client.post("/api/baselines/reset", json={"spider": "shop"}).json == {"sites": ["127.0.0.1"]}
+    assert client.post("/api/baselines/rollback", json={"spider": "shop", "version": 1}).json == {
+        "version": 3
+    }
+    assert client.post("/api/baselines/reset", json={"spider": "shop"}).json == {
+        "sites": ["127.0.0.1"]
+    }
 
-    assert [version["origin"] for version in redesigned.ask("baselines")][:2] == ["reset", "rollback to 1"]
-    assert client.get("/api/baselines?spider=shop&limit=2&offset=1").json == redesigned.ask("baselines")[1:3]
+    assert [version["origin"] for version in redesigned.ask("baselines")][:2] == [
+        "reset",
+        "rollback to 1",
+    ]
+    assert (
+        client.get("/api/baselines?spider=shop&limit=2&offset=1").json
+        == redesigned.ask("baselines")[1:3]
+    )
 
 
 @pytest.mark.parametrize("where", ["query_string", "data", "json"])
@@ -107,9 +137,15 @@ def test_a_misspelt_argument_is_refused_and_not_passed_over(redesigned, client, 
     for method in ("GET", "POST"):
         for path in (path for path in routes(client, method) if "/api/" in path):
             answer = client.open(path, method=method, **{where: {"sight": "a"}})
-            assert (answer.status_code, "no argument 'sight'" in answer.json["error"]) == (400, True), path
+            assert (answer.status_code, "no argument 'sight'" in answer.json["error"]) == (
+                400,
+                True,
+            ), path
 
-    assert client.post("/api/baselines/reset?spider=shop", data='{"site": "elsewhere"}').status_code == 404
+    assert (
+        client.post("/api/baselines/reset?spider=shop", data='{"site": "elsewhere"}').status_code
+        == 404
+    )
     assert contents(redesigned.state / "vidas.sqlite3") == before
 
 
@@ -147,8 +183,16 @@ def test_errors_are_json_that_names_the_cause(redesigned, client):
     ]:
         answer = client.get(path) if body is None else client.post(path, json=body)
 
-        assert (answer.status_code, words in answer.json["error"]) == (status, True), (path, answer.json)
-    assert client.post("/api/incidents/1/mute", data="[" * 100_000, mimetype="application/json").status_code == 400
+        assert (answer.status_code, words in answer.json["error"]) == (status, True), (
+            path,
+            answer.json,
+        )
+    assert (
+        client.post(
+            "/api/incidents/1/mute", data="[" * 100_000, mimetype="application/json"
+        ).status_code
+        == 400
+    )
     assert redesigned.ask("incidents", "show", 1)["state"] == "new"
 
 
@@ -157,17 +201,29 @@ def test_a_missing_or_damaged_store_is_not_a_quiet_night(project, connect):
     project.state.mkdir()
     (project.state / "vidas.sqlite3").write_bytes(b"Not a database, by any means." * 10)
 
-    assert (missing.status_code, connect().get("/api/status").status_code, connect().get("/").status_code) == (503,) * 3
+    assert (
+        missing.status_code,
+        connect().get("/api/status").status_code,
+        connect().get("/").status_code,
+    ) == (503,) * 3
     assert "There is no store" in missing.json["error"]
 
 
 def test_metrics(redesigned, client):
     families = text_string_to_metric_families(client.get("/metrics").text)
 
-    found = {(s.name, s.labels.get("verdict")): s.value for family in families for s in family.samples}
+    found = {
+        (s.name, s.labels.get("verdict")): s.value for family in families for s in family.samples
+    }
     assert found["vidas_spider_last_run_items", None] == 24
-    assert (found["vidas_spider_open_incidents", None], found["vidas_spider_needs_attention", None]) == (1, 0)
-    assert (found["vidas_spider_verdict", "repaired"], found["vidas_spider_verdict", "healthy"]) == (1, 0)
+    assert (
+        found["vidas_spider_open_incidents", None],
+        found["vidas_spider_needs_attention", None],
+    ) == (1, 0)
+    assert (
+        found["vidas_spider_verdict", "repaired"],
+        found["vidas_spider_verdict", "healthy"],
+    ) == (1, 0)
 
 
 def test_closing_an_incident_notifies(redesigned, web, client, monkeypatch):
@@ -185,7 +241,17 @@ def test_closing_an_incident_notifies(redesigned, web, client, monkeypatch):
 
 def test_the_manual_lists_every_route_and_metric(redesigned, client):
     manual = (Path(__file__).parents[2] / "docs/console.md").read_text(encoding="utf-8")
-    served = {f"{method} {path}" for method in ("GET", "POST") for path in routes(client, method) if "/api/" in path}
+    served = {
+        f"{method} {path}"
+        for method in ("GET", "POST")
+        for path in routes(client, method)
+        if "/api/" in path
+    }
 
-    assert set(re.findall(r"^\| `((?:GET|POST) \S+)`", manual.replace("/ID", "/1"), re.MULTILINE)) == served
-    assert set(re.findall(r"`(vidas_\w+)`", manual)) == set(re.findall(r"# TYPE (\w+)", client.get("/metrics").text))
+    assert (
+        set(re.findall(r"^\| `((?:GET|POST) \S+)`", manual.replace("/ID", "/1"), re.MULTILINE))
+        == served
+    )
+    assert set(re.findall(r"`(vidas_\w+)`", manual)) == set(
+        re.findall(r"# TYPE (\w+)", client.get("/metrics").text)
+    )

@@ -33,8 +33,12 @@ def test_an_incident_is_reviewed_and_accepted(redesigned, start, page):
     choose(page, "price")
 
     for side in ("Old", "New"):
-        address = page.locator("figure", has_text=f"{side} page").locator("figcaption span").inner_text()
-        expect(marked(page, side)).to_have_text(shop.product(int(address.rpartition("/")[2]))["price"])
+        address = (
+            page.locator("figure", has_text=f"{side} page").locator("figcaption span").inner_text()
+        )
+        expect(marked(page, side)).to_have_text(
+            shop.product(int(address.rpartition("/")[2]))["price"]
+        )
     page.clock.install(time=0)
     page.clock.pause_at(3600)  # The button says "Copied" for only two seconds.
     page.get_by_role("button", name="Copy").click()
@@ -48,7 +52,9 @@ def test_an_incident_is_reviewed_and_accepted(redesigned, start, page):
     page.get_by_role("button", name="Accept and close").click()
 
     expect(page.get_by_text("This incident is closed: the change was accepted.")).to_be_visible()
-    assert [(i["state"], i["note"]) for i in redesigned.ask("incidents", "--all")] == [("accepted", "New theme")]
+    assert [(i["state"], i["note"]) for i in redesigned.ask("incidents", "--all")] == [
+        ("accepted", "New theme")
+    ]
     crawl = redesigned.crawl(Shop)
     assert (in_order(crawl.items), crawl.verdict) == (in_order(shop.products()), "healthy")
     page.keyboard.press("s")
@@ -64,14 +70,18 @@ def test_the_next_crawl_respects_a_rejected_repair(redesigned, start, page):
     expect(page.get_by_role("status")).to_contain_text("is rejected")
     expect(page.get_by_role("heading", name="price", exact=True)).to_be_visible()
     crawl = redesigned.crawl(Shop)
-    assert in_order(crawl.items) == in_order([product | {"price": None} for product in shop.products()])
+    assert in_order(crawl.items) == in_order(
+        [product | {"price": None} for product in shop.products()]
+    )
     page.get_by_role("link", name="Spiders").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("1 of 1 spider needs attention")
 
 
 def test_a_correction_is_previewed_and_then_used(project, web, start, page):
     for design in (lambda _: shop.OLD, ambiguous):
-        web.pages = shop.pages(lambda n, design=design: f'<hr style="height: 3000px">{design(n)}', numbers=range(8))
+        web.pages = shop.pages(
+            lambda n, design=design: f'<hr style="height: 3000px">{design(n)}', numbers=range(8)
+        )
         project.crawl(Shop)
     page.goto(f"{start()}/incidents/1")
     answer = page.get_by_role("textbox", name="The value or the selector")
@@ -87,7 +97,9 @@ def test_a_correction_is_previewed_and_then_used(project, web, start, page):
     assert project.ask("repairs") == []
     page.get_by_role("button", name="Use this from the next run").click()
     expect(page.get_by_role("status")).to_contain_text("The next run uses")
-    assert {item["price"] for item in project.crawl(Shop).items} == {f"EUR {100 + n}" for n in range(8)}
+    assert {item["price"] for item in project.crawl(Shop).items} == {
+        f"EUR {100 + n}" for n in range(8)
+    }
 
 
 def test_items_in_quarantine_are_ticked_and_released_by_keyboard(project, web, start, page):
@@ -103,7 +115,12 @@ def test_items_in_quarantine_are_ticked_and_released_by_keyboard(project, web, s
     page.get_by_role("button", name="Release into the next run").press("Enter")
 
     expect(page.get_by_role("status")).to_contain_text("2 items will go")
-    assert [item["released"] for item in project.ask("quarantine")][:4] == [True, False, True, False]
+    assert [item["released"] for item in project.ask("quarantine")][:4] == [
+        True,
+        False,
+        True,
+        False,
+    ]
 
 
 def test_a_form_is_added_and_its_field_corrected(project, web, start, page):
@@ -120,7 +137,11 @@ def test_a_form_is_added_and_its_field_corrected(project, web, start, page):
 
     expect(row).to_contain_text("You said so")
     field = project.ask("forms", "show", 1)["form"]["fields"][0]
-    assert (field["label"], field["type"], field["corrected"]) == ("Card number", "library card", True)
+    assert (field["label"], field["type"], field["corrected"]) == (
+        "Card number",
+        "library card",
+        True,
+    )
     row.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("status")).to_contain_text("left to inference")
     assert not project.ask("forms", "show", 1)["form"]["fields"][0]["corrected"]
@@ -132,7 +153,9 @@ def test_signing_in_opens_the_page_that_was_asked_for_and_its_frames(redesigned,
         expect(page.get_by_text("Incident 1")).to_have_count(0)
         page.get_by_label("Token").fill(token)
         page.get_by_role("button", name="Sign in").click()
-        expect(page.get_by_text("Incident 1" if token == TOKEN else "That is not the token.")).to_be_visible()
+        expect(
+            page.get_by_text("Incident 1" if token == TOKEN else "That is not the token.")
+        ).to_be_visible()
 
     expect(marked(page, "New")).to_have_count(1)
     page.get_by_role("button", name="Sign out").click()
@@ -140,7 +163,9 @@ def test_signing_in_opens_the_page_that_was_asked_for_and_its_frames(redesigned,
 
 
 def test_a_page_on_another_port_cannot_decide(redesigned, web, start, page):
-    web.pages = {"/": f'<form method="post" action="{start()}/api/repairs/1/reject"><button>Go</button></form>'}
+    web.pages = {
+        "/": f'<form method="post" action="{start()}/api/repairs/1/reject"><button>Go</button></form>'
+    }
     page.goto(web.url)
 
     with page.expect_response(re.compile("reject")) as answer:
@@ -169,7 +194,9 @@ def busy(web):
 def test_a_stored_page_runs_nothing_and_fetches_nothing(project, web, start, page, busy):
     refresh = f'<meta http-equiv="refresh" content="0; url={web.url}/asked/refresh">'
     for design in (shop.OLD, shop.NEW):
-        web.pages = shop.pages(lambda _, design=design: design + (busy + refresh).replace("{", "{{").replace("}", "}}"))
+        web.pages = shop.pages(
+            lambda _, design=design: design + (busy + refresh).replace("{", "{{").replace("}", "}}")
+        )
         project.crawl(Shop, {"METAREFRESH_ENABLED": False})
     web.requests.clear()
     page.goto(f"{start()}/incidents/1")
@@ -189,7 +216,9 @@ def test_a_stored_page_runs_nothing_and_fetches_nothing(project, web, start, pag
     web.pages = {"/": busy}  # Served as it is, the same markup does run and fetch.
     alone.goto(web.url, wait_until="networkidle")
     assert alone.locator("html").get_attribute("data-ran") == "1"
-    assert {"GET /asked/js", "GET /asked/img", "GET /asked/style", "GET /asked/frame"} <= set(web.requests)
+    assert {"GET /asked/js", "GET /asked/img", "GET /asked/style", "GET /asked/frame"} <= set(
+        web.requests
+    )
 
 
 def test_the_demo_ends_in_a_console_that_fits_a_phone_and_loads_only_its_own(start, page):

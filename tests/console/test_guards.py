@@ -9,11 +9,19 @@ from hypothesis import strategies as st
 from lxml import html
 
 from tests.support.web import Reply
-from vidas.operate.inert import inert
-from vidas.repair.page import Page
+from vidas.documents.page import Page
+from vidas.services.inert import inert
 
 TOKEN = "open=sesame, open sesame"
-SAMPLES = {"number": 1, "incident": 1, "repair": 1, "form": 1, "change": 1, "side": "new", "name": "shop"}
+SAMPLES = {
+    "number": 1,
+    "incident": 1,
+    "repair": 1,
+    "form": 1,
+    "change": 1,
+    "side": "new",
+    "name": "shop",
+}
 
 
 def routes(client, method):
@@ -23,11 +31,17 @@ def routes(client, method):
         if method in rule.methods and rule.endpoint != "static":
             decisions = getattr(rule._converters.get("decision"), "items", [None])
             for values in (SAMPLES | {"decision": decision} for decision in sorted(decisions)):
-                yield adapter.build(rule.endpoint, {name: values[name] for name in rule.arguments}, method)
+                yield adapter.build(
+                    rule.endpoint, {name: values[name] for name in rule.arguments}, method
+                )
 
 
 def states(project):
-    return [record["state"] for kind in ("repairs", "incidents") for record in project.ask(kind, "--all")]
+    return [
+        record["state"]
+        for kind in ("repairs", "incidents")
+        for record in project.ask(kind, "--all")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +61,9 @@ def test_no_change_is_taken_from_another_site(redesigned, client, headers):
     del client.environ_base["HTTP_ORIGIN"]
     before = states(redesigned)
 
-    assert {client.post(path, headers=headers).status_code for path in routes(client, "POST")} == {403}
+    assert {client.post(path, headers=headers).status_code for path in routes(client, "POST")} == {
+        403
+    }
     assert states(redesigned) == before
 
 
@@ -62,12 +78,19 @@ def test_reading_decides_nothing(redesigned, client):
     before = states(redesigned)
 
     for path in [*routes(client, "POST"), *routes(client, "GET")]:
-        assert client.get(path, query_string={"by": "css", "answer": "h2::text", "accept": "true"}).status_code < 500
+        assert (
+            client.get(
+                path, query_string={"by": "css", "answer": "h2::text", "accept": "true"}
+            ).status_code
+            < 500
+        )
 
     assert states(redesigned) == before
 
 
-@pytest.mark.parametrize("path", ["/incidents/1?by=css&answer=h2", "/incidents/1/changes/1/new?css=h2"])
+@pytest.mark.parametrize(
+    "path", ["/incidents/1?by=css&answer=h2", "/incidents/1/changes/1/new?css=h2"]
+)
 def test_a_link_from_another_site_runs_no_selector(redesigned, client, path):
     assert client.get(path, headers={"Sec-Fetch-Site": "same-origin"}).status_code == 200
     assert client.get(path, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
@@ -98,17 +121,23 @@ def test_only_its_own_host_names_are_answered(redesigned, connect, host, access,
             assert response.status_code == status, path
 
 
-@pytest.mark.parametrize("given", [None, "Bearer ", "Bearer wrong", f"Bearer {TOKEN}x", "Bearer é", "Basic Og=="])
+@pytest.mark.parametrize(
+    "given", [None, "Bearer ", "Bearer wrong", f"Bearer {TOKEN}x", "Bearer é", "Basic Og=="]
+)
 def test_with_a_token_nothing_opens_without_it(redesigned, connect, given):
     client, headers = connect(token=TOKEN), {"Authorization": given} if given else {}
 
     for method in ("GET", "POST"):
-        answers = [client.open(path, method=method, headers=headers) for path in routes(client, method)]
+        answers = [
+            client.open(path, method=method, headers=headers) for path in routes(client, method)
+        ]
         assert {answer.status_code for answer in answers} == {401}
         assert not any("shop" in answer.text.replace("/spiders/shop", "") for answer in answers)
 
 
-@pytest.mark.parametrize("back", ["//elsewhere.example", "/\\elsewhere.example", "http://elsewhere.example", "/\t/a"])
+@pytest.mark.parametrize(
+    "back", ["//elsewhere.example", "/\\elsewhere.example", "http://elsewhere.example", "/\t/a"]
+)
 def test_a_form_leads_back_only_into_the_console(redesigned, connect, back):
     client = connect(token=TOKEN)
 
@@ -125,7 +154,9 @@ def test_every_answer_carries_a_policy(redesigned, client):
 
 
 def test_adding_by_address_reads_no_file(redesigned, client, web, tmp_path):
-    (saved := tmp_path / "saved.html").write_text('<html><form><input name="q"><button>Go</button></form></html>')
+    (saved := tmp_path / "saved.html").write_text(
+        '<html><form><input name="q"><button>Go</button></form></html>'
+    )
     web.pages = {"/away": Reply(status=302, headers={"Location": saved.as_uri()})}
 
     for url in (saved.as_uri(), f"file://localhost{saved}", str(saved), f"{web.url}/away"):
@@ -173,10 +204,47 @@ def test_it_listens_on_loopback_and_makes_no_store(project, start):
 
 
 PIECES = [
-    *(f"<{tag}>" for tag in ("style", "svg", "math", "noscript", "xmp", "textarea", "select", "table", "x:y", "p")),
-    *("</style>", "</noscript>", "</p>", "<!--", "-->", "<![CDATA[", "<?x ", '<p title="', '">', "\x01", "\ufffe"),
-    *("<script>1</script>", '<link rel="preconnect" href="/a">', '<a href="/a" onclick="1">', "<img src=/a>"),
-    *('<meta http-equiv="refresh" content="0">', "<plaintext>", "<frameset>", '<p {a}="1" \x02=2>', "&lt;link&gt;"),
+    *(
+        f"<{tag}>"
+        for tag in (
+            "style",
+            "svg",
+            "math",
+            "noscript",
+            "xmp",
+            "textarea",
+            "select",
+            "table",
+            "x:y",
+            "p",
+        )
+    ),
+    *(
+        "</style>",
+        "</noscript>",
+        "</p>",
+        "<!--",
+        "-->",
+        "<![CDATA[",
+        "<?x ",
+        '<p title="',
+        '">',
+        "\x01",
+        "\ufffe",
+    ),
+    *(
+        "<script>1</script>",
+        '<link rel="preconnect" href="/a">',
+        '<a href="/a" onclick="1">',
+        "<img src=/a>",
+    ),
+    *(
+        '<meta http-equiv="refresh" content="0">',
+        "<plaintext>",
+        "<frameset>",
+        '<p {a}="1" \x02=2>',
+        "&lt;link&gt;",
+    ),
 ]
 
 
@@ -186,6 +254,9 @@ def test_no_markup_leaves_anything_that_runs_loads_or_leads_away(pieces):
 
     shown = inert(page, right=page.root.iter("*"))
 
-    assert not any(f"<{tag}" in shown for tag in ("script", "link", "meta", "svg", "math", "frame", "xmp", "!--"))
+    assert not any(
+        f"<{tag}" in shown
+        for tag in ("script", "link", "meta", "svg", "math", "frame", "xmp", "!--")
+    )
     assert html.fromstring(shown).xpath("//@href | //@src | //@onclick") == []
     assert "Marked" in shown

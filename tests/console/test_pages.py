@@ -18,15 +18,15 @@ from tests.support.stores import contents
 from tests.support.waiting import wait_for
 from vidas.console import charts
 from vidas.crawl.parcel import pack
-from vidas.operate.desk import Desk
-from vidas.operate.forms.desk import FormDesk
+from vidas.monitor.finding import Finding
+from vidas.monitor.incidents import Cause, Group
+from vidas.services.desk import Desk
+from vidas.services.forms.desk import FormDesk
 from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, now
 from vidas.store.schema.forms import forms
 from vidas.store.schema.watching import runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
-from vidas.watch.finding import Finding
-from vidas.watch.incidents import Cause, Group
 
 MARKUP = "\"'><i id=scraped>{{ 7 * 7 }}`?#%/&amp;"
 
@@ -38,12 +38,25 @@ def database(project):
     return made
 
 
-def add_spider(database, name, verdicts=("healthy",), *, project="shops", hours_ago=0, fills=({},), reason="finished"):
+def add_spider(
+    database,
+    name,
+    verdicts=("healthy",),
+    *,
+    project="shops",
+    hours_ago=0,
+    fills=({},),
+    reason="finished",
+):
     """With a run each hour."""
     with database.writing() as connection:
         spider = insert(connection, spiders, project=project, name=name)
-        for age, (verdict, shares) in enumerate(zip(verdicts, itertools.cycle(fills)), 1 - len(verdicts) - hours_ago):
-            times = dict.fromkeys(("started_at", "ended_at", "seen_at"), now() + timedelta(hours=age))
+        for age, (verdict, shares) in enumerate(
+            zip(verdicts, itertools.cycle(fills)), 1 - len(verdicts) - hours_ago
+        ):
+            times = dict.fromkeys(
+                ("started_at", "ended_at", "seen_at"), now() + timedelta(hours=age)
+            )
             values = {"verdict": verdict, "reason": reason, "items": 7, "fills": json.dumps(shares)}
             insert(connection, runs, spider_id=spider, **times, **values)
     return spider
@@ -69,15 +82,27 @@ def test_the_overview_puts_the_worst_first_and_pages_the_rest(database, client):
     second = read(client, "/" + first.xpath("//a[.='Next']/@href").get())
 
     assert texts(first, "h1") == ["2 of 62 spiders need attention"]
-    assert texts(first, "td.fill")[:2] == ["vidas itself failed: the disk is full", "A run was due 3 hours ago"]
-    assert texts(first, "td.name") + texts(second, "td.name") == ["zapped", "late", *(f"a-{n:02}" for n in range(60))]
+    assert texts(first, "td.fill")[:2] == [
+        "vidas itself failed: the disk is full",
+        "A run was due 3 hours ago",
+    ]
+    assert texts(first, "td.name") + texts(second, "td.name") == [
+        "zapped",
+        "late",
+        *(f"a-{n:02}" for n in range(60)),
+    ]
     assert texts(read(client, "/?show=attention&q=LAT"), "td.name") == ["late"]
     assert texts(read(client, "/?q=nothing"), ".empty h2") == ["No spider matches"]
     assert texts(read(client, "/?page=9"), "td.name") == texts(first, "td.name")
 
 
 def test_a_field_that_has_dropped_comes_first(database, client):
-    add_spider(database, "shop", ["healthy"] * 4, fills=[{"a": 0.5, "z": 1}, {}, {"a": 0.4, "z": 1}, {"a": 0.999}])
+    add_spider(
+        database,
+        "shop",
+        ["healthy"] * 4,
+        fills=[{"a": 0.5, "z": 1}, {}, {"a": 0.4, "z": 1}, {"a": 0.999}],
+    )
 
     assert texts(read(client, "/spiders/shop"), "#fills figcaption") == ["z 100% → 0%", "a 99%"]
 
@@ -86,7 +111,9 @@ def test_a_run_in_progress_is_not_drawn_as_a_failure(database, client):
     spider = add_spider(database, "shop", hours_ago=1)
     with database.writing() as connection:
         times = {"started_at": now(), "seen_at": now() + timedelta(hours=1)}
-        insert(connection, runs, spider_id=spider, verdict="unfinished", reason="", items=0, **times)
+        insert(
+            connection, runs, spider_id=spider, verdict="unfinished", reason="", items=0, **times
+        )
 
     assert read(client, "/").css(".trend rect::attr(class)").getall() == ["good"]
     assert texts(read(client, "/spiders/shop?tab=runs"), "td .badge") == ["Running", "Healthy"]
@@ -96,9 +123,19 @@ def test_namesakes_in_two_projects_are_kept_apart(database, client):
     with_items = [add_spider(database, "shop", project=project) for project in ("one", "two")]
     with database.writing() as connection:
         for spider in (*with_items, *with_items):
-            quarantine.add(connection, spider, pack({"price": "Add to basket"}), "http://shop.example/", ["is odd"])
+            quarantine.add(
+                connection,
+                spider,
+                pack({"price": "Add to basket"}),
+                "http://shop.example/",
+                ["is odd"],
+            )
 
-    ids = read(client, "/spiders/shop?project=two&tab=quarantine").css("[name=ids]::attr(value)").getall()
+    ids = (
+        read(client, "/spiders/shop?project=two&tab=quarantine")
+        .css("[name=ids]::attr(value)")
+        .getall()
+    )
     client.post("/quarantine/release", data={"ids": ids[0]})
     client.post("/quarantine/discard", data={"ids": ids[1]})
 
@@ -107,7 +144,9 @@ def test_namesakes_in_two_projects_are_kept_apart(database, client):
     assert "Name its project too: one, two." in client.get("/spiders/shop").text
 
 
-@pytest.mark.parametrize("name", ["..", ".", "/", "/a//b/../c/", " a b ", "a\nb", "a:b?c#%2F", "متجر書店"])
+@pytest.mark.parametrize(
+    "name", ["..", ".", "/", "/a//b/../c/", " a b ", "a\nb", "a:b?c#%2F", "متجر書店"]
+)
 def test_a_spider_of_any_name_has_a_page(database, client, name):
     add_spider(database, name, project=f" {name}")
 
@@ -118,7 +157,10 @@ def test_a_spider_of_any_name_has_a_page(database, client, name):
 
 
 def test_every_field_of_an_item_in_quarantine_can_be_seen(database, client):
-    spider, item = add_spider(database, "shop"), {f"{'long' * 60}{number}": f"value {number}" for number in range(20)}
+    spider, item = (
+        add_spider(database, "shop"),
+        {f"{'long' * 60}{number}": f"value {number}" for number in range(20)},
+    )
     with database.writing() as connection:
         quarantine.add(connection, spider, pack(item), "http://shop.example/", ["is odd"])
 
@@ -129,21 +171,28 @@ def test_every_field_of_an_item_in_quarantine_can_be_seen(database, client):
 
 def test_forms_are_searched_by_a_page_that_is_not_stored(database, client, web):
     FormDesk(database).add_html(LOGIN, "http://library.example/")
-    web.pages = {"/two": LOGIN + '<form><label>Wavelength <input name="w"></label><button>Go</button></form>'}
+    web.pages = {
+        "/two": LOGIN + '<form><label>Wavelength <input name="w"></label><button>Go</button></form>'
+    }
 
     def search(sought):
-        return Selector(client.post("/forms/search", data={"q": sought}, follow_redirects=True).text)
+        return Selector(
+            client.post("/forms/search", data={"q": sought}, follow_redirects=True).text
+        )
 
     found = search(web.url.removeprefix("http://") + "/two")
 
-    assert (texts(found, "[data-row]"), texts(found, ".empty h2")) == (["library.example"], ["No form matches"])
+    assert (texts(found, "[data-row]"), texts(found, ".empty h2")) == (
+        ["library.example"],
+        ["No form matches"],
+    )
     assert texts(search("Card number"), "[data-row]") == ["library.example"]
     assert "HTTP 404" in texts(search(f"{web.url}/none"), "[role=alert]")[0]
     assert FormDesk(database).counts().forms == 1
 
 
 def test_one_visit_has_all_the_forms_typed(database, client, monkeypatch):
-    monkeypatch.setattr("vidas.operate.forms.typist.BATCH", 1)
+    monkeypatch.setattr("vidas.services.forms.typist.BATCH", 1)
     for number in range(6):
         FormDesk(database).add_html(LOGIN, f"http://library{number}.example/")
 
@@ -170,7 +219,10 @@ def test_an_incident_whose_queries_are_all_corrected_asks_for_no_more(project, w
         project.crawl(Rows)
     assert "Correct what is not mended" in texts(read(client, "/incidents/1"), ".notice")[0]
 
-    client.post("/api/incidents/1/correct", json={"query": "a.next", "css": "#top a::attr(href)", "accept": True})
+    client.post(
+        "/api/incidents/1/correct",
+        json={"query": "a.next", "css": "#top a::attr(href)", "accept": True},
+    )
 
     assert "the next run will tell" in texts(read(client, "/incidents/1"), ".notice")[0]
 
@@ -178,7 +230,9 @@ def test_an_incident_whose_queries_are_all_corrected_asks_for_no_more(project, w
 def test_empty_pages_say_what_to_do(database, client):
     pages = {"/": "ADDONS", "/incidents": "No open incidents", "/forms": "scrapy crawl forms"}
     pages |= {"/forms/clusters": "No forms yet", "/forms/doubts": "No forms yet"}
-    assert [path for path, words in pages.items() if words not in texts(read(client, path), ".empty")[0]] == []
+    assert [
+        path for path, words in pages.items() if words not in texts(read(client, path), ".empty")[0]
+    ] == []
 
     Desk(database).enrol("planned", "shops")
 
@@ -187,12 +241,25 @@ def test_empty_pages_say_what_to_do(database, client):
 
 
 def test_scraped_text_stays_text_on_every_page(database, client):
-    spider = add_spider(database, MARKUP, ["unchecked"], project=MARKUP, fills=[{MARKUP: 1}], reason=MARKUP)
+    spider = add_spider(
+        database, MARKUP, ["unchecked"], project=MARKUP, fills=[{MARKUP: 1}], reason=MARKUP
+    )
     odd = MARKUP + "\ud800\x00"
-    alarm = Alarm(field=odd, symptom=Symptom.UNLIKE, reason=odd, share=1, before=(odd,), after=(Example(odd, odd),))
+    alarm = Alarm(
+        field=odd,
+        symptom=Symptom.UNLIKE,
+        reason=odd,
+        share=1,
+        before=(odd,),
+        after=(Example(odd, odd),),
+    )
     with database.writing() as connection:
         site = insert(connection, sites, spider_id=spider, domain=MARKUP)
-        incidents.save(connection, site, Group(Cause.BAD_VALUES, (Finding(alarm=alarm, subject="a", fields=(odd,)),)))
+        incidents.save(
+            connection,
+            site,
+            Group(Cause.BAD_VALUES, (Finding(alarm=alarm, subject="a", fields=(odd,)),)),
+        )
         quarantine.add(connection, spider, pack({odd: odd}), MARKUP, [odd])
     text = MARKUP.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
     for host in ("one", "two"):
@@ -208,25 +275,39 @@ def test_scraped_text_stays_text_on_every_page(database, client):
             page = read(client, path)
             assert not page.css("#scraped"), path
             shown |= {path} if MARKUP in page.xpath("string(//main)").get() else set()
-            links = [link for link in page.css("a::attr(href)").getall() if not link.startswith("#")]
-            waiting += [path.partition("?")[0] + link if link.startswith("?") else link for link in links]
+            links = [
+                link for link in page.css("a::attr(href)").getall() if not link.startswith("#")
+            ]
+            waiting += [
+                path.partition("?")[0] + link if link.startswith("?") else link for link in links
+            ]
 
     assert {"/", "/incidents", "/incidents/1", "/forms", "/forms/1", "/forms/clusters"} <= shown
     assert any("tab=quarantine" in path for path in shown)
-    assert client.get("/metrics").status_code == client.get("/incidents/export.csv").status_code == 200
+    assert (
+        client.get("/metrics").status_code == client.get("/incidents/export.csv").status_code == 200
+    )
 
 
 def test_a_decision_that_comes_too_late_says_so_on_its_page(redesigned, client):
     redesigned.vidas("incidents", "accept", 1)
 
-    answer = client.post("/incidents/1/mute", headers={"Referer": "http://localhost/incidents/1?change=2"})
+    answer = client.post(
+        "/incidents/1/mute", headers={"Referer": "http://localhost/incidents/1?change=2"}
+    )
 
     assert answer.location == "/incidents/1?change=2"
-    assert texts(read(client, answer.location), "[role=alert]")[0].startswith("There is no open incident 1.")
+    assert texts(read(client, answer.location), "[role=alert]")[0].startswith(
+        "There is no open incident 1."
+    )
 
 
 def test_the_patch_is_that_of_the_command(redesigned, client):
-    assert client.get("/incidents/1/repairs.patch").data == redesigned.vidas("repairs", "diff").stdout_bytes != b""
+    assert (
+        client.get("/incidents/1/repairs.patch").data
+        == redesigned.vidas("repairs", "diff").stdout_bytes
+        != b""
+    )
 
 
 def test_queries_under_a_repaired_row_are_marked_in_every_row(project, web, client):
@@ -237,7 +318,10 @@ def test_queries_under_a_repaired_row_are_marked_in_every_row(project, web, clie
     names = texts(read(client, "/incidents/1"), ".changes strong")
 
     for side in ("old", "new"):
-        marked = texts(read(client, f"/incidents/1/changes/{names.index('price') + 1}/{side}"), "[data-vidas=right]")
+        marked = texts(
+            read(client, f"/incidents/1/changes/{names.index('price') + 1}/{side}"),
+            "[data-vidas=right]",
+        )
         assert len(marked) == 10
         assert set(marked) <= {product["price"] for product in shop.products(range(20))}
 
@@ -246,7 +330,10 @@ def test_queries_under_a_repaired_row_are_marked_in_every_row(project, web, clie
 def test_clusters_are_drawn_apart(sizes):
     circles = charts.pack(sorted(sizes, reverse=True), aspect=2)
 
-    assert all(math.hypot(a.x - b.x, a.y - b.y) > a.radius + b.radius for a, b in itertools.combinations(circles, 2))
+    assert all(
+        math.hypot(a.x - b.x, a.y - b.y) > a.radius + b.radius
+        for a, b in itertools.combinations(circles, 2)
+    )
 
 
 @given(st.lists(st.integers(0, 2**31), max_size=30))
@@ -254,7 +341,10 @@ def test_bars_stay_on_the_canvas(values):
     top = charts.ceiling(values)
 
     assert top % 2 == 0
-    assert all(bar.y >= 0 and 0 <= bar.x <= 100 - bar.width for bar in charts.bars(values, top, 12, least=2))
+    assert all(
+        bar.y >= 0 and 0 <= bar.x <= 100 - bar.width
+        for bar in charts.bars(values, top, 12, least=2)
+    )
 
 
 def test_bad_values_are_shown_on_the_page_that_their_query_reads(project, web, connect):

@@ -79,7 +79,9 @@ def test_a_file_that_is_no_list_is_refused(tmp_path, content, message):
 def test_typed_addresses():
     words = split_addresses("a.example,b.example www.c.example/?x=1,2;127.0.0.1:81")
     assert words[:2] == ["a.example", "b.example"]
-    assert [web_address(text) for text in ("127.0.0.1:81", "ann@a.example", "sites.txt", "http://")] == [
+    assert [
+        web_address(text) for text in ("127.0.0.1:81", "ann@a.example", "sites.txt", "http://")
+    ] == [
         "http://127.0.0.1:81",
         *[None] * 3,
     ]

@@ -30,7 +30,9 @@ def api(items, size=20, charset="utf-8"):
     items, site = list(items), {}
     for page, start in enumerate(range(0, len(items) or 1, size), 1):
         body = json.dumps({"items": items[start : start + size], "more": start + size < len(items)})
-        site["/" if page == 1 else f"/?page={page}"] = Reply(body, headers={"Content-Type": "application/json"})
+        site["/" if page == 1 else f"/?page={page}"] = Reply(
+            body, headers={"Content-Type": "application/json"}
+        )
     return site
 
 
@@ -55,7 +57,10 @@ def test_a_field_that_holds_nothing_is_gone(learned, web, nothing):
 
 
 def test_zero_and_false_are_values(project, web):
-    web.pages = api(item | {"stock": number % 7, "is_new": number % 2 == 0} for number, item in enumerate(many()))
+    web.pages = api(
+        item | {"stock": number % 7, "is_new": number % 2 == 0}
+        for number, item in enumerate(many())
+    )
     project.crawl(Api)
     web.pages = api(many(stock=0, is_new=False))
 
@@ -91,7 +96,9 @@ def results(count):
 
 
 @pytest.mark.parametrize(("sizes", "verdict"), [((3, 0, 5, 1), "healthy"), ((200,), "broken")])
-def test_no_items_is_an_incident_only_for_a_spider_that_always_has_many(project, web, sizes, verdict):
+def test_no_items_is_an_incident_only_for_a_spider_that_always_has_many(
+    project, web, sizes, verdict
+):
     for size in sizes:
         web.pages = results(size)
         assert project.crawl(Search).counts() == (0, 0, 0)
@@ -114,16 +121,24 @@ def test_pages_that_repeat(learned, web):
 
     crawl = learned.crawl(Api)
 
-    assert (len(crawl.items), learned.incidents(), len(learned.ask("baselines"))) == (200, [("pagination", [])], 1)
+    assert (len(crawl.items), learned.incidents(), len(learned.ask("baselines"))) == (
+        200,
+        [("pagination", [])],
+        1,
+    )
     assert "the records repeat" in crawl.log
 
 
 def test_garbled_text_is_reported_and_new_accents_are_not(project, web):
     web.pages = shop.pages()
     project.crawl(Shop)
-    accented = {path: page.replace("Works", "Café").replace("Tools", "Müller") for path, page in shop.pages().items()}
+    accented = {
+        path: page.replace("Works", "Café").replace("Tools", "Müller")
+        for path, page in shop.pages().items()
+    }
     web.pages = {
-        path: Reply(page, headers={"Content-Type": "text/html; charset=latin-1"}) for path, page in accented.items()
+        path: Reply(page, headers={"Content-Type": "text/html; charset=latin-1"})
+        for path, page in accented.items()
     }
 
     crawl = project.crawl(Shop)
@@ -143,7 +158,9 @@ def test_an_alarm_in_a_long_run_is_logged_and_stored_before_the_run_ends(learned
     crawl = learned.crawl(Api)
 
     assert "Alarm on 127.0.0.1: price is empty" in crawl.log
-    assert [(status["verdict"], status["alarms"]) for status in learned.ask("status")] == [("unfinished", 1)]
+    assert [(status["verdict"], status["alarms"]) for status in learned.ask("status")] == [
+        ("unfinished", 1)
+    ]
 
 
 class Bare(Base):
@@ -170,7 +187,11 @@ def test_the_verifiers_alarm_leads_to_a_repair(project, web):
 
     assert "Alarm on 127.0.0.1: price is stuck on '$14.95'" in crawl.log
     right = [{"name": item["name"], "price": item["price"]} for item in many(600)]
-    assert (crawl.items[0]["price"], crawl.items[-1], crawl.verdict) == ("$14.95", right[-1], "broken")
+    assert (crawl.items[0]["price"], crawl.items[-1], crawl.verdict) == (
+        "$14.95",
+        right[-1],
+        "broken",
+    )
     again = project.crawl(Bare)
     assert (again.items, again.verdict, again.stats["vidas/incidents"]) == (right, "repaired", 0)
 
@@ -189,7 +210,10 @@ def test_counts_are_kept_for_each_set_of_arguments(project, web):
         web.pages = api(many(size), size=200)
         return project.crawl(Api, settings, **arguments).verdict
 
-    assert [crawl(200, region="north", _job="a"), crawl(12, region="south")] == ["learning", "healthy"]
+    assert [crawl(200, region="north", _job="a"), crawl(12, region="south")] == [
+        "learning",
+        "healthy",
+    ]
     assert [crawl(12, region="north", _job="b"), crawl(0, region="west")] == ["broken", "broken"]
     assert crawl(12, {"VIDAS_CHECK_COUNTS": "0"}, region="north") == "healthy"
 
@@ -239,7 +263,11 @@ def test_sites_past_the_limit_go_unwatched(project, web):
 
     crawl = project.crawl(TwoSites, {"VIDAS_MAX_SITES": 1})
 
-    assert (len(crawl.items), crawl.stats["vidas/items_checked"], crawl.log.count("VIDAS_MAX_SITES")) == (48, 24, 1)
+    assert (
+        len(crawl.items),
+        crawl.stats["vidas/items_checked"],
+        crawl.log.count("VIDAS_MAX_SITES"),
+    ) == (48, 24, 1)
 
 
 def test_an_ignored_field_raises_nothing(project, web):
@@ -252,9 +280,14 @@ def test_an_ignored_field_raises_nothing(project, web):
 
 
 def test_the_sensitivity_moves_the_bar(learned, web):
-    web.pages = api(item | ({"price": None} if number % 4 == 0 else {}) for number, item in enumerate(many()))
+    web.pages = api(
+        item | ({"price": None} if number % 4 == 0 else {}) for number, item in enumerate(many())
+    )
 
-    assert [learned.crawl(Api, {"VIDAS_SENSITIVITY": knob}).verdict for knob in ("3", "1")] == ["broken", "healthy"]
+    assert [learned.crawl(Api, {"VIDAS_SENSITIVITY": knob}).verdict for knob in ("3", "1")] == [
+        "broken",
+        "healthy",
+    ]
 
 
 def test_a_published_method_can_be_picked(learned, web):
@@ -268,7 +301,8 @@ def test_a_published_method_can_be_picked(learned, web):
 
 
 @pytest.mark.parametrize(
-    "after", [many(price=None), many(60), [item | {"price": f"<b>{item['price']}</b>"} for item in many()]]
+    "after",
+    [many(price=None), many(60), [item | {"price": f"<b>{item['price']}</b>"} for item in many()]],
 )
 def test_a_change_can_be_accepted_as_the_new_normal(learned, web, after):
     web.pages = api(after)
@@ -276,7 +310,10 @@ def test_a_change_can_be_accepted_as_the_new_normal(learned, web, after):
 
     assert learned.vidas("incidents", "accept", 1).exit_code == 0
 
-    assert ([learned.crawl(Api).verdict for _ in range(2)], learned.incidents()) == (["healthy"] * 2, [])
+    assert ([learned.crawl(Api).verdict for _ in range(2)], learned.incidents()) == (
+        ["healthy"] * 2,
+        [],
+    )
     web.pages = api(item | {"name": None} for item in after)
     assert learned.crawl(Api).verdict == "broken"
 
@@ -304,7 +341,10 @@ def test_an_unrelated_edit_does_not_excuse_reported_damage(project, web):
     project.crawl(file)
     file.write_text(code.format(2))
 
-    assert (project.crawl(file).verdict, project.incidents()) == ("broken", [("bad-values", ["price"])])
+    assert (project.crawl(file).verdict, project.incidents()) == (
+        "broken",
+        [("bad-values", ["price"])],
+    )
 
 
 class TestQuarantine:
@@ -320,7 +360,9 @@ class TestQuarantine:
         return learned
 
     def test_suspect_items_can_be_listed_and_exported(self, kept):
-        assert all(record["reasons"][0].startswith("price is empty") for record in kept.ask("quarantine"))
+        assert all(
+            record["reasons"][0].startswith("price is empty") for record in kept.ask("quarantine")
+        )
         exported = kept.vidas("quarantine", "export").stdout.splitlines()
         assert in_order(map(json.loads, exported)) == in_order(self.SUSPECT)
 

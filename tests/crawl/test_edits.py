@@ -47,10 +47,14 @@ def test_an_edit_is_still_new_after_a_short_trial(project, spider, module, old, 
     edit(spider.with_stem(module), old, new)
     trial = {"CLOSESPIDER_ITEMCOUNT": 3, "CONCURRENT_REQUESTS": 1}
 
-    assert [project.crawl(spider, settings).counts() for settings in (trial, {}, {})] == [(0, 0, 0)] * 3
+    assert [project.crawl(spider, settings).counts() for settings in (trial, {}, {})] == [
+        (0, 0, 0)
+    ] * 3
 
 
-@pytest.mark.parametrize(("old", "new", "fields"), [("p.price", "p.prize", ["price"]), ("a.item", "a.itme", [])])
+@pytest.mark.parametrize(
+    ("old", "new", "fields"), [("p.price", "p.prize", ["price"]), ("a.item", "a.itme", [])]
+)
 def test_a_typing_slip_is_not_taken_as_meant(project, spider, old, new, fields):
     edit(spider, old, new)
 

@@ -28,7 +28,9 @@ def redirect(url):
 
 
 def fetched(crawl):
-    return sorted(request.removeprefix("GET ") for request in crawl.requests if request != "GET /robots.txt")
+    return sorted(
+        request.removeprefix("GET ") for request in crawl.requests if request != "GET /robots.txt"
+    )
 
 
 def outcomes(crawl):
@@ -43,7 +45,11 @@ def other():
 
 
 def test_forms_are_exported_stored_and_followed_from_run_to_run(project, web):
-    web.pages = {"/": SEARCH + links("/login", "/about"), "/login": SEARCH + LOGIN, "/about": "<p>Us</p>"}
+    web.pages = {
+        "/": SEARCH + links("/login", "/about"),
+        "/login": SEARCH + LOGIN,
+        "/about": "<p>Us</p>",
+    }
     first = project.crawl("forms", start=web.url)
     assert fetched(first) == ["/", "/about", "/login"]
     assert len(first.items) == 3
@@ -76,10 +82,28 @@ def test_forms_are_exported_stored_and_followed_from_run_to_run(project, web):
 def test_it_keeps_to_its_sites_and_changes_nothing_there(project, web, other):
     away = f"{other.url}/page"
     web.pages = {
-        "/robots.txt": Reply("User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}),
+        "/robots.txt": Reply(
+            "User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}
+        ),
         "/": LOGIN
-        + links("/private", away, "/out", "/refresh", "/hop", "/moved", "/logout", "/item/1/delete", "/abmelden")
-        + links("/vote?id=1&_wpnonce=ab", "/terms.pdf", "mailto:a@example.com", "javascript:go()", "http://[")
+        + links(
+            "/private",
+            away,
+            "/out",
+            "/refresh",
+            "/hop",
+            "/moved",
+            "/logout",
+            "/item/1/delete",
+            "/abmelden",
+        )
+        + links(
+            "/vote?id=1&_wpnonce=ab",
+            "/terms.pdf",
+            "mailto:a@example.com",
+            "javascript:go()",
+            "http://[",
+        )
         + '<a href="/a">Sign out</a><a href="/a">a</a><a href="/b" data-method="post">b</a><a href="/c" title="Delete">'
         + '</a><a href="/d" onclick="return confirm(1)">d</a><iframe src="/framed"></iframe>',
         "/out": redirect(away),
@@ -109,13 +133,20 @@ def test_robots_txt_holds_for_all_the_addresses_that_wait_for_it(project, web):
 def test_depth_counts_links_from_the_given_address(project, web):
     web.pages = {f"/{n}": SEARCH + links(f"/{n + 1}") for n in range(5)}
     assert fetched(project.crawl("forms", start=f"{web.url}/0", depth="0")) == ["/0"]
-    assert fetched(project.crawl("forms", start=f"{web.url}/0", depth="3")) == ["/0", "/1", "/2", "/3"]
+    assert fetched(project.crawl("forms", start=f"{web.url}/0", depth="3")) == [
+        "/0",
+        "/1",
+        "/2",
+        "/3",
+    ]
 
 
 def test_each_site_has_its_page_limit_and_likely_pages_come_first(project, web, other):
     many = [f"/{n}" for n in range(60)]
     web.pages = other.pages = {"/": links(*many[:30], "/contact", *many[30:]), "/contact": LOGIN}
-    crawl = project.crawl("forms", {"CONCURRENT_REQUESTS": 1}, start=f"{web.url}/,{other.url}/", pages="40")
+    crawl = project.crawl(
+        "forms", {"CONCURRENT_REQUESTS": 1}, start=f"{web.url}/,{other.url}/", pages="40"
+    )
     assert len(fetched(crawl)) == len(other.requests) - 1 == 40
     assert len(crawl.items) == 2
     assert len(fetched(project.crawl("forms", start=web.url, pages=3))) == 3
@@ -123,7 +154,9 @@ def test_each_site_has_its_page_limit_and_likely_pages_come_first(project, web, 
 
 def test_each_address_that_gives_nothing_is_explained_and_the_rest_go_on(project, web, other):
     web.pages = {
-        "/robots.txt": Reply("User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}),
+        "/robots.txt": Reply(
+            "User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}
+        ),
         "/good": SEARCH,
         "/plain": "<p>Nothing</p>",
         "/data": Reply("{}", headers={"Content-Type": "application/json"}),
@@ -131,9 +164,15 @@ def test_each_address_that_gives_nothing_is_explained_and_the_rest_go_on(project
         "/deep": "<div>" * 3000,
     }
     paths = ["/plain", "/data", "/lost", "/private", "/out", "/deep", "/good"]
-    rows = [f"http://127.0.0.1:{free_port()}/", "htp://typo", web.url.replace("//", "//ann:hunter2@")]
+    rows = [
+        f"http://127.0.0.1:{free_port()}/",
+        "htp://typo",
+        web.url.replace("//", "//ann:hunter2@"),
+    ]
     rows += [web.url + path for path in paths]
-    (project.folder / "sites.csv").write_text("Name;Address\r\n" + "".join(f"x;{row}\r\n" for row in rows), "utf-16")
+    (project.folder / "sites.csv").write_text(
+        "Name;Address\r\n" + "".join(f"x;{row}\r\n" for row in rows), "utf-16"
+    )
     crawl = project.crawl("forms", file="sites.csv")
     assert [item["url"] for item in crawl.items] == [f"{web.url}/good"]
     warnings = "\n".join(line for line in crawl.log.splitlines() if "[forms] WARNING" in line)
@@ -170,20 +209,38 @@ def test_wrong_arguments_name_their_fix(arguments, message):
 
 
 @pytest.mark.parametrize("process", ["FORCE_CRAWLER_PROCESS=False", "FORCE_CRAWLER_PROCESS=True"])
-@pytest.mark.parametrize(("spider", "message"), [("forms", "Name the sites"), ("wrapper", "Name the wrapper file")])
+@pytest.mark.parametrize(
+    ("spider", "message"), [("forms", "Name the sites"), ("wrapper", "Name the wrapper file")]
+)
 def test_a_wrong_argument_fails_the_command_without_a_traceback(project, process, spider, message):
     (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop\n")
     (project.folder / "shop.py").write_text("ADDONS = {'vidas.Addon': 500}\n")
     command = [sys.executable, "-m", "scrapy", "crawl", spider, "-s", process]
-    result = subprocess.run(command, cwd=project.folder, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        command, cwd=project.folder, capture_output=True, text=True, check=False
+    )
     assert (result.returncode, message in result.stderr.splitlines()[-1]) == (1, True)
-    assert "Traceback" not in result.stderr or process.endswith("True")  # Twisted prints it before it logs anything.
+    assert "Traceback" not in result.stderr or process.endswith(
+        "True"
+    )  # Twisted prints it before it logs anything.
 
 
 def test_subdomains_belong_to_a_site_and_look_alikes_do_not():
     bounds = FormsSpider(start="www.shop.example").bounds
-    hosts = ("shop.example", "login.shop.example", "myshop.example", "shop.example.evil.example", "shop.example:81")
-    assert [bool(bounds.site(f"http://{host}/")) for host in hosts] == [True, True, False, False, False]
+    hosts = (
+        "shop.example",
+        "login.shop.example",
+        "myshop.example",
+        "shop.example.evil.example",
+        "shop.example:81",
+    )
+    assert [bool(bounds.site(f"http://{host}/")) for host in hosts] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_the_command_line_of_a_project_with_pipelines_of_its_own(project, web):
@@ -221,12 +278,16 @@ class Titles(scrapy.Spider):
 @pytest.fixture
 def titles(web):
     answers = iter([LOGIN, "<h1>Welcome</h1>"] * 2)
-    web.pages = {f"/{n}": f"<h1>Page {n}</h1>{SEARCH}" for n in range(50)} | {"/login": lambda: next(answers)}
+    web.pages = {f"/{n}": f"<h1>Page {n}</h1>{SEARCH}" for n in range(50)} | {
+        "/login": lambda: next(answers)
+    }
     web.pages["/7"] += "<div>" * 3000
 
 
 @pytest.mark.usefixtures("titles")
-@pytest.mark.parametrize("reactor", [{}, {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor"}])
+@pytest.mark.parametrize(
+    "reactor", [{}, {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor"}]
+)
 def test_one_setting_collects_another_spiders_forms_and_leaves_its_feed(project, reactor):
     plain = project.crawl(Titles, plain=True)
     crawl = project.crawl(Titles, COLLECT | reactor)

@@ -23,7 +23,9 @@ def redesign(project, spider=Shop, numbers=range(24), padding=""):
 
 
 def assert_one_right_item_for_each_page(crawl):
-    fetched = [int(request.split("/")[-1].split()[0]) for request in crawl.requests if "/item/" in request]
+    fetched = [
+        int(request.split("/")[-1].split()[0]) for request in crawl.requests if "/item/" in request
+    ]
     assert fetched
     assert len(set(fetched)) == len(fetched)
     assert in_order(crawl.items) == in_order(map(product, fetched))
@@ -46,7 +48,11 @@ def test_natural_end(project, settings):
     crawl = project.crawl(Shop, settings)
 
     assert_one_right_item_for_each_page(crawl)
-    assert (len(crawl.items), crawl.verdict, crawl.stats["response_received_count"]) == (24, "repaired", 25)
+    assert (len(crawl.items), crawl.verdict, crawl.stats["response_received_count"]) == (
+        24,
+        "repaired",
+        25,
+    )
 
 
 @pytest.mark.parametrize("limit", ["CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT"])
@@ -138,7 +144,9 @@ class Remembering(Shop):
 class Mutating(Base):
     def parse(self, response):
         for link in response.css("a.item"):
-            yield response.follow(link, self.parse_item, cb_kwargs={"calls": []}, meta={"once": True})
+            yield response.follow(
+                link, self.parse_item, cb_kwargs={"calls": []}, meta={"once": True}
+            )
 
     def parse_item(self, response, calls):
         calls.append(response.meta.pop("once"))
@@ -149,7 +157,9 @@ class Mutating(Base):
 class Posting(Base):
     async def start(self):
         for number in range(24):
-            yield scrapy.Request(f"{self._url}/item/{number}", method="POST", body="order=1", dont_filter=True)
+            yield scrapy.Request(
+                f"{self._url}/item/{number}", method="POST", body="order=1", dont_filter=True
+            )
 
     def parse(self, response):
         yield extract(response)
@@ -189,7 +199,7 @@ class SlowReviews:
     """A pipeline that lets no review end before eight items have passed."""
 
     def __init__(self):
-        from vidas.watch.review import Review
+        from vidas.monitor.review import Review
 
         self.items, self.have_passed, run = 0, threading.Event(), Review.run
         Review.run = lambda review: self.have_passed.wait() and run(review)

@@ -20,7 +20,10 @@ from vidas.crawl import hooks
 class Witness:
     @classmethod
     def from_crawler(cls, crawler):
-        crawler.spider.found = {"arguments": hooks.spider_arguments(crawler), "is_trial": hooks.is_trial()}
+        crawler.spider.found = {
+            "arguments": hooks.spider_arguments(crawler),
+            "is_trial": hooks.is_trial(),
+        }
         return cls()
 
 
@@ -32,7 +35,9 @@ class Reporting(shop.Base):
         yield self.found
 
 
-@pytest.mark.parametrize("reactor", ["asyncioreactor.AsyncioSelectorReactor", "selectreactor.SelectReactor"])
+@pytest.mark.parametrize(
+    "reactor", ["asyncioreactor.AsyncioSelectorReactor", "selectreactor.SelectReactor"]
+)
 def test_a_spiders_arguments_can_be_read_as_add_ons_load(project, web, reactor):
     web.pages = {"/": "Hello"}
     settings = {"ADDONS": {Witness: 1}, "TWISTED_REACTOR": f"twisted.internet.{reactor}"}
@@ -44,7 +49,10 @@ def test_a_spiders_arguments_can_be_read_as_add_ons_load(project, web, reactor):
 
 class Ruled(CrawlSpider):
     name = "ruled"
-    rules = [Rule(LinkExtractor(allow="list")), Rule(LinkExtractor(allow="item"), callback="parse_item")]
+    rules = [
+        Rule(LinkExtractor(allow="list")),
+        Rule(LinkExtractor(allow="item"), callback="parse_item"),
+    ]
 
     def parse_item(self, response):
         pass
@@ -56,7 +64,12 @@ def test_rules_are_told_apart_by_their_callbacks():
     requests = [*spider._requests_to_follow(response), scrapy.Request(response.url)]
     requests.append(scrapy.Request(response.url, partial(spider.parse_item)))
 
-    assert [hooks.callback_name(r, spider) for r in requests] == ["rule 0", "parse_item", "parse", "parse_item"]
+    assert [hooks.callback_name(r, spider) for r in requests] == [
+        "rule 0",
+        "parse_item",
+        "parse",
+        "parse_item",
+    ]
 
 
 def test_parsel_builds_hits_of_the_selectors_own_class():

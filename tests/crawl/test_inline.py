@@ -10,8 +10,13 @@ from tests.support.web import Reply
 
 class Fetching(Shop):
     async def parse_item(self, response):
-        stock = await self.crawler.engine.download_async(scrapy.Request(response.url.replace("item", "moved")))
-        yield extract(response) | {"stock": stock.css("p::text").get(), "is_plain": type(stock).__name__}
+        stock = await self.crawler.engine.download_async(
+            scrapy.Request(response.url.replace("item", "moved"))
+        )
+        yield extract(response) | {
+            "stock": stock.css("p::text").get(),
+            "is_plain": type(stock).__name__,
+        }
 
 
 def test_a_page_fetched_inline_is_not_taken_for_one_of_parse(project, web):
@@ -46,7 +51,9 @@ class Reading(Shop):
     custom_settings = {"DOWNLOADER_MIDDLEWARES": {Decorating: 100}}
 
     def parse_item(self, response):
-        yield extract(response) | {"own": [response.recorder, response.warc_record, *response.css("footer").getall()]}
+        yield extract(response) | {
+            "own": [response.recorder, response.warc_record, *response.css("footer").getall()]
+        }
 
 
 def test_a_middlewares_attributes_and_edits_reach_the_callback(project, web):
@@ -56,5 +63,7 @@ def test_a_middlewares_attributes_and_edits_reach_the_callback(project, web):
 
     crawl = project.crawl(Reading)
 
-    assert in_order(crawl.items) == in_order([item | {"own": ["mine", "kept"]} for item in shop.products()])
+    assert in_order(crawl.items) == in_order(
+        [item | {"own": ["mine", "kept"]} for item in shop.products()]
+    )
     assert crawl.verdict == "repaired"

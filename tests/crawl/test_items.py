@@ -106,7 +106,10 @@ def test_items_without_a_page_are_checked_too(project, web):
 
     crawls = [project.crawl(Itemising) for _ in range(2)]
 
-    assert [(c.verdict, c.stats["vidas/items_checked"]) for c in crawls] == [("learning", 26), ("healthy", 26)]
+    assert [(c.verdict, c.stats["vidas/items_checked"]) for c in crawls] == [
+        ("learning", 26),
+        ("healthy", 26),
+    ]
     assert {baseline["site"] for baseline in project.ask("baselines")} == {"127.0.0.1", "(no page)"}
 
 

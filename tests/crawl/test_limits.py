@@ -5,8 +5,8 @@ import pytest
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.shop import Base, Shop, extract
-from vidas.repair.page import MAX_PAGE_BYTES
-from vidas.watch.limits import MAX_ELEMENTS, MAX_HITS, MAX_NESTING, MAX_QUERIES
+from vidas.documents.page import MAX_PAGE_BYTES
+from vidas.monitor.limits import MAX_ELEMENTS, MAX_HITS, MAX_NESTING, MAX_QUERIES
 
 
 def told(crawl):
@@ -29,24 +29,36 @@ EXCESSES = {
 
 @pytest.mark.parametrize("message", EXCESSES)
 def test_pages_past_a_limit_are_left_alone(project, web, message):
-    web.pages = shop.pages(lambda number: f"{shop.OLD}<u>tag</u>{EXCESSES[message] * (number in (0, 20))}")
+    web.pages = shop.pages(
+        lambda number: f"{shop.OLD}<u>tag</u>{EXCESSES[message] * (number in (0, 20))}"
+    )
 
     first, second = project.crawl(Tagged), project.crawl(Tagged)
 
-    assert (first.verdict, second.verdict, second.stats["vidas/items_checked"]) == ("learning", "healthy", 24)
+    assert (first.verdict, second.verdict, second.stats["vidas/items_checked"]) == (
+        "learning",
+        "healthy",
+        24,
+    )
     for crawl in (first, second):
-        assert in_order(crawl.items) == in_order([item | {"has_tags": True} for item in shop.products()])
+        assert in_order(crawl.items) == in_order(
+            [item | {"has_tags": True} for item in shop.products()]
+        )
         assert [message in line for line in told(crawl)] == [True]
 
 
 def test_a_page_past_a_limit_is_not_repaired_and_one_within_it_is(project, web):
     web.pages = shop.pages()
     project.crawl(Shop)
-    web.pages = shop.pages(lambda number: "<div>" * (MAX_NESTING - (10 if number else 0)) + shop.NEW)
+    web.pages = shop.pages(
+        lambda number: "<div>" * (MAX_NESTING - (10 if number else 0)) + shop.NEW
+    )
 
     crawl = project.crawl(Shop)
 
-    assert in_order(crawl.items) == in_order([dict.fromkeys(shop.product(0)), *shop.products(range(1, 24))])
+    assert in_order(crawl.items) == in_order(
+        [dict.fromkeys(shop.product(0)), *shop.products(range(1, 24))]
+    )
     assert (len(told(crawl)), crawl.errors) == (1, [])
 
 
@@ -68,7 +80,9 @@ class Flooding(Improvising):
 def test_queries_made_for_one_page_do_not_crowd_out_the_others(project, web, spider):
     web.pages = shop.pages()
     first = project.crawl(spider)
-    assert ["parse_item has run more than 500 distinct queries" in line for line in told(first)] == [True]
+    assert [
+        "parse_item has run more than 500 distinct queries" in line for line in told(first)
+    ] == [True]
     assert len(project.ask("baselines")[0]["queries"]) == 4
     assert project.crawl(spider).verdict == "healthy"
     web.pages = shop.pages(shop.NEW)

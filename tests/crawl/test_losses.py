@@ -14,7 +14,9 @@ ROW = f'<li class="book">{shop.OLD}</li>'
 def test_a_list_that_turns_into_an_empty_shell(project, web, settings):
     web.pages = listing(ROW, old_pager)
     project.crawl(Rows, settings)
-    web.pages = {"/": framed('<div id="app">Loading the catalogue of all our products, please wait</div>')}
+    web.pages = {
+        "/": framed('<div id="app">Loading the catalogue of all our products, please wait</div>')
+    }
 
     assert (project.crawl(Rows, settings).verdict, len(project.ask("baselines"))) == ("broken", 1)
 
@@ -71,7 +73,9 @@ def test_an_incident_ends_for_a_spider_whose_runs_never_compare(project, web, ki
     verdicts = []
     for day, design in enumerate((shop.OLD, shop.NEW, shop.OLD)):
         web.pages = shop.pages(design, numbers=range(40))
-        settings, arguments = ({}, {"day": day}) if kind == "new arguments" else ({"CLOSESPIDER_ITEMCOUNT": 10}, {})
+        settings, arguments = (
+            ({}, {"day": day}) if kind == "new arguments" else ({"CLOSESPIDER_ITEMCOUNT": 10}, {})
+        )
         verdicts.append(project.crawl(Shop, settings, **arguments).verdict)
 
     assert (verdicts, project.incidents()) == (["learning", "repaired", "healthy"], [])

@@ -34,7 +34,9 @@ def scripted(design):
     for number in FEW:
         content = json.dumps(design.format(**shop.product(number))).replace("<", "\\u003c")
         script = f"document.getElementById('content').innerHTML = {content}; document.currentScript.remove()"
-        pages[f"/item/{number}"] = shop.framed("").replace("</body>", f"<script>{script}</script></body>")
+        pages[f"/item/{number}"] = shop.framed("").replace(
+            "</body>", f"<script>{script}</script></body>"
+        )
     return pages
 
 
@@ -53,7 +55,11 @@ def test_pages_from_a_browser_are_learned_and_repaired(project, web, chromium):
     second = project.crawl(Rendered, settings)
 
     assert (in_order(first.items), first.verdict) == (right, "learning")
-    assert (in_order(second.items), second.verdict, second.counts()) == (right, "repaired", (3, 1, 3))
+    assert (in_order(second.items), second.verdict, second.counts()) == (
+        right,
+        "repaired",
+        (3, 1, 3),
+    )
     assert second.stats["playwright/page_count"] == len(FEW)
 
 
@@ -113,7 +119,11 @@ class TestTheHttpCache:
         filling = project.crawl(Shop, cache | {"VIDAS_REPAIR": "off"})
         replayed, plain = project.crawl(Shop, cache), project.crawl(Shop, cache, plain=True)
 
-        assert (in_order(replayed.items), replayed.verdict, replayed.requests) == (RIGHT, "repaired", [])
+        assert (in_order(replayed.items), replayed.verdict, replayed.requests) == (
+            RIGHT,
+            "repaired",
+            [],
+        )
         assert plain.items == filling.items == [dict.fromkeys(RIGHT[0])] * len(RIGHT)
 
     def test_a_replay_is_healthy(self, project, web, cache):
@@ -141,7 +151,9 @@ class Loaded(Base):
 def _together(folder, crawlers):
     from scrapy.crawler import AsyncCrawlerProcess
 
-    process = AsyncCrawlerProcess(QUIET | {"LOG_FILE": str(folder / "crawl.log"), "LOG_LEVEL": "INFO"})
+    process = AsyncCrawlerProcess(
+        QUIET | {"LOG_FILE": str(folder / "crawl.log"), "LOG_LEVEL": "INFO"}
+    )
     for number, (name, url, settings) in enumerate(crawlers):
         defaults = {"ADDONS": {"vidas.Addon": 500}, "VIDAS_DIR": str(folder / "state")}
         defaults["FEEDS"] = {str(folder / f"{number}.json"): {"format": "json", "overwrite": True}}
@@ -161,7 +173,10 @@ def other_web():
 def test_crawlers_in_one_process_keep_to_themselves(project, web, other_web, apart):
     def run():
         project.run(_together, crawlers)
-        return [in_order(json.loads((project.folder / f"{number}.json").read_text())) for number in range(3)]
+        return [
+            in_order(json.loads((project.folder / f"{number}.json").read_text()))
+            for number in range(3)
+        ]
 
     crawlers = [
         ("changing", web.url, {}),

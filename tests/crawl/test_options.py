@@ -4,8 +4,8 @@ from scrapy.settings import Settings
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.shop import Shop
-from vidas.crawl.options import Location, Options
 from vidas.errors import VidasError
+from vidas.settings import Location, Options
 
 
 def options(**values):
@@ -46,7 +46,9 @@ def test_nonsense_is_named(name, value):
         options(**{name: value})
 
 
-@pytest.mark.parametrize("setting", [{"VIDAS_MAX_SITES": "many"}, {"VIDAS_STORE": "mysql://ann:hunter2@db/vidas"}])
+@pytest.mark.parametrize(
+    "setting", [{"VIDAS_MAX_SITES": "many"}, {"VIDAS_STORE": "mysql://ann:hunter2@db/vidas"}]
+)
 def test_a_bad_setting_is_one_error_and_the_crawl_goes_on(project, web, setting):
     web.pages = shop.pages()
 
@@ -79,4 +81,8 @@ def test_outside_a_project_the_folder_does_not_depend_on_where_one_stands(tmp_pa
 
     folder = Location.from_settings(Settings()).folder
 
-    assert (folder.name, folder.is_absolute(), folder.is_relative_to(tmp_path)) == ("vidas", True, False)
+    assert (folder.name, folder.is_absolute(), folder.is_relative_to(tmp_path)) == (
+        "vidas",
+        True,
+        False,
+    )

@@ -22,7 +22,11 @@ scalars = st.one_of(
 )
 values = st.recursive(
     scalars | st.frozensets(st.integers()),
-    lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(st.text() | st.integers(), inner),
+    lambda inner: (
+        st.lists(inner)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.text() | st.integers(), inner)
+    ),
     max_leaves=8,
 )
 
@@ -37,7 +41,9 @@ def test_an_item_comes_back_as_its_type(kind):
     item = {"inner": kind(name="Tea", price="$4", maker=None)}
 
     assert type(unpack(pack(item))["inner"]) is kind
-    assert unpack(pack(item), as_dicts=True) == {"inner": {"name": "Tea", "price": "$4", "maker": None}}
+    assert unpack(pack(item), as_dicts=True) == {
+        "inner": {"name": "Tea", "price": "$4", "maker": None}
+    }
 
 
 def test_what_would_not_come_back_is_refused():

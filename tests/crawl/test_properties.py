@@ -14,30 +14,77 @@ from vidas.crawl.fuse import Fuse
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import recordable, start_recording, tree_of
-from vidas.repair.page import Page
-from vidas.repair.query import literal
+from vidas.documents.page import Page
+from vidas.documents.query import literal
+from vidas.monitor.baseline import Baseline
+from vidas.monitor.repairs import Mode
+from vidas.monitor.run import Run
+from vidas.monitor.site import Memory, SiteWatch
+from vidas.monitor.visit import Visit
 from vidas.store.database import dump, load
-from vidas.watch.baseline import Baseline
-from vidas.watch.repairs import Mode
-from vidas.watch.run import Run
-from vidas.watch.site import Memory, SiteWatch
-from vidas.watch.visit import Visit
 
 
 def css_string(text):
     return '"' + "".join(c if c.isalnum() else f"\\{ord(c):x} " for c in text) + '"'
 
 
-CSS = ["*", "b, p", "::text", "p ::text", "a::attr(href)", "li:nth-child(2)", "[class={}]", "*:contains({})", "[x={"]
+CSS = [
+    "*",
+    "b, p",
+    "::text",
+    "p ::text",
+    "a::attr(href)",
+    "li:nth-child(2)",
+    "[class={}]",
+    "*:contains({})",
+    "[x={",
+]
 XPATHS = [
-    *["//*", "*", ".", "..", "/", "//node()", "//@*", "//comment()", "//namespace::*", "following::text()", "//*["],
-    *["count(//*)", "1 div 0", "boolean(//b)", "name(*)", "string(.)", "string()", "string(//b) = string(//p)"],
-    *["normalize-space(//b)", "normalize-space(count(*))", "string({})", "//b[nonsense()]", "//b[$unset]", "//o:p"],
-    *["//*[@class={}]", "//*[contains(., {})]/text()", "//*[re:test(., {})]", "//*[has-class({})]", "//*[@id=$name]"],
+    *[
+        "//*",
+        "*",
+        ".",
+        "..",
+        "/",
+        "//node()",
+        "//@*",
+        "//comment()",
+        "//namespace::*",
+        "following::text()",
+        "//*[",
+    ],
+    *[
+        "count(//*)",
+        "1 div 0",
+        "boolean(//b)",
+        "name(*)",
+        "string(.)",
+        "string()",
+        "string(//b) = string(//p)",
+    ],
+    *[
+        "normalize-space(//b)",
+        "normalize-space(count(*))",
+        "string({})",
+        "//b[nonsense()]",
+        "//b[$unset]",
+        "//o:p",
+    ],
+    *[
+        "//*[@class={}]",
+        "//*[contains(., {})]/text()",
+        "//*[re:test(., {})]",
+        "//*[has-class({})]",
+        "//*[@id=$name]",
+    ],
     'normalize-space(substring-after(//p, "Price:"))',
 ]
 steps = st.one_of(
-    st.builds(lambda css, text: ("css", css.replace("{}", css_string(text)), {}), st.sampled_from(CSS), names),
+    st.builds(
+        lambda css, text: ("css", css.replace("{}", css_string(text)), {}),
+        st.sampled_from(CSS),
+        names,
+    ),
     st.builds(
         lambda xpath, text, value: (
             "xpath",
@@ -52,7 +99,9 @@ steps = st.one_of(
 EDITS = {
     "none": lambda response: None,
     "drop": lambda response: response.css("body *")[:1].drop(),
-    "unrecorded drop": lambda response: response.xpath("//body/*", namespaces={"x": "urn:x"}).drop(),
+    "unrecorded drop": lambda response: response.xpath(
+        "//body/*", namespaces={"x": "urn:x"}
+    ).drop(),
     "lxml": lambda response: etree.strip_tags(response.selector.root, "b", "p", "div"),
     "lxml on a hit": lambda response: [hit.root.clear() for hit in response.css("body")],
 }
@@ -92,20 +141,33 @@ def after(site):
     ledger = site.ledgers["parse"]
     known = [tally.taught() for tally in ledger.tallies.values()]
     baseline = load(dump(Baseline(queries={"parse": known})), Baseline)
-    return SiteWatch("shop.test", Memory(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST))
+    return SiteWatch(
+        "shop.test", Memory(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST)
+    )
 
 
-soup = st.lists(st.sampled_from(["<b>", "</p>", "<!--", "-->", "<?x ?>", "</html>", "<table>", "\0"]) | names).map(
-    "".join
+soup = st.lists(
+    st.sampled_from(["<b>", "</p>", "<!--", "-->", "<?x ?>", "</html>", "<table>", "\0"]) | names
+).map("".join)
+any_pages = (
+    pages
+    | soup
+    | names.map(lambda name: f'<p class="{escape(name)}">Price: <b>{escape(name)}</b> each</p>')
 )
-any_pages = pages | soup | names.map(lambda name: f'<p class="{escape(name)}">Price: <b>{escape(name)}</b> each</p>')
 
 
 @settings(max_examples=250)
-@given(any_pages, any_pages, st.lists(st.lists(steps, min_size=1, max_size=2), max_size=6), st.sampled_from([*EDITS]))
+@given(
+    any_pages,
+    any_pages,
+    st.lists(st.lists(steps, min_size=1, max_size=2), max_size=6),
+    st.sampled_from([*EDITS]),
+)
 def test_a_callback_gets_what_it_would_without_vidas(old, new, chains, edit):
     site = SiteWatch("shop.test", Memory(), Run())
     for html in (old, old, new):
-        plain = callback(HtmlResponse("http://shop.test/", body=html, encoding="utf-8"), chains, edit)
+        plain = callback(
+            HtmlResponse("http://shop.test/", body=html, encoding="utf-8"), chains, edit
+        )
         assert watched(site, html, chains, edit) == plain
         site = after(site)

@@ -62,7 +62,9 @@ class Carrying(Base):
     def parse(self, response):
         for link in response.css("a.item"):
             item = {"name": link.css("::text").get()}
-            yield response.follow(link.css("::attr(href)").get(), self.parse_item, cb_kwargs={"item": item})
+            yield response.follow(
+                link.css("::attr(href)").get(), self.parse_item, cb_kwargs={"item": item}
+            )
 
     def parse_item(self, response, item):
         yield extract(response) | item
@@ -81,7 +83,9 @@ class Dropping(Shop):
         yield extract(response)
 
 
-@pytest.mark.parametrize("spider", [Shop, XPaths, Nested, Asynchronous, Loaded, Carrying, Ruled, Dropping])
+@pytest.mark.parametrize(
+    "spider", [Shop, XPaths, Nested, Asynchronous, Loaded, Carrying, Ruled, Dropping]
+)
 def test_a_spider_survives_a_redesign(project, web, spider):
     web.pages = shop.pages()
     assert project.crawl(spider).verdict == "learning"
@@ -114,7 +118,9 @@ def _json(items):
 
 
 def _html(items):
-    return "".join(f"<li>{shop.OLD.format(**item | {'price': item['price'] or ''})}</li>" for item in items)
+    return "".join(
+        f"<li>{shop.OLD.format(**item | {'price': item['price'] or ''})}</li>" for item in items
+    )
 
 
 @pytest.mark.parametrize(("spider", "render"), [(Api, _json), (OwnParser, _html)])
@@ -134,7 +140,9 @@ class Improvising(Shop):
     """Builds a new query for every page."""
 
     def parse_item(self, response):
-        yield extract(response) | {"own": response.xpath(f"//h1[not(@id='{response.url}')]/text()").get()}
+        yield extract(response) | {
+            "own": response.xpath(f"//h1[not(@id='{response.url}')]/text()").get()
+        }
 
 
 def test_queries_made_for_one_page_are_not_learned(project, web):
@@ -156,7 +164,9 @@ class Inspecting(Shop):
             "count": response.xpath("count(//a)").get(),
             "letters": response.css("h1::text").xpath(".").re("[A-Z]"),
             "named": response.xpath("//x:h1", namespaces={"x": "urn:x"}).getall(),
-            "pickled": pickle.loads(pickle.dumps(response.replace(request=None))).css("h1::text").get(),
+            "pickled": pickle.loads(pickle.dumps(response.replace(request=None)))
+            .css("h1::text")
+            .get(),
             "tail": response.css("a::text")[1:].getall(),
         }
 

@@ -27,7 +27,9 @@ def test_a_repair_persists_until_the_site_goes_back(learned, web):
 
     again = learned.crawl(Shop)
     assert (in_order(again.items), again.verdict, again.counts()) == (RIGHT, "repaired", (3, 0, 3))
-    assert [(r["id"], r["pages"]) for r in learned.ask("repairs")] == [(r["id"], 48) for r in repairs]
+    assert [(r["id"], r["pages"]) for r in learned.ask("repairs")] == [
+        (r["id"], 48) for r in repairs
+    ]
 
     web.pages = shop.pages()
     back = learned.crawl(Shop)
@@ -42,12 +44,16 @@ def test_a_repair_persists_until_the_site_goes_back(learned, web):
 def test_a_second_redesign_on_top_of_the_first(learned, web):
     web.pages = shop.pages(shop.NEW)
     learned.crawl(Shop)
-    web.pages = shop.pages('<h3 itemprop="name">{name}</h3><i id="price">{price}</i><p><b>Maker</b> <u>{maker}</u></p>')
+    web.pages = shop.pages(
+        '<h3 itemprop="name">{name}</h3><i id="price">{price}</i><p><b>Maker</b> <u>{maker}</u></p>'
+    )
 
     crawl = learned.crawl(Shop)
 
     assert (in_order(crawl.items), crawl.verdict, crawl.counts()) == (RIGHT, "repaired", (3, 0, 3))
-    assert [repair["state"] for repair in learned.ask("repairs", "--all")] == ["retired"] * 3 + ["applied"] * 3
+    assert [repair["state"] for repair in learned.ask("repairs", "--all")] == ["retired"] * 3 + [
+        "applied"
+    ] * 3
 
 
 @pytest.mark.parametrize(("mode", "repairs"), [("suggest", 3), ("off", 0)])
@@ -91,8 +97,12 @@ class Rows(Base):
 def listing(row, pager, pages=4):
     site = {}
     for page in range(1, pages + 1):
-        rows = "".join(row.format(**item) for item in shop.products(range(page * 10 - 10, page * 10)))
-        site["/" if page == 1 else f"/?page={page}"] = framed(f"<ul>{rows}</ul>{pager(page, pages)}")
+        rows = "".join(
+            row.format(**item) for item in shop.products(range(page * 10 - 10, page * 10))
+        )
+        site["/" if page == 1 else f"/?page={page}"] = framed(
+            f"<ul>{rows}</ul>{pager(page, pages)}"
+        )
     return site
 
 
@@ -101,7 +111,9 @@ def old_pager(page, pages):
 
 
 def new_pager(page, pages):
-    links = [("Previous", page - 1)] * (page > 1) + [("Forward", page + 1), ("Last", pages)] * (page < pages)
+    links = [("Previous", page - 1)] * (page > 1) + [("Forward", page + 1), ("Last", pages)] * (
+        page < pages
+    )
     return f"""<nav>{"".join(f'<a href="/?page={number}">{text}</a>' for text, number in links)}</nav>"""
 
 
@@ -133,7 +145,9 @@ def test_a_chain_of_list_pages_comes_back_whole_and_in_order(project, web, row, 
 
 def test_a_list_that_ends_sooner_is_not_sent_backwards(project, web):
     def pager(page, pages):
-        return (f'<a class="back" href="/?page={page - 1}">Back</a>' if page > 2 else "") + old_pager(page, pages)
+        return (
+            f'<a class="back" href="/?page={page - 1}">Back</a>' if page > 2 else ""
+        ) + old_pager(page, pages)
 
     web.pages = listing(f'<li class="book">{shop.OLD}</li>', pager, pages=6)
     project.crawl(Rows)
@@ -148,20 +162,28 @@ class Towns(Base):
     def parse(self, response):
         for row in response.css("tbody tr"):
             yield {
-                name: row.css(f"td:nth-child({n})::text").get() for n, name in enumerate(("town", "shops", "staff"), 1)
+                name: row.css(f"td:nth-child({n})::text").get()
+                for n, name in enumerate(("town", "shops", "staff"), 1)
             }
 
 
 def town(number):
     chance = random.Random(number)
-    return {"town": product(number)["name"]} | {key: str(chance.randint(10, 99)) for key in ("shops", "vans", "staff")}
+    return {"town": product(number)["name"]} | {
+        key: str(chance.randint(10, 99)) for key in ("shops", "vans", "staff")
+    }
 
 
 def table(*columns):
     head = "".join(f"<th>{column.partition('=')[0].title()}</th>" for column in columns)
-    cells = ("".join(f"<td>{town(n)[column.split('=')[-1]]}</td>" for column in columns) for n in range(20))
+    cells = (
+        "".join(f"<td>{town(n)[column.split('=')[-1]]}</td>" for column in columns)
+        for n in range(20)
+    )
     return {
-        "/": framed(f"<table><thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(cells)}</tr></tbody></table>")
+        "/": framed(
+            f"<table><thead><tr>{head}</tr></thead><tbody><tr>{'</tr><tr>'.join(cells)}</tr></tbody></table>"
+        )
     }
 
 
@@ -197,12 +219,18 @@ def test_a_look_alike_is_never_taken(project, web):
     tel, fax = '<b class="tel">555 01{:02}</b>', '<b class="fax">555 02{:02}</b>'
     web.pages = shop.pages(lambda n: f"<h1>{{name}}</h1><p>{tel.format(n)}{fax.format(n)}</p>")
     project.crawl(Phones)
-    web.pages = shop.pages(lambda n: f"<h1>{{name}}</h1><p>{fax.format(n)}</p>", numbers=range(30, 54))
+    web.pages = shop.pages(
+        lambda n: f"<h1>{{name}}</h1><p>{fax.format(n)}</p>", numbers=range(30, 54)
+    )
 
     crawl = project.crawl(Phones)
 
     assert {item["tel"] for item in crawl.items} == {None}
-    assert (crawl.verdict, project.incidents(), project.ask("repairs")) == ("broken", [("field-gone", ["tel"])], [])
+    assert (crawl.verdict, project.incidents(), project.ask("repairs")) == (
+        "broken",
+        [("field-gone", ["tel"])],
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -247,7 +275,9 @@ def test_repaired_links_lead_only_where_the_old_ones_did(project, web):
 
 
 def test_links_are_not_repaired_to_other_addresses(learned, web):
-    web.pages = shop.pages(link='<li><a class="item-link" href="/basket/add/{number}">{name}</a></li>')
+    web.pages = shop.pages(
+        link='<li><a class="item-link" href="/basket/add/{number}">{name}</a></li>'
+    )
 
     crawl = learned.crawl(Shop)
 
@@ -258,7 +288,9 @@ class Ordering(Shop):
     def parse_item(self, response):
         yield {"name": response.css("h1.name::text").get()}
         if price := response.css("p.price::text").get():
-            yield scrapy.Request(response.urljoin("/"), self.done, method="POST", body=f"bid={price}")
+            yield scrapy.Request(
+                response.urljoin("/"), self.done, method="POST", body=f"bid={price}"
+            )
 
     def done(self, response):
         pass
@@ -286,7 +318,9 @@ class Either(Shop):
 
 def test_an_optional_field_stays_empty_where_it_is_lacking(project, web):
     def noted(design, note):
-        return lambda number: design + (note.format(f"Ships in {number + 2} weeks") if number % 3 == 0 else "")
+        return lambda number: (
+            design + (note.format(f"Ships in {number + 2} weeks") if number % 3 == 0 else "")
+        )
 
     web.pages = shop.pages(noted(shop.OLD, '<em class="note">{}</em>'))
     before = project.crawl(Either)
@@ -297,7 +331,10 @@ def test_an_optional_field_stays_empty_where_it_is_lacking(project, web):
 
 class Bare(Shop):
     def parse_item(self, response):
-        yield {name: response.css(f"p:nth-child({n})::text").get() for n, name in enumerate(("maker", "seller"), 1)}
+        yield {
+            name: response.css(f"p:nth-child({n})::text").get()
+            for n, name in enumerate(("maker", "seller"), 1)
+        }
 
 
 def test_values_that_change_places_in_the_same_markup(project, web):
@@ -330,7 +367,9 @@ class Sliced(Base):
 
 def test_rows_that_the_spider_slices_keep_their_heading_or_are_not_repaired(project, web):
     def serve(frame, row):
-        web.pages = {"/": framed(frame.format("".join(row.format(**item) for item in shop.products())))}
+        web.pages = {
+            "/": framed(frame.format("".join(row.format(**item) for item in shop.products())))
+        }
 
     head, row = (
         "<tr><th>Name</th><th>Price</th><th>Maker</th></tr>",
@@ -358,7 +397,9 @@ def test_a_few_unusual_values_do_not_undo_a_repair(project, web):
     new = old.replace("Price", "Ours").replace('"price"', '"our-price"')
     web.pages = shop.pages(old, numbers=range(40))
     project.crawl(Shop)
-    web.pages = shop.pages(lambda n: new.replace("{price}", "Not Available") if n < 5 else new, numbers=range(40))
+    web.pages = shop.pages(
+        lambda n: new.replace("{price}", "Not Available") if n < 5 else new, numbers=range(40)
+    )
 
     crawl = project.crawl(Shop, {"CONCURRENT_REQUESTS": 8})
 

@@ -65,7 +65,10 @@ class Scrapyd:
         with zipfile.ZipFile(file, "w") as egg:
             egg.writestr("store/__init__.py", "")
             egg.writestr("store/spider.py", SPIDER)
-            egg.writestr("store/settings.py", "\n".join(f"{name} = {value!r}" for name, value in settings.items()))
+            egg.writestr(
+                "store/settings.py",
+                "\n".join(f"{name} = {value!r}" for name, value in settings.items()),
+            )
             egg.writestr("EGG-INFO/PKG-INFO", "Metadata-Version: 1.0\nName: store\nVersion: 1\n")
             egg.writestr("EGG-INFO/entry_points.txt", "[scrapy]\nsettings = store.settings\n")
         self.ask("addversion", project="store", version="1", egg=file.getvalue())
@@ -99,9 +102,17 @@ def test_three_workers_give_one_run_one_incident_and_one_notification_though_one
     project.store, queue = postgresql_url, Redis.from_url(redis)
     scrapyd.deploy(
         QUIET
-        | {"ADDONS": {"vidas.Addon": 500}, "VIDAS_STORE": project.store, "VIDAS_DIR": str(project.state)}
+        | {
+            "ADDONS": {"vidas.Addon": 500},
+            "VIDAS_STORE": project.store,
+            "VIDAS_DIR": str(project.state),
+        }
         | {"VIDAS_NOTIFY": f"json://127.0.0.1:{web.server_port}/hook", "LOG_LEVEL": "INFO"}
-        | {"SCHEDULER": "scrapy_redis.scheduler.Scheduler", "SCHEDULER_PERSIST": True, "REDIS_URL": redis}
+        | {
+            "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+            "SCHEDULER_PERSIST": True,
+            "REDIS_URL": redis,
+        }
         | {"DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter"}
         | {"CONCURRENT_REQUESTS": AT_ONCE, "CONCURRENT_REQUESTS_PER_DOMAIN": AT_ONCE}
     )
@@ -114,7 +125,9 @@ def test_three_workers_give_one_run_one_incident_and_one_notification_though_one
         web.requests.clear()
         is_open = threading.Event()
         pages = shop.pages(design, numbers=NUMBERS)
-        web.pages = {path: lambda page=page: is_open.wait(150) and page for path, page in pages.items()}
+        web.pages = {
+            path: lambda page=page: is_open.wait(150) and page for path, page in pages.items()
+        }
         web.pages |= {"/": pages["/"], "/hook": "Thanks"}
         jobs = [scrapyd.ask("schedule", project="store", spider="shop")["jobid"] for _ in range(3)]
         wait_for(lambda: all("store at" in scrapyd.read("logs", job) for job in jobs))
@@ -125,10 +138,14 @@ def test_three_workers_give_one_run_one_incident_and_one_notification_though_one
         is_open.set()
         queue.set("done", 1)
         wait_for(lambda: not scrapyd.running())
-        return in_order(json.loads(line) for job in jobs for line in scrapyd.read("items", job).splitlines())
+        return in_order(
+            json.loads(line) for job in jobs for line in scrapyd.read("items", job).splitlines()
+        )
 
     def status():
-        return [(s["project"], s["verdict"], s["reason"], s["items"]) for s in project.ask("status")]
+        return [
+            (s["project"], s["verdict"], s["reason"], s["items"]) for s in project.ask("status")
+        ]
 
     everything = in_order(shop.products(NUMBERS))
     assert crawl(shop.OLD) == everything
@@ -136,11 +153,15 @@ def test_three_workers_give_one_run_one_incident_and_one_notification_though_one
 
     items = crawl(shop.NEW, kill=True)
 
-    assert len(items) == 60 - AT_ONCE  # scrapy-redis does not hand out again what a worker had taken.
+    assert (
+        len(items) == 60 - AT_ONCE
+    )  # scrapy-redis does not hand out again what a worker had taken.
     assert all(item in everything for item in items)
     assert status() == [("store", "unfinished", "1 of 3 workers died", 60 - AT_ONCE)]
     [incident] = project.ask("incidents")
     assert (incident["cause"], incident["mended"]) == ("redesign", True)
-    assert {repair["source"].partition(":")[0] for repair in incident["repairs"]} == {"store/spider.py"}
+    assert {repair["source"].partition(":")[0] for repair in incident["repairs"]} == {
+        "store/spider.py"
+    }
     assert len([request for request in web.requests if request.startswith("POST /hook")]) == 1
     assert len(project.ask("baselines")) == 1

@@ -13,7 +13,9 @@ class Roaming(shop.Shop):
 
     async def start(self):
         for place, site in enumerate(self._sites):
-            yield scrapy.Request(f"{self._url}/", meta={"vidas_site": site}, priority=-place, dont_filter=True)
+            yield scrapy.Request(
+                f"{self._url}/", meta={"vidas_site": site}, priority=-place, dont_filter=True
+            )
 
 
 def remembered(project):
@@ -25,11 +27,23 @@ def test_a_spider_that_moves_on_is_watched_again_and_its_old_sites_are_forgotten
 
     def crawl(site):
         done = project.crawl(Roaming, ONE, _sites=[site])
-        return done.verdict, done.stats["vidas/items_checked"], done.log.count("Forgot 1 site, such as a:")
+        return (
+            done.verdict,
+            done.stats["vidas/items_checked"],
+            done.log.count("Forgot 1 site, such as a:"),
+        )
 
-    assert [crawl(site) for site in "abb"] == [("learning", 24, 0), ("learning", 0, 0), ("learning", 24, 0)]
+    assert [crawl(site) for site in "abb"] == [
+        ("learning", 24, 0),
+        ("learning", 0, 0),
+        ("learning", 24, 0),
+    ]
     Store(project).wait(minutes=1)
-    assert [crawl(site) for site in "ccc"] == [("learning", 0, 0), ("learning", 24, 1), ("healthy", 24, 0)]
+    assert [crawl(site) for site in "ccc"] == [
+        ("learning", 0, 0),
+        ("learning", 24, 1),
+        ("healthy", 24, 0),
+    ]
     assert (remembered(project), project.incidents()) == (["b", "c"], [])
     assert len(list(project.state.rglob("*.joblib"))) == 2
 

@@ -18,12 +18,12 @@ from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for
 from vidas.crawl import sharing
 from vidas.crawl.parcel import pack
+from vidas.monitor.account import KindAccount
+from vidas.monitor.part import Part, whole
+from vidas.monitor.run import Ending
 from vidas.store import quarantine, runs
 from vidas.store.database import Database
 from vidas.verify.profile import Profile
-from vidas.watch.account import KindAccount
-from vidas.watch.part import Part, whole
-from vidas.watch.run import Ending
 
 NUMBERS = range(48)
 
@@ -61,7 +61,13 @@ class Crew:
             return connection.scalar(sa.text(f"SELECT count(*) FROM vidas_{rows}"))
 
     def start_all(
-        self, design, slices=((0, 16), (16, 32), (32, 48)), pages=(), prepare_others=None, spider=Slice, **of_last
+        self,
+        design,
+        slices=((0, 16), (16, 32), (32, 48)),
+        pages=(),
+        prepare_others=None,
+        spider=Slice,
+        **of_last,
     ):
         """None of them crawls until all have joined."""
         self.web.pages = shop.pages(design, numbers=NUMBERS) | dict(pages)
@@ -96,11 +102,15 @@ def verdicts(crawls):
 def test_the_workers_add_up_to_one_run_however_the_work_falls(crew):
     assert verdicts(crew.crawl(shop.OLD)) == {"learning"}
     assert verdicts(crew.crawl(shop.OLD, [(0, 46), (46, 48), (0, 0)])) == {"healthy"}
-    assert [(status["verdict"], status["items"]) for status in crew.ask("status")] == [("healthy", 48)]
+    assert [(status["verdict"], status["items"]) for status in crew.ask("status")] == [
+        ("healthy", 48)
+    ]
 
     assert verdicts(crew.crawl(shop.OLD, [(0, 4), (4, 8), (8, 12)])) == {"broken"}
     [incident] = crew.ask("incidents")
-    assert [alarm["reason"] for alarm in incident["alarms"]] == ["the run gave 12 items, where 48 are usual"]
+    assert [alarm["reason"] for alarm in incident["alarms"]] == [
+        "the run gave 12 items, where 48 are usual"
+    ]
     assert (crew.count("runs"), crew.count("workers WHERE part IS NOT NULL")) == (3, 0)
 
 
@@ -114,7 +124,9 @@ def test_a_redesign_is_one_incident_with_one_repair_for_each_query_until_the_sit
         assert verdicts(crawls) == {"repaired"}
         assert sum(crawl.stats["vidas/incidents"] for crawl in crawls) == new_incidents
         [incident] = crew.ask("incidents")
-        assert {alarm["reason"] for alarm in incident["alarms"]} == {"finds nothing on 48 of 48 pages"}
+        assert {alarm["reason"] for alarm in incident["alarms"]} == {
+            "finds nothing on 48 of 48 pages"
+        }
         assert len(incident["repairs"]) == 3
 
     assert verdicts(crew.crawl(shop.OLD)) == {"healthy"}
@@ -127,12 +139,18 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
     started = crew.start_all(
         shop.NEW,
         _gate="/later",
-        prepare=Bug("vidas.watch.review.Review.run"),
+        prepare=Bug("vidas.monitor.review.Review.run"),
         pages={"/later": lambda: heard.wait(120) and "<p>Go</p>"},
     )
-    wait_for(lambda: crew.count("workers WHERE part IS NOT NULL") == 2 and crew.count("offers") >= 3)
+    wait_for(
+        lambda: crew.count("workers WHERE part IS NOT NULL") == 2 and crew.count("offers") >= 3
+    )
     offered = time.time()
-    wait_for(lambda: crew.count(f"workers WHERE turn IS NULL AND extract(epoch FROM seen_at) > {offered + 2}"))
+    wait_for(
+        lambda: crew.count(
+            f"workers WHERE turn IS NULL AND extract(epoch FROM seen_at) > {offered + 2}"
+        )
+    )
     heard.set()
     last = started[2].result()
 
@@ -143,25 +161,36 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
 def test_a_failure_of_vidas_in_one_worker_shows_and_the_others_still_report(crew):
     crew.crawl(shop.OLD)
 
-    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.watch.site.SiteWatch.guard"))
+    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.monitor.site.SiteWatch.guard"))
 
     assert len(exported(crawls)) == 48
     assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
     assert crew.incidents() == [("redesign", ["maker", "name", "price"])]
 
 
-def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vidas_fails_there(crew):
+def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vidas_fails_there(
+    crew,
+):
     crew.crawl(shop.OLD)
     stopped, left = threading.Event(), threading.Event()
     pages = {"/later": lambda: left.wait(120) and "<p>Go</p>"}
-    pages |= {f"/item/{n}": lambda n=n: stopped.wait(120) and shop.pages(shop.NEW)[f"/item/{n}"] for n in (7, 15)}
+    pages |= {
+        f"/item/{n}": lambda n=n: stopped.wait(120) and shop.pages(shop.NEW)[f"/item/{n}"]
+        for n in (7, 15)
+    }
     crew.web.requests.clear()
-    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.watch.site.SiteWatch.guard")
-    started = crew.start_all(shop.NEW, slices, pages, prepare_others=_endless_patience, _gate="/later", prepare=bug)
+    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.monitor.site.SiteWatch.guard")
+    started = crew.start_all(
+        shop.NEW, slices, pages, prepare_others=_endless_patience, _gate="/later", prepare=bug
+    )
     wait_for(lambda: {"GET /item/7", "GET /item/15"} <= set(crew.web.requests))
     for worker in crew.workers[:2]:
         worker.send(signal.SIGTERM)
-        wait_for(lambda worker=worker: "Closing spider (shutdown)" in (worker.folder / "crawl.log").read_text())
+        wait_for(
+            lambda worker=worker: (
+                "Closing spider (shutdown)" in (worker.folder / "crawl.log").read_text()
+            )
+        )
     stopped.set()
     assert verdicts(future.result() for future in started[:2]) == {"unfinished"}
     left.set()
@@ -181,7 +210,10 @@ def test_if_the_last_worker_is_killed_the_run_is_unfinished_and_the_next_one_rep
     started[2].result()
     killed.set()
     Store(crew.workers[0]).wait(minutes=1)
-    assert ([status["state"] for status in crew.ask("status")], crew.incidents()) == (["unfinished"], [])
+    assert ([status["state"] for status in crew.ask("status")], crew.incidents()) == (
+        ["unfinished"],
+        [],
+    )
 
     crawl = crew.workers[0].crawl(Slice, _gate="/", _start=0, _stop=48)
 
@@ -206,11 +238,20 @@ def test_workers_that_come_too_late_for_the_work_are_no_run(crew):
 
 @pytest.fixture
 def on_redis(redis):
-    settings = {"SCHEDULER": "scrapy_redis.scheduler.Scheduler", "SCHEDULER_PERSIST": True, "REDIS_URL": redis}
-    return settings | {"DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter", "CONCURRENT_REQUESTS": 2}
+    settings = {
+        "SCHEDULER": "scrapy_redis.scheduler.Scheduler",
+        "SCHEDULER_PERSIST": True,
+        "REDIS_URL": redis,
+    }
+    return settings | {
+        "DUPEFILTER_CLASS": "scrapy_redis.dupefilter.RFPDupeFilter",
+        "CONCURRENT_REQUESTS": 2,
+    }
 
 
-def test_an_empty_run_right_after_another_is_an_alarm_if_it_met_trouble_or_comes_later(project, web):
+def test_an_empty_run_right_after_another_is_an_alarm_if_it_met_trouble_or_comes_later(
+    project, web
+):
     settings, web.pages = {"VIDAS_SHARED_RUN": True}, shop.pages()
     project.crawl(shop.Shop, settings)
     web.pages = {}
@@ -223,7 +264,9 @@ def test_an_empty_run_right_after_another_is_an_alarm_if_it_met_trouble_or_comes
     assert project.crawl(Slice, _gate="/", _start=0, _stop=0).verdict == "broken"
 
 
-def test_a_run_that_takes_up_an_earlier_ones_queue_is_not_judged_by_its_size(project, web, on_redis, redis):
+def test_a_run_that_takes_up_an_earlier_ones_queue_is_not_judged_by_its_size(
+    project, web, on_redis, redis
+):
     web.pages = shop.pages(numbers=NUMBERS)
     project.crawl(shop.Shop, on_redis)
     Redis.from_url(redis).flushall()
@@ -237,7 +280,9 @@ def test_a_run_that_takes_up_an_earlier_ones_queue_is_not_judged_by_its_size(pro
 
 def test_the_worker_with_the_most_items_teaches_however_many_the_others_have_together():
     def kind(items):
-        return KindAccount(items=items, profile=Profile(items=items), alarms=(), unjudged=frozenset(), filled={})
+        return KindAccount(
+            items=items, profile=Profile(items=items), alarms=(), unjudged=frozenset(), filled={}
+        )
 
     total = kind(10) + kind(10) + kind(15)
 
@@ -256,7 +301,9 @@ def test_a_released_item_is_delivered_by_one_worker(crew):
         quarantine.add(connection, 1, pack({"name": "Released"}), "", ["odd"])
     assert crew.workers[0].vidas("quarantine", "release", 1).exit_code == 0
 
-    assert exported(crew.crawl(shop.OLD)) == in_order([*shop.products(NUMBERS), {"name": "Released"}])
+    assert exported(crew.crawl(shop.OLD)) == in_order(
+        [*shop.products(NUMBERS), {"name": "Released"}]
+    )
 
 
 @pytest.mark.parametrize(
@@ -268,8 +315,13 @@ def test_a_released_item_is_delivered_by_one_worker(crew):
         ("STOPPED LIMITED", "STOPPED"),
     ],
 )
-def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_last(endings, expected):
-    assert whole([Part(ending=Ending[name], reason=name) for name in endings.split()]).ending is Ending[expected]
+def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_last(
+    endings, expected
+):
+    assert (
+        whole([Part(ending=Ending[name], reason=name) for name in endings.split()]).ending
+        is Ending[expected]
+    )
 
 
 class Bidding(shop.Shop):
@@ -285,7 +337,9 @@ class Bidding(shop.Shop):
 
     def parse_item(self, response):
         yield {"name": response.css("h1.name::text").get()}
-        yield response.follow("/", self.done, cb_kwargs={"bid": response.css("p.price::text").get()})
+        yield response.follow(
+            "/", self.done, cb_kwargs={"bid": response.css("p.price::text").get()}
+        )
 
     def bid(self, response):
         yield scrapy.Request(f"{self._url}/", self.done, method="POST", body="bid")

@@ -19,7 +19,9 @@ def file(project, learn):
     return project.state / "vidas.sqlite3"
 
 
-@pytest.mark.parametrize(("fault", "advice"), [("full", "Free some space"), ("read_only", "writable")])
+@pytest.mark.parametrize(
+    ("fault", "advice"), [("full", "Free some space"), ("read_only", "writable")]
+)
 def test_a_disk_that_takes_no_writes(project, file, fault, advice):
     before = contents(file)
 
@@ -51,11 +53,16 @@ def test_a_disk_that_fills_during_the_crawl(project, file, on_request):
 
     assert_reported(result, file, "Free some space")
     assert result.items == RIGHT
-    assert (contents(file)["vidas_baselines"], project.incidents()) == (before["vidas_baselines"], [])
+    assert (contents(file)["vidas_baselines"], project.incidents()) == (
+        before["vidas_baselines"],
+        [],
+    )
     assert_recovers(project)
 
 
-def test_with_the_store_elsewhere_a_read_only_folder_costs_only_its_files(project, learn, postgresql_url):
+def test_with_the_store_elsewhere_a_read_only_folder_costs_only_its_files(
+    project, learn, postgresql_url
+):
     learn(postgresql_url)
 
     result = Job(project, OwnDisk(project.state, read_only=True)).result()
@@ -71,7 +78,9 @@ def test_a_line_that_a_full_disk_cut_short_does_not_spoil_the_next(project, file
 
     Job(project).result()
 
-    assert sorted(json.loads(line)["field"] for line in log.read_text().splitlines()[1:]) == sorted(RIGHT[0])
+    assert sorted(json.loads(line)["field"] for line in log.read_text().splitlines()[1:]) == sorted(
+        RIGHT[0]
+    )
 
 
 class TestALockedFile:
@@ -109,9 +118,13 @@ class TestALockedFile:
 
         holder.rollback()
         assert_reported(result, "Another process")
-        kept = [json.loads(line) for line in project.vidas("quarantine", "export").stdout.splitlines()]
+        kept = [
+            json.loads(line) for line in project.vidas("quarantine", "export").stdout.splitlines()
+        ]
         assert (bool(kept), bool(result.items)) == (True, True)
-        assert sorted(item["name"] for item in kept + result.items) == sorted(item["name"] for item in RIGHT)
+        assert sorted(item["name"] for item in kept + result.items) == sorted(
+            item["name"] for item in RIGHT
+        )
 
     def test_for_a_while(self, project, holder, on_request):
         on_request("/", lambda: holder.execute("BEGIN EXCLUSIVE"))
@@ -122,7 +135,9 @@ class TestALockedFile:
 
 def overwrite_the_baselines_page(file):
     with closing(sqlite3.connect(file)) as connection:
-        ((page,),) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'vidas_baselines'")
+        ((page,),) = connection.execute(
+            "SELECT rootpage FROM sqlite_master WHERE name = 'vidas_baselines'"
+        )
         ((size,),) = connection.execute("PRAGMA page_size")
     content = file.read_bytes()
     file.write_bytes(content[: (page - 1) * size] + b"\xff" * size + content[page * size :])

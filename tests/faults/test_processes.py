@@ -8,7 +8,15 @@ import pytest
 import sqlalchemy as sa
 
 from tests.support import shop
-from tests.support.faults import PLAIN, RIGHT, AtStatement, Together, assert_recovers, assert_reported, die
+from tests.support.faults import (
+    PLAIN,
+    RIGHT,
+    AtStatement,
+    Together,
+    assert_recovers,
+    assert_reported,
+    die,
+)
 from tests.support.job import Job
 from tests.support.project import PROCESSES, in_order
 from tests.support.stores import assert_whole, contents
@@ -27,7 +35,10 @@ class TestSigkill:
             result = Job(project, AtStatement(number, die, after="CREATE TABLE")).result()
 
             with Database(url).reading() as connection:
-                assert (result.exit_code, sa.inspect(connection).get_table_names()) == (-signal.SIGKILL, [])
+                assert (result.exit_code, sa.inspect(connection).get_table_names()) == (
+                    -signal.SIGKILL,
+                    [],
+                )
 
         assert "Created a new store" in Job(project).result().log
         web.pages = shop.pages(shop.NEW)
@@ -38,7 +49,9 @@ class TestSigkill:
         before = contents(url)
 
         for number in random.Random(url[:6]).sample(range(2, 20), 3):
-            result = Job(project, AtStatement(number, die, after="INSERT INTO vidas_incidents")).result()
+            result = Job(
+                project, AtStatement(number, die, after="INSERT INTO vidas_incidents")
+            ).result()
 
             assert result.exit_code == -signal.SIGKILL
             assert all(item in RIGHT for item in result.items)
@@ -72,7 +85,9 @@ def run_together(project, count):
     barrier = PROCESSES.Barrier(count)
     jobs = [Job(project, Together(barrier)) for _ in range(count)]
     results = [job.result() for job in jobs]
-    assert [(result.exit_code, result.items, result.errors) for result in results] == [(0, RIGHT, [])] * count
+    assert [(result.exit_code, result.items, result.errors) for result in results] == [
+        (0, RIGHT, [])
+    ] * count
     return results
 
 
@@ -81,18 +96,25 @@ def test_eight_crawls_on_one_store(project, learn, url):
 
     run_together(project, 8)
 
-    assert [run["verdict"] for run in contents(url)["vidas_runs"]] == ["learning"] + ["repaired"] * 8
+    assert [run["verdict"] for run in contents(url)["vidas_runs"]] == ["learning"] + [
+        "repaired"
+    ] * 8
     assert [incident["runs"] for incident in project.ask("incidents")] == [8]
     assert len((project.state / "alarms.jsonl").read_text().splitlines()) == 8 * 3
     assert_recovers(project)
 
 
-def test_a_released_item_reaches_one_feed_of_overlapping_runs_or_the_next_after_a_kill(project, learn, url, on_request):
+def test_a_released_item_reaches_one_feed_of_overlapping_runs_or_the_next_after_a_kill(
+    project, learn, url, on_request
+):
     learn(url)
     with Database(url).writing() as connection:
         quarantine.add(connection, 1, pack({"name": "Released"}), "", ["odd"])
     project.vidas("quarantine", "release", 1)
-    assert Job(project, AtStatement(3, die, after="UPDATE vidas_quarantine")).result().exit_code == -signal.SIGKILL
+    assert (
+        Job(project, AtStatement(3, die, after="UPDATE vidas_quarantine")).result().exit_code
+        == -signal.SIGKILL
+    )
     overlapping = []
     on_request("/", lambda: overlapping.append(Job(project).result().items))
 
@@ -102,7 +124,9 @@ def test_a_released_item_reaches_one_feed_of_overlapping_runs_or_the_next_after_
     assert project.ask("quarantine") == []
 
 
-def test_a_repair_that_is_rejected_while_another_run_makes_it_too_stays_rejected(project, learn, on_request):
+def test_a_repair_that_is_rejected_while_another_run_makes_it_too_stays_rejected(
+    project, learn, on_request
+):
     def overtake():
         Job(project).result()
         project.vidas("repairs", "reject", 1)
@@ -112,7 +136,11 @@ def test_a_repair_that_is_rejected_while_another_run_makes_it_too_stays_rejected
 
     Job(project).result()
 
-    assert [repair["state"] for repair in project.ask("repairs", "--all")] == ["rejected", "applied", "applied"]
+    assert [repair["state"] for repair in project.ask("repairs", "--all")] == [
+        "rejected",
+        "applied",
+        "applied",
+    ]
 
 
 @pytest.mark.parametrize("revision", [None, "0001"], ids=["a new store", "an old store"])
@@ -132,7 +160,9 @@ def test_two_crawls_migrate_at_once(project, web, url, revision):
 class TestAStoreFromANewerVidas:
     @staticmethod
     def upgrade(url):
-        Database(url).write(lambda store: store.execute(sa.text("UPDATE vidas_version SET version_num = '9999'")))
+        Database(url).write(
+            lambda store: store.execute(sa.text("UPDATE vidas_version SET version_num = '9999'"))
+        )
 
     def test_is_left_as_it_is(self, project, learn, url):
         learn(url)

@@ -5,7 +5,14 @@ from functools import partial
 
 import pytest
 
-from tests.support.faults import PLAIN, RIGHT, AtStatement, Impatient, assert_recovers, assert_reported
+from tests.support.faults import (
+    PLAIN,
+    RIGHT,
+    AtStatement,
+    Impatient,
+    assert_recovers,
+    assert_reported,
+)
 from tests.support.job import Job
 from tests.support.servers import PostgreSQL, new_database
 from tests.support.stores import contents
@@ -75,13 +82,20 @@ def test_restarted_while_the_verdict_is_being_written(project, server, store):
         with Database(store).reading() as connection:
             return connection.exec_driver_sql("SELECT pg_postmaster_start_time()").scalar()
 
-    before, crash = started_at(), AtStatement(2, partial(restart, server), after="INSERT INTO vidas_repairs")
+    before, crash = (
+        started_at(),
+        AtStatement(2, partial(restart, server), after="INSERT INTO vidas_repairs"),
+    )
 
     result = Job(project, crash).result()
 
     assert (result.exit_code, result.items, result.errors) == (0, RIGHT, [])
     (incident,) = project.ask("incidents")
-    assert (incident["runs"], len(incident["repairs"]), project.ask("status")[0]["verdict"]) == (1, 3, "repaired")
+    assert (incident["runs"], len(incident["repairs"]), project.ask("status")[0]["verdict"]) == (
+        1,
+        3,
+        "repaired",
+    )
     assert started_at() > before
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scrapy import exporters
 
-from vidas.operate.feeds.reading import Feeds
+from vidas.feeds.reading import Feeds
 
 EXPORTERS = {
     "jsonl": exporters.JsonLinesItemExporter,

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.feeds.exports import EXPORTERS, export, read
-from vidas.operate.feeds import window
+from vidas.feeds import window
 
 ITEMS = [{"name": name, "town": "Växjö"} for name in ("one", "two", "three", "four", "five")]
 OTHERS = ["one", "two", "four", "five"]
@@ -98,13 +98,17 @@ def test_an_item_past_the_limit_is_skipped(tmp_path, format):
 
 @every_format
 def test_a_large_item_within_the_limit_is_read(tmp_path, format):
-    reading = read(tmp_path, export([{"name": "x" * (window.MAX_ITEM - 100), "town": "Lund"}, *ITEMS], format))
+    reading = read(
+        tmp_path, export([{"name": "x" * (window.MAX_ITEM - 100), "town": "Lund"}, *ITEMS], format)
+    )
     assert (len(reading.records), reading.bad) == (6, [])
 
 
 def test_an_endless_line_is_given_up(tmp_path):
     block = gzip.compress(b"x" * window.MAX_ITEM)
-    reading = read(tmp_path, gzip.compress(b'{"a": "') + block * 25 + gzip.compress(b'"}\n{"a": "b"}\n'))
+    reading = read(
+        tmp_path, gzip.compress(b'{"a": "') + block * 25 + gzip.compress(b'"}\n{"a": "b"}\n')
+    )
     assert not reading.records
     assert "the rest was not read" in reading.bad[-1].cause
 
@@ -138,8 +142,12 @@ def test_what_is_no_feed_is_refused_once(tmp_path, content, cause):
     st.integers(0, 9),
     st.binary(max_size=3) | st.text('{}[]<>/"\n,&!?', max_size=4).map(str.encode),
 )
-def test_damage_in_one_place_costs_few_items_and_never_silently(tmp_path_factory, format, start, length, junk):
+def test_damage_in_one_place_costs_few_items_and_never_silently(
+    tmp_path_factory, format, start, length, junk
+):
     content = export(ITEMS * 5, format)
     start += content.index(b"two")
-    reading = read(tmp_path_factory.mktemp("feeds"), content[:start] + junk + content[start + length :])
+    reading = read(
+        tmp_path_factory.mktemp("feeds"), content[:start] + junk + content[start + length :]
+    )
     assert len(reading.records) >= (22 if reading.bad else 24)

@@ -71,7 +71,10 @@ def test_bad_lines_stop_training_unless_skipped(tmp_path):
     assert "feed.jsonl:81: 'oops' is not a JSON object" in refused.stderr
     assert "--skip-bad-lines" in refused.stderr
     assert not (tmp_path / "state").exists()
-    assert "on 80 items, skipping 1 bad line" in vidas("train", "--skip-bad-lines", "feed.jsonl").stdout
+    assert (
+        "on 80 items, skipping 1 bad line"
+        in vidas("train", "--skip-bad-lines", "feed.jsonl").stdout
+    )
 
 
 def test_bad_lines_fail_a_check_that_still_judges_the_rest():
@@ -112,7 +115,10 @@ def test_the_baseline_can_be_listed_reset_and_rolled_back():
     vidas("train", feed(BEFORE))
     vidas("train", feed(NO_PRICES))
     listed = json.loads(vidas("baselines", "--json").stdout)
-    assert [(b["spider"], b["site"], b["version"]) for b in listed] == [("feed", "(feed)", 2), ("feed", "(feed)", 1)]
+    assert [(b["spider"], b["site"], b["version"]) for b in listed] == [
+        ("feed", "(feed)", 2),
+        ("feed", "(feed)", 1),
+    ]
     assert alarms("feed.jsonl") == {}
     vidas("baselines", "reset", "feed")
     assert "was reset" in vidas("check", "feed.jsonl").stderr
@@ -155,7 +161,14 @@ def test_scraped_text_stays_text_in_any_terminal():
 
 
 @pytest.mark.parametrize(
-    "words", [["--encoding", "rot13"], ["--encoding", "utf-9"], ["--format", "xlsx"], ["--name", " "], ["absent.csv"]]
+    "words",
+    [
+        ["--encoding", "rot13"],
+        ["--encoding", "utf-9"],
+        ["--format", "xlsx"],
+        ["--name", " "],
+        ["absent.csv"],
+    ],
 )
 def test_wrong_usage(words):
     assert vidas("train", feed(BEFORE), *words).exit_code == 2
@@ -163,6 +176,8 @@ def test_wrong_usage(words):
 
 def test_the_commands_load_nothing_heavy_to_show_their_help():
     code = "import sys, vidas.cli; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert "vidas.cli.feeds" in loaded
     assert not {"scrapy", "numpy", "sqlalchemy", "charset_normalizer"}.intersection(loaded)

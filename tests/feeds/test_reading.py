@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from tests.feeds.exports import EXPORTERS, export, read
 from tests.verify.goods import goods
-from vidas.operate.feeds.reading import Feeds
+from vidas.feeds.reading import Feeds
 from vidas.verify.record import flatten
 
 GOODS = goods(30)
@@ -100,14 +100,22 @@ class Seller(scrapy.Item):
         ("(1,234)", {"x": ("(1,234)",)}),
         ('a "b"\n<c> & d\x0b', {"x": ('a "b" <c> & d',)}),
         (["home", " gift ", "\n  sale"], {"x": ("home, gift", "sale")}),
-        (["http://a.example/w_2,h_3", "http://b.example"], {"x": ("http://a.example/w_2,h_3", "http://b.example")}),
+        (
+            ["http://a.example/w_2,h_3", "http://b.example"],
+            {"x": ("http://a.example/w_2,h_3", "http://b.example")},
+        ),
         ([{"city": "Oslo"}, {"city": "Lima"}], {"x.city": ("Oslo", "Lima")}),
         ({"item": {"og:title": "Lamp"}}, {"x.item.og:title": ("Lamp",)}),
-        (Seller(name="Bo", about="ab " * 40), {"x.name": ("Bo",), "x.about": (("ab " * 40).strip(),)}),
+        (
+            Seller(name="Bo", about="ab " * 40),
+            {"x.name": ("Bo",), "x.about": (("ab " * 40).strip(),)},
+        ),
     ],
 )
 def test_a_value_is_the_same_through_every_format(tmp_path, format, value, expected):
-    assert read(tmp_path, export([{"id": 1, "x": value}], format)).records == [{"id": ("1",), **expected}]
+    assert read(tmp_path, export([{"id": 1, "x": value}], format)).records == [
+        {"id": ("1",), **expected}
+    ]
 
 
 texts = st.text("ab1é語 ,;|\t\n\"'<&", max_size=8)
@@ -119,11 +127,20 @@ values = st.recursive(
 )
 
 
-@given(st.lists(st.fixed_dictionaries({"id": st.integers(), "one": values, "two": values}), min_size=1, max_size=4))
+@given(
+    st.lists(
+        st.fixed_dictionaries({"id": st.integers(), "one": values, "two": values}),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_any_items_are_the_same_through_every_format(tmp_path_factory, items):
     folder = tmp_path_factory.mktemp("feeds")
     readings = [read(folder, export(items, format)) for format in EXPORTERS]
-    filled = [[{path: own for path, own in record.items() if own} for record in r.records] for r in readings]
+    filled = [
+        [{path: own for path, own in record.items() if own} for record in r.records]
+        for r in readings
+    ]
     assert len(filled[0]) == len(items)
     assert filled == [filled[0]] * 4
 
@@ -144,14 +161,20 @@ def test_any_items_are_the_same_through_every_format(tmp_path_factory, items):
 )
 def test_tables_as_spreadsheets_save_them(tmp_path, table):
     reading = read(tmp_path, table)
-    assert reading.records == [{"name": ("Lamp",), "price": ("1,50",)}, {"name": ("Stool",), "price": ("2,00",)}]
+    assert reading.records == [
+        {"name": ("Lamp",), "price": ("1,50",)},
+        {"name": ("Stool",), "price": ("2,00",)},
+    ]
     assert not reading.bad
     assert any("title" in note for note in reading.notes) == table.startswith("Our")
 
 
 def test_a_lone_column_is_not_split(tmp_path):
     titles = ["Lamp | Shop", "Stool | Shop", "Clock | Shop"]
-    assert read(tmp_path, export([{"title": title} for title in titles], "csv")).column("title") == titles
+    assert (
+        read(tmp_path, export([{"title": title} for title in titles], "csv")).column("title")
+        == titles
+    )
 
 
 def test_a_column_without_a_name_is_kept(tmp_path):
@@ -167,14 +190,18 @@ def test_a_column_without_a_name_is_kept(tmp_path):
     ],
 )
 def test_a_code_page_is_told_even_if_it_shows_late(tmp_path, encoding, text):
-    lines = [json.dumps({"a": value}, ensure_ascii=False) for value in ["plain" * 100] * 200 + [text] * 5]
+    lines = [
+        json.dumps({"a": value}, ensure_ascii=False) for value in ["plain" * 100] * 200 + [text] * 5
+    ]
     assert read(tmp_path, "\n".join(lines).encode(encoding)).column("a")[-1] == text
 
 
 def test_a_stated_encoding_is_obeyed(tmp_path):
     items = [{"town": "Łódź"}]
     assert read(tmp_path, export(items, "xml", encoding="iso-8859-2")).column("town") == ["Łódź"]
-    assert read(tmp_path, export(items, "csv", encoding="cp1250"), encoding="cp1250").column("town") == ["Łódź"]
+    assert read(tmp_path, export(items, "csv", encoding="cp1250"), encoding="cp1250").column(
+        "town"
+    ) == ["Łódź"]
 
 
 def test_a_stated_format_is_obeyed(tmp_path):

@@ -6,7 +6,16 @@ from vidas.forms.clustering import Clusters, median_shift
 from vidas.forms.form import Field
 from vidas.forms.similarity import THRESHOLD, Space, Wording, cosine, fold
 
-LABELS = ["Email", "Password", "User name", "Departure date", "Endereço", "Электронная почта", "電子郵件地址", "पासवर्ड"]
+LABELS = [
+    "Email",
+    "Password",
+    "User name",
+    "Departure date",
+    "Endereço",
+    "Электронная почта",
+    "電子郵件地址",
+    "पासवर्ड",
+]
 
 
 def wording(label, *values, name=""):
@@ -31,7 +40,9 @@ def similarity(one, other):
     ],
 )
 def test_other_spellings_match_their_label_and_no_other(query, label):
-    assert [other for other in LABELS if similarity(wording(query), wording(other)) >= THRESHOLD] == [label]
+    assert [
+        other for other in LABELS if similarity(wording(query), wording(other)) >= THRESHOLD
+    ] == [label]
 
 
 def test_marks_that_spell_are_kept():
@@ -45,7 +56,10 @@ def test_values_count_but_do_not_drown_the_label():
     assert similarity(wording("Class", *cabins), wording("Class", *cabins[:2])) > similarity(
         wording("Class", *cabins), wording("Class", "Maths", "History")
     )
-    assert similarity(wording("Town"), wording("Town", *(f"Place {n}" for n in range(500)))) > THRESHOLD
+    assert (
+        similarity(wording("Town"), wording("Town", *(f"Place {n}" for n in range(500))))
+        > THRESHOLD
+    )
 
 
 def test_a_field_without_a_label_goes_by_its_name():
@@ -53,12 +67,21 @@ def test_a_field_without_a_label_goes_by_its_name():
 
 
 def test_the_centre_moves_to_the_median():
-    wordings = [Wording("your email"), Wording("email"), Wording("email address"), Wording("an email")]
+    wordings = [
+        Wording("your email"),
+        Wording("email"),
+        Wording("email address"),
+        Wording("an email"),
+    ]
     assert median_shift(wordings, Space()) == [1, 1, 1, 1]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(st.lists(st.text("abc ", max_size=8), max_size=25), st.sampled_from([0.0, 0.2, 0.5, 0.9]), st.integers(2, 6))
+@given(
+    st.lists(st.text("abc ", max_size=8), max_size=25),
+    st.sampled_from([0.0, 0.2, 0.5, 0.9]),
+    st.integers(2, 6),
+)
 def test_each_field_is_with_the_nearest_centroid_and_within_the_radius(labels, radius, n):
     wordings = list(dict.fromkeys(map(wording, labels)))
     space, done = Space.learn(wordings, n=n), []
@@ -67,7 +90,10 @@ def test_each_field_is_with_the_nearest_centroid_and_within_the_radius(labels, r
     assert sum(done) == len(wordings)
     for vector, centroid in zip(vectors, found, strict=True):
         assert found[centroid] == centroid
-        assert cosine(vector, vectors[centroid]) > max(1 - radius, *(cosine(vector, vectors[c]) for c in found)) - 1e-4
+        assert (
+            cosine(vector, vectors[centroid])
+            > max(1 - radius, *(cosine(vector, vectors[c]) for c in found)) - 1e-4
+        )
 
 
 def test_a_new_field_joins_the_nearest_cluster_or_starts_one():

@@ -18,7 +18,10 @@ URL = "https://shop.example/a/page?x=1"
 
 def shapes(html):
     """Each form, as the names of its controls, or the labels of those with no name."""
-    return [" ".join(control.name or control.label for control in form.controls) for form in detect_forms(html, URL)]
+    return [
+        " ".join(control.name or control.label for control in form.controls)
+        for form in detect_forms(html, URL)
+    ]
 
 
 def test_a_form_with_no_tag_gets_no_action_or_method():
@@ -33,8 +36,13 @@ def test_a_form_with_no_tag_gets_no_action_or_method():
 
 def test_the_form_attribute_joins_a_distant_field_to_its_form():
     far = "<p>Terms</p>" * 50
-    assert shapes(f'<form id="order"><input name="qty"></form>{far}<input name="note" form="order">') == ["qty note"]
-    assert shapes("<form id=a><input name=x form=b><input name=y></form><form id=b></form>") == ["x", "y"]
+    assert shapes(
+        f'<form id="order"><input name="qty"></form>{far}<input name="note" form="order">'
+    ) == ["qty note"]
+    assert shapes("<form id=a><input name=x form=b><input name=y></form><form id=b></form>") == [
+        "x",
+        "y",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -42,10 +50,16 @@ def test_the_form_attribute_joins_a_distant_field_to_its_form():
     [
         ("<table><form><tr><td><input name=a><tr><td><input name=b></tr></form></table>", ["a b"]),
         ("<table><tr><td><form><input name=a></td><td><input name=b></form></td></table>", ["a b"]),
-        ("<div><form><input name=a></div><div><input name=b></FORM ></div><form><input name=c>", ["a b", "c"]),
+        (
+            "<div><form><input name=a></div><div><input name=b></FORM ></div><form><input name=c>",
+            ["a b", "c"],
+        ),
         ("<form><input name=a><form><input name=b></form></form>", ["a b"]),
         ("<form/><input name=a><p><input name=b>", ["a b"]),
-        ("<form><input name=a><!-- </form> --><script>'</form>'</script><input name=b></form>", ["a b"]),
+        (
+            "<form><input name=a><!-- </form> --><script>'</form>'</script><input name=b></form>",
+            ["a b"],
+        ),
         ("<form><input name=a></form></body></html><form><input name=b></form>", ["a", "b"]),
         ("<template><form><input name=a></form></template><form><input name=b></form>", ["b"]),
         ("<template shadowrootmode=open><form><input name=a></form></template>", ["a"]),
@@ -63,7 +77,11 @@ def test_broken_markup_is_read_as_in_a_browser(html, expected):
     [
         ("<form>", URL, "get"),
         ('<form action=" go " method=POST>', "https://shop.example/a/go", "post"),
-        ("<head><base href=/b/></head><form action=go method=put>", "https://shop.example/b/go", "get"),
+        (
+            "<head><base href=/b/></head><form action=go method=put>",
+            "https://shop.example/b/go",
+            "get",
+        ),
         ('<form action="http://[">', "", "get"),
     ],
 )
@@ -95,10 +113,17 @@ def test_groups_and_options_are_fields_with_values():
 
 
 def test_what_is_noted_of_a_control():
-    [form] = detect_forms("""<form><input type=EMAIL value=a@b maxlength=9 required><input type=town disabled>
+    [form] = (
+        detect_forms("""<form><input type=EMAIL value=a@b maxlength=9 required><input type=town disabled>
         <p style="display: none"><input name=trap></p><input type=image src="/i/go.png?v=1" alt=Go></form>""")
+    )
     email, town, trap, image = form.controls
-    assert (email.kind, email.values, email.max_length, email.required) == ("email", ("a@b",), 9, True)
+    assert (email.kind, email.values, email.max_length, email.required) == (
+        "email",
+        ("a@b",),
+        9,
+        True,
+    )
     assert (town.kind, town.readonly, town.concealed, trap.concealed) == ("text", True, False, True)
     assert (image.label, image.values) == ("Go", ("go.png",))
 
@@ -124,7 +149,9 @@ def test_secrets_are_never_read():
 def test_scripted_elements_send_a_form(sender, around):
     others = '<img src=c.gif onclick="calendar()"><a href=/search>Search tips</a><a href=# onclick="f()">Help</a>'
     [form] = detect_forms(f"<{around}><p>Date <input name=d>{others}</p><p>{sender}</p></{around}>")
-    assert [control.label for control in form.controls if control.kind in ("submit", "image")] == ["Do it"]
+    assert [control.label for control in form.controls if control.kind in ("submit", "image")] == [
+        "Do it"
+    ]
     assert form.controls[-1].position == (1 if sender.startswith("<input") else None)
 
 
@@ -152,7 +179,10 @@ MENU = "<ul>" + "<li><a href=/x>Shoes</a></li>" * 8 + "</ul>"
     ],
 )
 def test_loose_controls_are_grouped_whatever_holds_them(html, expected, tag):
-    assert shapes(html.replace("</{tag}", f"</{tag.split()[0]}").format(tag=tag, menu=MENU)) == expected
+    assert (
+        shapes(html.replace("</{tag}", f"</{tag.split()[0]}").format(tag=tag, menu=MENU))
+        == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,13 +195,22 @@ def test_loose_controls_are_grouped_whatever_holds_them(html, expected, tag):
         ("<input name=q aria-hidden={} value=token>", "true"),
         ('<input type=image src="{}:image/png;base64,AAAA">', "data"),
         ("<p role={}>Try again</p><input name=q>", "alert"),
-        ("<p role={} aria-label=Size><input type=radio name=s><input type=radio name=s></p>", "radiogroup"),
+        (
+            "<p role={} aria-label=Size><input type=radio name=s><input type=radio name=s></p>",
+            "radiogroup",
+        ),
     ],
 )
 def test_keywords_are_read_in_any_case(markup, word):
-    lower, upper = (detect_forms(f"<form>{markup.format(written)}</form>") for written in (word, word.upper()))
-    assert [(f.label, f.values) for f in upper[0].fields] == [(f.label, f.values) for f in lower[0].fields]
-    assert [replace(c, autocomplete=c.autocomplete.lower()) for c in upper[0].controls] == list(lower[0].controls)
+    lower, upper = (
+        detect_forms(f"<form>{markup.format(written)}</form>") for written in (word, word.upper())
+    )
+    assert [(f.label, f.values) for f in upper[0].fields] == [
+        (f.label, f.values) for f in lower[0].fields
+    ]
+    assert [replace(c, autocomplete=c.autocomplete.lower()) for c in upper[0].controls] == list(
+        lower[0].controls
+    )
 
 
 def test_two_loose_forms_in_one_element_part_at_the_button():
@@ -194,7 +233,9 @@ def test_a_page_past_a_limit_is_refused(html, message):
 
 
 def test_a_page_just_inside_the_limits_is_read():
-    [form] = detect_forms("<form>" + "<div>" * 1000 + "Town" + "</div>" * 1000 + "<b>" * 2000 + "<input name=q>")
+    [form] = detect_forms(
+        "<form>" + "<div>" * 1000 + "Town" + "</div>" * 1000 + "<b>" * 2000 + "<input name=q>"
+    )
     assert form.fields[0].name == "q"
 
 
@@ -202,8 +243,23 @@ TAGS = ["form", "div", "table", "tr", "td", "label", "span", "select", "template
 PIECES = st.sampled_from(
     [
         *(f"<{end}{tag}>" for tag in TAGS for end in ("", "/")),
-        *("<input>", "<input type=radio name=r>", "<input type=hidden>", "<button>", "<option>", "<br>", "<form id=f>"),
-        *("<input form=f id=i aria-labelledby='i f'>", "<label for=i>", "<a onclick=submit()>", "Name:", "<!--", "-->"),
+        *(
+            "<input>",
+            "<input type=radio name=r>",
+            "<input type=hidden>",
+            "<button>",
+            "<option>",
+            "<br>",
+            "<form id=f>",
+        ),
+        *(
+            "<input form=f id=i aria-labelledby='i f'>",
+            "<label for=i>",
+            "<a onclick=submit()>",
+            "Name:",
+            "<!--",
+            "-->",
+        ),
     ]
 )
 
@@ -212,16 +268,23 @@ PIECES = st.sampled_from(
 def test_any_markup_gives_forms_whose_positions_are_parsels(html):
     elements = Selector(html or " ", type="html").xpath("//input|//select|//textarea|//button")
     controls = [
-        control for form in detect_forms(html, URL) for control in form.controls if control.position is not None
+        control
+        for form in detect_forms(html, URL)
+        for control in form.controls
+        if control.position is not None
     ]
     assert len({control.position for control in controls}) == len(controls)
     for control in controls:
         element = elements[control.position]
         tag = element.root.tag
-        assert control.kind == element.attrib.get("type", {"input": "text", "button": "submit"}.get(tag, tag))
+        assert control.kind == element.attrib.get(
+            "type", {"input": "text", "button": "submit"}.get(tag, tag)
+        )
         assert control.label is None or control.label == " ".join(control.label.split()) != ""
 
 
 def test_detecting_loads_no_numerical_library():
-    code = "import sys, vidas.forms as f; f.detect_forms('<input>'); sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys, vidas.forms as f; f.detect_forms('<input>'); sys.exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

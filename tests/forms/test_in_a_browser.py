@@ -36,10 +36,19 @@ def test_controls_in_tag_soup_get_the_forms_that_chromium_gives_them(browser):
     window.set_content("<iframe></iframe>")
     expected = window.evaluate(OWNERS, pages)
     found = [
-        {control.name: form.id for form in detect_forms(html) if form.has_tag for control in form.controls}
+        {
+            control.name: form.id
+            for form in detect_forms(html)
+            if form.has_tag
+            for control in form.controls
+        }
         for html in pages
     ]
-    wrong = [(html, one, other) for html, one, other in zip(pages, found, expected, strict=True) if one != other]
+    wrong = [
+        (html, one, other)
+        for html, one, other in zip(pages, found, expected, strict=True)
+        if one != other
+    ]
     assert sum(map(bool, expected)) > len(pages) / 3
     # They can still differ after the end tag of a form inside a form, where the two parsers close different elements.
     assert len(wrong) <= len(pages) // 100, wrong[0]

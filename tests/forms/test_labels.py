@@ -15,7 +15,10 @@ def labels(html):
     [
         ("<label for=b>Bee</label><label for=a>Ay</label><input id=a><input id=b>", ["Ay", "Bee"]),
         ("<label><u>S</u>ize <select><option>Big</select></label>", ["Size"]),
-        ("<label for=x>One</label><input id=x><label for=x>Two</label><input id=x>", ["One", "Two"]),
+        (
+            "<label for=x>One</label><input id=x><label for=x>Two</label><input id=x>",
+            ["One", "Two"],
+        ),
         ("<input aria-labelledby='a b'><p id=a>Billing</p><p id=b>town</p>", ["Billing town"]),
         ("Other <input aria-label=Town>", ["Town"]),
         ("<p>Sign in to go on</p><input placeholder=Email><input title=PIN>", ["Email", "PIN"]),
@@ -38,14 +41,23 @@ def test_a_label_may_point_at_a_name_and_a_field_with_no_evidence_gets_none():
     ("html", "expected"),
     [
         ("Town<br><input><br>Code<br><input>", ["Town", "Code"]),
-        ("<table><tr><td>Town<td><input><td>e.g. Oslo<tr><td>Code<td><input></table>", ["Town", "Code"]),
+        (
+            "<table><tr><td>Town<td><input><td>e.g. Oslo<tr><td>Code<td><input></table>",
+            ["Town", "Code"],
+        ),
         (
             "<table><tr><th>Town<th>Code<tr><td><input><td><input><tr><td><input><td><input></table>",
             ["Town", "Code"] * 2,
         ),
-        ("<div><div>Town</div><div>Code</div></div><div><div><input></div><div><input></div></div>", ["Town", "Code"]),
+        (
+            "<div><div>Town</div><div>Code</div></div><div><div><input></div><div><input></div></div>",
+            ["Town", "Code"],
+        ),
         ("<dl><dt>Town<dd><input><dt>Code<dd><input></dl>", ["Town", "Code"]),
-        ("<h3>Address</h3><div><input><i>Town</i></div><div><input><i>Code</i></div>", ["Town", "Code"]),
+        (
+            "<h3>Address</h3><div><input><i>Town</i></div><div><input><i>Code</i></div>",
+            ["Town", "Code"],
+        ),
         ("<p><b>Town</b><em class=error>Needed</em><input></p>", ["Town"]),
         ("<p><b>PIN</b> <a href=/lost>Lost it?</a> <input></p>", ["PIN"]),
         ("<p><b>Price</b> <b>$</b><input></p>", ["Price"]),
@@ -94,14 +106,23 @@ def test_no_evidence_no_label(html):
         ("<h2>Newsletter</h2><input>", [None]),
         ("<h2>Newsletter</h2><input placeholder=Email>", ["Email"]),
         ("<h2>Billing</h2><input name=town><input name=code>", [None, None]),
-        ("<fieldset><legend>Billing</legend><p><input name=town><p>Code <input></fieldset>", [None, "Code"]),
+        (
+            "<fieldset><legend>Billing</legend><p><input name=town><p>Code <input></fieldset>",
+            [None, "Code"],
+        ),
         ("<input name=town><h2>Payment</h2><label>Card <input></label>", [None, "Card"]),
         ("<h2>Extras</h2><input type=checkbox name=a><input type=checkbox name=b>", [None, None]),
         ("<h4>Town</h4><input><h4>Code</h4><input>", ["Town", "Code"]),
         ("<fieldset><legend>Town</legend><input></fieldset><p>Code <input>", ["Town", "Code"]),
-        ("<fieldset><legend>Born</legend><input name=bday><input name=bmonth></fieldset>", ["Born", "Born"]),
+        (
+            "<fieldset><legend>Born</legend><input name=bday><input name=bmonth></fieldset>",
+            ["Born", "Born"],
+        ),
         ("<h4>Town:</h4><input>", ["Town:"]),
-        ("<p><input type=radio></p><h5>By card</h5><input type=radio><h5>In cash</h5>", ["By card", "In cash"]),
+        (
+            "<p><input type=radio></p><h5>By card</h5><input type=radio><h5>In cash</h5>",
+            ["By card", "In cash"],
+        ),
     ],
 )
 def test_a_heading_is_a_label_only_if_it_stands_over_one_value_among_others(html, expected):
@@ -109,12 +130,19 @@ def test_a_heading_is_a_label_only_if_it_stands_over_one_value_among_others(html
 
 
 def test_the_heading_of_a_page_or_a_form_is_no_label():
-    for html in "<h1>Welcome</h1><input name=q><button>Go</button>", "<h1>Welcome</h1><form><input name=q></form>":
+    for html in (
+        "<h1>Welcome</h1><input name=q><button>Go</button>",
+        "<h1>Welcome</h1><form><input name=q></form>",
+    ):
         [form] = detect_forms(html)
         assert (form.heading, form.fields[0].label) == ("Welcome", None)
 
 
-LAYOUTS = ["<p>{text}{field}</p>", "<div><div>{text}</div><div>{field}</div></div>", "{text}<br>{field}<br>"]
+LAYOUTS = [
+    "<p>{text}{field}</p>",
+    "<div><div>{text}</div><div>{field}</div></div>",
+    "{text}<br>{field}<br>",
+]
 LAYOUTS += ["<tr><td>{text}</td><td>{field}</td></tr>", "<li>{field}{text}</li>"]
 
 
@@ -125,5 +153,7 @@ LAYOUTS += ["<tr><td>{text}</td><td>{field}</td></tr>", "<li>{field}{text}</li>"
     field=st.sampled_from(["<input>", "<select></select>", "<textarea></textarea>"]),
 )
 def test_a_regular_layout_is_read_whatever_its_texts_are_in(words, layout, tag, field):
-    rows = (layout.format(text=f"<{tag}>{word}</{tag}>" if tag else word, field=field) for word in words)
+    rows = (
+        layout.format(text=f"<{tag}>{word}</{tag}>" if tag else word, field=field) for word in words
+    )
     assert labels("".join(rows)) == words

@@ -20,9 +20,15 @@ def form(*fields, button="OK", site="example.com", action="/f", method="post"):
     for field in fields:
         label, name, kind = [*field.split("|"), "", ""][:3]
         attributes = f'name="{name or crc32(f"{field}{site}".encode())}"'
-        box = f"<textarea {attributes}></textarea>" if kind == "textarea" else f'<input {attributes} type="{kind}">'
+        box = (
+            f"<textarea {attributes}></textarea>"
+            if kind == "textarea"
+            else f'<input {attributes} type="{kind}">'
+        )
         rows.append(field if field.startswith("<") else f"<p><label>{label} {box}</label></p>")
-    html = f'<form action="{action}" method="{method}">{"".join(rows)}<button>{button}</button></form>'
+    html = (
+        f'<form action="{action}" method="{method}">{"".join(rows)}<button>{button}</button></form>'
+    )
     [found] = detect_forms(html, f"https://{site}/")
     return found
 
@@ -36,37 +42,76 @@ def fields_of(answer):
 
 
 def flights(site, *labels):
-    return form(*(labels or ("Leaving from", "Going to", "Departure date")), button="Search flights", site=site)
+    return form(
+        *(labels or ("Leaving from", "Going to", "Departure date")),
+        button="Search flights",
+        site=site,
+    )
 
 
 LOGIN = form("E-mail|email", "Password||password", "Remember me||checkbox", button="Log in")
 NEWSLETTER = form("E-mail|email", button="Subscribe")
 SEARCH = form("|q", button="Search", method="get")
 CONTACT = form("Name", "E-mail|email", "Subject", "Message||textarea", button="Send")
-COMMON = {"login": LOGIN, "join mailing list": NEWSLETTER, "search": SEARCH, "contact/comment": CONTACT}
+COMMON = {
+    "login": LOGIN,
+    "join mailing list": NEWSLETTER,
+    "search": SEARCH,
+    "contact/comment": CONTACT,
+}
 
 
 @pytest.mark.parametrize(
     ("found", "form_type", "field_types"),
     [
         (LOGIN, "login", ["email", "password", "remember me checkbox"]),
-        (CONTACT, "contact/comment", ["full name", "email", "comment title or subject", "comment text"]),
-        (form("", "||password"), "login", ["username", "password"]),
-        (form("Benutzername oder E-Mail", "Kennwort||password"), "login", ["username or email", "password"]),
         (
-            form("Prénom", "Nom", "Courriel", "Mot de passe||password", "||password", "J'accepte les CGU||checkbox"),
+            CONTACT,
+            "contact/comment",
+            ["full name", "email", "comment title or subject", "comment text"],
+        ),
+        (form("", "||password"), "login", ["username", "password"]),
+        (
+            form("Benutzername oder E-Mail", "Kennwort||password"),
+            "login",
+            ["username or email", "password"],
+        ),
+        (
+            form(
+                "Prénom",
+                "Nom",
+                "Courriel",
+                "Mot de passe||password",
+                "||password",
+                "J'accepte les CGU||checkbox",
+            ),
             "registration",
-            ["first name", "last name", "email", "password", "password confirmation", "TOS confirmation"],
+            [
+                "first name",
+                "last name",
+                "email",
+                "password",
+                "password confirmation",
+                "TOS confirmation",
+            ],
         ),
         (form("Nombre", "Mensaje||textarea"), "contact/comment", ["full name", "comment text"]),
-        (form("Электронная почта", button="Восстановить пароль"), "password/login recovery", ["email"]),
+        (
+            form("Электронная почта", button="Восстановить пароль"),
+            "password/login recovery",
+            ["email"],
+        ),
         (form("メールアドレスを入力", button="購読する"), "join mailing list", ["email"]),
         (
             form("", select("c", "All", "Toys"), select("o", "Newest", "Relevance"), button="بحث"),
             "search",
             ["search query", "search category / refinement", "sorting option"],
         ),
-        (form('<input name="n" value="1">', button="In den Warenkorb"), "order/add to cart", ["product quantity"]),
+        (
+            form('<input name="n" value="1">', button="In den Warenkorb"),
+            "order/add to cart",
+            ["product quantity"],
+        ),
     ],
 )
 def test_common_forms_are_typed_with_nothing_stored(found, form_type, field_types):
@@ -94,7 +139,10 @@ def test_common_forms_are_typed_with_nothing_stored(found, form_type, field_type
     ],
 )
 def test_markup_alone_types_a_field(markup, expected):
-    assert FormIndex().classify(form(markup, "Password||password", "||password")).field_types[0] == expected
+    assert (
+        FormIndex().classify(form(markup, "Password||password", "||password")).field_types[0]
+        == expected
+    )
 
 
 def test_no_evidence_gives_no_confidence():
@@ -106,7 +154,9 @@ def test_no_evidence_gives_no_confidence():
 
 
 def test_a_group_has_one_type_and_a_hidden_input_none():
-    radios = "".join(f'<label><input type="radio" name="g">{text}</label>' for text in ("Male", "Female"))
+    radios = "".join(
+        f'<label><input type="radio" name="g">{text}</label>' for text in ("Male", "Female")
+    )
     found, index = form(radios, '<input type="hidden" name="email">'), FormIndex()
     assert index.classify(found).field_types == {0: "gender", 1: "gender", 3: "submit button"}
     index.add(found, field_types={1: "sex", 2: "token", 99: "elsewhere"})
@@ -114,7 +164,9 @@ def test_a_group_has_one_type_and_a_hidden_input_none():
 
 
 def test_a_form_written_by_hand_is_typed():
-    written = Form(fields=(Field(kind="text", label="User name"), Field(kind="password", label="Password")))
+    written = Form(
+        fields=(Field(kind="text", label="User name"), Field(kind="password", label="Password"))
+    )
     assert FormIndex().classify(written).form_type == "login"
 
 
@@ -134,11 +186,16 @@ def test_a_few_corrections_sway_look_alikes_and_nothing_else(corrections):
     index = FormIndex()
     for number in range(corrections):
         index.add(flights(f"air{number}.example"), "airfare", {0: "origin", 1: "destination"})
-    answer = index.classify(flights("other.example", "Leaving from:", "Going to:", "Date of departure", "Adults"))
+    answer = index.classify(
+        flights("other.example", "Leaving from:", "Going to:", "Date of departure", "Adults")
+    )
     assert (answer.form_type, fields_of(answer)[:2]) == ("airfare", ["origin", "destination"])
     for form_type, found in COMMON.items():
         answer = index.classify(found)
-        assert (answer.form_type, answer.field_types) == (form_type, FormIndex().classify(found).field_types)
+        assert (answer.form_type, answer.field_types) == (
+            form_type,
+            FormIndex().classify(found).field_types,
+        )
     assert index.classify(form("Zorblat", "Quux")).field_types[0] == "other"
 
 
@@ -147,13 +204,32 @@ def test_a_corrected_field_stays_what_it_was_in_other_kinds_of_form():
     index.add(LOGIN, field_types={0: "username"})
     other_login = form("Email|email", "Password||password", button="Sign in", site="other.example")
     assert index.classify(other_login).field_types[0] == "username"
-    assert index.classify(NEWSLETTER).field_types[0] == index.classify(CONTACT).field_types[1] == "email"
+    assert (
+        index.classify(NEWSLETTER).field_types[0]
+        == index.classify(CONTACT).field_types[1]
+        == "email"
+    )
 
 
 def test_many_exceptions_do_not_undo_the_rule():
     index = FormIndex()
-    for word in ("Parcel", "Zorblat", "Quux", "Ticket", "Plate", "Flight", "Stock", "Word", "Domain", "Serial"):
-        index.add(form(word, button=f"Find {word}", action=f"/{word}", method="get"), "other", {0: "other"})
+    for word in (
+        "Parcel",
+        "Zorblat",
+        "Quux",
+        "Ticket",
+        "Plate",
+        "Flight",
+        "Stock",
+        "Word",
+        "Domain",
+        "Serial",
+    ):
+        index.add(
+            form(word, button=f"Find {word}", action=f"/{word}", method="get"),
+            "other",
+            {0: "other"},
+        )
     answer = index.classify(SEARCH)
     assert (answer.form_type, answer.field_types[0]) == ("search", "search query")
     assert answer.confidence > 0.75
@@ -168,17 +244,33 @@ def test_a_corrected_form_changes_what_its_fields_are_taken_for():
 
 def test_stored_names_take_over_even_in_languages_that_were_not_stored():
     index = FormIndex()
-    stored = [("First name", "Last name"), ("Prénom", "Nom"), ("Vorname", "Nachname"), ("Nome", "Cognome")]
-    for labels in [*stored, ("Given name", "Surname"), ("Voornaam", "Achternaam"), ("Nombre", "Apellidos")]:
+    stored = [
+        ("First name", "Last name"),
+        ("Prénom", "Nom"),
+        ("Vorname", "Nachname"),
+        ("Nome", "Cognome"),
+    ]
+    for labels in [
+        *stored,
+        ("Given name", "Surname"),
+        ("Voornaam", "Achternaam"),
+        ("Nombre", "Apellidos"),
+    ]:
         index.add(form(*labels, "Zip"), field_types={0: "given-name", 1: "family-name"})
-    assert fields_of(index.classify(form("Имя", "Фамилия", "Индекс"))) == ["given-name", "family-name", "postal code"]
+    assert fields_of(index.classify(form("Имя", "Фамилия", "Индекс"))) == [
+        "given-name",
+        "family-name",
+        "postal code",
+    ]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_subjects_are_learned_despite_misspellings(method):
     index = FormIndex(method=method)
     index.add(flights("a.example"), "airfare", {0: "origin", 1: "destination"})
-    index.add(form("Author", "Book title", "ISBN", button="Search"), "books", {0: "author", 1: "title"})
+    index.add(
+        form("Author", "Book title", "ISBN", button="Search"), "books", {0: "author", 1: "title"}
+    )
     answer = index.classify(form("Autor", "Book tittle", "ISBN", button="Search", site="b.example"))
     assert (answer.form_type, answer.field_types[1]) == ("books", "title")
 
@@ -203,7 +295,10 @@ def test_the_thesis_method_knows_only_what_it_is_given():
 )
 def test_the_thesis_method_heeds_its_parameters(parameters, label, expected):
     index = FormIndex(method="wfit", **parameters)
-    index.add(form("Book title", "Book title", "Book titles"), field_types={0: "title", 1: "title", 2: "titles"})
+    index.add(
+        form("Book title", "Book title", "Book titles"),
+        field_types={0: "title", 1: "title", 2: "titles"},
+    )
     assert index.classify(form(label)).field_types.get(0) == expected
 
 
@@ -211,7 +306,10 @@ def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
     monkeypatch.setattr(typed, "MAX_FORMS", 4)
     many = [typed.Typed(Form(), "rare" if number == 0 else "common", {}) for number in range(50)]
     assert typed.sample(many) == [many[0], *many[-3:]]
-    index, forms = FormIndex(), [form("|q", button="Search", site=f"{number}.example") for number in range(20)]
+    index, forms = (
+        FormIndex(),
+        [form("|q", button="Search", site=f"{number}.example") for number in range(20)],
+    )
     for found in forms:
         index.add(found, "site search")
     assert index.classify(forms[0]).confidence == 1
@@ -236,17 +334,29 @@ def test_mistakes_are_named(call, message):
 
 def test_built_in_knowledge_needs_no_heavy_library():
     code = "import sys, vidas.forms as f; f.FormIndex().classify(f.Form()); print({'numpy', 'scipy'} & {*sys.modules})"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+        == "set()\n"
+    )
 
 
 def test_forms_expect_only_meanings_that_fields_can_have():
     known = knowledge()
-    wanted = {meaning for table in (known.expects, known.needs) for weights in table.values() for meaning in weights}
+    wanted = {
+        meaning
+        for table in (known.expects, known.needs)
+        for weights in table.values()
+        for meaning in weights
+    }
     assert wanted | {*known.types.values()} <= known.types.keys()
 
 
-TEXTS = st.text(max_size=12) | st.sampled_from(["email", "name", "first name", "+1", "²", "1", "31", "a[b]", "\ud800"])
-KINDS = st.sampled_from(["text", "password", "select", "radio", "checkbox", "submit", "button", "file", "hidden", "?"])
+TEXTS = st.text(max_size=12) | st.sampled_from(
+    ["email", "name", "first name", "+1", "²", "1", "31", "a[b]", "\ud800"]
+)
+KINDS = st.sampled_from(
+    ["text", "password", "select", "radio", "checkbox", "submit", "button", "file", "hidden", "?"]
+)
 
 
 @st.composite
@@ -277,7 +387,10 @@ def test_any_form_gets_ranked_chances(stored, asked, method):
 
 
 def test_a_repeated_autocomplete_token_counts_once():
-    once, often = (detect_forms(f"<form><input autocomplete='{'tel ' * times}'></form>")[0] for times in (1, 200))
+    once, often = (
+        detect_forms(f"<form><input autocomplete='{'tel ' * times}'></form>")[0]
+        for times in (1, 200)
+    )
     assert FormIndex().classify(often) == FormIndex().classify(once)
 
 

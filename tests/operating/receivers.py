@@ -30,7 +30,10 @@ class Hook(ThreadingHTTPServer):
 
 class _Post(BaseHTTPRequestHandler):
     def do_POST(self):
-        hook, payload = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        hook, payload = (
+            self.server,
+            json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
+        )
         hook.tries += 1
         status = hook.status(payload) if callable(hook.status) else hook.status
         if status is None:
@@ -71,5 +74,7 @@ class _Smtp(StreamRequestHandler):
             self.wfile.write(replies.get(verb := line[:4].upper(), b"250 ok") + b"\r\n")
             if verb == b"DATA":
                 data = b"".join(iter(self.rfile.readline, b".\r\n"))
-                self.server.received.append(email.message_from_bytes(data, policy=email.policy.default))
+                self.server.received.append(
+                    email.message_from_bytes(data, policy=email.policy.default)
+                )
                 self.wfile.write(b"250 ok\r\n")

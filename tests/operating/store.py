@@ -4,14 +4,14 @@ from datetime import timedelta
 
 from scrapy.settings import Settings
 
-from vidas.crawl.notifier import notify
+from vidas.monitor.finding import Finding
+from vidas.monitor.incidents import Cause, Group
+from vidas.reporting.notifier import notify
 from vidas.store import incidents, sites, spiders
 from vidas.store.database import Database, insert, now
 from vidas.store.schema import metadata, watching
 from vidas.store.schema.columns import Moment
 from vidas.verify.alarm import Alarm, Example, Symptom
-from vidas.watch.finding import Finding
-from vidas.watch.incidents import Cause, Group
 
 
 class Store:
@@ -26,17 +26,42 @@ class Store:
         values |= {"ended_at": time, "verdict": verdict, "reason": "finished"} if ended else {}
         with self.database.writing() as connection:
             owner = spiders.enrol(connection, project, spider)
-            insert(connection, watching.runs, spider_id=owner, **{"verdict": "unfinished", "reason": ""} | values)
+            insert(
+                connection,
+                watching.runs,
+                spider_id=owner,
+                **{"verdict": "unfinished", "reason": ""} | values,
+            )
 
-    def open(self, spider="shop", cause="bad-values", *, field="price", value="n/a", project="bot", mended=False):
+    def open(
+        self,
+        spider="shop",
+        cause="bad-values",
+        *,
+        field="price",
+        value="n/a",
+        project="bot",
+        mended=False,
+    ):
         """A broken run, and its incident."""
         self.run(spider, "broken", project=project)
         after = (Example(value, "http://shop.example/1"),)
-        alarm = Alarm(field=field, symptom=Symptom.UNLIKE, reason="is odd", share=1, before=("$5",), after=after)
-        finding = Finding(alarm=alarm, subject=f"field item: {field}", fields=(field,), is_mended=mended)
+        alarm = Alarm(
+            field=field,
+            symptom=Symptom.UNLIKE,
+            reason="is odd",
+            share=1,
+            before=("$5",),
+            after=after,
+        )
+        finding = Finding(
+            alarm=alarm, subject=f"field item: {field}", fields=(field,), is_mended=mended
+        )
         group = Group(Cause(cause), (finding,))
         with self.database.writing() as connection:
-            site = sites.enrol(connection, spiders.enrol(connection, project, spider), "shop.example")
+            site = sites.enrol(
+                connection, spiders.enrol(connection, project, spider), "shop.example"
+            )
             return incidents.save(connection, site, group)
 
     def recover(self, incident):
@@ -49,7 +74,9 @@ class Store:
             for table in metadata.sorted_tables:
                 times = [column.name for column in table.columns if isinstance(column.type, Moment)]
                 for row in connection.execute(table.select()).mappings().all() if times else ():
-                    earlier = {name: row[name] and row[name] - timedelta(**duration) for name in times}
+                    earlier = {
+                        name: row[name] and row[name] - timedelta(**duration) for name in times
+                    }
                     connection.execute(table.update().filter_by(id=row["id"]).values(earlier))
 
     def notify(self, *addresses, spider=None, timeout=120):

@@ -23,9 +23,15 @@ def _vidas(folder, words):
 @pytest.fixture
 def vidas(project, web):
     """Runs the command in a Scrapy project that does not list the add-on. Gives its exit code and its output."""
-    settings = QUIET | {"SPIDER_MODULES": ["shop_spiders"], "VIDAS_DIR": str(project.state), "RETRY_ENABLED": False}
+    settings = QUIET | {
+        "SPIDER_MODULES": ["shop_spiders"],
+        "VIDAS_DIR": str(project.state),
+        "RETRY_ENABLED": False,
+    }
     (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
-    (project.folder / "settings.py").write_text("".join(f"{k} = {v!r}\n" for k, v in settings.items()))
+    (project.folder / "settings.py").write_text(
+        "".join(f"{k} = {v!r}\n" for k, v in settings.items())
+    )
     code = f"from tests.support import shop\n\nclass Spider(shop.Shop):\n    _url = {web.url!r}\n"
     (project.folder / "shop_spiders.py").write_text(code)
     web.pages = shop.pages()
@@ -70,7 +76,10 @@ def test_it_exits_by_whether_forms_were_stored(vidas, project, web):
     words = ("crawl", "forms", "-a", f"start={web.url}/login")
 
     assert (vidas(*words)[0], len(project.ask("forms", "list"))) == (0, 1)
-    for failing in ((*words, "-s", "VIDAS_DIR=scrapy.cfg/state"), ("crawl", "shop", "-s", "VIDAS_COLLECT_FORMS=yse")):
+    for failing in (
+        (*words, "-s", "VIDAS_DIR=scrapy.cfg/state"),
+        ("crawl", "shop", "-s", "VIDAS_COLLECT_FORMS=yse"),
+    ):
         code, output = vidas(*failing)
         assert (code, "Not all of the crawl's forms were stored" in output) == (1, True)
 
@@ -106,4 +115,7 @@ def test_a_spider_that_never_starts_is_overdue(vidas, project):
     Store(project).wait(hours=2)
 
     result = project.vidas("status")
-    assert (result.exit_code, result.stdout.splitlines()[1].split()[:3]) == (3, ["shop", "overdue", "never"])
+    assert (result.exit_code, result.stdout.splitlines()[1].split()[:3]) == (
+        3,
+        ["shop", "overdue", "never"],
+    )

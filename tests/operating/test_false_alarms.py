@@ -5,14 +5,14 @@ import pytest
 from tests.crawl.test_alarms import Api, api, many
 from tests.support import shop
 from tests.support.project import in_order
+from vidas.monitor.baseline import Baseline
+from vidas.monitor.incidents import Cause, OpenIncident
+from vidas.monitor.lessons import Lesson, teach
+from vidas.monitor.teaching import forget
 from vidas.verify.inspection import Inspection
 from vidas.verify.model import train
 from vidas.verify.profile import Profiler
 from vidas.verify.record import flatten
-from vidas.watch.baseline import Baseline
-from vidas.watch.incidents import Cause, OpenIncident
-from vidas.watch.lessons import Lesson, teach
-from vidas.watch.teaching import forget
 
 CHANGES = {
     "half empty": lambda item, number: None if number % 2 else item["price"],
@@ -27,7 +27,10 @@ CHANGES = {
 
 def records(start, count, change=None):
     items = enumerate(many(count, start))
-    return [flatten(item | ({"price": CHANGES[change](item, number)} if change else {})) for number, item in items]
+    return [
+        flatten(item | ({"price": CHANGES[change](item, number)} if change else {}))
+        for number, item in items
+    ]
 
 
 def profile_of(run):
@@ -53,7 +56,9 @@ def test_after_a_false_alarm_both_sorts_of_run_are_normal_and_no_third(change, c
 
     model = train(teach(forget(old, incident, []), incident, lesson, beside=old).profiles["item"])
 
-    normal = {other for other in (None, *CHANGES) if not is_alarm(model, records(2000, count, other))}
+    normal = {
+        other for other in (None, *CHANGES) if not is_alarm(model, records(2000, count, other))
+    }
     assert normal == {None, change}
 
 
@@ -68,7 +73,11 @@ def test_a_small_run_that_was_a_false_alarm_may_recur_and_a_smaller_one_may_not(
 
     project.vidas("incidents", "false-alarm", 1)
 
-    assert list(verdicts(project, web, many(), many(75), many(20))) == ["healthy", "healthy", "broken"]
+    assert list(verdicts(project, web, many(), many(75), many(20))) == [
+        "healthy",
+        "healthy",
+        "broken",
+    ]
 
 
 def test_an_empty_run_can_be_a_false_alarm_but_an_outage_cannot(project, web):

@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidas.cli.incidents import CAUSES, STATES
-from vidas.operate.desk import Desk
-from vidas.operate.exports import to_csv
+from vidas.monitor.incidents import Cause
+from vidas.reporting.exports import to_csv
+from vidas.services.desk import Desk
 from vidas.store.incidents import Filter
 from vidas.store.records import IncidentState
-from vidas.watch.incidents import Cause
 
 
 def test_incidents_are_found_by_spider_cause_state_and_date(each_store):
@@ -58,7 +58,11 @@ def test_a_mute_lasts_its_time_and_an_acknowledgement_for_good(each_store):
     store.open()
 
     def standing():
-        return store.ask("incidents")[0]["state"], store.states()[0][1], store.vidas("status").exit_code
+        return (
+            store.ask("incidents")[0]["state"],
+            store.states()[0][1],
+            store.vidas("status").exit_code,
+        )
 
     store.vidas("incidents", "acknowledge", 1, "--note", "Ann is on it")
     assert standing() == ("acknowledged", "broken", 3)
@@ -95,8 +99,12 @@ def test_incidents_are_followed_live(store, project):
     command = [sys.executable, "-m", "vidas", "incidents", "--follow", "--json", "--spider", "shop"]
     environment = os.environ | {"VIDAS_DIR": str(project.state)}
 
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        changes = ((incident["id"], incident["state"]) for incident in map(json.loads, process.stdout))
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        changes = (
+            (incident["id"], incident["state"]) for incident in map(json.loads, process.stdout)
+        )
         try:
             assert next(changes) == (1, "new")
             store.open("jobs")
@@ -124,13 +132,20 @@ def test_exports_keep_scraped_text_as_text(store):
     exported = store.vidas("incidents", "--csv").stdout_bytes
 
     (row,) = csv.DictReader(io.StringIO(exported.decode("utf-8-sig")))
-    assert (row["after"], row["before"], row["cause"], row["fields"]) == (f"'{formula}", "$5", "bad-values", "price")
+    assert (row["after"], row["before"], row["cause"], row["fields"]) == (
+        f"'{formula}",
+        "$5",
+        "bad-values",
+        "price",
+    )
     assert store.ask("incidents")[0]["alarms"][0]["after"][0]["value"] == formula
 
 
 @given(st.text('=+-@＝;,"\t\r\n \0a1\ud800', max_size=12), st.sampled_from(",;\t"))
 def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_expects(text, separator):
-    exported = to_csv([{"a": text, "b": text, "c": [text, text]}], ["a", "b", "c"]).decode("utf-8-sig")
+    exported = to_csv([{"a": text, "b": text, "c": [text, text]}], ["a", "b", "c"]).decode(
+        "utf-8-sig"
+    )
 
     rows = list(csv.reader(io.StringIO(exported, newline=""), delimiter=separator))
 
@@ -159,4 +174,8 @@ def test_mistakes_are_named_with_their_fix(store, words, code, message):
 
     result = store.vidas("incidents", *words)
 
-    assert (result.exit_code, message in result.stderr, store.ids("--state", "new")) == (code, True, [2])
+    assert (result.exit_code, message in result.stderr, store.ids("--state", "new")) == (
+        code,
+        True,
+        [2],
+    )

@@ -12,7 +12,7 @@ from tests.operating.receivers import SECRET
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.servers import free_port
-from vidas.crawl import courier, notifier
+from vidas.reporting import courier, notifier
 from vidas.store import outbox
 
 OPENED, CLOSED = "shop: bad-values, broken (incident 1)", "shop: bad-values, closed (incident 1)"
@@ -27,15 +27,22 @@ def instant(monkeypatch):
         up = True
 
         def deliver(self, mail, seconds):
-            self.extend(message.title.removeprefix("[vidas] ") for sent in mail.values() for message in sent)
-            return {url: dict.fromkeys(range(len(sent)), "") if self.up else {0: "down"} for url, sent in mail.items()}
+            self.extend(
+                message.title.removeprefix("[vidas] ") for sent in mail.values() for message in sent
+            )
+            return {
+                url: dict.fromkeys(range(len(sent)), "") if self.up else {0: "down"}
+                for url, sent in mail.items()
+            }
 
     monkeypatch.setattr(courier, "deliver", (post := Post()).deliver)
     monkeypatch.setenv("VIDAS_NOTIFY", "json://127.0.0.1")
     return post
 
 
-def test_crawls_tell_of_an_incident_once_as_it_opens_and_once_as_it_closes(project, web, hook, mailbox):
+def test_crawls_tell_of_an_incident_once_as_it_opens_and_once_as_it_closes(
+    project, web, hook, mailbox
+):
     addresses = f"{hook.address}, {mailbox.address}"
     settings = {"VIDAS_NOTIFY": addresses, "VIDAS_NOTIFY_TIMEOUT": 120, "LOG_LEVEL": "DEBUG"}
     crawls = []
@@ -46,13 +53,25 @@ def test_crawls_tell_of_an_incident_once_as_it_opens_and_once_as_it_closes(proje
     assert [crawl.verdict for crawl in crawls] == ["learning", "repaired", "repaired", "healthy"]
     assert (in_order(crawls[1].items), crawls[1].errors) == (in_order(shop.products()), [])
     assert "Cannot notify address 1 of VIDAS_NOTIFY (json://...): HTTP status 503" in crawls[1].log
-    assert hook.titles == ["shop: redesign, repaired (incident 1)", "shop: redesign, closed (incident 1)"]
-    assert [mail["Subject"] for mail in mailbox.received] == [f"[vidas] {title}" for title in hook.titles]
+    assert hook.titles == [
+        "shop: redesign, repaired (incident 1)",
+        "shop: redesign, closed (incident 1)",
+    ]
+    assert [mail["Subject"] for mail in mailbox.received] == [
+        f"[vidas] {title}" for title in hook.titles
+    ]
     for payload in hook.received:
-        for words in ("the site's markup has changed", "before  '$", "after   '$", "css('b.price-now::text')"):
+        for words in (
+            "the site's markup has changed",
+            "before  '$",
+            "after   '$",
+            "css('b.price-now::text')",
+        ):
             assert words in payload["message"]
     assert SECRET not in "".join(crawl.log for crawl in crawls)
-    assert [file for file in project.state.rglob("*.*") if SECRET.encode() in file.read_bytes()] == []
+    assert [
+        file for file in project.state.rglob("*.*") if SECRET.encode() in file.read_bytes()
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -93,7 +112,9 @@ def test_processes_that_send_at_once_send_each_once(each_store, hook):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(each_store.notify, [hook.address] * 4))
 
-    assert hook.titles == [f"shop{number}: bad-values, broken (incident {number + 1})" for number in range(4)]
+    assert hook.titles == [
+        f"shop{number}: bad-values, broken (incident {number + 1})" for number in range(4)
+    ]
 
 
 def test_what_a_killed_sender_had_claimed_is_sent_later(each_store, instant):
@@ -149,7 +170,9 @@ def test_a_server_that_hangs_is_cut_off(store, hook, caplog):
     assert hook.titles == [OPENED]
 
 
-def test_addresses_that_fail_spoil_no_other_and_give_no_secret_away(store, hook, caplog, monkeypatch):
+def test_addresses_that_fail_spoil_no_other_and_give_no_secret_away(
+    store, hook, caplog, monkeypatch
+):
     caplog.set_level(logging.DEBUG)
     store.open()
     addresses = [f"jsno://{SECRET}", f"json://127.0.0.1:{free_port()}/{SECRET}", hook.address]
@@ -176,7 +199,10 @@ def test_scraped_text_stays_text(store, hook, mailbox):
 
     store.notify(mailbox.address, f"{mailbox.address}&format=html", f"mmost://{hook.host}/token")
 
-    mails = {(body := mail.get_body()).get_content_type(): body.get_content() for mail in mailbox.received}
+    mails = {
+        (body := mail.get_body()).get_content_type(): body.get_content()
+        for mail in mailbox.received
+    }
     assert "<b>x</b>" in mails["text/plain"]
     assert ("&lt;b&gt;x" in mails["text/html"], "<b>" in mails["text/html"]) == (True, False)
     _, fenced, rest = hook.received[0]["text"].split("```")

@@ -4,14 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidas.watch.rhythm import DAY, HOUR, WEEK, Schedule, due
+from vidas.monitor.rhythm import DAY, HOUR, WEEK, Schedule, due
 
 MONDAY = 1_767_571_200
 WEEKDAYS = (0, 1, 2, 3, 4)
 
 
 def cron(days, hours, weeks):
-    return [MONDAY + week * WEEK + day * DAY + hour * HOUR for week in range(weeks) for day in days for hour in hours]
+    return [
+        MONDAY + week * WEEK + day * DAY + hour * HOUR
+        for week in range(weeks)
+        for day in days
+        for hour in hours
+    ]
 
 
 SCHEDULES = {
@@ -43,7 +48,10 @@ def test_a_spider_that_keeps_its_schedule_is_never_overdue_and_one_that_stops_so
 @pytest.mark.parametrize("shift", [HOUR, -HOUR])
 @pytest.mark.parametrize("name", ["daily", "weekdays", "office hours"])
 def test_a_change_of_the_clocks_is_no_lapse(name, shift):
-    assert false_alarms([start + shift * (start > MONDAY + 20 * DAY) for start in SCHEDULES[name]]) == []
+    assert (
+        false_alarms([start + shift * (start > MONDAY + 20 * DAY) for start in SCHEDULES[name]])
+        == []
+    )
 
 
 def test_a_weekday_spider_is_missed_on_the_day_and_rests_at_the_weekend():
@@ -79,7 +87,11 @@ def test_a_stated_schedule_skips_its_days_off(hours, offset, early):
     starts = [start - offset for start in cron(WEEKDAYS, hours, 2)]
 
     for index in range(1, len(starts)):
-        assert starts[index] < due(schedule, [starts[index - 1] - early]).deadline <= starts[index] + every / 2
+        assert (
+            starts[index]
+            < due(schedule, [starts[index - 1] - early]).deadline
+            <= starts[index] + every / 2
+        )
 
 
 def test_a_run_by_hand_on_a_day_off_does_not_bring_the_next_forward():

@@ -38,20 +38,32 @@ def test_the_worst_come_first_and_decide_the_exit_code(each_store):
         ("well", "healthy"),
     ]
     assert [status["needs_attention"] for status in store.ask("status")] == [True] * 5 + [False] * 4
-    assert [store.vidas("status", *name).exit_code for name in ([], ["late"], ["killed"], ["well"])] == [1, 3, 3, 0]
+    assert [
+        store.vidas("status", *name).exit_code for name in ([], ["late"], ["killed"], ["well"])
+    ] == [1, 3, 3, 0]
     assert "last run healthy; due 16h ago" in store.vidas("status").stdout
 
 
 @pytest.mark.parametrize(("before", "code"), [("broken", 3), ("healthy", 0)])
-def test_a_run_in_progress_leaves_the_last_verdict_standing_until_it_falls_silent(store, before, code):
+def test_a_run_in_progress_leaves_the_last_verdict_standing_until_it_falls_silent(
+    store, before, code
+):
     store.open() if before == "broken" else store.run()
     store.run(hours_ago=-1, ended=False)
 
     (status,) = store.ask("status")
-    assert (status["verdict"], status["running"], store.vidas("status").exit_code) == (before, True, code)
+    assert (status["verdict"], status["running"], store.vidas("status").exit_code) == (
+        before,
+        True,
+        code,
+    )
     store.wait(hours=2)
     (status,) = store.ask("status")
-    assert (status["verdict"], status["running"], store.vidas("status").exit_code) == ("unfinished", False, 3)
+    assert (status["verdict"], status["running"], store.vidas("status").exit_code) == (
+        "unfinished",
+        False,
+        3,
+    )
 
 
 def test_a_sound_run_elsewhere_does_not_hide_an_open_incident(each_store):
@@ -100,7 +112,10 @@ def test_spiders_of_one_name_are_told_apart_by_their_projects(store):
     store.run(project="one")
     store.open(project="two")
 
-    assert [line.split()[0] for line in store.vidas("status").stdout.splitlines()[1:3]] == ["two/shop", "one/shop"]
+    assert [line.split()[0] for line in store.vidas("status").stdout.splitlines()[1:3]] == [
+        "two/shop",
+        "one/shop",
+    ]
     assert store.vidas("status", "--project", "one").exit_code == 0
     assert "Name its project too: one, two" in store.vidas("schedule", "shop", "--retire").stderr
     store.vidas("schedule", "shop", "--retire", "--project", "one")
@@ -110,9 +125,16 @@ def test_spiders_of_one_name_are_told_apart_by_their_projects(store):
 def test_the_status_as_csv(store):
     store.run("=shop")
 
-    (row,) = csv.DictReader(store.vidas("status", "--csv").stdout_bytes.decode("utf-8-sig").splitlines())
+    (row,) = csv.DictReader(
+        store.vidas("status", "--csv").stdout_bytes.decode("utf-8-sig").splitlines()
+    )
 
-    assert (row["spider"], row["items"], row["overdue"], row["due_at"]) == ("'=shop", "7", "false", "")
+    assert (row["spider"], row["items"], row["overdue"], row["due_at"]) == (
+        "'=shop",
+        "7",
+        "false",
+        "",
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +147,10 @@ def test_the_status_as_csv(store):
         (("schedule", "shop"), 2, "Give one of"),
         (("schedule", "shop", "--manual", "--days", "mon"), 2, "--days goes with --every"),
         (("schedule", "shop", "--every", "1d", "--days", "workdays"), 2, "mon-fri"),
-        *((("schedule", "shop", "--every", text), 2, "30m") for text in ("5", "0h", "-1h", "1 month", "9999w", "")),
+        *(
+            (("schedule", "shop", "--every", text), 2, "30m")
+            for text in ("5", "0h", "-1h", "1 month", "9999w", "")
+        ),
     ],
 )
 def test_mistakes_are_named_with_their_fix(store, words, code, message):
@@ -140,15 +165,29 @@ def test_a_decision_does_not_reach_a_namesake_in_another_project(store):
     for project in ("one", "two"):
         store.open(project=project)
         with store.database.writing() as connection:
-            quarantine.add(connection, spiders.enrol(connection, project, "shop"), pack({"of": project}), "", ["odd"])
+            quarantine.add(
+                connection,
+                spiders.enrol(connection, project, "shop"),
+                pack({"of": project}),
+                "",
+                ["odd"],
+            )
 
-    for words in ("quarantine discard --spider shop", "quarantine release --spider shop", "baselines reset shop"):
+    for words in (
+        "quarantine discard --spider shop",
+        "quarantine release --spider shop",
+        "baselines reset shop",
+    ):
         assert "Name its project too: one, two" in store.vidas(*words.split()).stderr
-    assert store.vidas("quarantine", "--project", "two", "discard", "--spider", "shop").exit_code == 2
+    assert (
+        store.vidas("quarantine", "--project", "two", "discard", "--spider", "shop").exit_code == 2
+    )
     assert store.vidas("quarantine", "discard", 1, "--project", "two").exit_code == 1
     store.vidas("quarantine", "discard", "--spider", "shop", "--project", "two")
 
-    assert [(item["project"], item["released"]) for item in store.ask("quarantine")] == [("one", False)]
+    assert [(item["project"], item["released"]) for item in store.ask("quarantine")] == [
+        ("one", False)
+    ]
     assert store.ask("quarantine", "--project", "two") == []
 
 
@@ -167,4 +206,7 @@ def test_an_empty_database_is_no_quiet_night(project, postgresql_url):
 
     for words in (["status"], ["incidents"], ["forms", "list"]):
         result = project.vidas(*words)
-        assert (result.exit_code, "There is no store at postgresql://" in result.stderr) == (1, True)
+        assert (result.exit_code, "There is no store at postgresql://" in result.stderr) == (
+            1,
+            True,
+        )

@@ -3,8 +3,8 @@
 from parsel import Selector
 
 from vidas import repair_selector
-from vidas.repair.page import Page
-from vidas.repair.query import Expression
+from vidas.documents.page import Page
+from vidas.documents.query import Expression
 
 NAMES = [
     "Amber Oolong",
@@ -26,7 +26,11 @@ def framed(body, head=""):
 
 
 def tea(number):
-    return {"name": NAMES[number], "price": f"${11 + 7 * number}.{number}5", "weight": f"{40 + 15 * number} g"}
+    return {
+        "name": NAMES[number],
+        "price": f"${11 + 7 * number}.{number}5",
+        "weight": f"{40 + 15 * number} g",
+    }
 
 
 def teas(template, numbers):
@@ -39,7 +43,10 @@ def first(css, html):
 
 def values(xpath, html):
     hits = Selector(html, type="html").xpath(xpath)
-    return [(hit.get() if isinstance(hit.root, str) else hit.xpath("string()").get()).strip() for hit in hits]
+    return [
+        (hit.get() if isinstance(hit.root, str) else hit.xpath("string()").get()).strip()
+        for hit in hits
+    ]
 
 
 def repaired(css, old, new):

@@ -3,13 +3,17 @@ import json
 import pytest
 
 from tests.repair.pages import NAMES, framed, repaired, tea, teas
-from vidas.repair.page import Page
-from vidas.repair.query import Expression
+from vidas.documents.page import Page
+from vidas.documents.query import Expression
 from vidas.repair.saved import decide
 
 BEFORE, AFTER = range(4), range(4, 8)
 PRICES = [tea(number)["price"] for number in AFTER]
-STEPS = ["Warm the pot with a little water", "Add two spoons of dry leaves", "Wait for three whole minutes"]
+STEPS = [
+    "Warm the pot with a little water",
+    "Add two spoons of dry leaves",
+    "Wait for three whole minutes",
+]
 OTHER_STEPS = [
     "Rinse the leaves in a small bowl",
     "Pour from a good height",
@@ -29,12 +33,36 @@ def stating(**properties):
 @pytest.mark.parametrize(
     ("css", "old", "new"),
     [
-        ("b.x::text", '<p>Price: <b class="x">{price}</b></p>', "<dl><dt>Price</dt><dd>{price}</dd></dl>"),
-        ("b.price::text", '<b class="price">{price}</b>', '<div class="teaPrice"><span>{price}</span></div>'),
-        ("b.price::text", '<b class="price">{price}</b>', '<meta itemprop="price" content="{price}">'),
-        ("b.price::text", '<b class="price">{price}</b>', '<button data-price="{price}">Buy</button>'),
-        ("b::attr(content)", '<b class="price" content="{price}"></b>', '<span class="price">{price}</span>'),
-        ("b.price::text", '<b class="price">{price}</b>', '<p class="price"><i>Price:</i> {price}</p>'),
+        (
+            "b.x::text",
+            '<p>Price: <b class="x">{price}</b></p>',
+            "<dl><dt>Price</dt><dd>{price}</dd></dl>",
+        ),
+        (
+            "b.price::text",
+            '<b class="price">{price}</b>',
+            '<div class="teaPrice"><span>{price}</span></div>',
+        ),
+        (
+            "b.price::text",
+            '<b class="price">{price}</b>',
+            '<meta itemprop="price" content="{price}">',
+        ),
+        (
+            "b.price::text",
+            '<b class="price">{price}</b>',
+            '<button data-price="{price}">Buy</button>',
+        ),
+        (
+            "b::attr(content)",
+            '<b class="price" content="{price}"></b>',
+            '<span class="price">{price}</span>',
+        ),
+        (
+            "b.price::text",
+            '<b class="price">{price}</b>',
+            '<p class="price"><i>Price:</i> {price}</p>',
+        ),
         ("b.price::text", '<b class="price">{price}</b>', '<b class="price">Price: {price}</b>'),
         ("b::text", "<p>Price: <b>{price}</b></p>", "<p>Weight: {weight}</p><p>Price: {price}</p>"),
     ],
@@ -50,11 +78,17 @@ def stating(**properties):
     ],
 )
 def test_a_value_is_followed_with_no_record_in_common(css, old, new):
-    assert repaired(css, teas("<h1>{name}</h1>" + old, BEFORE), teas("<h1>{name}</h1>" + new, AFTER)) == PRICES
+    assert (
+        repaired(css, teas("<h1>{name}</h1>" + old, BEFORE), teas("<h1>{name}</h1>" + new, AFTER))
+        == PRICES
+    )
 
 
 def test_an_element_that_now_holds_its_label_too_is_no_repair():
-    old, new = teas('<b class="price">{price}</b>', BEFORE), teas('<p class="price">Price: {price}</p>', AFTER)
+    old, new = (
+        teas('<b class="price">{price}</b>', BEFORE),
+        teas('<p class="price">Price: {price}</p>', AFTER),
+    )
 
     assert repaired("b.price", old, new) is None
 
@@ -68,10 +102,15 @@ def test_values_that_changed_places_are_told_by_their_labels():
 
 
 def test_a_neighbour_does_not_inherit_a_loose_label():
-    line = '<h1>{}</h1><p class="facts"><a>Print</a><a>Share</a>{}<span class="region">{}</span></p>'
+    line = (
+        '<h1>{}</h1><p class="facts"><a>Print</a><a>Share</a>{}<span class="region">{}</span></p>'
+    )
     old = line.format("Amber Oolong", '<span class="grower">Mei Lin</span>', "North Fujian")
 
-    assert repaired("span.grower", framed(old), framed(line.format("Red Robe", "", "West Yunnan"))) is None
+    assert (
+        repaired("span.grower", framed(old), framed(line.format("Red Robe", "", "West Yunnan")))
+        is None
+    )
 
 
 def test_the_classes_of_a_large_ancestor_identify_nothing():
@@ -86,7 +125,9 @@ def test_the_successor_of_another_element_is_not_taken():
     was = '<b class="price price-was">{}</b>'
     old = '<h1>Tea</h1><b class="price price-now">$4.50</b>' + was.format("$5.50")
 
-    assert repaired("b.price-now", framed(old), framed("<h1>Jam</h1>" + was.format("$7.20"))) is None
+    assert (
+        repaired("b.price-now", framed(old), framed("<h1>Jam</h1>" + was.format("$7.20"))) is None
+    )
     assert repaired(
         "b.price-now",
         framed(old.partition('<b class="price price-was')[0]),
@@ -97,8 +138,13 @@ def test_the_successor_of_another_element_is_not_taken():
 def test_text_that_the_old_page_had_elsewhere_is_not_taken():
     old = framed('<h1>Tea</h1><b class="grower">Mei Lin</b><p>Our Growers</p>')
 
-    assert repaired("b.grower", old, framed('<h1>Jam</h1><b class="grower-name">Our Growers</b>')) is None
-    assert repaired("b.grower", old, framed('<h1>Jam</h1><b class="grower-name">Ana Reyes</b>')) == ["Ana Reyes"]
+    assert (
+        repaired("b.grower", old, framed('<h1>Jam</h1><b class="grower-name">Our Growers</b>'))
+        is None
+    )
+    assert repaired(
+        "b.grower", old, framed('<h1>Jam</h1><b class="grower-name">Ana Reyes</b>')
+    ) == ["Ana Reyes"]
 
 
 def test_a_witness_chooses_between_look_alikes():
@@ -111,7 +157,9 @@ def test_a_witness_chooses_between_look_alikes():
 
 def test_the_same_record_is_known_by_the_address_that_it_states():
     head = '<link rel="canonical" href="https://shop.test/tea/1">'
-    old = framed('<h1>Tea</h1><p class="a">A dark and smoky tea from the high hills of the north</p>', head)
+    old = framed(
+        '<h1>Tea</h1><p class="a">A dark and smoky tea from the high hills of the north</p>', head
+    )
     text = "A dark, smoky tea from the high hills in the north"
     new = f'<h1>Tea</h1><p class="b">We pack each order by hand within two working days</p><p class="c">{text}</p>'
 
@@ -122,7 +170,9 @@ def test_the_same_record_is_known_by_the_address_that_it_states():
 def test_a_list_in_several_parts_comes_back_whole_and_without_strangers():
     old = framed(f'<h1>Tea</h1><ol class="steps">{items(STEPS)}</ol>')
     parts = items([items(OTHER_STEPS[:2]), items(OTHER_STEPS[2:])], "<ul>{}</ul>")
-    new = framed(f'<h1>Jam</h1><div class="brew-steps">{parts}</div><ul class="more">{items(NAMES)}</ul>')
+    new = framed(
+        f'<h1>Jam</h1><div class="brew-steps">{parts}</div><ul class="more">{items(NAMES)}</ul>'
+    )
 
     assert repaired("ol.steps li", old, new) == OTHER_STEPS
 
@@ -131,7 +181,10 @@ def test_empty_elements_are_kept_out_of_a_list():
     old = framed(f"""<h1>Tea</h1>{items(STEPS, '<p class="step">{}</p>')}""")
     steps = items(OTHER_STEPS, '<li class="step-item filled">{}</li>')
 
-    assert repaired("p.step", old, framed(f'<h1>Jam</h1><ul>{steps}<li class="step-item"></li></ul>')) == OTHER_STEPS
+    assert (
+        repaired("p.step", old, framed(f'<h1>Jam</h1><ul>{steps}<li class="step-item"></li></ul>'))
+        == OTHER_STEPS
+    )
 
 
 @pytest.mark.parametrize(
@@ -144,9 +197,14 @@ def test_empty_elements_are_kept_out_of_a_list():
     ],
 )
 def test_selectors_use_the_names_that_last(new, expected):
-    old, others = framed('<h1>Tea</h1><b class="grower">Mei Lin</b>'), "<b>Free delivery on orders over $40</b>"
+    old, others = (
+        framed('<h1>Tea</h1><b class="grower">Mei Lin</b>'),
+        "<b>Free delivery on orders over $40</b>",
+    )
 
-    decision = decide(Expression("css", "b.grower"), [Page(old)], [Page(framed(f"<h1>Jam</h1>{new}{others}"))])
+    decision = decide(
+        Expression("css", "b.grower"), [Page(old)], [Page(framed(f"<h1>Jam</h1>{new}{others}"))]
+    )
 
     assert decision.replacement.text == expected
 
@@ -154,17 +212,26 @@ def test_selectors_use_the_names_that_last(new, expected):
 def test_a_records_own_text_is_no_label_to_select_by():
     old, new = (
         framed(
-            f"<div><h2>Amber Oolong</h2>{steps}</div><div><ol><li>Gifts</li></ol></div>", "<title>Amber Oolong</title>"
+            f"<div><h2>Amber Oolong</h2>{steps}</div><div><ol><li>Gifts</li></ol></div>",
+            "<title>Amber Oolong</title>",
         )
         for steps in (f'<ul class="steps">{items(STEPS)}</ul>', f"<ol>{items(STEPS)}</ol>")
     )
 
-    assert "Amber" not in decide(Expression("css", "ul.steps li"), [Page(old)], [Page(new)]).replacement.text
+    assert (
+        "Amber"
+        not in decide(Expression("css", "ul.steps li"), [Page(old)], [Page(new)]).replacement.text
+    )
 
 
 def test_a_query_left_with_empty_elements_is_known_to_misread():
     old = [Page(html) for html in teas('<h1>{name}</h1><b class="price">{price}</b>', BEFORE)]
-    new = [Page(html) for html in teas('<h1>{name}</h1><b class="price"></b><i class="new-price">{price}</i>', AFTER)]
+    new = [
+        Page(html)
+        for html in teas(
+            '<h1>{name}</h1><b class="price"></b><i class="new-price">{price}</i>', AFTER
+        )
+    ]
 
     decision = decide(Expression("css", "b.price"), old, new)
 

@@ -1,8 +1,11 @@
 from tests.repair.pages import framed, teas
-from vidas.repair.layout import Layout, marks
-from vidas.repair.page import Page
+from vidas.documents.layout import Layout, marks
+from vidas.documents.page import Page
 
-OLD, NEW = '<h1 class="name">{name}</h1><p>{price}</p>', '<h2 class="title">{name}</h2><p><b>{price}</b></p>'
+OLD, NEW = (
+    '<h1 class="name">{name}</h1><p>{price}</p>',
+    '<h2 class="title">{name}</h2><p><b>{price}</b></p>',
+)
 
 
 def pages(template, numbers):
@@ -20,7 +23,9 @@ def test_other_records_are_no_other_layout():
 
 
 def test_swapped_columns_are_another_layout():
-    old, new = (Page(framed(f"<table><tr><th>{a}</th><th>{b}</th></tr></table>")) for a, b in ("AB", "BA"))
+    old, new = (
+        Page(framed(f"<table><tr><th>{a}</th><th>{b}</th></tr></table>")) for a, b in ("AB", "BA")
+    )
     layout = Layout.between([old], [new])
 
     assert layout.resemblance(marks(old)) < 0 < layout.resemblance(marks(new))

@@ -1,7 +1,7 @@
 import pytest
 
-from vidas.repair.links import LinkRule, is_action, is_pager, links_in, page_number
-from vidas.repair.page import Hit, Page, element_hit
+from vidas.documents.links import LinkRule, is_action, is_pager, links_in, page_number
+from vidas.documents.page import Hit, Page, element_hit
 
 SITE = "https://shop.test"
 ITEMS = LinkRule(f"{SITE}/tea/{slug}" for slug in ("amber", "pine", "needle"))
@@ -21,7 +21,14 @@ def test_addresses_like_the_old_ones_are_allowed(href):
 
 @pytest.mark.parametrize(
     "href",
-    ["/basket/moon", "/tea/moon/reviews", "/tea/moon?buy=1", "//other.test/tea/moon", "/tea/logout", "mailto:a@b.test"],
+    [
+        "/basket/moon",
+        "/tea/moon/reviews",
+        "/tea/moon?buy=1",
+        "//other.test/tea/moon",
+        "/tea/logout",
+        "mailto:a@b.test",
+    ],
 )
 def test_other_addresses_are_not(href):
     assert not allows(ITEMS, href)
@@ -44,11 +51,15 @@ def test_a_plain_pager_may_have_new_addresses_on_the_same_site():
     assert not allows(ITEMS, "/teas/page/2", "Next")
 
 
-@pytest.mark.parametrize(("url", "number"), [("/?page=3", 3), ("/index12.html", 12), ("/shop7", None), ("/", None)])
+@pytest.mark.parametrize(
+    ("url", "number"), [("/?page=3", 3), ("/index12.html", 12), ("/shop7", None), ("/", None)]
+)
 def test_page_number(url, number):
     assert page_number(url) == number
 
 
-@pytest.mark.parametrize(("path", "does"), [("/book/destroyer", False), ("/cancelled", False), ("/deleteItem/3", True)])
+@pytest.mark.parametrize(
+    ("path", "does"), [("/book/destroyer", False), ("/cancelled", False), ("/deleteItem/3", True)]
+)
 def test_a_name_is_not_an_action(path, does):
     assert is_action(Hit(Page("<a>More</a>").root, f"http://shop.test{path}", "href")) is does

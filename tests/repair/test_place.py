@@ -1,8 +1,8 @@
 import pytest
 
 from tests.repair.pages import first
-from vidas.repair.names import words_in
-from vidas.repair.place import label_of, split_label
+from vidas.documents.labels import label_of, split_label
+from vidas.documents.names import words_in
 
 
 def label(html):
@@ -33,18 +33,30 @@ def test_a_text_that_merely_comes_first_is_not_bound():
     assert (found.key, found.is_bound) == ("print", False)
 
 
-@pytest.mark.parametrize("before", ["", f"<p>{'A long sentence. ' * 4}</p>", "<script>var weight</script>"])
+@pytest.mark.parametrize(
+    "before", ["", f"<p>{'A long sentence. ' * 4}</p>", "<script>var weight</script>"]
+)
 def test_no_label(before):
     assert label(f"<div>{before}<b>40 g</b></div>") is None
 
 
 @pytest.mark.parametrize(
     ("text", "parts"),
-    [("Price: $4.50", ("Price:", "$4.50")), ("価格：450円", ("価格：", "450円")), ("At 12:30", None), ("Price:", None)],
+    [
+        ("Price: $4.50", ("Price:", "$4.50")),
+        ("価格：450円", ("価格：", "450円")),
+        ("At 12:30", None),
+        ("Price:", None),
+    ],
 )
 def test_split_label(text, parts):
     assert split_label(text) == parts
 
 
 def test_names_give_the_same_words_however_they_are_joined():
-    assert words_in("entryTitle") == words_in("entry-titles") == words_in("ENTRY__title") == {"entry", "title"}
+    assert (
+        words_in("entryTitle")
+        == words_in("entry-titles")
+        == words_in("ENTRY__title")
+        == {"entry", "title"}
+    )

@@ -5,18 +5,43 @@ from hypothesis import strategies as st
 from parsel import Selector
 
 from vidas import repair_selector
-from vidas.repair.page import Page, text_hits
-from vidas.repair.place import label_of
-from vidas.repair.query import literal
+from vidas.documents.labels import label_of
+from vidas.documents.page import Page, text_hits
+from vidas.documents.query import literal
 from vidas.repair.selectors import Writer
 
-texts = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("\"': a\x01"), max_size=12)
-names = st.sampled_from(["a", "a b", "price", "md:w-1/2", "1st", "-x", "é", 'say"so', "it's", "a\tb", "a\xa0b"]) | texts
+texts = st.text(
+    st.characters(exclude_categories=["Cs"]) | st.sampled_from("\"': a\x01"), max_size=12
+)
+names = (
+    st.sampled_from(
+        ["a", "a b", "price", "md:w-1/2", "1st", "-x", "é", 'say"so', "it's", "a\tb", "a\xa0b"]
+    )
+    | texts
+)
 attributes = st.dictionaries(
-    st.sampled_from(["class", "id", "href", "itemprop", "data-x", "data-a:b", "@on"]), names, max_size=3
+    st.sampled_from(["class", "id", "href", "itemprop", "data-x", "data-a:b", "@on"]),
+    names,
+    max_size=3,
 )
 tags = st.sampled_from(
-    ["div", "p", "b", "a", "li", "h1", "dt", "table", "tr", "th", "td", "o:p", "x-y", "svg", "script"]
+    [
+        "div",
+        "p",
+        "b",
+        "a",
+        "li",
+        "h1",
+        "dt",
+        "table",
+        "tr",
+        "th",
+        "td",
+        "o:p",
+        "x-y",
+        "svg",
+        "script",
+    ]
 )
 
 
@@ -25,11 +50,17 @@ def element(tag, attributes, content):
     return f"<{tag}{written}>{''.join(content)}</{tag}>"
 
 
-leaves = texts.map(escape) | st.sampled_from(["Price:", "Price: $4.50", "$6.20", "<!-- note -->", "<br>"])
-fragments = st.recursive(
-    leaves, lambda inner: st.builds(element, tags, attributes, st.lists(inner, max_size=4)), max_leaves=14
+leaves = texts.map(escape) | st.sampled_from(
+    ["Price:", "Price: $4.50", "$6.20", "<!-- note -->", "<br>"]
 )
-pages = st.lists(fragments, min_size=1, max_size=4).map(lambda parts: f"<body>{''.join(parts)}</body>")
+fragments = st.recursive(
+    leaves,
+    lambda inner: st.builds(element, tags, attributes, st.lists(inner, max_size=4)),
+    max_leaves=14,
+)
+pages = st.lists(fragments, min_size=1, max_size=4).map(
+    lambda parts: f"<body>{''.join(parts)}</body>"
+)
 
 
 @given(texts.filter(str.isprintable))
@@ -47,13 +78,21 @@ def test_every_draft_is_valid_and_selects_what_it_claims(html):
         for hit in text_hits(element):
             drafts += writer.labelled(hit, label) if (label := label_of(hit, page.root)) else []
         for draft in drafts:
-            assert {hit.element for hit in draft.taking("").hits(page.root)} == draft.found, draft.text
+            assert {hit.element for hit in draft.taking("").hits(page.root)} == draft.found, (
+                draft.text
+            )
 
 
-@given(pages, pages, st.sampled_from(["b.price", "b.price::text", "b.price::attr(class)", "*", "::text"]))
+@given(
+    pages,
+    pages,
+    st.sampled_from(["b.price", "b.price::text", "b.price::attr(class)", "*", "::text"]),
+)
 def test_any_pages_give_none_or_a_selector_that_finds_something(old, new, css):
     new += '<i class="price">$6.20</i>'
 
-    xpath = repair_selector(css=css, old=[f'<p>Price: <b class="price">$4.50</b></p>{old}'], new=[new])
+    xpath = repair_selector(
+        css=css, old=[f'<p>Price: <b class="price">$4.50</b></p>{old}'], new=[new]
+    )
 
     assert xpath is None or Selector(new, type="html").xpath(xpath)

@@ -1,11 +1,11 @@
 import random
 
+from vidas.documents.page import Page
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.scopes import scopes_of
 from vidas.repair.engine import Outcome, mend
-from vidas.repair.page import Page
-from vidas.repair.query import Expression, Query
-from vidas.repair.scopes import scopes_of
 from vidas.repair.target import Target
-from vidas.repair.usual import Sums, Usual
 
 OLD = '<li class="record"><h2>{name}</h2><p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'
 NEW = '<li class="record"><div><h2>{name}</h2></div><p class="maker">{maker} Ltd</p><button>Ask us</button></li>'
@@ -14,18 +14,25 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "ae
 
 def record(number):
     chance = random.Random(number)
-    words = ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))).title() for _ in range(chance.randint(3, 6))]
+    words = [
+        "".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))).title()
+        for _ in range(chance.randint(3, 6))
+    ]
     return {"name": " ".join(words[1:]), "maker": words[0], "price": chance.uniform(5, 500)}
 
 
 def listing(row, page):
-    return Page(f"<h1>Catalogue</h1><ul>{''.join(row.format(**record(100 * page + n)) for n in range(10))}</ul>")
+    return Page(
+        f"<h1>Catalogue</h1><ul>{''.join(row.format(**record(100 * page + n)) for n in range(10))}</ul>"
+    )
 
 
 def target(css, pages, parent=None, *, is_suspect=False):
     query, sums = Query(Expression("css", css), parent), Sums()
     for page in pages:
-        sums.add([(scope, query.expression.hits(scope.element)) for scope in scopes_of(parent, [page])])
+        sums.add(
+            [(scope, query.expression.hits(scope.element)) for scope in scopes_of(parent, [page])]
+        )
     return Target(query, sums.added_to(Usual()), pages, query.expression, is_suspect=is_suspect)
 
 
@@ -39,4 +46,6 @@ def test_rows_that_still_work_are_not_replaced_when_a_value_in_them_is_gone():
 
     decisions = mend([rows], [listing(NEW, seed) for seed in range(5, 8)])
 
-    assert [decisions[one.query].outcome for one in (rows, *rows.children)] == [Outcome.SOUND] * 3 + [Outcome.UNSURE]
+    assert [decisions[one.query].outcome for one in (rows, *rows.children)] == [
+        Outcome.SOUND
+    ] * 3 + [Outcome.UNSURE]

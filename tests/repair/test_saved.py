@@ -18,13 +18,18 @@ def test_a_selector_that_still_works_is_kept_without_a_search(monkeypatch):
     monkeypatch.delattr(engine, "search")
     old, new = teas('<h1>{name}</h1><b class="price">{price}</b>', [0, 1])
 
-    assert repair_selector(xpath="//b[@class='price']/text()", old=[old], new=[new]) == "//b[@class='price']/text()"
+    assert (
+        repair_selector(xpath="//b[@class='price']/text()", old=[old], new=[new])
+        == "//b[@class='price']/text()"
+    )
 
 
 def test_a_function_around_the_path_is_kept():
     new = framed('<h1>Jam</h1><i class="price"> $6.20 </i>')
 
-    assert repair_selector(xpath="normalize-space(//b)", old=[PAGE], new=[new]).startswith("normalize-space(")
+    assert repair_selector(xpath="normalize-space(//b)", old=[PAGE], new=[new]).startswith(
+        "normalize-space("
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +60,8 @@ def test_a_page_with_nothing_on_it(new):
 
 def test_a_thousand_levels():
     old, new = (
-        framed("<div>more " * 1000 + inner) for inner in ('<b class="price">$4.50</b>', '<i id="price">$6.20</i>')
+        framed("<div>more " * 1000 + inner)
+        for inner in ('<b class="price">$4.50</b>', '<i id="price">$6.20</i>')
     )
 
     assert repaired("b.price", old, new) == ["$6.20"]
@@ -65,5 +71,7 @@ def test_a_value_after_very_many_elements():
     lines = "".join(f"<p>Line {number}</p>" for number in range(12_000))
 
     assert repaired(
-        "b.price::text", PAGE.replace("</h1>", f"</h1>{lines}"), framed(f'<h1>Jam</h1>{lines}<i id="price">$6.20</i>')
+        "b.price::text",
+        PAGE.replace("</h1>", f"</h1>{lines}"),
+        framed(f'<h1>Jam</h1>{lines}<i id="price">$6.20</i>'),
     ) == ["$6.20"]

@@ -1,12 +1,14 @@
 import pytest
 
 from tests.repair.pages import framed, teas
-from vidas.repair.page import Page
-from vidas.repair.walls import is_wall
+from vidas.documents.block_pages import is_wall
+from vidas.documents.page import Page
 
 OLD = [
     Page(html)
-    for html in teas("<h1>{name}</h1><p>{price}</p><p>{weight}</p><p>{name} is picked in spring.</p>", [0, 1])
+    for html in teas(
+        "<h1>{name}</h1><p>{price}</p><p>{weight}</p><p>{name} is picked in spring.</p>", [0, 1]
+    )
 ]
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from vidas.repair.page import Page
-from vidas.repair.witnesses import Witness, witnesses
-from vidas.repair.wording import Wording
+from vidas.documents.page import Page
+from vidas.documents.structured_data import Witness, witnesses
+from vidas.documents.tokens import Wording
 
 
 def script(text):
@@ -15,7 +15,15 @@ def script(text):
     "html",
     [
         script(json.dumps({"@type": "Product", "brand": "Leaf &amp; Co"})),
-        script(json.dumps({"@graph": [{"@type": ["Product"], "brand": {"@type": "Brand", "name": "Leaf & Co"}}]})),
+        script(
+            json.dumps(
+                {
+                    "@graph": [
+                        {"@type": ["Product"], "brand": {"@type": "Brand", "name": "Leaf & Co"}}
+                    ]
+                }
+            )
+        ),
         '<div itemscope itemtype="https://schema.org/Product"><b itemprop="brand">Leaf & Co</b></div>',
         '<div itemscope itemtype="https://schema.org/Product/"><p itemprop="brand" itemscope '
         'itemtype="https://schema.org/Brand"><meta itemprop="name" content="Leaf & Co"></p></div>',
@@ -40,7 +48,8 @@ def test_likeness_forgives_case_and_punctuation_but_not_other_numbers():
 def test_a_whole_list_is_more_alike_than_a_part_or_a_double():
     items = ["warm the pot", "add two spoons", "wait three minutes"]
     whole, *others = (
-        Wording(items).likeness(Wording(other)) for other in (items, items[:2], items * 2, [" ".join(items)])
+        Wording(items).likeness(Wording(other))
+        for other in (items, items[:2], items * 2, [" ".join(items)])
     )
 
     assert 0 < min(others) <= max(others) < whole

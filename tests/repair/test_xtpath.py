@@ -1,6 +1,6 @@
 import pytest
 
-from vidas.repair.page import Page
+from vidas.documents.page import Page
 from vidas.repair.trees import Tree, simple_tree_matching
 from vidas.repair.xtpath import follow, similarity
 
@@ -9,7 +9,9 @@ ASIDE = "<div><ul><li>One</li><li>Two</li></ul></div>"
 
 
 def tree(label, *children):
-    return Tree(label, tuple(tree(child) if isinstance(child, str) else child for child in children))
+    return Tree(
+        label, tuple(tree(child) if isinstance(child, str) else child for child in children)
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,8 @@ def test_an_element_with_nothing_like_it_is_lost():
 
 
 def test_similarity_counts_form_and_names():
-    card, renamed, other = (Page(h).root.find(".//div") for h in (CARD, CARD.replace("card", "tile"), ASIDE))
+    card, renamed, other = (
+        Page(h).root.find(".//div") for h in (CARD, CARD.replace("card", "tile"), ASIDE)
+    )
 
     assert 1 == similarity(card, card) > similarity(card, renamed) > similarity(card, other)

@@ -20,7 +20,9 @@ def file(project):
             insert(connection, spiders, project="p", name=name)
         connection.execute(spiders.delete().filter_by(name="three"))
         item = {"spider_id": 1, "created_at": now(), "url": "", "reasons": "[]"}
-        connection.execute(quarantine.insert(), [item | {"data": str(number)} for number in range(2500)])
+        connection.execute(
+            quarantine.insert(), [item | {"data": str(number)} for number in range(2500)]
+        )
     return database.file
 
 
@@ -36,7 +38,11 @@ def test_a_crawl_goes_on_in_postgresql_from_where_it_was_in_sqlite(project, web,
     assert f"Copied {sum(map(len, before.values()))} rows" in result.stdout
     project.store = postgresql_url
     crawl = project.crawl(shop.Shop)
-    assert (in_order(crawl.items), crawl.verdict, crawl.counts()) == (in_order(shop.products()), "repaired", (3, 0, 3))
+    assert (in_order(crawl.items), crawl.verdict, crawl.counts()) == (
+        in_order(shop.products()),
+        "repaired",
+        (3, 0, 3),
+    )
     assert contents(project.state / "vidas.sqlite3") == before
 
 
@@ -48,7 +54,12 @@ def test_no_id_is_handed_out_twice_there_or_back(project, file, postgresql_url, 
 
     assert contents(back) == contents(postgresql_url) == contents(file)
     for store in (postgresql_url, back):
-        assert Database(store).write(lambda connection: insert(connection, spiders, project="p", name="four")) == 4
+        assert (
+            Database(store).write(
+                lambda connection: insert(connection, spiders, project="p", name="four")
+            )
+            == 4
+        )
 
 
 def test_a_target_with_data_is_refused_untouched(project, file, url):
@@ -64,7 +75,9 @@ def test_a_target_with_data_is_refused_untouched(project, file, url):
 
 def test_a_copy_that_fails_leaves_nothing_and_can_be_tried_again(project, file, postgresql_url):
     with sqlite3.connect(file) as connection:
-        connection.execute("UPDATE vidas_quarantine SET data = ? WHERE id = 2400", ["PostgreSQL refuses \0"])
+        connection.execute(
+            "UPDATE vidas_quarantine SET data = ? WHERE id = 2400", ["PostgreSQL refuses \0"]
+        )
 
     result = project.vidas("copy", postgresql_url)
 
@@ -75,14 +88,24 @@ def test_a_copy_that_fails_leaves_nothing_and_can_be_tried_again(project, file, 
     assert project.vidas("copy", postgresql_url).exit_code == 0
 
 
-def test_what_is_written_during_a_copy_is_left_out_whole(file, postgresql_url, tmp_path, monkeypatch):
+def test_what_is_written_during_a_copy_is_left_out_whole(
+    file, postgresql_url, tmp_path, monkeypatch
+):
     source, copy_table = Database(postgresql_url), copying._copy_table
     copying.copy_store(Database(file), source)
 
     def copy_while_a_crawl_writes(table, *arguments):
         with source.writing() as connection:
             spider = insert(connection, spiders, project="p", name=table.name)
-            insert(connection, quarantine, spider_id=spider, created_at=now(), url="", reasons="[]", data="")
+            insert(
+                connection,
+                quarantine,
+                spider_id=spider,
+                created_at=now(),
+                url="",
+                reasons="[]",
+                data="",
+            )
         return copy_table(table, *arguments)
 
     monkeypatch.setattr(copying, "_copy_table", copy_while_a_crawl_writes)
@@ -97,15 +120,25 @@ def test_a_store_is_not_copied_onto_itself(file):
         copying.copy_store(Database(file), Database(f"sqlite:///{file}"))
 
 
-@pytest.mark.parametrize("target", ["postgresql:/ann:hunter2@127.0.0.1/db", "ann:hunter2@127.0.0.1/db", "mysql://db"])
+@pytest.mark.parametrize(
+    "target", ["postgresql:/ann:hunter2@127.0.0.1/db", "ann:hunter2@127.0.0.1/db", "mysql://db"]
+)
 def test_a_mistyped_url_is_refused(project, file, target):
     result = project.vidas("copy", target)
 
-    assert (result.exit_code, "hunter2" in result.output, "postgresql://" in result.stderr) == (2, False, True)
+    assert (result.exit_code, "hunter2" in result.output, "postgresql://" in result.stderr) == (
+        2,
+        False,
+        True,
+    )
     assert list(project.folder.iterdir()) == [project.state]
 
 
 def test_there_has_to_be_a_store(project):
     result = project.vidas("copy", "backup.db")
 
-    assert (result.exit_code, "There is no store" in result.stderr, list(project.folder.iterdir())) == (1, True, [])
+    assert (
+        result.exit_code,
+        "There is no store" in result.stderr,
+        list(project.folder.iterdir()),
+    ) == (1, True, [])

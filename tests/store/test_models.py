@@ -61,13 +61,19 @@ def test_any_other_file_is_rebuilt_and_never_loaded(cache, trainings, tmp_path, 
     elif fault == "other software":
         monkeypatch.setattr(models, "_software", lambda: "another scikit-learn")
     else:
-        file.write_bytes(file.read_bytes()[:100] if fault == "damaged" else pickle.dumps(Trap(tmp_path / "sprung")))
+        file.write_bytes(
+            file.read_bytes()[:100]
+            if fault == "damaged"
+            else pickle.dumps(Trap(tmp_path / "sprung"))
+        )
 
     assert "price" in cache.get("../shop", profile=PROFILE).fields
     assert (len(trainings), file.exists(), (tmp_path / "sprung").exists()) == (2, True, False)
 
 
-def test_the_draft_of_a_killed_process_is_cleared_away_but_not_one_that_is_being_written(cache, tmp_path):
+def test_the_draft_of_a_killed_process_is_cleared_away_but_not_one_that_is_being_written(
+    cache, tmp_path
+):
     (file,) = (tmp_path / "models").iterdir()
     killed, current = (file.with_suffix(f".{name}.tmp") for name in ("killed", "current"))
     killed.touch()

@@ -39,7 +39,10 @@ def restore(dump, url, scratch):
                 database._migrate(writer, reader.scalar(metadata.tables["vidas_version"].select()))
                 for table in tables:
                     copying._copy_table(table, reader, writer, target)
-        return {t.name: [dict(r._mapping) for r in reader.execute(t.select().order_by(*t.primary_key))] for t in tables}
+        return {
+            t.name: [dict(r._mapping) for r in reader.execute(t.select().order_by(*t.primary_key))]
+            for t in tables
+        }
 
 
 def test_this_version_has_left_a_store_with_rows_in_every_table(tmp_path):
@@ -48,7 +51,9 @@ def test_this_version_has_left_a_store_with_rows_in_every_table(tmp_path):
     rows = restore(make.HERE / f"{version('vidas')}.sql", url, None)
 
     assert Database(url).prepare() is False
-    assert (rows == contents(url), all(rows.values())) == (True, True), "run python -m tests.store.released.make"
+    assert (rows == contents(url), all(rows.values())) == (True, True), (
+        "run python -m tests.store.released.make"
+    )
 
 
 @pytest.mark.parametrize("dump", DUMPS, ids=[dump.stem for dump in DUMPS])
@@ -76,11 +81,19 @@ def test_it_opens_whole_and_a_crawl_goes_on_from_it(project, web, url, dump):
     make.set_up(project.folder)
     web.pages = shop.pages(shop.NEW, numbers=range(100, 112))
     crawl = project.crawl(project.folder / "spider.py", {"BOT_NAME": "released"})
-    assert (in_order(crawl.items), crawl.verdict) == (in_order(shop.products(range(100, 112))), "repaired")
+    assert (in_order(crawl.items), crawl.verdict) == (
+        in_order(shop.products(range(100, 112))),
+        "repaired",
+    )
     assert crawl.counts() == (2, 0, 3)
-    assert [(repair["id"], repair["state"]) for repair in project.ask("repairs", "--all")] == repairs
+    assert [
+        (repair["id"], repair["state"]) for repair in project.ask("repairs", "--all")
+    ] == repairs
 
     # The baseline, with its sample pages, is good for a new repair.
     web.pages = shop.pages(shop.NEW, shop.NEW_LINK, numbers=make.NUMBERS)
     crawl = project.crawl(project.folder / "spider.py", {"BOT_NAME": "released"})
-    assert (in_order(crawl.items), crawl.verdict) == (in_order(shop.products(make.NUMBERS)), "repaired")
+    assert (in_order(crawl.items), crawl.verdict) == (
+        in_order(shop.products(make.NUMBERS)),
+        "repaired",
+    )

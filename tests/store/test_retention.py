@@ -9,7 +9,8 @@ from datetime import timedelta
 import pytest
 
 from benchmarks import retention
-from vidas.crawl import alarm_log, quarantine
+from vidas.crawl import quarantine
+from vidas.reporting import alarm_log
 from vidas.store.forms import reclustering
 from vidas.store.forms import retention as of_forms
 
@@ -38,5 +39,7 @@ def test_nothing_keeps_growing(project, day):
     (*_, third, fourth), verdicts = json.loads((project.folder / "year.json").read_text())
     assert (verdicts["repaired"] >= 4, "unchecked" in verdicts) == (True, False)
     # Steady growth would add a third.
-    assert {what for what in fourth if "bytes" not in what and fourth[what] > 1.1 * third[what]} == set()
+    assert {
+        what for what in fourth if "bytes" not in what and fourth[what] > 1.1 * third[what]
+    } == set()
     assert fourth["alarms.jsonl, bytes"] < 3000

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from tests.support import shop
 from tests.support.project import in_order
-from vidas.repair.page import Page
-from vidas.repair.query import Expression, Query
-from vidas.repair.usual import Usual
+from vidas.documents.page import Page
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import Usual
+from vidas.monitor.baseline import Baseline, KnownQuery, Sample
 from vidas.store import baselines, schema
 from vidas.store.database import Database, StoreError, dump, find_or_insert, load
-from vidas.watch.baseline import Baseline, KnownQuery, Sample
 
 
 @pytest.fixture
@@ -26,7 +26,9 @@ def database(url):
 
 def baseline_with(sample, value="Tea"):
     query = Query(Expression("xpath", ".//b[@id=$v]", (("v", 1),)), Query(Expression("css", "li")))
-    known = KnownQuery(query=query, usual=Usual(records={value: (value,)}), source="", samples=(sample.digest,))
+    known = KnownQuery(
+        query=query, usual=Usual(records={value: (value,)}), source="", samples=(sample.digest,)
+    )
     return Baseline(queries={"parse": (known,)})
 
 
@@ -35,16 +37,29 @@ def described(connection):
     inspector = sa.inspect(connection)
     return {
         table: {
-            "columns": {c["name"]: (str(c["type"]), c["nullable"], c["default"]) for c in inspector.get_columns(table)},
+            "columns": {
+                c["name"]: (str(c["type"]), c["nullable"], c["default"])
+                for c in inspector.get_columns(table)
+            },
             "key": inspector.get_pk_constraint(table)["constrained_columns"],
             "references": sorted(
-                (key["constrained_columns"], key["referred_table"], key["referred_columns"], key["options"])
+                (
+                    key["constrained_columns"],
+                    key["referred_table"],
+                    key["referred_columns"],
+                    key["options"],
+                )
                 for key in inspector.get_foreign_keys(table)
             ),
-            "unique": sorted(unique["column_names"] for unique in inspector.get_unique_constraints(table)),
-            "indexes": sorted((i["name"], i["column_names"], i["unique"]) for i in inspector.get_indexes(table)),
+            "unique": sorted(
+                unique["column_names"] for unique in inspector.get_unique_constraints(table)
+            ),
+            "indexes": sorted(
+                (i["name"], i["column_names"], i["unique"]) for i in inspector.get_indexes(table)
+            ),
             "checks": sorted(check["sqltext"] for check in inspector.get_check_constraints(table)),
-            "never reuses ids": connection.dialect.name != "sqlite" or "AUTOINCREMENT" in definition(connection, table),
+            "never reuses ids": connection.dialect.name != "sqlite"
+            or "AUTOINCREMENT" in definition(connection, table),
         }
         for table in inspector.get_table_names()
         if table != "vidas_version"
@@ -52,7 +67,9 @@ def described(connection):
 
 
 def definition(connection, table):
-    return connection.scalar(sa.text("SELECT sql FROM sqlite_master WHERE name = :name"), {"name": table})
+    return connection.scalar(
+        sa.text("SELECT sql FROM sqlite_master WHERE name = :name"), {"name": table}
+    )
 
 
 def test_the_migrations_make_exactly_the_declared_tables(database):
@@ -80,7 +97,12 @@ def test_stores_can_be_created_at_once_in_one_process(tmp_path):
 
 def test_of_several_that_create_a_store_at_once_one_does(url):
     with ThreadPoolExecutor(4) as pool:
-        assert sorted(pool.map(lambda _: Database(url).prepare(), range(4))) == [False, False, False, True]
+        assert sorted(pool.map(lambda _: Database(url).prepare(), range(4))) == [
+            False,
+            False,
+            False,
+            True,
+        ]
 
 
 def test_a_store_from_a_newer_vidas_is_left_alone(database):
@@ -117,14 +139,26 @@ def test_a_transaction_is_all_or_nothing(database):
 
 
 def test_versions_and_their_samples_are_bounded(database):
-    samples = [Sample.of(Page(f"<p>{number}\0\ud800</p>", "http://shop.test/")) for number in range(15)]
+    samples = [
+        Sample.of(Page(f"<p>{number}\0\ud800</p>", "http://shop.test/")) for number in range(15)
+    ]
     with database.writing() as connection:
         spider = find_or_insert(connection, schema.watching.spiders, project="p", name="s")
-        site = find_or_insert(connection, schema.watching.sites, spider_id=spider, domain="shop.test")
+        site = find_or_insert(
+            connection, schema.watching.sites, spider_id=spider, domain="shop.test"
+        )
         for sample in samples:
-            baselines.add(connection, site, baseline_with(sample, "'; --\0\ud800"), "test", {sample.digest: sample})
+            baselines.add(
+                connection,
+                site,
+                baseline_with(sample, "'; --\0\ud800"),
+                "test",
+                {sample.digest: sample},
+            )
 
-        assert [record.version for record in baselines.records(connection, site)] == list(range(15, 5, -1))
+        assert [record.version for record in baselines.records(connection, site)] == list(
+            range(15, 5, -1)
+        )
         assert len(connection.execute(schema.watching.samples.select()).all()) == 10
         oldest = baselines.get(connection, site, 6)
         assert oldest == baseline_with(samples[5], "'; --\0\ud800")
@@ -149,5 +183,7 @@ def test_a_crawl_learns_repairs_and_is_corrected(project, web, url):
     crawl = project.crawl(shop.Shop, {"VIDAS_QUARANTINE": True})
 
     assert (crawl.counts(), len(project.ask("quarantine"))) == ((3, 0, 2), 24)
-    assert [(status["verdict"], status["open_incidents"]) for status in project.ask("status")] == [("broken", 1)]
+    assert [(status["verdict"], status["open_incidents"]) for status in project.ask("status")] == [
+        ("broken", 1)
+    ]
     assert not (project.state / "vidas.sqlite3").exists()

@@ -86,13 +86,21 @@ class OwnDisk(_Fault):
 
     def __init__(self, folder, *, full=False, read_only=False):
         trial = ["unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", folder]
-        if sys.platform != "linux" or not shutil.which("unshare") or subprocess.run(trial).returncode:
+        if (
+            sys.platform != "linux"
+            or not shutil.which("unshare")
+            or subprocess.run(trial).returncode
+        ):
             pytest.skip("a file system of the test's own takes Linux, with user namespaces allowed")
         self._folder, self._aside = folder, folder.with_name("aside")
         self._is_full, self._is_read_only = full, read_only
 
     def __enter__(self):
-        maps = {"setgroups": "deny", "uid_map": f"0 {os.geteuid()} 1", "gid_map": f"0 {os.getegid()} 1"}
+        maps = {
+            "setgroups": "deny",
+            "uid_map": f"0 {os.geteuid()} 1",
+            "gid_map": f"0 {os.getegid()} 1",
+        }
         assert ctypes.CDLL(None).unshare(_CLONE_NEWUSER | _CLONE_NEWNS) == 0
         for name, content in maps.items():
             Path("/proc/self", name).write_text(content)
@@ -118,13 +126,18 @@ class OwnDisk(_Fault):
 
 def fill(folder):
     assert shutil.disk_usage(folder).total <= 8 * 2**20, "this is not the test's own disk"
-    with (folder / "filler").open("wb", buffering=0) as file, pytest.raises(OSError, match=str(errno.ENOSPC)):
+    with (
+        (folder / "filler").open("wb", buffering=0) as file,
+        pytest.raises(OSError, match=str(errno.ENOSPC)),
+    ):
         file.writelines(itertools.repeat(bytes(4096)))
 
 
 def assert_reported(result, *words):
     """The run failed with one error, which holds these words."""
-    assert (result.exit_code, len(result.errors), "Traceback" in result.log) == (1, 1, False), result.log
+    assert (result.exit_code, len(result.errors), "Traceback" in result.log) == (1, 1, False), (
+        result.log
+    )
     assert all(str(word) in result.errors[0] for word in words), result.errors
 
 
@@ -133,4 +146,7 @@ def assert_recovers(project):
     assert_whole(project)
     result = Job(project).result()
     assert (result.exit_code, result.items, result.errors) == (0, RIGHT, []), result.log
-    assert (project.incidents(), len(project.ask("repairs", "--all"))) == ([("redesign", sorted(RIGHT[0]))], 3)
+    assert (project.incidents(), len(project.ask("repairs", "--all"))) == (
+        [("redesign", sorted(RIGHT[0]))],
+        3,
+    )

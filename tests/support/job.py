@@ -36,13 +36,19 @@ class Job:
 
     def __init__(self, project, *within, **settings):
         self._folder = Path(tempfile.mkdtemp(dir=project.folder))
-        defaults = {"ADDONS": {"vidas.Addon": 500}, "SPIDER_MODULES": ["spider"], "LOG_LEVEL": "INFO"}
+        defaults = {
+            "ADDONS": {"vidas.Addon": 500},
+            "SPIDER_MODULES": ["spider"],
+            "LOG_LEVEL": "INFO",
+        }
         defaults |= {"VIDAS_DIR": str(project.state), "VIDAS_STORE": project.store}
         lines = [f"{name} = {value!r}\n" for name, value in (QUIET | defaults | settings).items()]
         (self._folder / "settings.py").write_text("".join(lines))
         (self._folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
         (self._folder / "spider.py").write_text(_SPIDER)
-        self.process = PROCESSES.Process(target=_run, args=(self._folder, project.web.url, within), daemon=True)
+        self.process = PROCESSES.Process(
+            target=_run, args=(self._folder, project.web.url, within), daemon=True
+        )
         self.process.start()
 
     def kill(self):

@@ -18,8 +18,15 @@ class Program:
     conda: str | None
 
     def find(self):
-        folders = [*os.get_exec_path(), CONDA_PREFIX / "bin", *Path("/usr/lib/postgresql").glob("*/bin")]
-        found = (shutil.which(command, path=os.pathsep.join(map(str, folders))) for command in self.commands)
+        folders = [
+            *os.get_exec_path(),
+            CONDA_PREFIX / "bin",
+            *Path("/usr/lib/postgresql").glob("*/bin"),
+        ]
+        found = (
+            shutil.which(command, path=os.pathsep.join(map(str, folders)))
+            for command in self.commands
+        )
         return next(filter(None, found), None)
 
     @property
@@ -47,7 +54,19 @@ def install():
     conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
     if conda and (packages := [program.conda for program in missing() if program.conda]):
         verb = "install" if (CONDA_PREFIX / "conda-meta").exists() else "create"
-        subprocess.run([conda, verb, "-qy", "-p", CONDA_PREFIX, "--override-channels", "-c", "conda-forge", *packages])
+        subprocess.run(
+            [
+                conda,
+                verb,
+                "-qy",
+                "-p",
+                CONDA_PREFIX,
+                "--override-channels",
+                "-c",
+                "conda-forge",
+                *packages,
+            ]
+        )
     for program in missing():
         print(f"{program.advice}. The tests that need it will be skipped.")
 

@@ -19,11 +19,26 @@ from vidas.cli import main
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
-        *("vidas.cli", "vidas.crawl.launch", "pytest", "psycopg", "alembic.command", "sklearn.linear_model"),
-        *("scrapy.core.engine", "scrapy.core.downloader.handlers.http11", "scrapy.extensions.feedexport"),
+        *(
+            "vidas.cli",
+            "vidas.crawl.launch",
+            "pytest",
+            "psycopg",
+            "alembic.command",
+            "sklearn.linear_model",
+        ),
+        *(
+            "scrapy.core.engine",
+            "scrapy.core.downloader.handlers.http11",
+            "scrapy.extensions.feedexport",
+        ),
     ]
 )
-QUIET = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False, "HTTPPROXY_ENABLED": False}
+QUIET = {
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "HTTPPROXY_ENABLED": False,
+}
 
 
 @dataclass
@@ -98,16 +113,30 @@ class Project:
 
     def crawl(self, spider, settings=None, *, plain=False, prepare=None, **arguments):
         """`spider` is a class, or the path of a module with one named Spider. `prepare` runs first in its process."""
-        feed, log, stats = (self.folder / name for name in ("items.jsonl", "crawl.log", "stats.pickle"))
+        feed, log, stats = (
+            self.folder / name for name in ("items.jsonl", "crawl.log", "stats.pickle")
+        )
         for path in (feed, log, stats):
             path.unlink(missing_ok=True)
-        defaults = {"FEEDS": {str(feed): {"format": "jsonlines"}}, "LOG_FILE": str(log), "LOG_LEVEL": "INFO"}
-        defaults |= {"RETRY_ENABLED": False, "VIDAS_DIR": str(self.state), "VIDAS_STORE": self.store}
+        defaults = {
+            "FEEDS": {str(feed): {"format": "jsonlines"}},
+            "LOG_FILE": str(log),
+            "LOG_LEVEL": "INFO",
+        }
+        defaults |= {
+            "RETRY_ENABLED": False,
+            "VIDAS_DIR": str(self.state),
+            "VIDAS_STORE": self.store,
+        }
         defaults |= {} if plain else {"ADDONS": {"vidas.Addon": 500}}
         self.web.requests.clear()
         arguments.setdefault("_url", self.web.url)
         self.run(_crawl, spider, QUIET | defaults | (settings or {}), arguments, prepare)
-        items = [json.loads(line) for line in feed.read_text().split("\n") if line] if feed.exists() else []
+        items = (
+            [json.loads(line) for line in feed.read_text().split("\n") if line]
+            if feed.exists()
+            else []
+        )
         found = pickle.loads(stats.read_bytes()) if stats.exists() else {}
         return Crawl(items, found, log.read_text(), list(self.web.requests))
 
@@ -130,7 +159,9 @@ class Project:
 
     def vidas(self, *words):
         environment = {"VIDAS_DIR": str(self.state), "VIDAS_STORE": self.store}
-        return CliRunner().invoke(main, [str(word) for word in words], env=environment, catch_exceptions=False)
+        return CliRunner().invoke(
+            main, [str(word) for word in words], env=environment, catch_exceptions=False
+        )
 
     def ask(self, *words):
         return json.loads(self.vidas(*words, "--json").stdout)

@@ -51,7 +51,14 @@ class PostgreSQL:
         self._folder = tempfile.mkdtemp()
         if self._user:
             shutil.chown(self._folder, self._user)
-        self._run("initdb", "--username=vidas", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+        self._run(
+            "initdb",
+            "--username=vidas",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--no-sync",
+        )
         self.start()
         return self
 
@@ -74,7 +81,9 @@ class PostgreSQL:
 
     def _run(self, program, *words):
         command = [self._initdb.with_name(program), "-D", f"{self._folder}/data", *words]
-        subprocess.run(command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command, user=self._user, cwd=self._folder, check=True, stdout=subprocess.DEVNULL
+        )
 
 
 def new_database(server):

@@ -5,7 +5,14 @@ import random
 import scrapy
 
 _WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel lantern meadow nimble opal pebble"
-_MAKERS = ["Abara Works", "Belmont Tools", "Castell and Sons", "Dunmore Supply", "Eklund Brothers", "Ferro Goods"]
+_MAKERS = [
+    "Abara Works",
+    "Belmont Tools",
+    "Castell and Sons",
+    "Dunmore Supply",
+    "Eklund Brothers",
+    "Ferro Goods",
+]
 
 OLD = '<h1 class="name">{name}</h1><p class="price">{price}</p><p>Maker: <a class="maker">{maker}</a></p>'
 NEW = (
@@ -43,7 +50,9 @@ def pages(design=OLD, link=OLD_LINK, numbers=range(24)):
     index = "".join(link.format(number=number, **product(number)) for number in numbers)
     site = {"/": framed(f"<ul>{index}</ul>")}
     for number in numbers:
-        site[f"/item/{number}"] = framed((design(number) if callable(design) else design).format(**product(number)))
+        site[f"/item/{number}"] = framed(
+            (design(number) if callable(design) else design).format(**product(number))
+        )
     return site
 
 

@@ -10,7 +10,10 @@ def contents(store):
     """Each table's rows. `store` is a URL or the path of a SQLite file."""
     with Database(store).reading() as connection:
         return {
-            table.name: [dict(row._mapping) for row in connection.execute(table.select().order_by(*table.primary_key))]
+            table.name: [
+                dict(row._mapping)
+                for row in connection.execute(table.select().order_by(*table.primary_key))
+            ]
             for table in metadata.sorted_tables
         }
 
@@ -21,5 +24,11 @@ def assert_whole(project):
         if connection.dialect.name == "sqlite":
             assert connection.scalar(sa.text("PRAGMA integrity_check")) == "ok"
             assert connection.execute(sa.text("PRAGMA foreign_key_check")).all() == []
-    for command in (["status"], ["baselines"], ["incidents", "--all"], ["repairs", "--all"], ["quarantine"]):
+    for command in (
+        ["status"],
+        ["baselines"],
+        ["incidents", "--all"],
+        ["repairs", "--all"],
+        ["quarantine"],
+    ):
         assert isinstance(project.ask(*command), list)

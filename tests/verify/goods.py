@@ -7,11 +7,66 @@ from vidas.verify.model import train
 from vidas.verify.profile import Profiler
 from vidas.verify.record import flatten
 
-ADJECTIVES = ["Quiet", "Folding", "Brass", "Little", "Heavy", "Woven", "Northern", "Plain", "Tall", "Painted"]
-NOUNS = ["Lamp", "Kettle", "Ladder", "Basket", "Mirror", "Stool", "Clock", "Blanket", "Spade", "Teapot", "Shelf"]
-USES = ["for the Garden", "with a Lid", "in Oak", "for Two", "with Spare Parts", "of the Old Kind", "on Wheels"]
-FIRST_NAMES = ["Ada", "Bo", "Cleo", "Dag", "Edith", "Farid", "Greta", "Hugo", "Ines", "Jun", "Renée", "Zoë"]
-LAST_NAMES = ["Quill", "Marsh", "Fernandez", "Oyelaran", "Stone", "Haddad", "Lindqvist", "Ito", "Novak", "Müller"]
+ADJECTIVES = [
+    "Quiet",
+    "Folding",
+    "Brass",
+    "Little",
+    "Heavy",
+    "Woven",
+    "Northern",
+    "Plain",
+    "Tall",
+    "Painted",
+]
+NOUNS = [
+    "Lamp",
+    "Kettle",
+    "Ladder",
+    "Basket",
+    "Mirror",
+    "Stool",
+    "Clock",
+    "Blanket",
+    "Spade",
+    "Teapot",
+    "Shelf",
+]
+USES = [
+    "for the Garden",
+    "with a Lid",
+    "in Oak",
+    "for Two",
+    "with Spare Parts",
+    "of the Old Kind",
+    "on Wheels",
+]
+FIRST_NAMES = [
+    "Ada",
+    "Bo",
+    "Cleo",
+    "Dag",
+    "Edith",
+    "Farid",
+    "Greta",
+    "Hugo",
+    "Ines",
+    "Jun",
+    "Renée",
+    "Zoë",
+]
+LAST_NAMES = [
+    "Quill",
+    "Marsh",
+    "Fernandez",
+    "Oyelaran",
+    "Stone",
+    "Haddad",
+    "Lindqvist",
+    "Ito",
+    "Novak",
+    "Müller",
+]
 TAGS = ["home", "gift", "outdoor", "kitchen", "sturdy", "handmade", "light", "classic"]
 
 

@@ -46,13 +46,18 @@ def test_each_method_copes_with_few_equal_and_odd_values(name):
 @pytest.mark.parametrize("name", [name for name in ONE_CLASS if not name.startswith("fave")])
 def test_a_constant_accepts_itself_alone(name):
     classifier = ValueClassifier(name).fit(["In stock"] * 20)
-    assert classifier.predict(["In stock", "In stock at the shop by the harbour"]).tolist() == [1, 0]
+    assert classifier.predict(["In stock", "In stock at the shop by the harbour"]).tolist() == [
+        1,
+        0,
+    ]
 
 
 def test_a_one_class_method_ignores_the_wrong_values():
     values, _ = labelled(seed=1)
     alone = ValueClassifier("mave").fit(column("title")).predict(values)
-    beside = ValueClassifier("mave").fit(labelled()[0], ["title"] * 60 + ["other"] * 60).predict(values)
+    beside = (
+        ValueClassifier("mave").fit(labelled()[0], ["title"] * 60 + ["other"] * 60).predict(values)
+    )
     assert beside.tolist() == ["title" if vote else "other" for vote in alone]
 
 
@@ -65,12 +70,20 @@ def test_mave_rejects_by_its_signature_what_the_numbers_would_let_through():
 
 def test_rapture_sees_markup():
     classifier = ValueClassifier("rapture").fit([f"[{title}]" for title in column("title")])
-    assert classifier.predict(["[Brass Kettle with a Lid]", "<Brass Kettle with a Lid>"]).tolist() == [1, 0]
+    assert classifier.predict(
+        ["[Brass Kettle with a Lid]", "<Brass Kettle with a Lid>"]
+    ).tolist() == [1, 0]
 
 
 def test_the_default_tells_apart_values_of_one_shape():
-    values, labels = ["Red Kettle", "Red Ladder", "Ada Marshy", "Ada Haddad"] * 3, ["good", "good", "name", "name"] * 3
-    assert ValueClassifier().fit(values, labels).predict(["Big Kettle", "Jun Haddad"]).tolist() == ["good", "name"]
+    values, labels = (
+        ["Red Kettle", "Red Ladder", "Ada Marshy", "Ada Haddad"] * 3,
+        ["good", "good", "name", "name"] * 3,
+    )
+    assert ValueClassifier().fit(values, labels).predict(["Big Kettle", "Jun Haddad"]).tolist() == [
+        "good",
+        "name",
+    ]
 
 
 @pytest.mark.parametrize("name", sorted(TWO_CLASS))
@@ -88,7 +101,9 @@ def test_it_works_in_a_pipeline_under_cross_validation():
 
 
 def test_a_grid_search_can_choose_the_algorithm():
-    search = GridSearchCV(ValueClassifier("fave"), {"algorithm": ["svm", "knn"]}, cv=2).fit(*labelled())
+    search = GridSearchCV(ValueClassifier("fave"), {"algorithm": ["svm", "knn"]}, cv=2).fit(
+        *labelled()
+    )
     assert search.best_params_ == {"algorithm": "knn"}
 
 

@@ -11,7 +11,15 @@ def test_the_worked_example_of_the_thesis():
     found = features("Harry Potter e a Pedra Filosofal - Vol 1.")
     assert found[:12] == (1, 1, 0, 1, 0, 0, 0, 0, 0, 1, 1, 1)
     assert found[12:17] == (1, 40, 41, 9, 5)
-    assert [math.floor(value * 10_000) for value in found[17:]] == [2195, 243, 243, 7317, 1219, 6097, 36666]
+    assert [math.floor(value * 10_000) for value in found[17:]] == [
+        2195,
+        243,
+        243,
+        7317,
+        1219,
+        6097,
+        36666,
+    ]
 
 
 def test_the_empty_string_is_all_zeros():

@@ -39,7 +39,11 @@ DAMAGE = {
     "tail": ("tags", lambda item: item["tags"][:1], Symptom.SHORTENED),
     "tags": ("title", lambda item: f'<h1 class="name">{item["title"]}</h1>', Symptom.MARKUP),
     "entities": ("title", lambda item: item["title"].replace(" ", "&nbsp;"), Symptom.MARKUP),
-    "junk": ("price", lambda item: f"var x{len(item['title'])} = load(this, 'a'); run();", Symptom.UNLIKE),
+    "junk": (
+        "price",
+        lambda item: f"var x{len(item['title'])} = load(this, 'a'); run();",
+        Symptom.UNLIKE,
+    ),
 }
 
 
@@ -50,7 +54,8 @@ def test_damage_is_named_and_no_other_field_is_blamed(model, field, change, symp
 
 
 @pytest.mark.parametrize(
-    "name", ["none", "other field", "other text", "label", "neighbour after", "tags", "entities", "junk"]
+    "name",
+    ["none", "other field", "other text", "label", "neighbour after", "tags", "entities", "junk"],
 )
 def test_plain_damage_is_doubted_from_the_first_item(model, name):
     field, change, _ = DAMAGE[name]
@@ -69,18 +74,26 @@ def test_a_doubt_gives_its_reason_and_is_not_counted(model):
     assert inspection.alarms() == []
 
 
-@pytest.mark.parametrize("name", ["stuck", "label before", "words before", "words after", "one word", "tail"])
+@pytest.mark.parametrize(
+    "name", ["stuck", "label before", "words before", "words after", "one word", "tail"]
+)
 def test_subtle_damage_is_doubted_once_its_alarm_is_raised(model, name):
     field, change, _ = DAMAGE[name]
     sound = goods(1, seed=5)[0]
     inspection = inspect(model, changed(goods(1000), field, change))
-    assert [path for path, _ in inspection.doubts(flatten(sound | {field: change(sound)}))] == [field]
+    assert [path for path, _ in inspection.doubts(flatten(sound | {field: change(sound)}))] == [
+        field
+    ]
     assert inspection.doubts(flatten(sound)) == []
 
 
 def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
     profile = profile_of(goods(100, seed=0))
-    for run in goods(100, 1), goods(100, 2), changed(goods(100, 3), "price", lambda item: None, share=0.1):
+    for run in (
+        goods(100, 1),
+        goods(100, 2),
+        changed(goods(100, 3), "price", lambda item: None, share=0.1),
+    ):
         profile = merge(profile, profile_of(run))
     assert Inspection(train(profile)).doubts(flatten(goods(1)[0] | {"price": None})) == []
 
@@ -108,7 +121,9 @@ def test_ten_items_are_enough_for_a_baseline():
 
 def test_titles_cut_to_a_width():
     def items(count, seed):
-        return changed(goods(count, seed), "title", lambda item: f"{item['title']} by {item['maker']}")
+        return changed(
+            goods(count, seed), "title", lambda item: f"{item['title']} by {item['maker']}"
+        )
 
     run = changed(items(50, 1), "title", lambda item: item["title"][:34])
     assert findings(model_of(items(200, 0)), run) == {"title": Symptom.SHORTENED}
@@ -117,9 +132,14 @@ def test_titles_cut_to_a_width():
 def test_an_item_with_many_fields():
     def items(count, seed):
         shelves = [goods(count, seed + shelf) for shelf in range(6)]
-        return [{f"shelf{number}": item for number, item in enumerate(row)} for row in zip(*shelves, strict=True)]
+        return [
+            {f"shelf{number}": item for number, item in enumerate(row)}
+            for row in zip(*shelves, strict=True)
+        ]
 
-    run = changed(items(30, 10), "shelf5", lambda item: item["shelf5"] | {"price": item["shelf5"]["maker"]})
+    run = changed(
+        items(30, 10), "shelf5", lambda item: item["shelf5"] | {"price": item["shelf5"]["maker"]}
+    )
     assert findings(model_of(items(40, 0)), run) == {"shelf5.price": Symptom.SWAPPED}
 
 
@@ -147,11 +167,16 @@ def test_an_alarm_gives_its_evidence(model):
 def test_a_key_that_is_gone_is_absent(model):
     run = [{key: value for key, value in item.items() if key != "price"} for item in goods(30)]
     (alarm,) = inspect(model, run).alarms()
-    assert (alarm.symptom, alarm.reason) == (Symptom.ABSENT, "is absent in 30 of 30 items; it was always filled")
+    assert (alarm.symptom, alarm.reason) == (
+        Symptom.ABSENT,
+        "is absent in 30 of 30 items; it was always filled",
+    )
 
 
 def test_items_with_every_field_empty_are_not_called_repeats(model):
-    assert set(findings(model, [dict.fromkeys(item) for item in goods(30)]).values()) == {Symptom.EMPTY}
+    assert set(findings(model, [dict.fromkeys(item) for item in goods(30)]).values()) == {
+        Symptom.EMPTY
+    }
 
 
 def test_nested_fields():
@@ -164,12 +189,19 @@ def test_nested_fields():
     assert findings(model, run) == {"seller.city": Symptom.EMPTY}
     run = changed(goods(30), "seller", lambda item: None)
     assert findings(model, run) == {"seller.name": Symptom.EMPTY, "seller.city": Symptom.EMPTY}
-    assert findings(model, goods(30)) == {"seller.name": Symptom.ABSENT, "seller.city": Symptom.ABSENT}
+    assert findings(model, goods(30)) == {
+        "seller.name": Symptom.ABSENT,
+        "seller.city": Symptom.ABSENT,
+    }
 
 
-@pytest.mark.parametrize(("written", "read"), [("utf-8", "latin-1"), ("utf-8", "cp1252"), ("latin-1", "utf-8")])
+@pytest.mark.parametrize(
+    ("written", "read"), [("utf-8", "latin-1"), ("utf-8", "cp1252"), ("latin-1", "utf-8")]
+)
 def test_the_wrong_encoding(model, written, read):
-    run = changed(goods(60), "maker", lambda item: item["maker"].encode(written).decode(read, "replace"))
+    run = changed(
+        goods(60), "maker", lambda item: item["maker"].encode(written).decode(read, "replace")
+    )
     (alarm,) = inspect(model, run).alarms()
     assert (alarm.field, alarm.symptom) == ("maker", Symptom.GARBLED)
     assert "encoding" in alarm.reason
@@ -179,7 +211,11 @@ def test_pages_that_repeat_whenever_and_wherever_they_were_fetched():
     def fetched(items):
         start = datetime.datetime(2031, 1, 1)
         return [
-            {**item, "at": start + datetime.timedelta(seconds=index), "page": f"https://shop.example/?p={index // 20}"}
+            {
+                **item,
+                "at": start + datetime.timedelta(seconds=index),
+                "page": f"https://shop.example/?p={index // 20}",
+            }
             for index, item in enumerate(items)
         ]
 
@@ -193,7 +229,10 @@ def test_one_record_over_and_over_is_one_alarm(model):
 
 def test_records_with_few_possible_values_may_repeat_more_in_a_longer_run():
     chance = random.Random(0)
-    items = [{"row": chance.randrange(30), "seat": chance.choice("ABCDEFGHIJKLMNOP")} for _ in range(3000)]
+    items = [
+        {"row": chance.randrange(30), "seat": chance.choice("ABCDEFGHIJKLMNOP")}
+        for _ in range(3000)
+    ]
     assert findings(model_of(items[:30]), items) == {}
 
 
@@ -202,7 +241,10 @@ HEALTHY = {
     "dearer goods": ("price", lambda item: f"${float(item['price'][1:]) * 100:,.2f}"),
     "one category": ("stock", lambda item: "Sold out"),
     "a new category": ("stock", lambda item: "Made to order, in 3 weeks"),
-    "new accents": ("maker", lambda item: item["maker"].replace("a", "ã").replace("e", "é").replace("A", "Å")),
+    "new accents": (
+        "maker",
+        lambda item: item["maker"].replace("a", "ã").replace("e", "é").replace("A", "Å"),
+    ),
     "a new brand": ("title", lambda item: f"Zinc {item['title'].partition(' ')[2]}"),
     "a new field": ("colour", lambda item: "<b>Red:</b>"),
 }
@@ -218,11 +260,17 @@ def test_healthy_change_is_quiet(model, field, change):
 #: A field's value in the baseline and in the run, by the item's number.
 KINDS = {
     "crawl date": (lambda n: "Fri 2 May 2031", lambda n: "Wednesday 24 September 2031"),
-    "clock": (lambda n: datetime.datetime(2031, 1, 1, 9, *divmod(n, 60)), lambda n: datetime.datetime(2031, 2, 2)),
+    "clock": (
+        lambda n: datetime.datetime(2031, 1, 1, 9, *divmod(n, 60)),
+        lambda n: datetime.datetime(2031, 2, 2),
+    ),
     "flag": (lambda n: True, lambda n: False),
     "zero": (lambda n: n % 4, lambda n: 0),
     "counter": (lambda n: n, lambda n: n + 100_000),
-    "url": (lambda n: f"http://shop.example/p/{n}", lambda n: f"https://www.shop.example/Garden/oak-bench-{n}?a=b"),
+    "url": (
+        lambda n: f"http://shop.example/p/{n}",
+        lambda n: f"https://www.shop.example/Garden/oak-bench-{n}?a=b",
+    ),
     "optional": (lambda n: f"{n}% off" if n % 2 else None, lambda n: None),
     "optional in blocks": (lambda n: f"{n} kg" if n >= 30 else None, lambda n: None),
     "open table": (lambda n: {"Weight": n, f"Key {n % 40}": n}, lambda n: {"Key 1": "Yes"}),
@@ -233,7 +281,9 @@ KINDS = {
 @pytest.mark.parametrize(("before", "after"), KINDS.values(), ids=KINDS)
 def test_kinds_of_field_that_change_by_nature_are_quiet(before, after):
     def items(count, seed, value):
-        return [{**item, "extra": value(n), "used": False} for n, item in enumerate(goods(count, seed))]
+        return [
+            {**item, "extra": value(n), "used": False} for n, item in enumerate(goods(count, seed))
+        ]
 
     model, run = model_of(items(200, 0, before)), items(60, 1, after)
     assert findings(model, run) == {}
@@ -249,9 +299,14 @@ def test_other_scripts(letters, space):
     chance = random.Random(0)
 
     def words(least, most):
-        return space.join("".join(chance.choices(letters, k=3)) for _ in range(chance.randint(least, most)))
+        return space.join(
+            "".join(chance.choices(letters, k=3)) for _ in range(chance.randint(least, most))
+        )
 
-    items = [{"title": words(4, 8), "maker": words(1, 2), "price": f"{chance.randrange(999)}元"} for _ in range(300)]
+    items = [
+        {"title": words(4, 8), "maker": words(1, 2), "price": f"{chance.randrange(999)}元"}
+        for _ in range(300)
+    ]
     model, run = model_of(items[:200]), items[200:]
     for field, change, symptom in [
         ("maker", lambda item: item["title"], Symptom.SWAPPED),
@@ -265,7 +320,9 @@ def test_other_scripts(letters, space):
 def test_damage_that_starts_late_is_reported_once_while_the_run_goes_on(model):
     run = goods(1000) + changed(goods(200, seed=2), "price", lambda item: None) + goods(300, seed=3)
     inspection = Inspection(model)
-    raised = [(index, alarm) for index, item in enumerate(run) for alarm in inspection.add(flatten(item))]
+    raised = [
+        (index, alarm) for index, item in enumerate(run) for alarm in inspection.add(flatten(item))
+    ]
     ((index, alarm),) = raised
     assert 1000 < index < 1200
     assert (alarm.field, alarm.symptom) == ("price", Symptom.EMPTY)
@@ -275,7 +332,10 @@ def test_damage_that_starts_late_is_reported_once_while_the_run_goes_on(model):
 
 def test_a_long_run_with_odd_corners_is_quiet_and_takes_bounded_memory(model):
     corner = changed(goods(120, seed=2), "maker", lambda item: None)
-    short, long = inspect(model, goods(2500)), inspect(model, goods(6000) + corner + goods(2380, seed=3))
+    short, long = (
+        inspect(model, goods(2500)),
+        inspect(model, goods(6000) + corner + goods(2380, seed=3)),
+    )
     assert long.alarms() == []
     assert len(pickle.dumps(long)) < 1.2 * len(pickle.dumps(short))
 
@@ -304,12 +364,16 @@ for number in range(20):
     inspection.add(flatten({"title": number / 7, "tags": [None]}))
 print(len(inspection.alarms()), *{"sklearn", "scipy", "scrapy"} & set(sys.modules))
 """
-    result = subprocess.run([sys.executable, "-c", script, tmp_path / "model"], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "model"], capture_output=True, text=True
+    )
     assert result.stdout.split() == ["5"], result.stderr
 
 
 ITEMS = st.lists(
-    st.dictionaries(st.sampled_from(["a", "b", "a.b"]), st.none() | st.text() | st.lists(st.text(":/ .1a"))),
+    st.dictionaries(
+        st.sampled_from(["a", "b", "a.b"]), st.none() | st.text() | st.lists(st.text(":/ .1a"))
+    ),
     min_size=12,
     max_size=25,
 )

@@ -19,7 +19,13 @@ def profile():
 
 
 @pytest.mark.parametrize(
-    ("name", "full"), [("default", "default"), ("fave", "fave:knn"), (" MAVE:pca", "mave:pca"), ("rapture", "rapture")]
+    ("name", "full"),
+    [
+        ("default", "default"),
+        ("fave", "fave:knn"),
+        (" MAVE:pca", "mave:pca"),
+        ("rapture", "rapture"),
+    ],
 )
 def test_names_are_completed(name, full):
     assert check_method(name) == full
@@ -39,7 +45,9 @@ def test_checking_a_name_loads_no_scikit_learn():
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "default"])
 def test_a_published_method_reports_wrong_values_and_empty_ones(profile, method):
     model = pickle.loads(pickle.dumps(train(profile, method)))
-    run = changed(changed(goods(50), "title", lambda item: item["price"]), "maker", lambda item: None)
+    run = changed(
+        changed(goods(50), "title", lambda item: item["price"]), "maker", lambda item: None
+    )
     assert findings(model, run).items() >= {"title": Symptom.UNLIKE, "maker": Symptom.EMPTY}.items()
     if method != "fave:svm":  # It rejects half of all healthy values.
         assert findings(model, goods(50)) == {}
@@ -48,7 +56,9 @@ def test_a_published_method_reports_wrong_values_and_empty_ones(profile, method)
 def test_it_takes_a_majority(profile):
     model = train(profile, "fave:knn")
     assert findings(model, changed(goods(50), "title", lambda item: item["price"], share=0.5)) == {}
-    (alarm,) = inspect(model, changed(goods(50), "title", lambda item: item["price"], share=0.52)).alarms()
+    (alarm,) = inspect(
+        model, changed(goods(50), "title", lambda item: item["price"], share=0.52)
+    ).alarms()
     assert (alarm.field, alarm.share) == ("title", 0.52)
 
 

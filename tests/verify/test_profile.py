@@ -22,7 +22,13 @@ def test_counts():
     profile = profile_of(items)
     tally = profile.fields["a"].origin
     assert (profile.items, profile.records.repeated) == (5, 1)
-    assert (tally.items, tally.present, tally.filled, tally.lists, tally.unchanged) == (5, 4, 3, 1, 1)
+    assert (tally.items, tally.present, tally.filled, tally.lists, tally.unchanged) == (
+        5,
+        4,
+        3,
+        1,
+        1,
+    )
     assert (tally.longest_streak, tally.longest_gap) == (2, 2)
     assert tally.sample == (("x",), ("x",), ("x", "y"))
     assert (tally.starts_with, tally.ends_with) == ({}, {"b": 1})
@@ -66,7 +72,9 @@ def test_the_stored_form_stays_readable():
             }
         },
     }
-    assert msgspec.convert(stored, Profile) == profile_of({"price": f"${number}"} for number in range(10))
+    assert msgspec.convert(stored, Profile) == profile_of(
+        {"price": f"${number}"} for number in range(10)
+    )
 
 
 def test_keys_that_are_data_neither_grow_without_end_nor_crowd_out_fields():
@@ -116,7 +124,12 @@ def test_an_empty_run_teaches_nothing():
 
 def test_healthy_drift_is_followed():
     def drifted(seed, share):
-        return changed(goods(100, seed), "title", lambda item: f"{item['title']}, {item['title'].lower()}", share=share)
+        return changed(
+            goods(100, seed),
+            "title",
+            lambda item: f"{item['title']}, {item['title'].lower()}",
+            share=share,
+        )
 
     profile = settled()
     assert "title" in findings(train(profile), drifted(9, 1))
@@ -128,11 +141,20 @@ def test_healthy_drift_is_followed():
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda item: None, lambda item: item["maker"], lambda item: f"<i>{item['price']}</i>", lambda item: "see basket"],
+    [
+        lambda item: None,
+        lambda item: item["maker"],
+        lambda item: f"<i>{item['price']}</i>",
+        lambda item: "see basket",
+    ],
     ids=["empty", "swapped", "markup", "alien"],
 )
 def test_damage_that_grows_slowly_is_caught(damage):
     profile = settled()
     for step in range(1, 13):
-        profile = merge(profile, profile_of(changed(goods(100, step), "price", damage, share=step * 0.05)))
-    assert list(findings(train(profile), changed(goods(100, 0), "price", damage, share=0.65))) == ["price"]
+        profile = merge(
+            profile, profile_of(changed(goods(100, step), "price", damage, share=step * 0.05))
+        )
+    assert list(findings(train(profile), changed(goods(100, 0), "price", damage, share=0.65))) == [
+        "price"
+    ]

@@ -130,7 +130,12 @@ def test_the_item_is_unchanged_and_no_value_is_blank(item):
     assert all(value and value == value.strip() for values in record.values() for value in values)
 
 
-@given(st.dictionaries(st.text(" a.\0", max_size=3), st.none() | st.text() | st.text(" a", min_size=490, max_size=510)))
+@given(
+    st.dictionaries(
+        st.text(" a.\0", max_size=3),
+        st.none() | st.text() | st.text(" a", min_size=490, max_size=510),
+    )
+)
 def test_a_dict_of_texts_is_read_as_any_other_mapping_is(item):
     quick, general = flatten(item), flatten(types.MappingProxyType(item))
     assert (list(quick.items()), type(quick)) == (list(general.items()), type(general))

@@ -16,14 +16,21 @@ from vidas.verify.record import flatten
 def test_it_finds_what_scikit_learn_does(classes, monkeypatch):
     monkeypatch.setattr(regression, "_TOLERANCE", 1e-5)
     chance = np.random.default_rng(classes)
-    labels = np.append(np.arange(classes), chance.integers(classes, size=300) * chance.integers(2, size=300))
-    examples = [np.append(chance.integers(4, size=3) + 2 * label, chance.integers(400, size=2)) for label in labels]
+    labels = np.append(
+        np.arange(classes), chance.integers(classes, size=300) * chance.integers(2, size=300)
+    )
+    examples = [
+        np.append(chance.integers(4, size=3) + 2 * label, chance.integers(400, size=2))
+        for label in labels
+    ]
     columns, starts = np.concatenate(examples), np.arange(0, 5 * len(labels) + 1, 5)
     counts = np.array([np.bincount(example, minlength=400) for example in examples])
 
     weights, bias = regression.fit(columns, starts, labels, width=400, trust=3)
 
-    theirs = LogisticRegression(C=3, class_weight="balanced", solver="newton-cg", tol=1e-8).fit(counts, labels)
+    theirs = LogisticRegression(C=3, class_weight="balanced", solver="newton-cg", tol=1e-8).fit(
+        counts, labels
+    )
     ours = regression.softmax(regression.scores(weights, columns, starts) + bias).T
     assert np.abs(ours - theirs.predict_proba(counts)).max() < 0.01
 

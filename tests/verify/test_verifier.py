@@ -7,7 +7,9 @@ from vidas.errors import VidasError
 
 def test_it_reads_streams_and_judges_each_run_afresh():
     verifier = Verifier().fit(iter(goods(100, seed=0)))
-    assert [alarm.field for alarm in verifier.check(iter(changed(goods(30), "price", lambda item: "")))] == ["price"]
+    assert [
+        alarm.field for alarm in verifier.check(iter(changed(goods(30), "price", lambda item: "")))
+    ] == ["price"]
     assert verifier.check(iter(goods(30))) == []
 
 
@@ -36,14 +38,19 @@ def test_it_must_be_fitted_first():
     ],
 )
 def test_ignored_fields_and_those_under_them_are_left_out(ignore, named):
-    items = [{"price": one["price"], "seller": {"name": one["maker"]}, "sellers": one["tags"]} for one in goods(40)]
+    items = [
+        {"price": one["price"], "seller": {"name": one["maker"]}, "sellers": one["tags"]}
+        for one in goods(40)
+    ]
     alarms = Verifier(ignore=ignore).fit(items).check([dict.fromkeys(items[0])] * 20)
     assert sorted(alarm.field for alarm in alarms) == named
 
 
 def test_the_sensitivity_reaches_the_check():
     run = changed(goods(100), "price", lambda item: None, share=0.2)
-    assert [len(Verifier(sensitivity=level).fit(goods(100, seed=0)).check(run)) for level in (1, 4)] == [0, 1]
+    assert [
+        len(Verifier(sensitivity=level).fit(goods(100, seed=0)).check(run)) for level in (1, 4)
+    ] == [0, 1]
 
 
 @pytest.mark.parametrize("sensitivity", [0, -1, float("nan"), float("inf"), "high"])

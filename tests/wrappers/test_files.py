@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vidas.documents.query import Expression, literal
 from vidas.errors import VidasError
-from vidas.repair.query import Expression, literal
-from vidas.repair.wrappers.document import parse
-from vidas.repair.wrappers.examples import read_examples
-from vidas.repair.wrappers.wrapper import Cut, Field, Rule, Wrapper
-from vidas.repair.wrappers.wrapper_file import read_wrapper, write_wrapper
+from vidas.wrappers.document import parse
+from vidas.wrappers.examples import read_examples
+from vidas.wrappers.wrapper import Cut, Field, Rule, Wrapper
+from vidas.wrappers.wrapper_file import read_wrapper, write_wrapper
 
 WRAPPER = """\
 version: 1
@@ -34,7 +34,9 @@ def wrapper(text):
     return read_wrapper(parse(text if isinstance(text, bytes) else text.encode(), "w.yaml"))
 
 
-awkward = st.sampled_from(["no", "null", "~", "1.50", "a: b", "#x", "- x", "<<", "=", "'", '"', "*a", "\x85x", "x\n"])
+awkward = st.sampled_from(
+    ["no", "null", "~", "1.50", "a: b", "#x", "- x", "<<", "=", "'", '"', "*a", "\x85x", "x\n"]
+)
 texts = awkward | st.text(min_size=1).map(lambda text: text if text.strip() else f"x{text}")
 names = awkward.filter(str.isprintable) | st.text(st.characters(categories="LNPS"), min_size=1)
 rules = st.builds(
@@ -49,7 +51,14 @@ def fields(kinds):
 
 
 any_field = st.recursive(
-    st.builds(Field, names, rules, st.booleans(), st.booleans(), st.builds(Cut, texts | st.just(""), texts))
+    st.builds(
+        Field,
+        names,
+        rules,
+        st.booleans(),
+        st.booleans(),
+        st.builds(Cut, texts | st.just(""), texts),
+    )
     | st.builds(Field, names, rules, st.just(True), cut=st.builds(Cut, split=texts)),
     lambda inner: (
         st.builds(Field, names, rules, st.booleans(), fields=fields(inner))
@@ -57,12 +66,16 @@ any_field = st.recursive(
     ),
     max_leaves=4,
 )
-starts = st.lists(st.sampled_from(["http://127.0.0.1/?a=1#b", "https://127.0.0.1/é"]), max_size=2).map(tuple)
+starts = st.lists(
+    st.sampled_from(["http://127.0.0.1/?a=1#b", "https://127.0.0.1/é"]), max_size=2
+).map(tuple)
 wrappers = st.builds(Wrapper, fields(any_field), starts, *[st.none() | rules] * 3)
 
 
 @given(
-    wrappers, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]), st.sampled_from(["\n", "\r\n"])
+    wrappers,
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]),
+    st.sampled_from(["\n", "\r\n"]),
 )
 def test_a_wrapper_reads_back_however_it_is_saved(original, encoding, newline):
     assert wrapper(write_wrapper(original).replace("\n", newline).encode(encoding)) == original
@@ -90,14 +103,22 @@ def test_a_damaged_file_is_read_or_refused_with_its_line(text, read, at, lost, a
         ("css", "ccs", "w.yaml:5: Unknown key 'ccs'. The nearest is 'css'."),
         ("::text", "::txt", "w.yaml:5: .* not a valid selector.* The nearest is '::text'."),
         ("css: p.price::text", "xpath: //p[", "w.yaml:5: .* not a valid selector"),
-        ("p.price::text", "#price", "w.yaml:5: 'css' should hold text, but holds nothing. Put quotes"),
+        (
+            "p.price::text",
+            "#price",
+            "w.yaml:5: 'css' should hold text, but holds nothing. Put quotes",
+        ),
         ("p.price::text", "'p", "w.yaml:5: This is not YAML"),
         ("::text", "::text\n    many: ture", "w.yaml:6: .* The nearest is 'true'."),
         ("::text", "::text\n    split: x", "w.yaml:6: .* needs 'many: true'"),
         ("::text", "::text\n    xpath: //p", "w.yaml:4: 'preço' needs either"),
         ("::text", "::text\n    css: b", "w.yaml:6: 'css' is already at w.yaml:5"),
         ("fields", "rows: {css: 'tr::text'}\nfields", "w.yaml:3: 'rows' must select elements"),
-        ("version: 1", "version: 2\nlater: x", "w.yaml:1: This vidas reads wrappers of version 1, not '2'"),
+        (
+            "version: 1",
+            "version: 2\nlater: x",
+            "w.yaml:1: This vidas reads wrappers of version 1, not '2'",
+        ),
         ("version: 1", "", "The key 'version' is missing"),
         ("http://127.0.0.1/", "file:///tmp/page.html", "w.yaml:2: .* is not an address"),
         ("    css", "\tcss", "w.yaml:5: YAML takes no tab here"),

@@ -30,9 +30,13 @@ def write_wrapper(web, name="w.yaml", text=WRAPPER):
 
 def test_a_wrapper_from_examples_survives_a_redesign(project, web):
     web.pages = shop.pages()
-    examples = [{"page": f"{web.url}/item/{number}", "values": shop.product(number)} for number in (1, 2)]
+    examples = [
+        {"page": f"{web.url}/item/{number}", "values": shop.product(number)} for number in (1, 2)
+    ]
     schema = dict.fromkeys(shop.product(0), "text")
-    Path("e.yaml").write_text(json.dumps({"start": f"{web.url}/", "schema": schema, "examples": examples}))
+    Path("e.yaml").write_text(
+        json.dumps({"start": f"{web.url}/", "schema": schema, "examples": examples})
+    )
     assert project.vidas("wrap", "e.yaml", "-o", "w.yaml").exit_code == 0
     first = project.crawl("wrapper", wrapper="w.yaml")
     assert (first.verdict, in_order(first.items)) == ("learning", in_order(shop.products()))
@@ -41,10 +45,14 @@ def test_a_wrapper_from_examples_survives_a_redesign(project, web):
     second = project.crawl("wrapper", wrapper="w.yaml")
     assert (second.verdict, in_order(second.items)) == ("repaired", in_order(shop.products()))
     lines = enumerate(Path("w.yaml").read_text().splitlines(), 1)
-    selectors = {f"w.yaml:{number}" for number, line in lines if line.strip().startswith(("css:", "xpath:"))}
+    selectors = {
+        f"w.yaml:{number}" for number, line in lines if line.strip().startswith(("css:", "xpath:"))
+    }
     assert {repair["source"] for repair in project.ask("repairs")} == selectors
 
-    subprocess.run(["git", "apply", "-p0"], input=project.vidas("repairs", "diff").stdout_bytes, check=True)
+    subprocess.run(
+        ["git", "apply", "-p0"], input=project.vidas("repairs", "diff").stdout_bytes, check=True
+    )
     third = project.crawl("wrapper", wrapper="w.yaml")
     assert (third.verdict, in_order(third.items)) == ("healthy", in_order(shop.products()))
 
@@ -61,7 +69,9 @@ def test_each_file_has_its_own_baseline_and_an_edit_is_no_alarm(project, web):
     assert edited.counts() == (0, 0, 0)
     assert "learned anew: price" in edited.log
     names = [row["spider"] for row in project.ask("status")]
-    assert sorted(names) == [f"wrapper:{Path(name).resolve()}" for name in ("other/w.yaml", "w.yaml")]
+    assert sorted(names) == [
+        f"wrapper:{Path(name).resolve()}" for name in ("other/w.yaml", "w.yaml")
+    ]
 
 
 def test_it_stays_on_the_site_and_changes_nothing(project, web):
@@ -81,28 +91,47 @@ def test_it_stays_on_the_site_and_changes_nothing(project, web):
 
 def test_a_list_page_with_two_addresses_gives_its_items_once(project, web):
     def page(numbers):
-        rows = "".join(f"<article>{shop.OLD.format(**shop.product(number))}</article>" for number in numbers)
+        rows = "".join(
+            f"<article>{shop.OLD.format(**shop.product(number))}</article>" for number in numbers
+        )
         return f'{rows}<nav><a href="/all?page=1">1</a><a href="/all?page=2">2</a></nav>'
 
     web.pages = {"/all": page([0, 1]), "/all?page=1": page([0, 1]), "/all?page=2": page([2])}
-    write_wrapper(web, text=WRAPPER.replace("links:\n  css: a.item", "rows: {{css: article}}\npager:\n  css: nav a"))
+    write_wrapper(
+        web,
+        text=WRAPPER.replace(
+            "links:\n  css: a.item", "rows: {{css: article}}\npager:\n  css: nav a"
+        ),
+    )
     crawl = project.crawl("wrapper", wrapper="w.yaml", start=f"{web.url}/all")
-    assert [item["name"] for item in crawl.items] == [product["name"] for product in shop.products(range(3))]
+    assert [item["name"] for item in crawl.items] == [
+        product["name"] for product in shop.products(range(3))
+    ]
 
 
 @pytest.fixture
 def own_project(project):
     Path("scrapy.cfg").write_text("[settings]\ndefault = own_settings\n")
-    settings = QUIET | {"ADDONS": {"vidas.Addon": 500}, "SPIDER_MODULES": ["own_spiders"], "VIDAS_DIR": "state"}
-    Path("own_settings.py").write_text("".join(f"{name} = {value!r}\n" for name, value in settings.items()))
-    Path("own_spiders.py").write_text("import scrapy\nclass Mine(scrapy.Spider):\n    name = 'mine'\n")
+    settings = QUIET | {
+        "ADDONS": {"vidas.Addon": 500},
+        "SPIDER_MODULES": ["own_spiders"],
+        "VIDAS_DIR": "state",
+    }
+    Path("own_settings.py").write_text(
+        "".join(f"{name} = {value!r}\n" for name, value in settings.items())
+    )
+    Path("own_spiders.py").write_text(
+        "import scrapy\nclass Mine(scrapy.Spider):\n    name = 'mine'\n"
+    )
     return project
 
 
 def test_it_is_offered_in_the_users_project(own_project, web):
     web.pages = shop.pages(numbers=range(3))
     write_wrapper(web)
-    own_project.scrapy("crawl", "wrapper", "-a", f"wrapper={Path('w.yaml').resolve()}", "-o", "%(name)s.json")
+    own_project.scrapy(
+        "crawl", "wrapper", "-a", f"wrapper={Path('w.yaml').resolve()}", "-o", "%(name)s.json"
+    )
     assert len(json.loads(Path("wrapper.json").read_text())) == 3
     assert [row["spider"] for row in own_project.ask("status")] == ["wrapper:w.yaml"]
 
@@ -131,7 +160,9 @@ def test_robots_txt_holds_for_every_start_address_if_the_project_obeys_it(projec
 
     web.pages = shop.pages() | {"/robots.txt": rules}
     start = [f"{web.url}/item/{number}" for number in range(8)]
-    Path("w.yaml").write_text(json.dumps({"version": 1, "start": start, "fields": {"name": {"css": "h1::text"}}}))
+    Path("w.yaml").write_text(
+        json.dumps({"version": 1, "start": start, "fields": {"name": {"css": "h1::text"}}})
+    )
     crawl = project.crawl("wrapper", {"ROBOTSTXT_OBEY": obeys}, wrapper="w.yaml")
     assert sum("/item/" in request for request in crawl.requests) == (0 if obeys else 8)
     assert crawl.stats.get("robotstxt/forbidden", 0) == (8 if obeys else 0)

@@ -8,13 +8,15 @@ import pytest
 
 from tests.support import shop
 from tests.support.web import Reply
-from vidas.operate import wrapping
-from vidas.repair.wrappers.document import MAX_FILE_BYTES
+from vidas.services import wrapping
+from vidas.wrappers.document import MAX_FILE_BYTES
 
 
 def write_examples(page="a.html", name="Lantern"):
     Path("a.html").write_text("<h1>Lantern</h1>")
-    Path("e.yaml").write_text(f"schema: {{name: text}}\nexamples:\n- page: {page}\n  values: {{name: {name}}}\n")
+    Path("e.yaml").write_text(
+        f"schema: {{name: text}}\nexamples:\n- page: {page}\n  values: {{name: {name}}}\n"
+    )
 
 
 def test_it_shows_what_the_wrapper_extracts(project):
@@ -25,7 +27,11 @@ def test_it_shows_what_the_wrapper_extracts(project):
         '  {"name": "Lantern"}',
         "Wrote e.wrapper.yaml. Run it with: scrapy crawl wrapper -a wrapper=e.wrapper.yaml -a start=ADDRESS",
     ]
-    assert Path("e.wrapper.yaml").read_text().endswith("version: 1\nfields:\n  name:\n    css: h1::text\n")
+    assert (
+        Path("e.wrapper.yaml")
+        .read_text()
+        .endswith("version: 1\nfields:\n  name:\n    css: h1::text\n")
+    )
 
 
 def test_a_file_is_replaced_only_on_request_and_the_examples_never(project):
@@ -36,7 +42,9 @@ def test_a_file_is_replaced_only_on_request_and_the_examples_never(project):
     assert "--force" in refused.output
     assert project.vidas("wrap", "e.yaml", "-o", "w.yaml", "--force").exit_code == 0
     assert "h1::text" in Path("w.yaml").read_text()
-    assert "is the examples file" in project.vidas("wrap", "e.yaml", "-o", "e.yaml", "--force").output
+    assert (
+        "is the examples file" in project.vidas("wrap", "e.yaml", "-o", "e.yaml", "--force").output
+    )
     assert "Cannot write" in project.vidas("wrap", "e.yaml", "-o", "nowhere/w.yaml").output
 
 
@@ -58,7 +66,10 @@ def test_scraped_text_cannot_drive_the_terminal(project):
 
 def test_missing_and_oversized_files(project):
     write_examples(page="a.htm")
-    assert "e.yaml:3: There is no file a.htm. The nearest is 'a.html'." in project.vidas("wrap", "e.yaml").output
+    assert (
+        "e.yaml:3: There is no file a.htm. The nearest is 'a.html'."
+        in project.vidas("wrap", "e.yaml").output
+    )
     Path("e.yaml").write_text("#" * (MAX_FILE_BYTES + 1))
     assert "larger than the limit of 256,000 bytes" in project.vidas("wrap", "e.yaml").output
 
@@ -68,7 +79,10 @@ def test_missing_and_oversized_files(project):
     [
         (Reply("No", 403), "the server answers HTTP 403"),
         (Reply("x" * 2000), "it is larger than the limit of 1,000 bytes"),
-        (Reply("{}", headers={"Content-Type": "application/json"}), "it is application/json, not HTML"),
+        (
+            Reply("{}", headers={"Content-Type": "application/json"}),
+            "it is application/json, not HTML",
+        ),
         (Reply(status=302, headers={"Location": "/a"}), "the server answers HTTP 302"),
     ],
 )
@@ -94,7 +108,10 @@ def test_a_server_that_does_not_answer(project, web, monkeypatch):
 
 def test_a_redirect_is_followed_only_on_the_site(project, web):
     elsewhere = web.url.replace("127.0.0.1", "localhost")
-    web.pages = {"/a": Reply(status=301, headers={"Location": f"{elsewhere}/b"}), "/b": "<h1>Lantern</h1>"}
+    web.pages = {
+        "/a": Reply(status=301, headers={"Location": f"{elsewhere}/b"}),
+        "/b": "<h1>Lantern</h1>",
+    }
     write_examples(page=f"{web.url}/a")
     assert f"it redirects to another site, {elsewhere}/b" in project.vidas("wrap", "e.yaml").output
     assert web.requests == ["GET /a"]
@@ -123,15 +140,29 @@ def test_a_saved_page_needs_its_address_to_be_linked_to(project, web):
 
 
 def test_the_manual_shows_what_really_happens(project, web):
-    manual = (Path(__file__).parents[2] / "docs" / "wrappers.md").read_text().replace("https://shop.example", web.url)
+    manual = (
+        (Path(__file__).parents[2] / "docs" / "wrappers.md")
+        .read_text()
+        .replace("https://shop.example", web.url)
+    )
     examples, output, wrapper = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)[:3]
-    goods = [("Cedar Lantern", "$12.50", "garden light"), ("Opal Mug", "", "kitchen"), ("Ivory Jug", "$8.00", "table")]
+    goods = [
+        ("Cedar Lantern", "$12.50", "garden light"),
+        ("Opal Mug", "", "kitchen"),
+        ("Ivory Jug", "$8.00", "table"),
+    ]
     for number, (name, price, tags) in enumerate(goods, 7):
         items = "".join(f"<li>{tag}</li>" for tag in tags.split())
         offer = f'<p class="price">{price}</p>' * bool(price)
-        web.pages[f"/item/{number}"] = shop.framed(f'<h1>{name}</h1>{offer}<ul class="tags">{items}</ul>')
-    links = [shop.OLD_LINK.format(number=number, name=good[0]) for number, good in enumerate(goods, 7)]
-    web.pages["/"] = shop.framed(f'<ul>{links[0]}{links[1]}</ul><a rel="next" href="/?page=2">More</a>')
+        web.pages[f"/item/{number}"] = shop.framed(
+            f'<h1>{name}</h1>{offer}<ul class="tags">{items}</ul>'
+        )
+    links = [
+        shop.OLD_LINK.format(number=number, name=good[0]) for number, good in enumerate(goods, 7)
+    ]
+    web.pages["/"] = shop.framed(
+        f'<ul>{links[0]}{links[1]}</ul><a rel="next" href="/?page=2">More</a>'
+    )
     web.pages["/?page=2"] = shop.framed(f"<ul>{links[2]}</ul>")
     Path("shop.yaml").write_text(examples)
     assert "$ vidas wrap shop.yaml\n" + project.vidas("wrap", "shop.yaml").output == output

@@ -30,7 +30,9 @@ def main() -> None:
     Run it in your Scrapy project, or set VIDAS_DIR or VIDAS_STORE. It exits with 0 if all is fine, 1 on a
     failure, 2 on wrong usage and 3 if the data needs attention.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Scraped text may be in a script that the terminal lacks.
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # Scraped text may be in a script that the terminal lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
 
 

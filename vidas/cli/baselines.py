@@ -21,7 +21,9 @@ _site = click.option("--site", metavar="DOMAIN", help="The site, if the spider h
 @project_option
 @json_option
 @click.pass_context
-def baselines(context: click.Context, spider: str | None, project: str | None, as_json: bool) -> None:
+def baselines(
+    context: click.Context, spider: str | None, project: str | None, as_json: bool
+) -> None:
     """Show what vidas takes to be normal, reset it or roll it back."""
     if has_subcommand(context):
         return
@@ -35,7 +37,9 @@ def baselines(context: click.Context, spider: str | None, project: str | None, a
             (
                 name,
                 b.site,
-                f"{b.version} {'provisional' if b.provisional else 'current'}" if b.current else b.version,
+                f"{b.version} {'provisional' if b.provisional else 'current'}"
+                if b.current
+                else b.version,
                 f"{b.created_at:%Y-%m-%d %H:%M}",
                 b.origin,
                 len(b.queries),
@@ -53,7 +57,9 @@ def baselines(context: click.Context, spider: str | None, project: str | None, a
 def reset(spider: str, site: str | None, project: str | None) -> None:
     """Make the next run a first run. This closes the spider's incidents and retires its repairs."""
     sites = open_desk().reset(spider, site=site, project=project)
-    print_lines(f"{spider} on {found.domain} will be learned anew from its next run." for found in sites)
+    print_lines(
+        f"{spider} on {found.domain} will be learned anew from its next run." for found in sites
+    )
 
 
 @baselines.command()

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vidas.errors import VidasError
-from vidas.operate import times
 from vidas.safety import printable
+from vidas.services import times
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-    from vidas.crawl.notifier import Addresses
-    from vidas.operate.desk import Desk
+    from vidas.reporting.notifier import Addresses
+    from vidas.services.desk import Desk
     from vidas.store.database import Database
 
 FAILURE, NEEDS_ATTENTION = 1, 3
@@ -23,7 +23,9 @@ FAILURE, NEEDS_ATTENTION = 1, 3
 NUMBER = click.IntRange(1, 2**31 - 1)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
+csv_option = click.option(
+    "--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet."
+)
 
 
 class Parsed(click.ParamType):  # type: ignore[type-arg]  # Only newer versions of click make it generic.
@@ -58,18 +60,20 @@ def load_settings() -> Settings:
     try:
         return get_project_settings()
     except Exception as error:  # The settings module is the user's code, and may fail in any way.
-        raise VidasError(f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}") from error
+        raise VidasError(
+            f"Cannot load the Scrapy project's settings: {type(error).__name__}: {error}"
+        ) from error
 
 
 def open_store() -> Database:
-    from vidas.crawl.options import Location
+    from vidas.settings import Location
 
     return Location.from_settings(load_settings()).database()
 
 
 def open_desk(*, create: bool = False) -> Desk:
-    from vidas.crawl.notifier import notify
-    from vidas.operate.desk import Desk
+    from vidas.reporting.notifier import notify
+    from vidas.services.desk import Desk
 
     settings, database = load_settings(), open_store()
     if create:
@@ -78,7 +82,7 @@ def open_desk(*, create: bool = False) -> Desk:
 
 
 def load_addresses() -> Addresses:
-    from vidas.crawl.notifier import Addresses
+    from vidas.reporting.notifier import Addresses
 
     if addresses := Addresses.from_settings(load_settings()):
         return addresses
@@ -95,13 +99,13 @@ def exit_code(states: Collection[str]) -> int:
 
 
 def print_json(value: object) -> None:
-    from vidas.operate.exports import to_json
+    from vidas.reporting.exports import to_json
 
     click.echo(to_json(value))
 
 
 def print_csv(records: Iterable[object], columns: Sequence[str]) -> None:
-    from vidas.operate.exports import to_csv
+    from vidas.reporting.exports import to_csv
 
     click.echo(to_csv(records, columns), nl=False)
 

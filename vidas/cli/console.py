@@ -5,14 +5,29 @@ import click
 from vidas.cli.common import load_settings, open_store, print_lines
 
 port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), default=8642, show_default=True, help="The console's port; 0 for any."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8642,
+    show_default=True,
+    help="The console's port; 0 for any.",
 )
 
 
 @click.command()
 @port_option
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any other address needs VIDAS_CONSOLE_TOKEN.")
-@click.option("--allow-host", "names", multiple=True, metavar="NAME", help="A host name to answer to. Repeatable.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Any other address needs VIDAS_CONSOLE_TOKEN.",
+)
+@click.option(
+    "--allow-host",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="A host name to answer to. Repeatable.",
+)
 def console(port: int, host: str, names: tuple[str, ...]) -> None:
     """Serve the web console, its JSON API and its metrics."""
     from vidas.console.server import Server

@@ -38,12 +38,18 @@ def _open(address: str) -> Database:
     from vidas.store.database import Database, StoreError
 
     # A mistyped URL must be refused, and not become a file with a password in its name.
-    if ":/" not in address[2:] and ":" not in address.rpartition("@")[0] and "dbname=" not in address:
+    if (
+        ":/" not in address[2:]
+        and ":" not in address.rpartition("@")[0]
+        and "dbname=" not in address
+    ):
         return Database(Path(address).expanduser().resolve())
     try:
         return Database(address)
     except StoreError:
-        raise click.UsageError("Name a store as postgresql://user@host/database, or by a file's path.") from None
+        raise click.UsageError(
+            "Name a store as postgresql://user@host/database, or by a file's path."
+        ) from None
 
 
 COMMANDS = [copy]

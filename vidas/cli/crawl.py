@@ -33,7 +33,9 @@ def crawl(arguments: tuple[str, ...]) -> None:
         verdict = launch.crawl(arguments, load_settings())
     except launch.UnknownSpiderError as error:
         raise click.UsageError(printable(str(error))) from None
-    if code := exit_code([verdict]):  # The log may be in a file, and cron mails only what is printed.
+    if code := exit_code(
+        [verdict]
+    ):  # The log may be in a file, and cron mails only what is printed.
         click.echo(f"vidas: the run is {verdict}. Its log and `vidas status` say why.", err=True)
     sys.exit(code)
 

@@ -14,8 +14,17 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep its store in this new folder.")
-@click.option("--console", "with_console", is_flag=True, help="End in the console, with the incident and some forms.")
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep its store in this new folder.",
+)
+@click.option(
+    "--console",
+    "with_console",
+    is_flag=True,
+    help="End in the console, with the incident and some forms.",
+)
 @port_option
 def demo(keep: Path | None, with_console: bool, port: int) -> None:
     """Watch a crawl survive a redesign, on a small shop served on loopback."""
@@ -33,7 +42,12 @@ def demo(keep: Path | None, with_console: bool, port: int) -> None:
             print_lines([line])
         if server:
             add_forms(folder)
-            print_lines(["", f"The console is at {server.url} and shows all this, and some forms. Ctrl-C stops it."])
+            print_lines(
+                [
+                    "",
+                    f"The console is at {server.url} and shows all this, and some forms. Ctrl-C stops it.",
+                ]
+            )
             server.run()
     if keep:
         print_lines(["", f"Look around with: VIDAS_DIR={keep} vidas console"])

@@ -7,11 +7,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vidas.cli.common import FAILURE, NEEDS_ATTENTION, json_option, load_settings, print_json, print_lines
+from vidas.cli.common import (
+    FAILURE,
+    NEEDS_ATTENTION,
+    json_option,
+    load_settings,
+    print_json,
+    print_lines,
+)
 from vidas.errors import VidasError
 
 if TYPE_CHECKING:
-    from vidas.operate.feeds.reading import Feeds
+    from vidas.feeds.reading import Feeds
 
 _MAX_NAME = 100
 
@@ -27,9 +34,21 @@ def _feed_options(command: Callable[..., None]) -> Callable[..., None]:
     formats = click.Choice(["jsonlines", "jsonl", "jl", "json", "csv", "xml"], case_sensitive=False)
     for option in (
         json_option,
-        click.option("--encoding", help="The feeds' encoding. By default it is told from their content."),
-        click.option("--format", type=formats, help="The feeds' format. By default it is told from their content."),
-        click.option("--name", default="feed", show_default=True, callback=_check_name, help="The baseline's name."),
+        click.option(
+            "--encoding", help="The feeds' encoding. By default it is told from their content."
+        ),
+        click.option(
+            "--format",
+            type=formats,
+            help="The feeds' format. By default it is told from their content.",
+        ),
+        click.option(
+            "--name",
+            default="feed",
+            show_default=True,
+            callback=_check_name,
+            help="The baseline's name.",
+        ),
         click.argument("paths", metavar="FEED...", nargs=-1, required=True, type=path),
     ):
         command = option(command)
@@ -37,7 +56,7 @@ def _feed_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _feeds(paths: tuple[Path, ...], format: str | None, encoding: str | None) -> Feeds:
-    from vidas.operate.feeds.reading import Feeds
+    from vidas.feeds.reading import Feeds
 
     try:
         return Feeds(paths, format=format, encoding=encoding)
@@ -47,21 +66,30 @@ def _feeds(paths: tuple[Path, ...], format: str | None, encoding: str | None) ->
 
 @click.command()
 @_feed_options
-@click.option("--skip-bad-lines", is_flag=True, help="Train on the good lines even if some are bad.")
+@click.option(
+    "--skip-bad-lines", is_flag=True, help="Train on the good lines even if some are bad."
+)
 def train(
-    paths: tuple[Path, ...], name: str, format: str | None, encoding: str | None, as_json: bool, skip_bad_lines: bool
+    paths: tuple[Path, ...],
+    name: str,
+    format: str | None,
+    encoding: str | None,
+    as_json: bool,
+    skip_bad_lines: bool,
 ) -> None:
     """Learn what is normal from healthy feeds, without a crawl.
 
     A feed is JSON Lines, JSON, CSV or XML, and may be compressed.
     """
-    from vidas.crawl.options import Location, Options
-    from vidas.operate.feeds import report
-    from vidas.operate.feeds.trainer import Trainer
+    from vidas.feeds import report
+    from vidas.feeds.trainer import Trainer
+    from vidas.settings import Location, Options
 
     feeds, settings = _feeds(paths, format, encoding), load_settings()
     location = Location.from_settings(settings)
-    result = Trainer(location, Options.from_settings(settings), name).train(feeds, skip_bad_lines=skip_bad_lines)
+    result = Trainer(location, Options.from_settings(settings), name).train(
+        feeds, skip_bad_lines=skip_bad_lines
+    )
     print_lines(report.describe_reading(result), err=True)
     if as_json:
         print_json(result)
@@ -73,17 +101,21 @@ def train(
 
 @click.command()
 @_feed_options
-def check(paths: tuple[Path, ...], name: str, format: str | None, encoding: str | None, as_json: bool) -> None:
+def check(
+    paths: tuple[Path, ...], name: str, format: str | None, encoding: str | None, as_json: bool
+) -> None:
     """Judge feeds, as one run, by what `vidas train` learned.
 
     Exits with 1 if a line cannot be read, or else with 3 if there are alarms.
     """
-    from vidas.crawl.options import Location, Options
-    from vidas.operate.feeds import report
-    from vidas.operate.feeds.trainer import Trainer
+    from vidas.feeds import report
+    from vidas.feeds.trainer import Trainer
+    from vidas.settings import Location, Options
 
     feeds, settings = _feeds(paths, format, encoding), load_settings()
-    result = Trainer(Location.from_settings(settings), Options.from_settings(settings), name).check(feeds)
+    result = Trainer(Location.from_settings(settings), Options.from_settings(settings), name).check(
+        feeds
+    )
     print_lines(report.describe_reading(result), err=True)
     if as_json:
         print_json(result)

@@ -25,10 +25,12 @@ from vidas.forms.form import title
 from vidas.words import count, nearest, quoted
 
 if TYPE_CHECKING:
-    from vidas.operate.forms.desk import FormDesk
+    from vidas.services.forms.desk import FormDesk
     from vidas.store.forms.records import Listing
 
-_offset = click.option("--offset", type=click.IntRange(0, NUMBER.max), default=0, help="Pass over this many.")
+_offset = click.option(
+    "--offset", type=click.IntRange(0, NUMBER.max), default=0, help="Pass over this many."
+)
 _limit = click.option("--limit", type=NUMBER, default=50, show_default=True, help="Show this many.")
 
 
@@ -40,9 +42,16 @@ def _share(context: click.Context, parameter: click.Parameter, value: float | No
 
 def _filters(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--gone", is_flag=True, help="The forms that are on no page any more, instead."),
+        click.option(
+            "--gone", is_flag=True, help="The forms that are on no page any more, instead."
+        ),
         click.option("--changed", is_flag=True, help="Only forms that have changed."),
-        click.option("--field", "text", metavar="TEXT", help="Only forms with this in a field's label or options."),
+        click.option(
+            "--field",
+            "text",
+            metavar="TEXT",
+            help="Only forms with this in a field's label or options.",
+        ),
         click.option("--type", help="Only forms of this type."),
         click.option("--site", help="Only the forms of this site and its subdomains."),
     ):
@@ -51,7 +60,7 @@ def _filters(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _open(*, create: bool = False) -> FormDesk:
-    from vidas.operate.forms.desk import FormDesk
+    from vidas.services.forms.desk import FormDesk
 
     settings, database = load_settings(), open_store()
     if not create:
@@ -64,7 +73,9 @@ def _infer(desk: FormDesk) -> None:
         desk.infer(progress=bar)
 
 
-def _print_page(listing: Listing[Any], offset: int, as_json: bool, show: Callable[[Any], None], none: str) -> None:
+def _print_page(
+    listing: Listing[Any], offset: int, as_json: bool, show: Callable[[Any], None], none: str
+) -> None:
     if as_json:
         print_json(listing.items)
     elif listing.items:
@@ -72,7 +83,10 @@ def _print_page(listing: Listing[Any], offset: int, as_json: bool, show: Callabl
     else:
         print_lines([f"There are only {listing.total:,}." if listing.total else none])
     if (end := offset + len(listing.items)) < listing.total:
-        print_lines([f"{offset + 1:,} to {end:,} of {listing.total:,}. For more, add --offset {end}."], err=True)
+        print_lines(
+            [f"{offset + 1:,} to {end:,} of {listing.total:,}. For more, add --offset {end}."],
+            err=True,
+        )
 
 
 @click.group()
@@ -91,10 +105,12 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
     for `scrapy crawl forms`. Exits with 1, after the rest, if any gave no form.
     """
     from vidas.crawl.address_list import web_address
-    from vidas.operate.forms.sources import to_add
+    from vidas.services.forms.sources import to_add
 
     pending, results = to_add(sources), []
-    if url is not None and not ((url := web_address(url)) and len(pending) == 1 and not isinstance(pending[0], str)):
+    if url is not None and not (
+        (url := web_address(url)) and len(pending) == 1 and not isinstance(pending[0], str)
+    ):
         raise click.UsageError("--url takes the http:// or https:// address of one saved page.")
     desk, delay = _open(create=True), load_settings().getfloat("DOWNLOAD_DELAY")
     with Bar("Adding") as bar:
@@ -104,7 +120,9 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
                 time.sleep(delay if done else 0)
                 results.append(result := desk.add_address(source))
             else:
-                results.append(result := desk.add_file(source, url) if isinstance(source, Path) else source)
+                results.append(
+                    result := desk.add_file(source, url) if isinstance(source, Path) else source
+                )
             bar.say([result.error] if result.error else [], err=True)
             bar.say([text.added(result)] if result.forms and not as_json else [])
         bar(len(pending), len(pending))
@@ -114,9 +132,16 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
     if as_json:
         print_json(results)
     elif len(results) > 1:
-        outcomes = Counter({s.id: s.outcome for result in reversed(results) for s in result.forms}.values())
-        summary = ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items())) or "none"
-        print_lines([f"Forms: {summary}." + f" {count(failures, 'source')} gave none." * bool(failures)])
+        outcomes = Counter(
+            {s.id: s.outcome for result in reversed(results) for s in result.forms}.values()
+        )
+        summary = (
+            ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))
+            or "none"
+        )
+        print_lines(
+            [f"Forms: {summary}." + f" {count(failures, 'source')} gave none." * bool(failures)]
+        )
     sys.exit(FAILURE if failures else 0)
 
 
@@ -130,10 +155,16 @@ def list_forms(offset: int, limit: int, as_json: bool, **filters: Any) -> None:
     desk = _open()
     if filters["type"]:
         _infer(desk)
-    none = "No stored form is like that." if any(filters.values()) else "No forms are stored. Try `vidas forms add`."
+    none = (
+        "No stored form is like that."
+        if any(filters.values())
+        else "No forms are stored. Try `vidas forms add`."
+    )
     if filters["type"] and filters["type"] not in (known := desk.types()[0]):
         none = f"No form is of the type {quoted(filters['type'])}.{nearest(filters['type'], known)}"
-    _print_page(desk.forms(offset=offset, limit=limit, **filters), offset, as_json, text.print_forms, none)
+    _print_page(
+        desk.forms(offset=offset, limit=limit, **filters), offset, as_json, text.print_forms, none
+    )
 
 
 @forms.command()
@@ -146,21 +177,38 @@ def show(id: int, as_json: bool) -> None:
 
 @forms.command()
 @click.argument("query", required=False)
-@click.option("--field", "fields", metavar="LABEL", multiple=True, help="A field to search for. May be repeated.")
 @click.option(
-    "--threshold", type=float, callback=_share, help="How alike fields must be: VIDAS_FORM_THRESHOLD, or 0.5."
+    "--field",
+    "fields",
+    metavar="LABEL",
+    multiple=True,
+    help="A field to search for. May be repeated.",
 )
-@click.option("--limit", type=click.IntRange(1, 1000), default=5, show_default=True, help="Show this many forms.")
+@click.option(
+    "--threshold",
+    type=float,
+    callback=_share,
+    help="How alike fields must be: VIDAS_FORM_THRESHOLD, or 0.5.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=5,
+    show_default=True,
+    help="Show this many forms.",
+)
 @json_option
-def search(query: str | None, fields: tuple[str, ...], threshold: float | None, limit: int, as_json: bool) -> None:
+def search(
+    query: str | None, fields: tuple[str, ...], threshold: float | None, limit: int, as_json: bool
+) -> None:
     """Find the stored forms that are most like one.
 
     QUERY is an address, a saved page, a stored form's id, or fields written by hand, in a file or in quotes:
     "From, To, Class: Economy | Business".
     """
-    from vidas.operate.forms.desk import MAX_QUERY_FIELDS
-    from vidas.operate.forms.queries import written
-    from vidas.operate.forms.sources import to_search_by
+    from vidas.services.forms.desk import MAX_QUERY_FIELDS
+    from vidas.services.forms.queries import written
+    from vidas.services.forms.sources import to_search_by
 
     if (query is None) != bool(fields):
         raise click.UsageError("Give either a QUERY or --field.")
@@ -174,7 +222,9 @@ def search(query: str | None, fields: tuple[str, ...], threshold: float | None, 
             for form in ([written(fields)] if query is None else to_search_by(query, desk.find_at))
         ]
     if any(labels[MAX_QUERY_FIELDS:] for labels, _ in results):
-        print_lines([f"Only the first {MAX_QUERY_FIELDS} fields of a form are searched for."], err=True)
+        print_lines(
+            [f"Only the first {MAX_QUERY_FIELDS} fields of a form are searched for."], err=True
+        )
     if as_json:
         print_json([{"query": labels, "matches": found} for labels, found in results])
     else:
@@ -184,13 +234,21 @@ def search(query: str | None, fields: tuple[str, ...], threshold: float | None, 
 @forms.command()
 @click.argument("id", type=NUMBER, required=False)
 @click.argument("type", required=False)
-@click.option("--field", type=NUMBER, metavar="NUMBER", help="Label this field, as `show` numbers them.")
+@click.option(
+    "--field", type=NUMBER, metavar="NUMBER", help="Label this field, as `show` numbers them."
+)
 @click.option("--undo", is_flag=True, help="Leave the type to inference again.")
 @_limit
 @_offset
 @json_option
 def label(
-    id: int | None, type: str | None, field: int | None, undo: bool, offset: int, limit: int, as_json: bool
+    id: int | None,
+    type: str | None,
+    field: int | None,
+    undo: bool,
+    offset: int,
+    limit: int,
+    as_json: bool,
 ) -> None:
     """Say what a form or a field is. Without arguments, list the fields whose type is ambiguous.
 
@@ -198,7 +256,13 @@ def label(
     """
     if id is None and not (field or undo):
         _infer(desk := _open())
-        _print_page(desk.doubts(offset=offset, limit=limit), offset, as_json, text.print_doubts, "None is ambiguous.")
+        _print_page(
+            desk.doubts(offset=offset, limit=limit),
+            offset,
+            as_json,
+            text.print_doubts,
+            "None is ambiguous.",
+        )
         return
     if id is None or (type is None) != undo:
         raise click.UsageError("Give a form's ID, and either a TYPE or --undo.")
@@ -207,15 +271,27 @@ def label(
         print_json(record)
     elif field:
         print_lines(
-            [f"Form {id}, field {field} ({record.fields[field - 1].title}): {text.typed(record.fields[field - 1])}"]
+            [
+                f"Form {id}, field {field} ({record.fields[field - 1].title}): {text.typed(record.fields[field - 1])}"
+            ]
         )
     else:
         print_lines([f"Form {id}: {text.typed(record)}"])
 
 
 @forms.command()
-@click.option("--ngram", "n", type=click.IntRange(2, 6), help="The length of an n-gram, from now on. At first 2.")
-@click.option("--radius", type=float, callback=_share, help="How far a cluster reaches, from now on. At first 0.5.")
+@click.option(
+    "--ngram",
+    "n",
+    type=click.IntRange(2, 6),
+    help="The length of an n-gram, from now on. At first 2.",
+)
+@click.option(
+    "--radius",
+    type=float,
+    callback=_share,
+    help="How far a cluster reaches, from now on. At first 0.5.",
+)
 @json_option
 def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
     """Cluster all the fields anew, and show the largest clusters. Crawls and searches can go on meanwhile."""
@@ -234,10 +310,15 @@ def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
 @forms.command()
 @_filters
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a row for each field.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with pages and changes. This is the default.")
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print JSON, with pages and changes. This is the default.",
+)
 def export(as_csv: bool, as_json: bool, **filters: Any) -> None:
     """Print the stored forms with their fields and types."""
-    from vidas.operate.forms import exporting
+    from vidas.services.forms import exporting
 
     if as_csv and as_json:
         raise click.UsageError("Give either --csv or --json.")
@@ -245,7 +326,9 @@ def export(as_csv: bool, as_json: bool, **filters: Any) -> None:
     if filters["type"]:
         _infer(desk)
     with Bar("Exporting") as bar:
-        details = desk.export(**filters) if sys.stdout.isatty() else desk.export(progress=bar, **filters)
+        details = (
+            desk.export(**filters) if sys.stdout.isatty() else desk.export(progress=bar, **filters)
+        )
         for piece in (exporting.as_csv if as_csv else exporting.as_json)(details):
             click.echo(piece, nl=False)
 

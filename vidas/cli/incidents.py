@@ -24,16 +24,25 @@ from vidas.cli.common import (
 )
 from vidas.cli.projects import project_option
 from vidas.errors import VidasError
-from vidas.operate.times import parse_moment
+from vidas.services.times import parse_moment
 from vidas.words import moment
 
 if TYPE_CHECKING:
-    from vidas.operate.desk import Desk
+    from vidas.services.desk import Desk
     from vidas.store.incidents import Filter
     from vidas.store.records import IncidentRecord
 
 # Spelled out, so that --help need not load the store.
-CAUSES = ("redesign", "field-swap", "field-gone", "pagination", "blocked", "unreachable", "spider-error", "bad-values")
+CAUSES = (
+    "redesign",
+    "field-swap",
+    "field-gone",
+    "pagination",
+    "blocked",
+    "unreachable",
+    "spider-error",
+    "bad-values",
+)
 STATES = ("new", "acknowledged", "muted", "recovered", "accepted", "false-alarm", "dropped")
 _POLL_SECONDS = 1
 
@@ -43,14 +52,29 @@ _note = click.option("--note", default="", help="A few words to keep with the in
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "closed_too", is_flag=True, help="Include the closed ones.")
-@click.option("--state", "states", type=click.Choice(STATES), multiple=True, help="The first three are open.")
+@click.option(
+    "--state", "states", type=click.Choice(STATES), multiple=True, help="The first three are open."
+)
 @click.option("--spider", help="Only this spider's.")
 @project_option
 @click.option("--cause", type=click.Choice(CAUSES))
-@click.option("--since", type=Parsed("time", parse_moment), help="Open at some time since: 2026-03-01 (UTC) or 7d.")
-@click.option("--until", type=Parsed("time", partial(parse_moment, end_of_day=True)), help="Opened by this date.")
+@click.option(
+    "--since",
+    type=Parsed("time", parse_moment),
+    help="Open at some time since: 2026-03-01 (UTC) or 7d.",
+)
+@click.option(
+    "--until",
+    type=Parsed("time", partial(parse_moment, end_of_day=True)),
+    help="Opened by this date.",
+)
 @click.option("--limit", type=NUMBER, metavar="N", help="Only the newest N.")
-@click.option("-f", "--follow", is_flag=True, help="Go on to print each one that opens or changes, until Ctrl-C.")
+@click.option(
+    "-f",
+    "--follow",
+    is_flag=True,
+    help="Go on to print each one that opens or changes, until Ctrl-C.",
+)
 @json_option
 @csv_option
 @click.pass_context
@@ -76,11 +100,11 @@ def incidents(
         return
     if as_csv and (as_json or follow):
         raise click.UsageError("--csv goes with neither --json nor --follow.")
-    from vidas.crawl.report import describe_incident
-    from vidas.operate.incident_rows import COLUMNS, row
+    from vidas.monitor.incidents import Cause
+    from vidas.reporting.incident_rows import COLUMNS, row
+    from vidas.reporting.report import describe_incident
     from vidas.store.incidents import OPEN, Filter
     from vidas.store.records import IncidentState
-    from vidas.watch.incidents import Cause
 
     wanted = Filter(
         states=tuple(map(IncidentState, states)) or (() if closed_too or since or until else OPEN),
@@ -104,7 +128,7 @@ def incidents(
 
 
 def _follow(desk: Desk, wanted: Filter, limit: int | None, as_json: bool) -> None:
-    from vidas.crawl.report import describe_incident
+    from vidas.reporting.report import describe_incident
     from vidas.store.database import dump
 
     with suppress(KeyboardInterrupt):
@@ -132,7 +156,7 @@ def _changes(desk: Desk, wanted: Filter, limit: int | None) -> Iterator[Incident
 @json_option
 def show(incident: int, as_json: bool) -> None:
     """Show one incident, open or closed."""
-    from vidas.crawl.report import describe_incident
+    from vidas.reporting.report import describe_incident
 
     record = open_desk().incident(incident)
     print_json(record) if as_json else print_lines(describe_incident(record))
@@ -149,7 +173,14 @@ def acknowledge(incident: int, note: str) -> None:
 
 @incidents.command()
 @_incident
-@click.option("--for", "duration", type=DURATION, default="1d", show_default=True, help="How long, such as 6h or 1w.")
+@click.option(
+    "--for",
+    "duration",
+    type=DURATION,
+    default="1d",
+    show_default=True,
+    help="How long, such as 6h or 1w.",
+)
 @_note
 def mute(incident: int, duration: timedelta, note: str) -> None:
     """Hear nothing of an incident for a while.
@@ -179,7 +210,9 @@ def accept(incident: int, note: str) -> None:
     Its repairs stay in force and raise no more alarms.
     """
     record = open_desk().accept(incident, note=note)
-    print_lines([f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."])
+    print_lines(
+        [f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."]
+    )
     _warn_of_outages(record)
 
 
@@ -194,13 +227,19 @@ def false_alarm(incident: int, note: str) -> None:
     """
     record = open_desk().false_alarm(incident, note=note)
     print_lines([f"Incident {incident} is closed as a false alarm."])
-    print_lines(f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs)
+    print_lines(
+        f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs
+    )
     _warn_of_outages(record)
 
 
 def _warn_of_outages(record: IncidentRecord) -> None:
     if record.cause in ("blocked", "unreachable", "spider-error"):
-        print_lines(["But a run that fails and gives no items is never normal. To wait one out, use `mute`."])
+        print_lines(
+            [
+                "But a run that fails and gives no items is never normal. To wait one out, use `mute`."
+            ]
+        )
 
 
 COMMANDS = [incidents]

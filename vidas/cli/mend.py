@@ -13,19 +13,40 @@ _PAGE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command()
 @click.option("--css", help="The selector, as CSS.")
 @click.option("--xpath", help="The selector, as XPath.")
-@click.option("--old", type=_PAGE, multiple=True, required=True, help="A saved page on which it worked. Repeatable.")
-@click.option("--new", type=_PAGE, multiple=True, required=True, help="A saved page from after the change. Repeatable.")
-@click.option("--method", default="default", help="Or a published one, to compare: stm, ctm, xtpath or sg-wram.")
+@click.option(
+    "--old",
+    type=_PAGE,
+    multiple=True,
+    required=True,
+    help="A saved page on which it worked. Repeatable.",
+)
+@click.option(
+    "--new",
+    type=_PAGE,
+    multiple=True,
+    required=True,
+    help="A saved page from after the change. Repeatable.",
+)
+@click.option(
+    "--method",
+    default="default",
+    help="Or a published one, to compare: stm, ctm, xtpath or sg-wram.",
+)
 @json_option
 def mend(
-    css: str | None, xpath: str | None, old: tuple[Path, ...], new: tuple[Path, ...], method: str, as_json: bool
+    css: str | None,
+    xpath: str | None,
+    old: tuple[Path, ...],
+    new: tuple[Path, ...],
+    method: str,
+    as_json: bool,
 ) -> None:
     """Repair one selector from saved pages, with no crawl. Exits with 3 if vidas is unsure."""
     if (css is None) == (xpath is None):
         raise click.UsageError("Give the selector with either --css or --xpath.")
-    from vidas.operate.wrapping import saved_page
-    from vidas.repair.query import Expression
+    from vidas.documents.query import Expression
     from vidas.repair.saved import decide
+    from vidas.services.wrapping import saved_page
 
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
     decision = decide(expression, [*map(saved_page, old)], [*map(saved_page, new)], method)
@@ -39,7 +60,11 @@ def mend(
         print_lines(f"  {path}: {found[:5]}" for path, found in zip(new, values, strict=False))
         print_lines(f"  * {note}" for note in decision.evidence)
     else:
-        print_lines(["No replacement is certain enough. More pages, or the same record before and after, may help."])
+        print_lines(
+            [
+                "No replacement is certain enough. More pages, or the same record before and after, may help."
+            ]
+        )
     sys.exit(0 if answer else NEEDS_ATTENTION)
 
 

@@ -10,12 +10,17 @@ from vidas.cli.common import FAILURE, load_addresses, print_lines
 @click.command("test-notify")
 def test_notify() -> None:
     """Send a test message to each address in VIDAS_NOTIFY."""
-    from vidas.crawl import courier, messages
+    from vidas.reporting import courier, messages
 
     addresses = load_addresses()
-    results = courier.deliver({url: [messages.of_test()] for url in addresses.urls}, addresses.timeout)
+    results = courier.deliver(
+        {url: [messages.of_test()] for url in addresses.urls}, addresses.timeout
+    )
     failures = {addresses.label(url): result[0] for url, result in results.items()}
-    print_lines(f"Cannot notify {label}: {why}." if why else f"Sent to {label}." for label, why in failures.items())
+    print_lines(
+        f"Cannot notify {label}: {why}." if why else f"Sent to {label}."
+        for label, why in failures.items()
+    )
     sys.exit(FAILURE if any(failures.values()) else 0)
 
 

@@ -34,20 +34,26 @@ def project_option(command: Callable[..., None]) -> Callable[..., None]:
             options["project"], options["spider"] = _resolve(options["spider"])
         command(*args, **options)
 
-    return click.option("--project", metavar="BOT_NAME", help="The project, if several share the store.")(resolved)
+    return click.option(
+        "--project", metavar="BOT_NAME", help="The project, if several share the store."
+    )(resolved)
 
 
 def _resolve(name: str) -> tuple[str | None, str]:
-    from vidas.operate.desk import Desk
+    from vidas.services.desk import Desk
 
     database = open_store()
     known = Desk(database).spiders() if database.exists() else []
     if projects := {spider.project for spider in known if spider.name == name}:
         return own if (own := own_project()) in projects else None, name
-    return next(((s.project, s.name) for s in known if f"{s.project}/{s.name}" == name), (None, name))
+    return next(
+        ((s.project, s.name) for s in known if f"{s.project}/{s.name}" == name), (None, name)
+    )
 
 
 def spider_names(records: Sequence[_OfSpider]) -> list[str]:
     """For a table: with their projects, if they are of several."""
     is_shared = len({record.project for record in records}) > 1
-    return [f"{record.project}/{record.spider}" if is_shared else record.spider for record in records]
+    return [
+        f"{record.project}/{record.spider}" if is_shared else record.spider for record in records
+    ]

@@ -22,7 +22,9 @@ _spider = click.option("--spider", help="Only this spider's items.")
 @project_option
 @json_option
 @click.pass_context
-def quarantine(context: click.Context, spider: str | None, project: str | None, as_json: bool) -> None:
+def quarantine(
+    context: click.Context, spider: str | None, project: str | None, as_json: bool
+) -> None:
     """Show, export, release or discard the items in quarantine."""
     if has_subcommand(context):
         return
@@ -76,7 +78,11 @@ def export(ids: tuple[int, ...], spider: str | None, project: str | None) -> Non
 def release(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Send items through the pipelines and into the feed of their spider's next run."""
     _require_choice(ids, spider)
-    print_lines([f"Released for the next run: {open_desk().release(spider=spider, project=project, ids=ids)}."])
+    print_lines(
+        [
+            f"Released for the next run: {open_desk().release(spider=spider, project=project, ids=ids)}."
+        ]
+    )
 
 
 @quarantine.command()

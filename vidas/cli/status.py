@@ -21,7 +21,7 @@ from vidas.cli.common import (
     print_table,
 )
 from vidas.cli.projects import project_option, spider_names
-from vidas.operate.times import parse_days
+from vidas.services.times import parse_days
 from vidas.words import moment, span
 
 if TYPE_CHECKING:
@@ -32,11 +32,18 @@ if TYPE_CHECKING:
 @click.argument("spider", required=False)
 @project_option
 @click.option("--all", "retired_too", is_flag=True, help="Include the retired spiders.")
-@click.option("--notify", is_flag=True, help="Tell VIDAS_NOTIFY of each new lapse, and send what is waiting.")
+@click.option(
+    "--notify", is_flag=True, help="Tell VIDAS_NOTIFY of each new lapse, and send what is waiting."
+)
 @json_option
 @csv_option
 def status(
-    spider: str | None, project: str | None, retired_too: bool, notify: bool, as_json: bool, as_csv: bool
+    spider: str | None,
+    project: str | None,
+    retired_too: bool,
+    notify: bool,
+    as_json: bool,
+    as_csv: bool,
 ) -> None:
     """Show how each spider stands, the worst first.
 
@@ -70,7 +77,9 @@ def _print(statuses: list[StatusRecord]) -> None:
         ("SPIDER", "STATE", "LAST RUN (UTC)", "ITEMS", "ALARMS", "INCIDENTS", "EVERY", "NOTES"),
         map(_row, statuses, spider_names(statuses)),
     )
-    hints = ["`vidas incidents` says what happened."] if any(s.open_incidents for s in statuses) else []
+    hints = (
+        ["`vidas incidents` says what happened."] if any(s.open_incidents for s in statuses) else []
+    )
     if any(s.overdue for s in statuses):
         hints.append("If an overdue spider is not meant to run, say so with `vidas schedule`.")
     print_lines(["", *hints] if hints else [])
@@ -95,11 +104,19 @@ def _row(s: StatusRecord, name: str) -> tuple[object, ...]:
 @click.command()
 @click.argument("spider")
 @project_option
-@click.option("--every", type=DURATION, help="The longest time between two starts, such as 6h or 1d.")
-@click.option("--days", type=Parsed("days", parse_days), help="With --every: its local days, such as mon-fri.")
+@click.option(
+    "--every", type=DURATION, help="The longest time between two starts, such as 6h or 1d."
+)
+@click.option(
+    "--days", type=Parsed("days", parse_days), help="With --every: its local days, such as mon-fri."
+)
 @click.option("--rhythm", is_flag=True, help="Go by the rhythm of its runs, as at first.")
 @click.option("--manual", is_flag=True, help="It is run by hand, and is never overdue.")
-@click.option("--retire", is_flag=True, help="Close its incidents, and leave it out of the status until it runs again.")
+@click.option(
+    "--retire",
+    is_flag=True,
+    help="Close its incidents, and leave it out of the status until it runs again.",
+)
 def schedule(
     spider: str,
     project: str | None,
@@ -110,10 +127,12 @@ def schedule(
     retire: bool,
 ) -> None:
     """Say when a spider should run, so that `vidas status` knows when it is overdue. This starts no runs."""
-    from vidas.watch.rhythm import Schedule
+    from vidas.monitor.rhythm import Schedule
 
     if sum(map(bool, (every, rhythm, manual, retire))) != 1 or (days and not every):
-        raise click.UsageError("Give one of --every, --rhythm, --manual and --retire. --days goes with --every.")
+        raise click.UsageError(
+            "Give one of --every, --rhythm, --manual and --retire. --days goes with --every."
+        )
     if retire:
         open_desk().retire(spider, project=project)
         print_lines([f"{spider} is retired. If it runs again, it comes back."])
@@ -125,7 +144,9 @@ def schedule(
         desk.enrol(spider, project := own_project)
     offset = datetime.now().astimezone().utcoffset() or timedelta()
     seconds = int(every.total_seconds()) if every else None
-    stated = Schedule(every=seconds, days=days or (), offset=int(offset.total_seconds()), is_manual=manual)
+    stated = Schedule(
+        every=seconds, days=days or (), offset=int(offset.total_seconds()), is_manual=manual
+    )
     due_at = desk.schedule(spider, stated, project=project).due_at
     otherwise = "is never overdue" if manual else "shows no rhythm yet"
     print_lines([f"{spider} is due by {moment(due_at)}." if due_at else f"{spider} {otherwise}."])
@@ -138,7 +159,9 @@ def _project_of(spider: str) -> str | None:
     settings = load_settings()
     try:
         return str(settings["BOT_NAME"]) if spider in get_spider_loader(settings).list() else None
-    except Exception:  # The spiders are the user's code, and one that does not import is for a crawl to report.
+    except (
+        Exception
+    ):  # The spiders are the user's code, and one that does not import is for a crawl to report.
         return None
 
 

@@ -12,7 +12,7 @@ from vidas.cli.common import load_settings, print_lines
 from vidas.words import count
 
 if TYPE_CHECKING:
-    from vidas.operate.wrapping import Wrapping
+    from vidas.services.wrapping import Wrapping
 
 #: Of each page, this many items are shown.
 _SHOWN = 3
@@ -43,10 +43,12 @@ def wrap(examples: Path, output: Path | None, force: bool) -> None:
         - page: https://shop.example/item/7
           values: {name: Cedar Lantern, price: $12.50, tags: [garden, light]}
     """
-    from vidas.operate import wrapping
+    from vidas.services import wrapping
 
     output = output or examples.parent / f"{examples.stem}.wrapper.yaml"
-    print_lines(_describe(wrapping.wrap(examples, output, load_settings(), overwrite=force), output))
+    print_lines(
+        _describe(wrapping.wrap(examples, output, load_settings(), overwrite=force), output)
+    )
 
 
 def _describe(result: Wrapping, output: Path) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""The web console: pages, a JSON API and metrics, all on top of `vidas.operate`."""
+"""The web console: pages, a JSON API and metrics, all on top of `vidas.services`."""

@@ -10,8 +10,8 @@ from vidas.console.arguments import LARGEST, flag, number, required, takes, text
 from vidas.console.forms import FILTERS, address, chosen, searched
 from vidas.console.incidents import wanted
 from vidas.console.office import office
-from vidas.operate.exports import to_json
-from vidas.operate.forms.queries import written
+from vidas.reporting.exports import to_json
+from vidas.services.forms.queries import written
 from vidas.store.spiders import Spider
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
@@ -35,7 +35,9 @@ def _spider() -> Spider:
 @blueprint.get("/status")
 def status() -> Response:
     takes(*_SPIDER, "all")
-    return as_json(office().desk.status(text("spider"), project=text("project"), retired_too=flag("all")))
+    return as_json(
+        office().desk.status(text("spider"), project=text("project"), retired_too=flag("all"))
+    )
 
 
 @blueprint.get("/runs")
@@ -68,7 +70,9 @@ def repair(repair: int) -> Response:
 def baselines() -> Response:
     takes(*_SPIDER, *_WINDOW)
     limit, offset = _window()
-    sites = office().archive.baselines(_spider(), min(limit + offset, LARGEST))  # Each has at least one version.
+    sites = office().archive.baselines(
+        _spider(), min(limit + offset, LARGEST)
+    )  # Each has at least one version.
     return as_json([*islice(chain.from_iterable(sites), offset, offset + limit)])
 
 
@@ -105,7 +109,9 @@ def search() -> Response:
     takes("url" if by_address else "labels", "limit")
     limit = number("limit", 10, most=100)
     queries = office().forms.find_at(address()) if by_address else [written([required("labels")])]
-    return as_json([{"query": labels, "matches": matches} for labels, matches in searched(queries, limit)])
+    return as_json(
+        [{"query": labels, "matches": matches} for labels, matches in searched(queries, limit)]
+    )
 
 
 @blueprint.get("/forms/doubts")

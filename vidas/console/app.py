@@ -21,7 +21,11 @@ from vidas.store.database import Database, NoStoreError, StoreError
 from vidas.words import shorten
 
 MAX_BODY_BYTES = 256_000
-_SECTIONS = (("Spiders", "spiders.overview"), ("Incidents", "incidents.listing"), ("Forms", "forms.listing"))
+_SECTIONS = (
+    ("Spiders", "spiders.overview"),
+    ("Incidents", "incidents.listing"),
+    ("Forms", "forms.listing"),
+)
 
 
 class _Id(IntegerConverter):
@@ -80,16 +84,28 @@ def _explain(error: VidasError) -> ResponseReturnValue:
         flash(shorten(error, 600), "bad")
         return redirect(way_back(), 303)
     if isinstance(error, NoStoreError) and not is_for_programs():
-        return render_template("error.html", heading="No spider has run yet", message=str(error), is_new=True)
+        return render_template(
+            "error.html", heading="No spider has run yet", message=str(error), is_new=True
+        )
     kinds = ((NotFoundError, NotFound), (StoreError, ServiceUnavailable))
-    return _refuse(next((http for own, http in kinds if isinstance(error, own)), BadRequest)(str(error)))
+    return _refuse(
+        next((http for own, http in kinds if isinstance(error, own)), BadRequest)(str(error))
+    )
 
 
 def _refuse(error: HTTPException) -> ResponseReturnValue:
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
-    message = "The console has nothing at this address." if error.description == NotFound.description else None
+    message = (
+        "The console has nothing at this address."
+        if error.description == NotFound.description
+        else None
+    )
     message = message or error.description
     if is_for_programs():
         return {"error": message}, error.code or 500, headers
     heading = "That cannot be done" if isinstance(error, BadRequest) else error.name.capitalize()
-    return render_template("error.html", heading=heading, message=message), error.code or 500, headers
+    return (
+        render_template("error.html", heading=heading, message=message),
+        error.code or 500,
+        headers,
+    )

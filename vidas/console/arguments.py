@@ -41,7 +41,11 @@ def way_back() -> str:
 
 def here(**changes: object) -> str:
     """This page's address with some of its arguments changed, or left out if None."""
-    arguments = {name: value for name, value in (request.args.to_dict() | changes).items() if value is not None}
+    arguments = {
+        name: value
+        for name, value in (request.args.to_dict() | changes).items()
+        if value is not None
+    }
     return f"?{urlencode(arguments)}"
 
 
@@ -58,18 +62,27 @@ def _json_body() -> dict[str, object]:
 def takes(*names: str) -> None:
     """Refuse any other argument to the API. A misspelt `site` would otherwise reset every site."""
     if is_for_programs() and (unknown := {*request.args, *request.form, *_json_body()} - {*names}):
-        raise BadRequest(f"There is no argument {min(unknown)[:60]!r} here; use {', '.join(names) or 'none'}.")
+        raise BadRequest(
+            f"There is no argument {min(unknown)[:60]!r} here; use {', '.join(names) or 'none'}."
+        )
 
 
 def texts(name: str) -> list[str]:
     """The values of that name in the query string, the form or the JSON object. Blank ones count as absent."""
     value = _json_body().get(name)
-    given = [*request.values.getlist(name), *(value if isinstance(value, list) else [] if value is None else [value])]
+    given = [
+        *request.values.getlist(name),
+        *(value if isinstance(value, list) else [] if value is None else [value]),
+    ]
     return [word for value in given if (word := plain(name, value)).strip()]
 
 
 def plain(name: str, value: object) -> str:
-    if not isinstance(value, str | int) or len(str(value)) > MAX_TEXT or UNSTORABLE.search(str(value)):
+    if (
+        not isinstance(value, str | int)
+        or len(str(value)) > MAX_TEXT
+        or UNSTORABLE.search(str(value))
+    ):
         raise BadRequest(f"`{name}` must be plain text of at most {MAX_TEXT:,} characters.")
     return str(value)
 
@@ -125,7 +138,9 @@ class Paged(Generic[T]):
     argument: str
 
 
-def paged(fetch: Callable[[int, int], Sequence[T]], argument: str = "page", size: int = PER_PAGE) -> Paged[T]:
+def paged(
+    fetch: Callable[[int, int], Sequence[T]], argument: str = "page", size: int = PER_PAGE
+) -> Paged[T]:
     """The rows of the page asked for, or of the first if that is past the end. `fetch` takes a limit and an offset."""
     page = number(argument, 1, most=LARGEST // size)
     rows = fetch(size + 1, (page - 1) * size)

@@ -38,7 +38,12 @@ def bars(values: Sequence[int], top: int, slots: int, least: float) -> list[Bar]
     slots = max(slots, len(values))
     step, heights = 100 / slots, [max(least, 100 * value / max(top, 1)) for value in values]
     return [
-        Bar(round(step * (slot + 0.14), 2), round(100 - height, 2), round(step * 0.72, 2), round(height, 2))
+        Bar(
+            round(step * (slot + 0.14), 2),
+            round(100 - height, 2),
+            round(step * 0.72, 2),
+            round(height, 2),
+        )
         for slot, height in enumerate(heights, slots - len(values))
     ]
 

@@ -18,7 +18,7 @@ from vidas.console.forms import address
 from vidas.console.incidents import selector
 from vidas.console.office import office
 from vidas.errors import VidasError
-from vidas.operate.times import parse_duration
+from vidas.services.times import parse_duration
 from vidas.words import count, moment, shorten
 
 blueprint = Blueprint("decisions", __name__)
@@ -54,11 +54,15 @@ def on_incident(number: int, decision: str) -> Outcome:
     desk, note = office().desk, text("note") or ""
     match decision:
         case "acknowledge":
-            return Outcome(desk.acknowledge(number, note=note), f"Incident {number} is acknowledged. It stays open.")
+            return Outcome(
+                desk.acknowledge(number, note=note),
+                f"Incident {number} is acknowledged. It stays open.",
+            )
         case "mute":
             record = desk.mute(number, parse_duration(text("for") or "1d"), note=note)
             return Outcome(
-                record, f"Incident {number} is muted until {moment(record.muted_until or record.opened_at)}."
+                record,
+                f"Incident {number} is muted until {moment(record.muted_until or record.opened_at)}.",
             )
         case "unmute":
             return Outcome(desk.unmute(number), f"Incident {number} is no longer muted.")
@@ -72,14 +76,19 @@ def correct(number: int) -> Outcome:
     if len([name for name in ("css", "xpath", "value") if text(name)]) != 1:
         raise BadRequest("Give one of `css`, `xpath` and `value`.")
     is_final = arguments.flag("accept")
-    correction = office().desk.correct(number, required("query"), selector() or required("value"), accept=is_final)
+    correction = office().desk.correct(
+        number, required("query"), selector() or required("value"), accept=is_final
+    )
     result = {
         "query": str(correction.repair.query.expression),
         "replacement": str(correction.repair.replacement),
         "preview": [{"url": url, "values": values} for url, values in correction.preview],
         "accepted": is_final,
     }
-    return Outcome(result, f"The next run uses `{correction.repair.replacement}`." if is_final else "Nothing changed.")
+    return Outcome(
+        result,
+        f"The next run uses `{correction.repair.replacement}`." if is_final else "Nothing changed.",
+    )
 
 
 @decision("/repairs/<id:number>/<any(accept, reject):decision>")
@@ -87,9 +96,13 @@ def on_repair(number: int, decision: str) -> Outcome:
     takes()
     if decision == "accept":
         record = office().desk.accept_repair(number)
-        return Outcome(record, f"Repair {number} is accepted: {record.spider} uses it, with no more alarms.")
+        return Outcome(
+            record, f"Repair {number} is accepted: {record.spider} uses it, with no more alarms."
+        )
     record = office().desk.reject(number)
-    return Outcome(record, f"Repair {number} is rejected: the next run of {record.spider} will not use it.")
+    return Outcome(
+        record, f"Repair {number} is rejected: the next run of {record.spider} will not use it."
+    )
 
 
 @decision("/baselines/<any(reset, rollback):decision>")
@@ -98,20 +111,28 @@ def on_baseline(decision: str) -> Outcome:
     spider, site, project = required("spider"), text("site"), text("project")
     if decision == "reset":
         sites = [found.domain for found in office().desk.reset(spider, site=site, project=project)]
-        return Outcome({"sites": sites}, f"The next run of {spider} learns {', '.join(sites)} anew.")
+        return Outcome(
+            {"sites": sites}, f"The next run of {spider} learns {', '.join(sites)} anew."
+        )
     version = arguments.number("version")
     copy = office().desk.roll_back(spider, version, site=site, project=project)
-    return Outcome({"version": copy}, f"The baseline is now version {copy}, a copy of version {version}.")
+    return Outcome(
+        {"version": copy}, f"The baseline is now version {copy}, a copy of version {version}."
+    )
 
 
 @decision("/quarantine/<any(release, discard):decision>")
 def on_quarantine(decision: str) -> Outcome:
     takes("ids")
     if not 0 < len(ids := arguments.numbers("ids")) <= 1000:
-        raise VidasError("Give from 1 to 1,000 `ids`." if is_for_programs() else "Tick the items first.")
+        raise VidasError(
+            "Give from 1 to 1,000 `ids`." if is_for_programs() else "Tick the items first."
+        )
     if decision == "release":
         done = office().desk.release(ids=ids)
-        return Outcome({"items": done}, f"{count(done, 'item')} will go into the feed of the next run.")
+        return Outcome(
+            {"items": done}, f"{count(done, 'item')} will go into the feed of the next run."
+        )
     done = office().desk.discard(ids=ids)
     return Outcome({"items": done}, f"{count(done, 'item')} deleted.")
 
@@ -134,6 +155,15 @@ def label(number: int) -> Outcome:
     kind, field = text("type"), arguments.number("field", 0)
     if (kind is None) != arguments.flag("undo"):
         raise VidasError("Give either a `type`, or `undo`.")
-    record = office().forms.label_field(number, field, kind) if field else office().forms.label_form(number, kind)
-    what = f"The field “{shorten(record.fields[field - 1].title, 80)}”" if field else f"Form {number}"
-    return Outcome(record, f"{what} is now of the type `{kind}`." if kind else f"{what} is left to inference again.")
+    record = (
+        office().forms.label_field(number, field, kind)
+        if field
+        else office().forms.label_form(number, kind)
+    )
+    what = (
+        f"The field “{shorten(record.fields[field - 1].title, 80)}”" if field else f"Form {number}"
+    )
+    return Outcome(
+        record,
+        f"{what} is now of the type `{kind}`." if kind else f"{what} is left to inference again.",
+    )

@@ -11,13 +11,13 @@ from flask import url_for
 from markupsafe import Markup, escape
 
 from vidas.console.charts import Bar
-from vidas.crawl.report import CAUSES, CLOSINGS
-from vidas.operate.dossier import Change
+from vidas.monitor.incidents import Cause
+from vidas.monitor.repairs import State
+from vidas.monitor.run import Verdict
+from vidas.reporting.report import CAUSES, CLOSINGS
+from vidas.services.dossier import Change
 from vidas.store.records import AlarmRecord, IncidentRecord, RunRecord, StatusRecord
 from vidas.store.repairs import IN_FORCE
-from vidas.watch.incidents import Cause
-from vidas.watch.repairs import State
-from vidas.watch.run import Verdict
 from vidas.words import count, shorten, span
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,7 +30,13 @@ _TONES = {
     "info": ("learning", "running", "provisional", "released"),
     "good": ("healthy", "accepted", "recovered", "current"),
 }
-_UNITS = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
+_UNITS = (
+    ("year", 365 * 86400),
+    ("month", 30 * 86400),
+    ("day", 86400),
+    ("hour", 3600),
+    ("minute", 60),
+)
 _WHAT_TO_DO = {
     Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
     Cause.UNREACHABLE: "No selector can mend this. Check the site's address and the network.",
@@ -120,7 +126,11 @@ def trouble(status: StatusRecord) -> str:
     if status.state == Verdict.UNCHECKED:
         notes.append(f"vidas itself failed: {status.reason.rstrip('.')}")
     elif status.state == Verdict.UNFINISHED:
-        notes.append(f"The run was cut short: {status.reason}" if status.ended_at else "The run died before its end")
+        notes.append(
+            f"The run was cut short: {status.reason}"
+            if status.ended_at
+            else "The run died before its end"
+        )
     elif status.state == "settled":
         notes.append("Its damage is dealt with, and the next run will tell")
     if status.overdue and status.due_at:
@@ -155,10 +165,16 @@ def advice(incident: IncidentRecord) -> str:
         return f"vidas repaired {queries} during the run{fields}. Check the values, then accept."
     rejected = {repair.query for repair in incident.repairs if repair.state is State.REJECTED}
     broken = {a.query for a in incident.alarms if a.query and (not a.mended or a.query in rejected)}
-    if broken and broken <= {r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED}:
+    if broken and broken <= {
+        r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED
+    }:
         return f"Items were missing or wrong{fields}. Each query now has a repair, and the next run will tell."
     is_suggested = any(repair.state is State.SUGGESTED for repair in incident.repairs)
-    what_to_do = "A suggested repair is used once you accept it." if is_suggested else _WHAT_TO_DO.get(incident.cause)
+    what_to_do = (
+        "A suggested repair is used once you accept it."
+        if is_suggested
+        else _WHAT_TO_DO.get(incident.cause)
+    )
     return f"Items are missing or wrong{fields}. {what_to_do or 'Correct what is not mended, or edit the spider.'}"
 
 
@@ -177,13 +193,20 @@ def name(change: Change) -> str:
 def standing(change: Change) -> str:
     if (repair := change.repair) is None:
         return "not mended"
-    return "emptied" if repair.replacement is None and repair.state is State.APPLIED else repair.state
+    return (
+        "emptied" if repair.replacement is None and repair.state is State.APPLIED else repair.state
+    )
 
 
 @_filter
 def gist(change: Change) -> str:
     """What a field now holds, if it is repaired; or else what is wrong."""
-    if change.field and change.repair and change.repair.examples and change.repair.state in IN_FORCE:
+    if (
+        change.field
+        and change.repair
+        and change.repair.examples
+        and change.repair.state in IN_FORCE
+    ):
         return " · ".join(shorten(example.value, 60) for example in change.repair.examples)
     if change.alarms and (change.field or not change.query):
         return upper_first(change.alarms[0].reason)

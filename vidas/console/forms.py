@@ -15,8 +15,8 @@ from vidas.console.office import office
 from vidas.crawl.address_list import web_address
 from vidas.errors import VidasError
 from vidas.forms.form import Form, title
-from vidas.operate.forms.queries import written
 from vidas.safety import scrub
+from vidas.services.forms.queries import written
 from vidas.store.forms.records import FormRecord, Listing, Match
 
 T = TypeVar("T")
@@ -30,7 +30,9 @@ _MATCHES, _QUERIES, _CLUSTERS, _HUES = 25, 10, 60, 6
 def chosen(limit: int, offset: int) -> Listing[FormRecord]:
     """The forms that the request asks for."""
     which: dict[str, Any] = {"site": text("site"), "type": text("type"), "text": text("field")}
-    return office().forms.forms(**which, changed=flag("changed"), gone=flag("gone"), limit=limit, offset=offset)
+    return office().forms.forms(
+        **which, changed=flag("changed"), gone=flag("gone"), limit=limit, offset=offset
+    )
 
 
 def address() -> str:
@@ -51,7 +53,9 @@ def listing() -> str:
     if not office().has_store:
         return render_template("forms_base.html")
     page, total, pending = _paged(chosen)
-    return _render("forms.html", page=page, total=total, pending=pending, is_narrowed=any(map(text, FILTERS)))
+    return _render(
+        "forms.html", page=page, total=total, pending=pending, is_narrowed=any(map(text, FILTERS))
+    )
 
 
 @blueprint.route("/search", methods=["GET", "POST"])
@@ -74,7 +78,9 @@ def search() -> ResponseReturnValue:
 @blueprint.get("/<id:number>")
 def form(number: int) -> str:
     desk = office().forms
-    return render_template("form.html", detail=desk.form(number), matches=desk.similar(number), types=desk.types())
+    return render_template(
+        "form.html", detail=desk.form(number), matches=desk.similar(number), types=desk.types()
+    )
 
 
 @blueprint.get("/clusters")
@@ -86,12 +92,16 @@ def clusters() -> str:
             sizes[cluster.type] += cluster.size
     hues = {kind: f"hue-{place}" for place, (kind, _) in enumerate(sizes.most_common(_HUES))}
     circles = charts.pack([cluster.size for cluster in found], aspect=2.2)
-    return _render("clusters.html", clusters=found, circles=circles, frame=charts.frame(circles), hues=hues)
+    return _render(
+        "clusters.html", clusters=found, circles=circles, frame=charts.frame(circles), hues=hues
+    )
 
 
 @blueprint.get("/doubts")
 def doubts() -> str:
-    page, _, pending = _paged(lambda limit, offset: office().forms.doubts(limit=limit, offset=offset))
+    page, _, pending = _paged(
+        lambda limit, offset: office().forms.doubts(limit=limit, offset=offset)
+    )
     return _render("doubts.html", page=page, pending=pending)
 
 
@@ -110,4 +120,6 @@ def _paged(fetch: Callable[[int, int], Listing[T]]) -> tuple[Paged[T], int, int]
 
 
 def _render(template: str, **shown: object) -> str:
-    return render_template(template, counts=office().forms.counts(), types=office().forms.types(), **shown)
+    return render_template(
+        template, counts=office().forms.counts(), types=office().forms.types(), **shown
+    )

@@ -46,10 +46,16 @@ class Access:
 
     def knows(self, name: str) -> bool:
         """Another site can point a name of its own at this machine. It cannot do so with a bare IP address."""
-        return name in _OWN_NAMES or name in self.names or (self.token is not None and _is_ip_address(name))
+        return (
+            name in _OWN_NAMES
+            or name in self.names
+            or (self.token is not None and _is_ip_address(name))
+        )
 
     def opens_with(self, token: str) -> bool:
-        return self.token is not None and hmac.compare_digest(self.token.encode(), token.strip().encode())
+        return self.token is not None and hmac.compare_digest(
+            self.token.encode(), token.strip().encode()
+        )
 
 
 def guards(access: Access) -> Blueprint:
@@ -60,7 +66,11 @@ def guards(access: Access) -> Blueprint:
         _check_host(access)
         if request.method not in ("GET", "HEAD"):
             refuse_other_sites()
-        if access.token is None or request.endpoint in ("static", "guards.sign_in") or session.get("signed_in"):
+        if (
+            access.token is None
+            or request.endpoint in ("static", "guards.sign_in")
+            or session.get("signed_in")
+        ):
             return None
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and access.opens_with(token):
@@ -105,7 +115,9 @@ def refuse_other_sites() -> None:
     else:  # A browser sends one of these with every POST, so this is a script, and scripts have the API.
         is_own = request.method in ("GET", "HEAD") or is_for_programs()
     if not is_own:
-        raise Forbidden("This request does not come from the console's own pages. Scripts can use the API, under /api.")
+        raise Forbidden(
+            "This request does not come from the console's own pages. Scripts can use the API, under /api."
+        )
 
 
 def _check_host(access: Access) -> None:
@@ -114,7 +126,9 @@ def _check_host(access: Access) -> None:
     except ValueError:
         name = ""
     if not access.knows(name):
-        raise BadRequest("The console does not go by this host name. If it should, start it with --allow-host NAME.")
+        raise BadRequest(
+            "The console does not go by this host name. If it should, start it with --allow-host NAME."
+        )
 
 
 def _is_ip_address(name: str) -> bool:

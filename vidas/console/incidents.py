@@ -11,18 +11,18 @@ from vidas.console import arguments
 from vidas.console.arguments import paged, text
 from vidas.console.guards import STORED_PAGE_POLICY, refuse_other_sites
 from vidas.console.office import office
+from vidas.documents.query import Expression
 from vidas.errors import VidasError
-from vidas.operate import incident_rows
-from vidas.operate.corrections import Correction
-from vidas.operate.dossier import Change
-from vidas.operate.exports import to_csv
-from vidas.operate.inert import ANCHOR
-from vidas.operate.times import parse_moment
-from vidas.repair.query import Expression
+from vidas.monitor.incidents import Cause
+from vidas.reporting import incident_rows
+from vidas.reporting.exports import to_csv
+from vidas.services.corrections import Correction
+from vidas.services.dossier import Change
+from vidas.services.inert import ANCHOR
+from vidas.services.times import parse_moment
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
 from vidas.store.repairs import IN_FORCE
-from vidas.watch.incidents import Cause
 
 blueprint = Blueprint("incidents", __name__, url_prefix="/incidents")
 
@@ -94,8 +94,15 @@ def _describe(record: IncidentRecord, change: Change, position: int) -> dict[str
     except VidasError as error:
         trial, refusal = None, str(error)
     expression = trial.repair.replacement if trial else None
-    comparison = office().archive.compare(record.id, change, arguments.number("page", 1), expression)
-    which: dict[str, Any] = {"number": record.id, "change": position, "page": comparison.number or 1, "_anchor": ANCHOR}
+    comparison = office().archive.compare(
+        record.id, change, arguments.number("page", 1), expression
+    )
+    which: dict[str, Any] = {
+        "number": record.id,
+        "change": position,
+        "page": comparison.number or 1,
+        "_anchor": ANCHOR,
+    }
     which |= {expression.language: expression.text} if expression else {}
     frames = {side: url_for(".stored_page", side=side, **which) for side in ("old", "new")}
     return shown | {"trial": trial, "refusal": refusal, "comparison": comparison, "frames": frames}
@@ -105,7 +112,9 @@ def _try(record: IncidentRecord, change: Change) -> Correction | None:
     if (answer := text("answer")) is None:
         return None
     refuse_other_sites()  # A selector can be made to take for ever.
-    given = {"css": Expression("css", answer), "xpath": Expression("xpath", answer)}.get(text("by") or "", answer)
+    given = {"css": Expression("css", answer), "xpath": Expression("xpath", answer)}.get(
+        text("by") or "", answer
+    )
     return office().desk.correct(record.id, change.subject, given)
 
 
@@ -115,22 +124,33 @@ def stored_page(number: int, change: int, side: str) -> Response:
     changes = office().archive.changes(office().desk.incident(number))
     if change > len(changes):
         raise NotFound
-    comparison = office().archive.compare(number, changes[change - 1], arguments.number("page", 1), selector())
+    comparison = office().archive.compare(
+        number, changes[change - 1], arguments.number("page", 1), selector()
+    )
     if (exhibit := comparison.old if side == "old" else comparison.new) is None:
         raise NotFound
-    return Response(exhibit.html().encode(errors="replace"), headers={"Content-Security-Policy": STORED_PAGE_POLICY})
+    return Response(
+        exhibit.html().encode(errors="replace"),
+        headers={"Content-Security-Policy": STORED_PAGE_POLICY},
+    )
 
 
 @blueprint.get("/<id:number>/repairs.patch")
 def patch(number: int) -> Response:
     if not (repairs := _to_paste(office().desk.incident(number))):
         raise NotFound(f"Incident {number} has no repair in force.")
-    return _download(office().desk.diff(repairs).encode(), f"incident-{number}.patch", "text/x-diff")
+    return _download(
+        office().desk.diff(repairs).encode(), f"incident-{number}.patch", "text/x-diff"
+    )
 
 
 def _to_paste(record: IncidentRecord) -> list[int]:
-    return [repair.id for repair in record.repairs if repair.replacement and repair.state in IN_FORCE]
+    return [
+        repair.id for repair in record.repairs if repair.replacement and repair.state in IN_FORCE
+    ]
 
 
 def _download(content: bytes, name: str, kind: str) -> Response:
-    return Response(content, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"})
+    return Response(
+        content, mimetype=kind, headers={"Content-Disposition": f"attachment; filename={name}"}
+    )

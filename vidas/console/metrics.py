@@ -10,14 +10,17 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import choose_encoder
 
 from vidas.console.office import office
+from vidas.monitor.run import Verdict
 from vidas.store.records import StatusRecord
-from vidas.watch.run import Verdict
 
 blueprint = Blueprint("metrics", __name__)
 
 _LABELS = ("project", "spider")
 _GAUGES: dict[str, tuple[str, Callable[[StatusRecord], float | datetime | None]]] = {
-    "needs_attention": ("Whether it is unchecked, broken, unfinished or overdue.", lambda s: s.needs_attention),
+    "needs_attention": (
+        "Whether it is unchecked, broken, unfinished or overdue.",
+        lambda s: s.needs_attention,
+    ),
     "overdue": ("Whether a run is overdue.", lambda s: s.overdue),
     "running": ("Whether it is running.", lambda s: s.running),
     "open_incidents": ("Its open incidents.", lambda s: s.open_incidents),
@@ -35,10 +38,16 @@ class _Collector:
             gauge = GaugeMetricFamily(f"vidas_spider_{name}", meaning, labels=_LABELS)
             for labels, status in statuses.items():
                 if (value := read(status)) is not None:
-                    gauge.add_metric(labels, value.timestamp() if isinstance(value, datetime) else float(value))
+                    gauge.add_metric(
+                        labels, value.timestamp() if isinstance(value, datetime) else float(value)
+                    )
             yield gauge
-        verdicts = GaugeMetricFamily("vidas_spider_verdict", "1 for its last verdict.", labels=(*_LABELS, "verdict"))
-        kept = GaugeMetricFamily("vidas_spider_quarantined_items", "Its items in quarantine.", labels=_LABELS)
+        verdicts = GaugeMetricFamily(
+            "vidas_spider_verdict", "1 for its last verdict.", labels=(*_LABELS, "verdict")
+        )
+        kept = GaugeMetricFamily(
+            "vidas_spider_quarantined_items", "Its items in quarantine.", labels=_LABELS
+        )
         sizes = office().archive.quarantine_sizes()
         for labels, status in statuses.items():
             kept.add_metric(labels, sizes.get(labels, 0))

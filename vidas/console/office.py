@@ -9,10 +9,10 @@ from threading import Lock, Thread
 from flask import current_app
 from scrapy.settings import BaseSettings
 
-from vidas.crawl.notifier import notify
-from vidas.operate.archive import Archive
-from vidas.operate.desk import Desk
-from vidas.operate.forms.desk import FormDesk
+from vidas.reporting.notifier import notify
+from vidas.services.archive import Archive
+from vidas.services.desk import Desk
+from vidas.services.forms.desk import FormDesk
 from vidas.store.database import Database, StoreError
 
 

@@ -26,16 +26,25 @@ _SLOTS = 12
 @blueprint.get("/")
 def overview() -> str:
     statuses = office().desk.status()
-    groups: dict[str | None, list[StatusRecord]] = {name: [] for name in ("attention", "review", "learning", "healthy")}
+    groups: dict[str | None, list[StatusRecord]] = {
+        name: [] for name in ("attention", "review", "learning", "healthy")
+    }
     for status in statuses:
         groups[_group(status)].append(status)
     sought = (text("q") or "").strip().casefold()
-    found = [s for s in groups.get(text("show"), statuses) if sought in f"{s.project}/{s.spider}".casefold()]
+    found = [
+        s
+        for s in groups.get(text("show"), statuses)
+        if sought in f"{s.project}/{s.spider}".casefold()
+    ]
     page = paged(lambda limit, offset: found[offset : offset + limit])
     archive = office().archive
     rows = []
     for status, incident, trend in zip(
-        page.rows, archive.worst_incidents(page.rows), archive.trends(page.rows, _TREND_LENGTH), strict=True
+        page.rows,
+        archive.worst_incidents(page.rows),
+        archive.trends(page.rows, _TREND_LENGTH),
+        strict=True,
     ):
         items = [items for items, _ in trend]
         bars = charts.bars(items, max(items, default=0), _TREND_LENGTH, least=12)
@@ -92,6 +101,8 @@ def _trends(spider: Spider) -> dict[str, Any]:
 _TABS: dict[str, Callable[[Spider], dict[str, Any]]] = {
     "trends": _trends,
     "runs": lambda spider: {"runs": paged(partial(office().archive.runs, spider))},
-    "baselines": lambda spider: {"sites": paged(partial(office().archive.baselines, spider), size=5)},
+    "baselines": lambda spider: {
+        "sites": paged(partial(office().archive.baselines, spider), size=5)
+    },
     "quarantine": lambda spider: {"items": paged(partial(office().archive.quarantined, spider))},
 }

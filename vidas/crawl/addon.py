@@ -36,7 +36,9 @@ class Addon:
 
     def update_settings(self, settings: BaseSettings) -> None:
         # All three sit at 0: the last to see a response, the last to see a callback's output, the first to see an item.
-        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, 0)
+        settings.setdefault_in_component_priority_dict(
+            "DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, 0
+        )
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SpiderMiddleware, 0)
         settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ItemPipeline, 0)
         # Next to the spider, where it sees the responses that callbacks see.

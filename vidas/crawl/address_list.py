@@ -53,14 +53,21 @@ def web_address(text: str) -> str | None:
     if not _SCHEME.match(url):
         if not (found := _HOST_FIRST.fullmatch(url)):
             return None
-        url = ("http://" if found["local"] or found["port"] not in (None, ":443") else "https://") + url
+        url = (
+            "http://" if found["local"] or found["port"] not in (None, ":443") else "https://"
+        ) + url
     return url if site_of(url) else None
 
 
 def split_addresses(text: str) -> list[str]:
     """The words of `text` that should each be an address."""
     words = filter(None, _BETWEEN.split(text))
-    return [part for word in words for part in ([word] if "/" in word else re.split("[,;]", word)) if part]
+    return [
+        part
+        for word in words
+        for part in ([word] if "/" in word else re.split("[,;]", word))
+        if part
+    ]
 
 
 def read_address_list(path: Path) -> AddressList:
@@ -75,9 +82,15 @@ def read_address_list(path: Path) -> AddressList:
             urls.setdefault(canonical(url), url)
         if words and not found and (urls or any(":/" in word for word in words)):
             line = quoted(" ".join(" ".join(cells).split()))
-            problems.append(printable(f"{path}:{number}: {line} is not an http:// or https:// address."))
+            problems.append(
+                printable(f"{path}:{number}: {line} is not an http:// or https:// address.")
+            )
     if not urls:
-        raise VidasError(printable(f"{path} holds no address. Put one on each line, such as https://example.com/."))
+        raise VidasError(
+            printable(
+                f"{path} holds no address. Put one on each line, such as https://example.com/."
+            )
+        )
     return AddressList(tuple(urls.values()), tuple(problems))
 
 
@@ -88,7 +101,9 @@ def _decode(data: bytes, path: Path) -> str:
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
     if "\0" in text or re.match(r"\s*(?:<(?!https?:|www\.)|\{)", text):
-        raise VidasError(printable(f"{path} is not a list of addresses. Save it as plain text or CSV, in UTF-8."))
+        raise VidasError(
+            printable(f"{path} is not a list of addresses. Save it as plain text or CSV, in UTF-8.")
+        )
     return text.translate(_INVISIBLE)
 
 
@@ -96,7 +111,11 @@ def _rows(text: str) -> Iterator[list[str]]:
     lines = [_COMMENT.sub("", line[:100_000]).strip(" ") for line in re.split(r"\r\n?|\n", text)]
     delimiter = _delimiter([line for line in lines if line][:100])
     for line in lines:
-        yield next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if delimiter else [line]
+        yield (
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            if delimiter
+            else [line]
+        )
 
 
 def _delimiter(lines: list[str]) -> str | None:

@@ -10,16 +10,17 @@ from pathlib import Path
 
 from scrapy.utils.asyncio import run_in_thread
 
-from vidas.crawl import report, sharing
-from vidas.crawl.alarm_log import append_alarms
+from vidas.crawl import sharing
+from vidas.monitor.account import Account
+from vidas.monitor.conclusion import conclude
+from vidas.monitor.memory import Memory
+from vidas.monitor.part import Part, whole
+from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
+from vidas.reporting import report
+from vidas.reporting.alarm_log import append_alarms
 from vidas.safety import printable
 from vidas.store.database import StoreError
 from vidas.store.journal import Entry, Journal
-from vidas.watch.account import Account
-from vidas.watch.conclusion import conclude
-from vidas.watch.memory import Memory
-from vidas.watch.part import Part, whole
-from vidas.watch.run import NO_PAGE, Ending, Run, Verdict
 from vidas.words import count
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,9 @@ logger = logging.getLogger(__name__)
 _ENDINGS = {
     "finished": Ending.FINISHED,
     **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
-    **dict.fromkeys(("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED),
+    **dict.fromkeys(
+        ("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED
+    ),
 }
 _LEVELS = {
     Verdict.UNCHECKED: logging.ERROR,
@@ -56,7 +59,9 @@ class Result:
 
 def ending_of(reason: str, *, is_resumed: bool) -> Ending:
     ending = _ENDINGS.get(reason, Ending.STOPPED)
-    return Ending.LIMITED if ending is Ending.FINISHED and is_resumed else ending  # It saw only the rest of a crawl.
+    return (
+        Ending.LIMITED if ending is Ending.FINISHED and is_resumed else ending
+    )  # It saw only the rest of a crawl.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,22 +80,40 @@ class Closing:
             return await run_in_thread(self.conclude, met)
         if met is None:
             verdict = await run_in_thread(self._judge_alone, part)
-            self._log(verdict, f"Other workers go on with run {self.journal.run}. This one's part is {verdict}.")
+            self._log(
+                verdict,
+                f"Other workers go on with run {self.journal.run}. This one's part is {verdict}.",
+            )
             return Result(verdict)
-        self._log(met, f"Verdict on {self.spider}, for all its workers: {met}. `vidas status` has more.")
+        self._log(
+            met, f"Verdict on {self.spider}, for all its workers: {met}. `vidas status` has more."
+        )
         return Result(met)
 
     def conclude(self, parts: Sequence[Part]) -> Result:
         run = whole(parts)
         if run.is_idle and self.journal.crew and (earlier := self.journal.crew.withdraw()):
-            self._log(earlier, f"The other workers had just ended, and left nothing to do. Their run is {earlier}.")
+            self._log(
+                earlier,
+                f"The other workers had just ended, and left nothing to do. Their run is {earlier}.",
+            )
             return Result(earlier)
-        if run.accounts.keys() <= {NO_PAGE}:  # A spider that made no request at all has still failed its sites.
+        if run.accounts.keys() <= {
+            NO_PAGE
+        }:  # A spider that made no request at all has still failed its sites.
             failed = () if run.has_unwatched or run.has_failed else self.memories
-            run = replace(run, accounts={domain: Account() for domain in failed or [NO_PAGE]} | run.accounts)
+            run = replace(
+                run, accounts={domain: Account() for domain in failed or [NO_PAGE]} | run.accounts
+            )
         verdict, entries = self.journal.finish(run, self.run)
-        self._log(verdict, report.summary(self.spider, verdict, run.reason, entries, self.quarantined))
-        append_alarms(self.folder, self.journal.run, [incident for entry in entries for incident in entry.incidents])
+        self._log(
+            verdict, report.summary(self.spider, verdict, run.reason, entries, self.quarantined)
+        )
+        append_alarms(
+            self.folder,
+            self.journal.run,
+            [incident for entry in entries for incident in entry.incidents],
+        )
         with suppress(StoreError):  # The verdict stands, and the next run tidies up.
             self._forget_sites(run)
         return Result(verdict, entries)
@@ -98,7 +121,9 @@ class Closing:
     def _forget_sites(self, run: Part) -> None:
         """Twice the sites that are watched are kept, so that one stray run does not displace the usual ones."""
         kept = 2 * self.max_sites
-        if len(self.memories.keys() | run.accounts) > kept and (gone := self.journal.forget_sites(kept, run.accounts)):
+        if len(self.memories.keys() | run.accounts) > kept and (
+            gone := self.journal.forget_sites(kept, run.accounts)
+        ):
             message = "Forgot %s, such as %s: only the last %d are remembered. VIDAS_MAX_SITES raises the limit."
             logger.warning(message, count(len(gone), "site"), printable(gone[0]), kept)
 
@@ -107,7 +132,9 @@ class Closing:
         ending = Ending.LIMITED if part.ending is Ending.FINISHED else part.ending
         accounts = (part.accounts or {NO_PAGE: Account()}).items()
         return Verdict.worst(
-            conclude(account, self.memories.get(domain, Memory()), self.run.on(domain), ending, ()).verdict
+            conclude(
+                account, self.memories.get(domain, Memory()), self.run.on(domain), ending, ()
+            ).verdict
             for domain, account in accounts
         )
 

@@ -21,14 +21,14 @@ from vidas.crawl.monitor import Monitor
 from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_of
-from vidas.repair.page import MAX_PAGE_BYTES, Page
+from vidas.documents.page import MAX_PAGE_BYTES, Page
+from vidas.monitor.limits import Limit
+from vidas.monitor.site import SiteWatch
+from vidas.monitor.traffic import symptom_of
+from vidas.monitor.visit import Sent, Visit
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
-from vidas.watch.limits import Limit
-from vidas.watch.site import SiteWatch
-from vidas.watch.traffic import symptom_of
-from vidas.watch.visit import Sent, Visit
 
 #: What a query is for is worked out from this many of a page's items and requests.
 _ITEMS, _REQUESTS = 12, 1000
@@ -68,14 +68,20 @@ class DownloaderMiddleware(_Component):
     def process_exception(self, request: Request, exception: Exception) -> None:
         with self._monitor.fuse:
             is_ignored = isinstance(exception, IgnoreRequest)
-            if (not is_ignored or "robots.txt" in str(exception)) and (site := self._count(request)):
+            if (not is_ignored or "robots.txt" in str(exception)) and (
+                site := self._count(request)
+            ):
                 symptom = Symptom.BLOCKED if is_ignored else Symptom.UNREACHABLE
-                site.traffic.note(symptom, describe_error(exception, request.url), scrub(request.url))
+                site.traffic.note(
+                    symptom, describe_error(exception, request.url), scrub(request.url)
+                )
 
     def _count(self, request: Request) -> SiteWatch | None:
         """Requests with no callback, such as those for robots.txt and for media files, are not the spider's."""
         site = (
-            self._monitor.site(request) if self._monitor.is_watching and request.callback is not NO_CALLBACK else None
+            self._monitor.site(request)
+            if self._monitor.is_watching and request.callback is not NO_CALLBACK
+            else None
         )
         if site:
             site.traffic.requests += 1
@@ -91,7 +97,10 @@ class DownloaderMiddleware(_Component):
             await monitor.hold.keep(guard, visit)
         if monitor.is_watching:
             site.start_visit(visit)
-            start_recording(response, Recorder(site, guard, visit, type(monitor.spider), monitor.fuse, self._limits))
+            start_recording(
+                response,
+                Recorder(site, guard, visit, type(monitor.spider), monitor.fuse, self._limits),
+            )
         return response
 
 
@@ -104,7 +113,9 @@ class SpiderMiddleware(_Component):
         async for output in start:
             yield output
 
-    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
         monitor, recorder = self._monitor, recorder_of(response)
         async for output in result:
             with monitor.fuse:
@@ -115,7 +126,9 @@ class SpiderMiddleware(_Component):
             if monitor.is_watching and recorder:
                 recorder.end()
 
-    def _note(self, output: object, response: Response, request: Request, recorder: Recorder | None) -> None:
+    def _note(
+        self, output: object, response: Response, request: Request, recorder: Recorder | None
+    ) -> None:
         if not isinstance(output, Request):
             self._monitor.origins.put(output, request, response.url)
             if recorder and recorder.wants_items and len(recorder.visit.items) < _ITEMS:
@@ -127,10 +140,16 @@ class SpiderMiddleware(_Component):
         visit = recorder.visit
         if len(visit.requests) < _REQUESTS or output.method != "GET":
             payload = (
-                "" if output.method == "GET" else f"{output.headers!r} {output.body[:100_000].decode(errors='replace')}"
+                ""
+                if output.method == "GET"
+                else f"{output.headers!r} {output.body[:100_000].decode(errors='replace')}"
             )
             visit.requests.append(Sent(scrub(output.url), output.method == "GET", payload))
-            if recorder.wants_items and len(visit.carried) < _ITEMS and (carried := _carried(output)):
+            if (
+                recorder.wants_items
+                and len(visit.carried) < _ITEMS
+                and (carried := _carried(output))
+            ):
                 visit.carried.append(flatten(carried))
 
 
@@ -154,9 +173,15 @@ class ItemPipeline(_Component):
         monitor, doubts = self._monitor, []
         with monitor.fuse:
             request, url = monitor.origins.take(item)
-            if monitor.is_watching and not monitor.quarantine.lets_through(item) and (site := monitor.site(request)):
+            if (
+                monitor.is_watching
+                and not monitor.quarantine.lets_through(item)
+                and (site := monitor.site(request))
+            ):
                 kind = type(item).__name__
-                if isinstance(item, dict):  # One spider's dicts may be books in one callback and authors in another.
+                if isinstance(
+                    item, dict
+                ):  # One spider's dicts may be books in one callback and authors in another.
                     kind += f" from {hooks.callback_name(request, monitor.spider) if request else 'start'}"
                 doubts = await monitor.check_item(site, kind, item, scrub(url))
                 for cut in site.profilers[kind].cuts if kind in site.profilers else ():

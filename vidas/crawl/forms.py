@@ -15,9 +15,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.asyncio import run_in_thread
 
-from vidas.crawl.options import Location, boolean, read_setting
 from vidas.errors import VidasError
 from vidas.safety import printable
+from vidas.settings import Location, boolean, read_setting
 
 if TYPE_CHECKING:
     from vidas.forms.form import Form
@@ -80,7 +80,9 @@ class FormPipeline:
             self._counts["errors"] += 1
             is_bug = not isinstance(error, VidasError)
             cause = printable(f"{type(error).__name__}: {error}" if is_bug else str(error))
-            logger.error("No more forms are stored, and the crawl goes on: %s", cause, exc_info=is_bug)
+            logger.error(
+                "No more forms are stored, and the crawl goes on: %s", cause, exc_info=is_bug
+            )
 
     async def _close(self, reason: str) -> None:
         self._is_closed = True
@@ -93,7 +95,9 @@ class FormPipeline:
         if not self._has_failed:
             outcomes = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
             logger.info(
-                "Pages read for forms: %d. Forms: %s. `vidas forms list` shows them.", counts["pages"], outcomes
+                "Pages read for forms: %d. Forms: %s. `vidas forms list` shows them.",
+                counts["pages"],
+                outcomes,
             )
 
 
@@ -106,22 +110,32 @@ class FormCollector:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         try:
-            is_wanted = read_setting(crawler.settings, "VIDAS_COLLECT_FORMS", boolean, False, "True or False")
+            is_wanted = read_setting(
+                crawler.settings, "VIDAS_COLLECT_FORMS", boolean, False, "True or False"
+            )
         except VidasError as error:
             logger.error("No forms are stored, and the crawl goes on: %s", printable(str(error)))
             crawler.stats.set_value("vidas/forms/errors", 1)
             raise NotConfigured from None
-        if not is_wanted or isinstance(getattr(crawler.spider, "form_pipeline", None), FormPipeline):
+        if not is_wanted or isinstance(
+            getattr(crawler.spider, "form_pipeline", None), FormPipeline
+        ):
             raise NotConfigured
         return cls(FormPipeline(crawler))
 
     def process_spider_input(self, response: Response) -> None:
         # The answer to a POST is not the page at its address: after logging in, the login form is still there.
-        is_page = response.status == 200 and response.request is not None and response.request.method == "GET"
+        is_page = (
+            response.status == 200
+            and response.request is not None
+            and response.request.method == "GET"
+        )
         if is_page and isinstance(response, HtmlResponse):
             self._pipeline.put(response.url, partial(forms_in, response))
 
-    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
         async for output in result:
             yield output
         await self._pipeline.catch_up()

@@ -24,13 +24,17 @@ class Fuse:
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool:
         if not isinstance(error, Exception):
             return False
         if self.is_intact:
             is_bug = not isinstance(error, VidasError)
             self.cause = printable(f"{type(error).__name__}: {error}" if is_bug else str(error))
             logger.error(
-                "vidas stops here, and the crawl goes on unchecked: %s", self.cause, exc_info=error if is_bug else None
+                "vidas stops here, and the crawl goes on unchecked: %s",
+                self.cause,
+                exc_info=error if is_bug else None,
             )
         return True

@@ -15,9 +15,9 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.defer import deferred_from_coro
 
 from vidas.crawl.fuse import Fuse
-from vidas.watch.guard import Guard
-from vidas.watch.review import Review
-from vidas.watch.visit import Visit
+from vidas.monitor.guard import Guard
+from vidas.monitor.review import Review
+from vidas.monitor.visit import Visit
 
 #: Past either bound, odd pages go on as they are.
 MAX_PAGES, MAX_CHARACTERS = 256, 64_000_000
@@ -77,7 +77,11 @@ class Hold:
 
     def _is_nothing_coming(self, waiting_since: float) -> bool:
         now = monotonic()
-        is_quiet = self._downloads <= 0 and now - self._last_activity > 2 * _TICK and not self._is_door_busy
+        is_quiet = (
+            self._downloads <= 0
+            and now - self._last_activity > 2 * _TICK
+            and not self._is_door_busy
+        )
         return is_quiet or now - waiting_since > self._timeout * _GATHERING
 
     async def _review(self, guard: Guard, review: Review) -> None:

@@ -18,7 +18,9 @@ from scrapy.commands import ScrapyCommand
 from scrapy.crawler import Crawler
 from scrapy.spiders import CrawlSpider
 
-_TRIAL_COMMANDS = frozenset(f"scrapy.commands.{name}" for name in ("shell", "fetch", "parse", "check"))
+_TRIAL_COMMANDS = frozenset(
+    f"scrapy.commands.{name}" for name in ("shell", "fetch", "parse", "check")
+)
 
 
 def _callers(frame: FrameType | None) -> Iterator[FrameType]:
@@ -30,15 +32,24 @@ def _callers(frame: FrameType | None) -> Iterator[FrameType]:
 def is_trial() -> bool:
     """Whether this process is one of Scrapy's commands for trying things out. Only the call stack tells."""
     frames = _callers(sys._current_frames().get(threading.main_thread().ident or 0))
-    commands = (value for frame in frames if isinstance(value := frame.f_locals.get("cmd"), ScrapyCommand))
-    return any(kind.__module__ in _TRIAL_COMMANDS for command in commands for kind in type(command).__mro__)
+    commands = (
+        value for frame in frames if isinstance(value := frame.f_locals.get("cmd"), ScrapyCommand)
+    )
+    return any(
+        kind.__module__ in _TRIAL_COMMANDS for command in commands for kind in type(command).__mro__
+    )
 
 
 def spider_arguments(crawler: Crawler) -> dict[str, Any]:
     """The spider's arguments, positional ones by number. Call it as add-ons load: Scrapy keeps them nowhere."""
     for frame in _callers(sys._getframe()):
-        if frame.f_code.co_name in ("crawl", "crawl_async") and frame.f_locals.get("self") is crawler:
-            positional = {str(index): value for index, value in enumerate(frame.f_locals.get("args", ()))}
+        if (
+            frame.f_code.co_name in ("crawl", "crawl_async")
+            and frame.f_locals.get("self") is crawler
+        ):
+            positional = {
+                str(index): value for index, value in enumerate(frame.f_locals.get("args", ()))
+            }
             return positional | dict(frame.f_locals.get("kwargs", {}))
     return {}
 
@@ -52,7 +63,9 @@ def callback_name(request: Request, spider: Spider) -> str:
             return f"rule {request.meta['rule']}"
     while hasattr(callback, "func"):  # functools.partial
         callback = callback.func
-    return "parse" if callback is None else str(getattr(callback, "__name__", type(callback).__name__))
+    return (
+        "parse" if callback is None else str(getattr(callback, "__name__", type(callback).__name__))
+    )
 
 
 def is_resumed(job_folder: str | None) -> bool:

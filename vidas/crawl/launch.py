@@ -15,7 +15,7 @@ from scrapy.utils.misc import load_object
 from vidas.crawl.addon import Addon, is_watched
 from vidas.crawl.closing import ending_of
 from vidas.errors import VidasError
-from vidas.watch.run import Ending, Verdict
+from vidas.monitor.run import Ending, Verdict
 from vidas.words import some_of
 
 
@@ -65,9 +65,19 @@ def _verdict(crawler: Crawler) -> Verdict:
         raise VidasError("Not all of the crawl's forms were stored. Its log says why.")
     if not is_watched(crawler):
         reason = stats.get("finish_reason", "shutdown")
-        return Verdict.UNFINISHED if ending_of(reason, is_resumed=False) is Ending.INTERRUPTED else Verdict.HEALTHY
+        return (
+            Verdict.UNFINISHED
+            if ending_of(reason, is_resumed=False) is Ending.INTERRUPTED
+            else Verdict.HEALTHY
+        )
     if not any(isinstance(addon, Addon) for addon in crawler.addons.addons):
-        raise VidasError("The crawl went unchecked: its ADDONS setting switches vidas.Addon off, or leaves it out.")
+        raise VidasError(
+            "The crawl went unchecked: its ADDONS setting switches vidas.Addon off, or leaves it out."
+        )
     if not stats:
-        raise VidasError("The verdict is in the log but not in the stats, which STATS_CLASS does not keep.")
-    return Verdict(stats.get("vidas/verdict", Verdict.UNFINISHED))  # A second Ctrl-C leaves no time for one.
+        raise VidasError(
+            "The verdict is in the log but not in the stats, which STATS_CLASS does not keep."
+        )
+    return Verdict(
+        stats.get("vidas/verdict", Verdict.UNFINISHED)
+    )  # A second Ctrl-C leaves no time for one.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import logging
 
+from vidas.monitor.limits import MAX_QUERIES, Limit
 from vidas.safety import printable
 from vidas.verify.record import Cut
-from vidas.watch.limits import MAX_QUERIES, Limit
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,13 @@ class LimitLog:
     def item(self, cut: Cut, kind: str) -> None:
         # Long texts and lists are everyday things, and their start says enough about them.
         level = logging.INFO if cut in (Cut.LENGTH, Cut.VALUES) else logging.WARNING
-        self._once(cut, level, "An item (%s) has %s. It is exported whole, and judged without the rest.", kind, cut)
+        self._once(
+            cut,
+            level,
+            "An item (%s) has %s. It is exported whole, and judged without the rest.",
+            kind,
+            cut,
+        )
 
     def _once(self, key: str, level: int, message: str, *details: str) -> None:
         if key not in self._told:

@@ -13,28 +13,29 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
-from vidas.crawl import hooks, pulse, report, sharing, source
+from vidas.crawl import hooks, pulse, sharing, source
 from vidas.crawl.closing import Closing, Result, ending_of
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.hold import Hold
-from vidas.crawl.notifier import notify
-from vidas.crawl.options import Location, Options
 from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_of
+from vidas.monitor.finding import Finding
+from vidas.monitor.memory import Memory
+from vidas.monitor.part import Part
+from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
+from vidas.monitor.site import SiteWatch
+from vidas.reporting import report
+from vidas.reporting.notifier import notify
 from vidas.safety import describe_error, printable, scrub
+from vidas.settings import Location, Options
 from vidas.store.database import Database
 from vidas.store.journal import Journal
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord
 from vidas.verify.alarm import Symptom
 from vidas.verify.record import flatten
-from vidas.watch.finding import Finding
-from vidas.watch.memory import Memory
-from vidas.watch.part import Part
-from vidas.watch.run import NO_PAGE, Ending, Run, Verdict
-from vidas.watch.site import SiteWatch
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,9 @@ class Monitor:
         self.fuse = Fuse()
         self.origins = Origins()
         self._crawler = crawler
-        self._arguments = {k: v for k, v in hooks.spider_arguments(crawler).items() if not k.startswith("_")}
+        self._arguments = {
+            k: v for k, v in hooks.spider_arguments(crawler).items() if not k.startswith("_")
+        }
         self._is_resumed = hooks.is_resumed(crawler.settings.get("JOBDIR"))
         self._journal: Journal | None = None
         self._pulse: pulse.Pulse | None = None
@@ -77,7 +80,9 @@ class Monitor:
             has_backlog = shared_under is not None and sharing.has_backlog(self._crawler)
             self._journal = await run_in_thread(self._open_journal, database, shared_under)
             self._is_resumed |= has_backlog and self._journal.is_first
-            self._pulse = pulse.Pulse(self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE)
+            self._pulse = pulse.Pulse(
+                self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE
+            )
             self.options = Options.from_settings(settings)
             self._admitted.update(self._journal.current_sites[: self.options.max_sites])
             models = ModelCache(database, self._location.models, self.options.method)
@@ -98,7 +103,10 @@ class Monitor:
 
     def _open_journal(self, database: Database, shared_under: str | None) -> Journal:
         if database.prepare():
-            logger.warning("Created a new store at %s. Keep it: without it, every run is a first run.", database.name)
+            logger.warning(
+                "Created a new store at %s. Keep it: without it, every run is a first run.",
+                database.name,
+            )
         else:
             logger.info("Using the store at %s", database.name)
         return Journal(database, *self._names, shared_under=shared_under)
@@ -114,7 +122,9 @@ class Monitor:
 
     def _beat(self) -> None:
         assert self._journal
-        self._journal.beat(self._items, {site.domain: site.repairs_made() for site in list(self._sites.values())})
+        self._journal.beat(
+            self._items, {site.domain: site.repairs_made() for site in list(self._sites.values())}
+        )
 
     def site(self, request: Request | None) -> SiteWatch | None:
         """The watch on the request's site; None for a site past the limit."""
@@ -122,8 +132,12 @@ class Monitor:
         if domain not in self._sites:
             if request and not self._admit(domain):
                 return None
-            offers = self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
-            self._sites[domain] = SiteWatch(domain, self._memories.get(domain, Memory()), self._run, offers)
+            offers = (
+                self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
+            )
+            self._sites[domain] = SiteWatch(
+                domain, self._memories.get(domain, Memory()), self._run, offers
+            )
         return self._sites[domain]
 
     def _admit(self, domain: str) -> bool:
@@ -144,7 +158,11 @@ class Monitor:
             early = self._early.setdefault(site.domain, {})
             for finding in findings:
                 early[finding.subject] = finding
-                logger.warning("Alarm on %s: %s", printable(site.domain), report.headline(AlarmRecord.of(finding)))
+                logger.warning(
+                    "Alarm on %s: %s",
+                    printable(site.domain),
+                    report.headline(AlarmRecord.of(finding)),
+                )
             await run_in_thread(self._journal.note, site.domain, list(early.values()))
         doubts = site.doubts(kind, record) if self.options.quarantine else []
         return doubts if doubts and await self.quarantine.keep(item, url, doubts) else []
@@ -155,7 +173,9 @@ class Monitor:
             if self.is_watching and (site := self.site(request)):
                 url = request.url if request else ""
                 site.traffic.note(Symptom.RAISED, describe_error(failure.value, url), scrub(url))
-                if recorder := recorder_of(response):  # A callback that returns a list never reached the middleware.
+                if recorder := recorder_of(
+                    response
+                ):  # A callback that returns a list never reached the middleware.
                     recorder.visit.has_raised = True
                     recorder.end()
 
@@ -163,7 +183,9 @@ class Monitor:
         result = Result(Verdict.UNCHECKED)
         with self.fuse:
             if self.is_watching:
-                await self.hold.settle([guard for site in self._sites.values() for guard in site.guards.values()])
+                await self.hold.settle(
+                    [guard for site in self._sites.values() for guard in site.guards.values()]
+                )
             if self.is_watching:
                 result = await self._closing().close(await run_in_thread(self._part, reason))
         if self._journal and self._is_open and self.quarantine.delivered:
@@ -175,15 +197,21 @@ class Monitor:
         if self._pulse:
             self._pulse.stop()
         kept = self.quarantine.kept if self._is_open else 0
-        for name, value in (result.stats | {"vidas/items_checked": self._items, "vidas/quarantined": kept}).items():
+        for name, value in (
+            result.stats | {"vidas/items_checked": self._items, "vidas/quarantined": kept}
+        ).items():
             self._crawler.stats.set_value(name, value)
         if self._journal:
-            await run_in_thread(notify, self._location.database(), self._crawler.settings, self._names)
+            await run_in_thread(
+                notify, self._location.database(), self._crawler.settings, self._names
+            )
 
     def _part(self, reason: str) -> Part:
         accounts = {domain: site.account() for domain, site in self._sites.items()}
         ending = ending_of(reason, is_resumed=self._is_resumed)
-        return Part(ending=ending, reason=reason, has_unwatched=self._has_refused_site, accounts=accounts)
+        return Part(
+            ending=ending, reason=reason, has_unwatched=self._has_refused_site, accounts=accounts
+        )
 
     def _closing(self) -> Closing:
         assert self._journal
@@ -212,7 +240,11 @@ class Monitor:
 def _hash(arguments: dict[str, Any]) -> str:
     """Arguments can hold passwords, so the hash is a slow one."""
     text = json.dumps(arguments, sort_keys=True, skipkeys=True, default=_describe)
-    return hashlib.pbkdf2_hmac("sha256", text.encode(), b"vidas", 20_000).hex()[:16] if arguments else ""
+    return (
+        hashlib.pbkdf2_hmac("sha256", text.encode(), b"vidas", 20_000).hex()[:16]
+        if arguments
+        else ""
+    )
 
 
 def _describe(value: object) -> str:

@@ -64,7 +64,9 @@ def _unpack(packed: Any, as_dicts: bool) -> Any:
         return _COLLECTIONS[name](_unpack(part, as_dicts) for part in content)
     fields = {_unpack(key, as_dicts): _unpack(value, as_dicts) for key, value in content}
     module, _, path = name.partition(":")
-    kind: Any = reduce(lambda holder, step: getattr(holder, step, None), path.split("."), sys.modules.get(module))
+    kind: Any = reduce(
+        lambda holder, step: getattr(holder, step, None), path.split("."), sys.modules.get(module)
+    )
     if as_dicts or not isinstance(kind, type) or not ItemAdapter.is_item_class(kind):
         return fields
     try:

@@ -15,13 +15,17 @@ ALONE, SHARED = 5, 2
 class Pulse:
     def __init__(self, beat: Callable[[], None], seconds: float) -> None:
         self._stopped = threading.Event()
-        threading.Thread(target=self._run, args=(beat, seconds), name="vidas pulse", daemon=True).start()
+        threading.Thread(
+            target=self._run, args=(beat, seconds), name="vidas pulse", daemon=True
+        ).start()
 
     def _run(self, beat: Callable[[], None], seconds: float) -> None:
         while not self._stopped.wait(seconds):
             try:
                 beat()
-            except Exception as error:  # The store may be back by the next beat, and the verdict needs none.
+            except (
+                Exception
+            ) as error:  # The store may be back by the next beat, and the verdict needs none.
                 logger.debug("Could not show the store that the crawl is alive: %s", error)
 
     def stop(self) -> None:

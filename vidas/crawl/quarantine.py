@@ -21,7 +21,9 @@ class Quarantine:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._size, released = journal.quarantined()
-        self._released = {id(item): (number, item) for number, text in released.items() for item in [unpack(text)]}
+        self._released = {
+            id(item): (number, item) for number, text in released.items() for item in [unpack(text)]
+        }
         self._has_warned = False
         #: The ids of the released items that have entered the pipelines.
         self.delivered: list[int] = []
@@ -41,8 +43,14 @@ class Quarantine:
         packed = pack(item) if self._size < MAX_ITEMS else None
         if packed is None:
             if not self._has_warned:
-                cause = "one holds a value of a type that it cannot store" if self._size < MAX_ITEMS else "it is full"
-                logger.warning("Suspect items go to the feed and not into quarantine, as %s.", cause)
+                cause = (
+                    "one holds a value of a type that it cannot store"
+                    if self._size < MAX_ITEMS
+                    else "it is full"
+                )
+                logger.warning(
+                    "Suspect items go to the feed and not into quarantine, as %s.", cause
+                )
             self._has_warned = True
             return False
         self._size += 1

@@ -10,18 +10,20 @@ from parsel import Selector
 from vidas.crawl import source
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.limits import LimitLog
-from vidas.repair.page import Element, Page, tidy
-from vidas.repair.query import Expression, Query
-from vidas.watch.guard import Guard
-from vidas.watch.limits import MAX_HITS, MAX_QUERIES, Limit
-from vidas.watch.site import SiteWatch
-from vidas.watch.visit import Use, Visit
+from vidas.documents.page import Element, Page, tidy
+from vidas.documents.query import Expression, Query
+from vidas.monitor.guard import Guard
+from vidas.monitor.limits import MAX_HITS, MAX_QUERIES, Limit
+from vidas.monitor.site import SiteWatch
+from vidas.monitor.visit import Use, Visit
 
 S = TypeVar("S", bound=Selector)
 
 
 class Recorder:
-    def __init__(self, site: SiteWatch, guard: Guard, visit: Visit, spider: type, fuse: Fuse, log: LimitLog) -> None:
+    def __init__(
+        self, site: SiteWatch, guard: Guard, visit: Visit, spider: type, fuse: Fuse, log: LimitLog
+    ) -> None:
         self.site = site
         self.guard = guard
         self.visit = visit
@@ -38,14 +40,24 @@ class Recorder:
         """What to run for `query`; None if it must find nothing."""
         return self.visit.plan[query].replacement if query in self._applied else query.expression
 
-    def permitted(self, query: Query, answer: Expression | None, scope: Element, found: Sequence[S]) -> Sequence[S]:
+    def permitted(
+        self, query: Query, answer: Expression | None, scope: Element, found: Sequence[S]
+    ) -> Sequence[S]:
         """`found`, without the links that a repair must not lead to."""
         if answer is None or not self._applied or self._applied.isdisjoint(query.lineage):
             return found
         with self._fuse:
-            refused = [hit for hit in answer.hits(scope) if not self.guard.permits(query, hit, self.visit.page)]
+            refused = [
+                hit
+                for hit in answer.hits(scope)
+                if not self.guard.permits(query, hit, self.visit.page)
+            ]
             unwanted = {hit.element if hit.is_element else hit.value for hit in refused}
-            return [hit for hit in found if (tidy(hit.root) if isinstance(hit.root, str) else hit.root) not in unwanted]
+            return [
+                hit
+                for hit in found
+                if (tidy(hit.root) if isinstance(hit.root, str) else hit.root) not in unwanted
+            ]
         return []
 
     def note(self, query: Query, hits: int) -> Use | None:

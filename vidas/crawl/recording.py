@@ -17,9 +17,9 @@ from scrapy.loader import ItemLoader
 from scrapy.selector import Selector, SelectorList
 
 from vidas.crawl import hooks, source
-from vidas.repair.page import Element, Found
-from vidas.repair.query import Expression, Query
-from vidas.watch.visit import Use
+from vidas.documents.page import Element, Found
+from vidas.documents.query import Expression, Query
+from vidas.monitor.visit import Use
 
 if TYPE_CHECKING:
     from vidas.crawl.recorder import Recorder
@@ -104,19 +104,33 @@ class RecordingSelector(Selector):
     root = property(_lend_root, _ROOT.__set__)
 
     def css(self, query: str) -> Any:
-        return self._run(_query_of("css", query, self._query)) if self._is_recorded(query) else super().css(query)
+        return (
+            self._run(_query_of("css", query, self._query))
+            if self._is_recorded(query)
+            else super().css(query)
+        )
 
     def xpath(self, query: str, namespaces: Mapping[str, str] | None = None, **kwargs: Any) -> Any:
-        if namespaces or not self._is_recorded(query) or not all(type(v) in _PLAIN_VALUES for v in kwargs.values()):
+        if (
+            namespaces
+            or not self._is_recorded(query)
+            or not all(type(v) in _PLAIN_VALUES for v in kwargs.values())
+        ):
             self._forget_found()  # Its hits will not tell if their elements are taken.
             return super().xpath(query, namespaces, **kwargs)
         if not kwargs:
             return self._run(_query_of("xpath", query, self._query))
-        return self._run(Query(Expression("xpath", str(query), tuple(sorted(kwargs.items()))), self._query))
+        return self._run(
+            Query(Expression("xpath", str(query), tuple(sorted(kwargs.items()))), self._query)
+        )
 
     def _is_recorded(self, query: object) -> bool:
         is_watched = self._recorder is not None and isinstance(query, str)
-        return is_watched and hasattr(_ROOT.__get__(self), "tag") and not hooks.has_own_namespaces(self)
+        return (
+            is_watched
+            and hasattr(_ROOT.__get__(self), "tag")
+            and not hooks.has_own_namespaces(self)
+        )
 
     def _run(self, query: Query) -> RecordingSelectorList:
         recorder, root = self._recorder, _ROOT.__get__(self)
@@ -129,7 +143,9 @@ class RecordingSelector(Selector):
         hits.use = recorder.note(query, len(hits))
         return hits
 
-    def _find(self, expression: Expression, root: Element, known: Found | None) -> Sequence[RecordingSelector]:
+    def _find(
+        self, expression: Expression, root: Element, known: Found | None
+    ) -> Sequence[RecordingSelector]:
         """What parsel finds, without a second search if vidas has just tried the same."""
         xpath = expression.xpath
         nodes = known.get((xpath, root)) if known and not expression.variables else None
@@ -173,7 +189,9 @@ class _RecordingResponse(HtmlResponse):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It is pickled as the response that it was made from."""
-        plain: Any = next(kind for kind in type(self).__mro__ if not issubclass(kind, _RecordingResponse))
+        plain: Any = next(
+            kind for kind in type(self).__mro__ if not issubclass(kind, _RecordingResponse)
+        )
         return copy.copy, (self.replace(cls=plain),)
 
 
@@ -187,9 +205,15 @@ def recordable(response: HtmlResponse) -> HtmlResponse:
     """The same response, ready for `start_recording`."""
     twin: _RecordingResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
     # Download handlers and middlewares hang things of their own on responses.
-    vars(twin).update({k: v for k, v in getattr(response, "__dict__", {}).items() if k not in _OWN_ATTRIBUTES})
-    if (used := response._cached_selector) is not None:  # A middleware has parsed the page, and may have edited it.
-        twin._vidas_selector = RecordingSelector(root=used.root, type=used.type, namespaces=used.namespaces)
+    vars(twin).update(
+        {k: v for k, v in getattr(response, "__dict__", {}).items() if k not in _OWN_ATTRIBUTES}
+    )
+    if (
+        used := response._cached_selector
+    ) is not None:  # A middleware has parsed the page, and may have edited it.
+        twin._vidas_selector = RecordingSelector(
+            root=used.root, type=used.type, namespaces=used.namespaces
+        )
         twin._vidas_selector.response = twin
     return twin
 

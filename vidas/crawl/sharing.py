@@ -11,11 +11,11 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.misc import load_object
 
 from vidas.crawl import pulse
-from vidas.crawl.options import boolean, read_setting
+from vidas.monitor.part import Part
+from vidas.monitor.run import Ending, Verdict
+from vidas.settings import boolean, read_setting
 from vidas.store import runs
 from vidas.store.crew import Crew
-from vidas.watch.part import Part
-from vidas.watch.run import Ending, Verdict
 
 _TICK = 0.5
 #: After an outage of the store all workers are silent, and the living need this long to show themselves.
@@ -42,7 +42,11 @@ async def meet(crew: Crew, part: Part) -> list[Part] | Verdict | None:
     Gives all the parts if this worker is to conclude the run, its verdict if another has, and None if it goes on.
     """
     await run_in_thread(crew.hand_in, part)
-    patience = _ROLL_CALL if part.ending is Ending.INTERRUPTED else runs.SILENCE.total_seconds() + 5 * pulse.SHARED
+    patience = (
+        _ROLL_CALL
+        if part.ending is Ending.INTERRUPTED
+        else runs.SILENCE.total_seconds() + 5 * pulse.SHARED
+    )
     start = monotonic()
     while True:
         waited = monotonic() - start

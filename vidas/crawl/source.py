@@ -17,9 +17,17 @@ from types import FrameType, ModuleType
 from cssselect import SelectorError
 from parsel import css2xpath
 from scrapy import Spider
-from scrapy.utils.conf import closest_scrapy_cfg
 
-_LIBRARIES = ("vidas.crawl.record", "parsel.", "itemloaders", "scrapy.http.", "scrapy.loader", "scrapy.linkextractors")
+from vidas.settings import project_root
+
+_LIBRARIES = (
+    "vidas.crawl.record",
+    "parsel.",
+    "itemloaders",
+    "scrapy.http.",
+    "scrapy.loader",
+    "scrapy.linkextractors",
+)
 _place: ContextVar[str] = ContextVar("place", default="")
 
 
@@ -58,7 +66,9 @@ def caller(spider: type, expression: str) -> str:
     frame = sys._getframe(1)
     while frame.f_back and is_library(frame):
         frame = frame.f_back
-    if frame.f_globals.get("__name__", "").startswith("scrapy."):  # A rule runs long after it was written.
+    if frame.f_globals.get("__name__", "").startswith(
+        "scrapy."
+    ):  # A rule runs long after it was written.
         return _written_at(spider, expression)
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
 
@@ -80,11 +90,6 @@ def literals_of(expression: str, tree: ast.Module) -> Iterator[ast.Constant]:
                     yield node
 
 
-def project_root() -> Path:
-    """The folder of ``scrapy.cfg`` or, with none, the current one."""
-    return Path(closest_scrapy_cfg()).parent.absolute()
-
-
 @cache
 def _shorten(file: str) -> str:
     path, root = Path(file), project_root()
@@ -102,12 +107,18 @@ def fingerprint(spider: Spider) -> str:
 
 def _modules(spider: type) -> list[ModuleType]:
     """The modules of the spider's classes, and those of its project that they import, at any remove."""
-    names = [kind.__module__ for kind in spider.__mro__ if kind.__module__.split(".")[0] not in ("scrapy", "builtins")]
+    names = [
+        kind.__module__
+        for kind in spider.__mro__
+        if kind.__module__.split(".")[0] not in ("scrapy", "builtins")
+    ]
     found = [sys.modules[name] for name in dict.fromkeys(names) if name in sys.modules]
     package = spider.__module__.split(".")[0]
     for module in found:  # It grows meanwhile.
         imported = (sys.modules.get(name) for name in dict.fromkeys(_imports(module)))
-        found += [other for other in imported if other and other not in found and _is_own(other, package)]
+        found += [
+            other for other in imported if other and other not in found and _is_own(other, package)
+        ]
     return found
 
 
@@ -126,7 +137,9 @@ def _is_own(module: ModuleType, package: str) -> bool:
     """In the spider's package, or any other file that is neither Python's nor installed."""
     top, file = module.__name__.split(".")[0], getattr(module, "__file__", None)
     is_foreign = (
-        not file or top in sys.stdlib_module_names or any(part.endswith("-packages") for part in Path(file).parts)
+        not file
+        or top in sys.stdlib_module_names
+        or any(part.endswith("-packages") for part in Path(file).parts)
     )
     return top not in ("vidas", "scrapy") and (top == package or not is_foreign)
 

@@ -15,9 +15,18 @@ _PER_PAGE = 12
 
 def _invent_books() -> list[dict[str, str]]:
     chance = random.Random(7)
-    kinds, things = ("Silent", "Last", "Paper", "Winter", "Borrowed", "Hollow"), ("Harbour", "Atlas", "Orchard")
-    first, last = ("Ana", "Bram", "Chidi", "Dora", "Emil", "Farah"), ("Lind", "Okoro", "Reyes", "Sato", "Varga")
-    titles = [f"The {kind} {thing}" for kind, thing in product(kinds, (*things, "Signal", "Garden", "Tide"))]
+    kinds, things = (
+        ("Silent", "Last", "Paper", "Winter", "Borrowed", "Hollow"),
+        ("Harbour", "Atlas", "Orchard"),
+    )
+    first, last = (
+        ("Ana", "Bram", "Chidi", "Dora", "Emil", "Farah"),
+        ("Lind", "Okoro", "Reyes", "Sato", "Varga"),
+    )
+    titles = [
+        f"The {kind} {thing}"
+        for kind, thing in product(kinds, (*things, "Signal", "Garden", "Tide"))
+    ]
     return [
         {
             "title": title,

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from vidas.crawl.report import describe_incident
 from vidas.demo import forms, shop, spider
 from vidas.errors import VidasError
-from vidas.operate.desk import Desk
-from vidas.operate.forms.desk import FormDesk
+from vidas.reporting.report import describe_incident
+from vidas.services.desk import Desk
+from vidas.services.forms.desk import FormDesk
 from vidas.store.database import Database
 
 Item = dict[str, str | None]
@@ -54,19 +54,40 @@ def add_forms(folder: Path) -> None:
 def _show(items: list[Item]) -> Iterator[str]:
     right = sum(any(item.items() <= book.items() for book in shop.BOOKS) for item in items)
     yield f"   {len(items)} items, {right} of them right"
-    yield from (f"     {json.dumps(item, ensure_ascii=False)}" for item in sorted(items, key=str)[:3])
+    yield from (
+        f"     {json.dumps(item, ensure_ascii=False)}" for item in sorted(items, key=str)[:3]
+    )
 
 
 def _crawl(url: str, folder: Path, name: str, *, with_vidas: bool) -> list[Item]:
     feed = folder / f"{name}.jsonl"
-    settings = {"TELNETCONSOLE_ENABLED": 0, "REMOTE_CONTROL_ENABLED": 0, "HTTPPROXY_ENABLED": 0, "VIDAS_DIR": folder}
+    settings = {
+        "TELNETCONSOLE_ENABLED": 0,
+        "REMOTE_CONTROL_ENABLED": 0,
+        "HTTPPROXY_ENABLED": 0,
+        "VIDAS_DIR": folder,
+    }
     settings["ADDONS"] = json.dumps({"vidas.Addon": 500} if with_vidas else {})
-    command = [sys.executable, "-m", "scrapy", "runspider", spider.__file__, "-a", f"url={url}", "-O", feed.name]
+    command = [
+        sys.executable,
+        "-m",
+        "scrapy",
+        "runspider",
+        spider.__file__,
+        "-a",
+        f"url={url}",
+        "-O",
+        feed.name,
+    ]
     command += [f"--set={key}={value}" for key, value in settings.items()]
     # The user's own project and store must stay out of it.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(("VIDAS_", "SCRAPY_"))}
+    environment = {
+        key: value for key, value in os.environ.items() if not key.startswith(("VIDAS_", "SCRAPY_"))
+    }
     environment["SCRAPY_SETTINGS_MODULE"] = "vidas.demo"
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
+    )
     (folder / f"{name}.log").write_text(done.stderr, encoding="utf-8")
     if done.returncode:
         raise VidasError(f"The demo's crawl failed: {done.stderr[-500:]}")

@@ -41,7 +41,10 @@ def median_shift(
     rows = space.matrix(wordings)
     columns = rows.tocsc()
     weights = np.ones(len(wordings)) if counts is None else np.maximum(counts, 1).astype(float)
-    centroids, closeness = np.full(len(wordings), -1), np.full(len(wordings), 1 - radius - _SLACK, dtype=np.float32)
+    centroids, closeness = (
+        np.full(len(wordings), -1),
+        np.full(len(wordings), 1 - radius - _SLACK, dtype=np.float32),
+    )
 
     for seed in np.argsort(-weights, kind="stable"):
         while centroids[seed] < 0:  # The centre may move away and leave its seed behind.
@@ -73,11 +76,15 @@ def nearest(vector: Vector, centroids: Mapping[K, Vector], *, radius: float = RA
 class Clusters:
     """The inverted index from centroid to members, in memory. The store keeps one that need not try every centroid."""
 
-    def __init__(self, wordings: Iterable[Wording], space: Space, *, radius: float = RADIUS) -> None:
+    def __init__(
+        self, wordings: Iterable[Wording], space: Space, *, radius: float = RADIUS
+    ) -> None:
         counts = Counter(wordings)
         distinct = list(counts)
         found = median_shift(distinct, space, counts=list(counts.values()), radius=radius)
-        self.centroid_of = {wording: distinct[index] for wording, index in zip(distinct, found, strict=True)}
+        self.centroid_of = {
+            wording: distinct[index] for wording, index in zip(distinct, found, strict=True)
+        }
         self.members: dict[Wording, list[Wording]] = {}
         for wording, centroid in self.centroid_of.items():
             self.members.setdefault(centroid, []).append(wording)
@@ -88,7 +95,9 @@ class Clusters:
         """Put a field in the nearest cluster, or in one of its own. Returns the centroid."""
         if wording not in self.centroid_of:
             vector = self._space.vector(wording)
-            centroid = self.centroid_of[wording] = nearest(vector, self._vectors, radius=self._radius) or wording
+            centroid = self.centroid_of[wording] = (
+                nearest(vector, self._vectors, radius=self._radius) or wording
+            )
             self._vectors.setdefault(centroid, vector)
             self.members.setdefault(centroid, []).append(wording)
         return self.centroid_of[wording]

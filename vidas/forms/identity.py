@@ -47,7 +47,11 @@ def essence(form: Form) -> object:
 
     Hidden fields, what is typed in, the text around it and the address that it is sent to are no part of it.
     """
-    return form.method, [(f.kind, _name(f), _label(f.label), _values(f)) for f in form.fields], _buttons(form)
+    return (
+        form.method,
+        [(f.kind, _name(f), _label(f.label), _values(f)) for f in form.fields],
+        _buttons(form),
+    )
 
 
 def target(form: Form) -> str:
@@ -90,9 +94,17 @@ def differences(old: Form, new: Form) -> list[str]:
     """What has changed, in phrases."""
     paired = pair(old.fields, new.fields)
     kept = set(paired.values())
-    found = [f"{title(field)!r} was added" for index, field in enumerate(new.fields) if index not in kept]
-    found += [f"{title(field)!r} was removed" for index, field in enumerate(old.fields) if index not in paired]
-    for before, after in ((old.fields[index], new.fields[paired[index]]) for index in sorted(paired)):
+    found = [
+        f"{title(field)!r} was added" for index, field in enumerate(new.fields) if index not in kept
+    ]
+    found += [
+        f"{title(field)!r} was removed"
+        for index, field in enumerate(old.fields)
+        if index not in paired
+    ]
+    for before, after in (
+        (old.fields[index], new.fields[paired[index]]) for index in sorted(paired)
+    ):
         if _label(before.label) != _label(after.label):
             found.append(f"{title(before)!r} is now labelled {after.label or ''!r}")
         if _name(before) != _name(after):
@@ -133,14 +145,20 @@ class Corrections:
     def with_field(self, form: Form, index: int, type: str | None) -> Corrections:
         others = tuple(each for each in self.fields if each.index != index)
         return replace(
-            self, fields=(*others, FieldCorrection(_bare(form.fields[index]), type, index)) if type else others
+            self,
+            fields=(*others, FieldCorrection(_bare(form.fields[index]), type, index))
+            if type
+            else others,
         )
 
     def moved(self, old: Form, new: Form) -> Corrections:
         """The same, for what the form has become. That of a field which is gone waits for it to come back."""
         lost = [each for each in self.fields if each.index is None]
         paired = pair([*old.fields, *(each.field for each in lost)], new.fields)
-        places = [(e, len(old.fields) + lost.index(e) if e.index is None else e.index) for e in self.fields]
+        places = [
+            (e, len(old.fields) + lost.index(e) if e.index is None else e.index)
+            for e in self.fields
+        ]
         fields = tuple(
             FieldCorrection(_bare(new.fields[paired[place]]), each.type, paired[place])
             if place in paired
@@ -151,7 +169,11 @@ class Corrections:
 
     def over(self, other: Corrections) -> Corrections:
         """These, and what `other` adds about the same form."""
-        added = (each for each in other.fields if each not in self.fields and each.index not in self.field_types)
+        added = (
+            each
+            for each in other.fields
+            if each not in self.fields and each.index not in self.field_types
+        )
         return Corrections(self.form_type or other.form_type, (*self.fields, *added))
 
 

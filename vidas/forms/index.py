@@ -35,10 +35,17 @@ class FormIndex:
     """
 
     def __init__(
-        self, *, method: str = "default", n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
+        self,
+        *,
+        method: str = "default",
+        n: int = N,
+        threshold: float = THRESHOLD,
+        radius: float = RADIUS,
     ) -> None:
         if method not in METHODS:
-            raise VidasError(f"there is no method {method!r} of typing forms; use {' or '.join(METHODS)}")
+            raise VidasError(
+                f"there is no method {method!r} of typing forms; use {' or '.join(METHODS)}"
+            )
         if not isinstance(n, int) or not 2 <= n <= 6:
             raise VidasError(f"n is {n!r}; use a whole number from 2 to 6")
         for name, value in ("threshold", threshold), ("radius", radius):
@@ -49,7 +56,9 @@ class FormIndex:
         self._typed: dict[Form, Typed] = {}
         self._model: _Model | None = None
 
-    def add(self, form: Form, form_type: str | None = None, field_types: Mapping[int, str] | None = None) -> None:
+    def add(
+        self, form: Form, form_type: str | None = None, field_types: Mapping[int, str] | None = None
+    ) -> None:
         """Learn a form's type, the types of some of its controls by their positions, or both.
 
         What is said of the same form later is added to this, and wins. One member's type is its whole group's.
@@ -57,7 +66,12 @@ class FormIndex:
         """
         given = field_types or {}
         _check(form, form_type, given)
-        part_types = {n: given[at] for n, part in enumerate(parts(form)) for at in positions(part) if at in given}
+        part_types = {
+            n: given[at]
+            for n, part in enumerate(parts(form))
+            for at in positions(part)
+            if at in given
+        }
         if not form_type and not part_types:
             return
         if earlier := self._typed.pop(form, None):
@@ -91,9 +105,15 @@ class FormIndex:
 
 def _check(form: object, form_type: object, field_types: Mapping[int, str]) -> None:
     if not isinstance(form, Form):
-        raise VidasError(f"expected one of the forms that detect_forms gives, not a {type(form).__name__}")
-    if not isinstance(field_types, Mapping) or not all(isinstance(position, int) for position in field_types):
-        raise VidasError("field_types must map each control's position, an integer, to its type: {0: 'email'}")
+        raise VidasError(
+            f"expected one of the forms that detect_forms gives, not a {type(form).__name__}"
+        )
+    if not isinstance(field_types, Mapping) or not all(
+        isinstance(position, int) for position in field_types
+    ):
+        raise VidasError(
+            "field_types must map each control's position, an integer, to its type: {0: 'email'}"
+        )
     for name in (*field_types.values(), *([] if form_type is None else [form_type])):
         if not isinstance(name, str) or not name.strip():
             raise VidasError(f"{name!r} cannot be a type; use a name such as 'login'")

@@ -25,9 +25,13 @@ class Pairing:
         [(0, 1, 0.8), (1, 0, 0.9)]
         """
         table = np.asarray(similarities, dtype=float).round(4)
-        gains = np.where(table >= threshold, min(table.shape) + table, 0)  # One more pair outweighs any similarity.
+        gains = np.where(
+            table >= threshold, min(table.shape) + table, 0
+        )  # One more pair outweighs any similarity.
         chosen = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
-        return cls([(int(i), int(j), float(table[i, j])) for i, j in chosen if gains[i, j]], table.shape[1])
+        return cls(
+            [(int(i), int(j), float(table[i, j])) for i, j in chosen if gains[i, j]], table.shape[1]
+        )
 
     @property
     def total(self) -> float:

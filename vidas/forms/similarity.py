@@ -25,7 +25,9 @@ _MAX_LABEL, _MAX_VALUE, _MAX_VALUES = 100, 30, 12
 _VALUES_WEIGHT = 0.75
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 #: Accents, and the vowel points of Hebrew and Arabic. The marks of other scripts are part of the spelling.
-_OPTIONAL = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u200c\u200d]")
+_OPTIONAL = re.compile(
+    "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u200c\u200d]"
+)
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 
 #: By n-gram, its weight. The length is 1, unless there is no text.
@@ -60,7 +62,9 @@ class Wording(NamedTuple):
     def of(cls, field: Field) -> Wording:
         """A field without a label goes by its name, or else by its kind."""
         texts = (field.label or "", _HUMP.sub(" ", field.name), field.kind)
-        label = next(filter(None, (fold(text[:_MAX_LABEL])[:_MAX_LABEL].strip() for text in texts)), "")
+        label = next(
+            filter(None, (fold(text[:_MAX_LABEL])[:_MAX_LABEL].strip() for text in texts)), ""
+        )
         values = dict.fromkeys(fold(value[:_MAX_VALUE]) for value in field.values[:_MAX_VALUES])
         return cls(label, " ".join(value for value in values if value not in ("", label)))
 
@@ -72,7 +76,9 @@ def grams(text: str, n: int = N) -> list[str]:
     [' t', 'to', 'o ']
     """
     padded = f" {text} "
-    return [padded[start : start + n] for start in range(max(len(padded) - n, 0) + 1)] if text else []
+    return (
+        [padded[start : start + n] for start in range(max(len(padded) - n, 0) + 1)] if text else []
+    )
 
 
 def cosine(one: Vector, other: Vector) -> float:
@@ -103,9 +109,15 @@ class Space:
             counts.update({*grams(wording.label, n), *grams(wording.values, n)})
             total += 1
         common = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
-        weights = {gram: round(1 + math.log((1 + total) / (1 + count)), 3) for gram, count in common}
+        weights = {
+            gram: round(1 + math.log((1 + total) / (1 + count)), 3) for gram, count in common
+        }
         # An unseen n-gram is most often a slip of the pen, and must not outweigh the rest of its word.
-        usual = sum(weights[gram] * count for gram, count in common) / sum(c for _, c in common) if common else 1.0
+        usual = (
+            sum(weights[gram] * count for gram, count in common) / sum(c for _, c in common)
+            if common
+            else 1.0
+        )
         return cls(n, weights, round(usual, 3))
 
     def vector(self, wording: Wording) -> Vector:

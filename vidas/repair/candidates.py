@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from vidas.documents.labels import Label, label_key
+from vidas.documents.page import Element, Hit, Scope
+from vidas.documents.query import Expression
 from vidas.repair.evidence import Evidence, Judge, Sign, weigh
 from vidas.repair.evidence.setting import TREE, follow
 from vidas.repair.evidence.succession import TWIN, try_on_old_pages
-from vidas.repair.page import Element, Hit, Scope
-from vidas.repair.place import Label, label_key
-from vidas.repair.query import Expression
 from vidas.repair.scene import Column
 from vidas.repair.seeds import seeds
 from vidas.repair.selectors import Draft, Writer, cheapest_first, steadiest
@@ -80,7 +80,9 @@ def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
     target, scopes = judge.target, judge.scene.scopes
     # A pager's links change places from page to page, so only in a row does a link have a position.
     positions = not (target.usual.is_link and scopes[0].is_page)
-    writer = cache(lambda index: Writer(scopes[index].element, frozenset(target.words), positions=positions))
+    writer = cache(
+        lambda index: Writer(scopes[index].element, frozenset(target.words), positions=positions)
+    )
     written: dict[Expression, float] = {}
     for index, seed in seeds(judge):
         written |= _expressions(judge, index, seed, writer(index))
@@ -94,17 +96,23 @@ def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
         if any(column) and not any(_mostly_same(column, other) for other in refused)
     ]
     reach = TREE + TWIN * (len(target.filled) > 1)
-    found = [cross_examine(judge, candidate) for candidate in found if candidate.score + reach >= worth]
+    found = [
+        cross_examine(judge, candidate) for candidate in found if candidate.score + reach >= worth
+    ]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
 
 
 def _mostly_same(column: Column, other: Column) -> bool:
     """Whether two columns give the same values, so that rejecting one rejects both."""
-    first, second = ({(i, hit.value) for i, hits in enumerate(c) for hit in hits} for c in (column, other))
+    first, second = (
+        {(i, hit.value) for i, hits in enumerate(c) for hit in hits} for c in (column, other)
+    )
     return len(first & second) > len(first) / 2
 
 
-def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterator[tuple[Expression, float]]:
+def _expressions(
+    judge: Judge, index: int, seed: Hit, writer: Writer
+) -> Iterator[tuple[Expression, float]]:
     """Expressions that find `seed`, with their costs."""
     target, scope = judge.target, judge.scene.scopes[index]
     label = judge.scene.label(index, seed)
@@ -118,10 +126,18 @@ def _expressions(judge: Judge, index: int, seed: Hit, writer: Writer) -> Iterato
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
         if target.usual.most_hits == 1 and _FIRST.search(target.query.expression.text):
-            drafts = [draft.first_only(element) for draft in drafts] if element is seed.element else []
-        written += [(draft.taking(part), draft.cost + extra) for draft in _likeliest(judge, scope, element, drafts)]
+            drafts = (
+                [draft.first_only(element) for draft in drafts] if element is seed.element else []
+            )
+        written += [
+            (draft.taking(part), draft.cost + extra)
+            for draft in _likeliest(judge, scope, element, drafts)
+        ]
     for expression, cost in written:
-        is_lucky = bool(target.usual.first_only or function or seed.prefix) and expression.count(scope.element) > 1
+        is_lucky = (
+            bool(target.usual.first_only or function or seed.prefix)
+            and expression.count(scope.element) > 1
+        )
         if seed.prefix:
             expression = expression.without_prefix(seed.prefix)
         elif function:
@@ -143,7 +159,10 @@ def _likeliest(judge: Judge, scope: Scope, element: Element, drafts: list[Draft]
     usual, survey = judge.target.usual, survey_of(scope.page)
     family = survey.family(element)
     if judge.target.takes_elements and survey.sizes.get(element):
-        drafts = [d if all(map(survey.sizes.get, d.found)) else replace(d, cost=d.cost + _BLANKS) for d in drafts]
+        drafts = [
+            d if all(map(survey.sizes.get, d.found)) else replace(d, cost=d.cost + _BLANKS)
+            for d in drafts
+        ]
     ways = steadiest(drafts, _WAYS if len(judge.scene.scopes) > 1 else 1)
 
     def distance(elements: frozenset[Element]) -> float:
@@ -163,10 +182,16 @@ def _ways_to_take(judge: Judge, scope: Scope, seed: Hit) -> Iterator[tuple[Eleme
     elif seed.attribute:
         yield element, f"@{seed.attribute}", 0
     else:
-        blank_first = target.usual.first_only and seed.after is not None and not (element.text or "x").strip()
+        blank_first = (
+            target.usual.first_only and seed.after is not None and not (element.text or "x").strip()
+        )
         yield element, "filled text" if blank_first else "text", 0
         # A text that is sometimes wrapped in a link or in emphasis is read whole from the element around it.
         if len(element) and target.usual.most_hits > 1:
             yield element, "all text", 0.3
-        if (parent := element.getparent()) is not None and element is not scope.element and len(parent) == 1:
+        if (
+            (parent := element.getparent()) is not None
+            and element is not scope.element
+            and len(parent) == 1
+        ):
             yield parent, "all text", 1.1

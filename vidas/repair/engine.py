@@ -9,15 +9,15 @@ from enum import Enum, auto
 from operator import itemgetter
 from statistics import fmean
 
+from vidas.documents.page import Hit, Page, Scope
+from vidas.documents.query import Expression, Query
+from vidas.documents.scopes import rows_of, scopes_of, spread
+from vidas.documents.tokens import Wording
 from vidas.repair.candidates import Candidate, appraise, cross_examine, search
 from vidas.repair.evidence import Judge, Sign
-from vidas.repair.page import Hit, Page, Scope
-from vidas.repair.query import Expression, Query
 from vidas.repair.rows import Rows, search_rows
 from vidas.repair.scene import Scene
-from vidas.repair.scopes import rows_of, scopes_of, spread
 from vidas.repair.target import Target
-from vidas.repair.wording import Wording
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.
 _ENOUGH, _LEAD = 5.5, 1.0
@@ -67,23 +67,32 @@ def mend(targets: Sequence[Target], pages: Sequence[Page]) -> dict[Query, Decisi
     return _decide(targets, scopes_of(None, pages), suspect_all=False)
 
 
-def _decide(targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: bool) -> dict[Query, Decision]:
+def _decide(
+    targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: bool
+) -> dict[Query, Decision]:
     if not scopes:
         return {}
     scene = Scene(spread(scopes))
     # A query may have hits on the samples and have had none in the crawl, if the tree was edited before it ran.
     targets = [target for target in targets if target.usual.filled and target.hits]
-    decisions = _decide_values([target for target in targets if not target.children], scene, suspect_all)
+    decisions = _decide_values(
+        [target for target in targets if not target.children], scene, suspect_all
+    )
     for target in targets:
         if target.children:
             decisions |= _decide_rows(target, scene, suspect_all)
     return decisions
 
 
-def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
+def _decide_values(
+    targets: Sequence[Target], scene: Scene, suspect_all: bool
+) -> dict[Query, Decision]:
     """Let the best-supported claims go first, so that no two queries take one hit."""
     judges = {target: Judge(target, scene) for target in targets}
-    current = {target: appraise(judges[target], target.current) if target.current else None for target in targets}
+    current = {
+        target: appraise(judges[target], target.current) if target.current else None
+        for target in targets
+    }
     claims: dict[Target, Candidate] = {}
     ranked: dict[Target, list[Candidate]] = {}
     for target, incumbent in current.items():
@@ -93,7 +102,10 @@ def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -
         elif incumbent:
             claims[target] = incumbent
     while ranked:
-        choices = {target: _choose(target, found, current[target], claims) for target, found in ranked.items()}
+        choices = {
+            target: _choose(target, found, current[target], claims)
+            for target, found in ranked.items()
+        }
         if not (made := {target: choice for target, choice in choices.items() if choice}):
             break
         target = max(made, key=lambda target: made[target].score)
@@ -103,15 +115,23 @@ def _decide_values(targets: Sequence[Target], scene: Scene, suspect_all: bool) -
 
 
 def _is_beyond_doubt(incumbent: Candidate) -> bool:
-    return incumbent.score >= _ENOUGH and all(evidence.weight > -_DOUBT for evidence in incumbent.evidence)
+    return incumbent.score >= _ENOUGH and all(
+        evidence.weight > -_DOUBT for evidence in incumbent.evidence
+    )
 
 
 def _choose(
-    target: Target, found: list[Candidate], incumbent: Candidate | None, claims: dict[Target, Candidate]
+    target: Target,
+    found: list[Candidate],
+    incumbent: Candidate | None,
+    claims: dict[Target, Candidate],
 ) -> Candidate | None:
     free = [candidate for candidate in found if not _owner(target, candidate, claims)]
     if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
-        free, incumbent = [candidate for candidate in free if not candidate.hits & incumbent.hits], None
+        free, incumbent = (
+            [candidate for candidate in free if not candidate.hits & incumbent.hits],
+            None,
+        )
     best = free[0] if free and _convinces(target, free) else None
     if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
         return _plainest(best, free)
@@ -120,7 +140,11 @@ def _choose(
 
 def _plainest(best: Candidate, others: list[Candidate]) -> Candidate:
     """`best`, or a wrapping of the same values that a steadier selector reaches."""
-    alike = (other for other in others if other.values == best.values and other.score >= best.score - _LEAD)
+    alike = (
+        other
+        for other in others
+        if other.values == best.values and other.score >= best.score - _LEAD
+    )
     plainest = min(alike, key=lambda candidate: candidate.cost)
     return replace(best, expression=plainest.expression, column=plainest.column)
 
@@ -128,7 +152,9 @@ def _plainest(best: Candidate, others: list[Candidate]) -> Candidate:
 def _convinces(target: Target, ranked: list[Candidate]) -> bool:
     best = ranked[0]
     is_plain = target.usual.most_hits > 1 and best.score >= _PLAIN
-    if best.score < _ENOUGH or not (is_plain or any(evidence.identifies for evidence in best.evidence)):
+    if best.score < _ENOUGH or not (
+        is_plain or any(evidence.identifies for evidence in best.evidence)
+    ):
         return False
     if target.usual.is_link:
         return True
@@ -138,7 +164,9 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return False
     values = Wording(hit.value for hit in best.hits)
     others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
-    return best.weight_of(Sign.SHAPE) > -3.5 and all(best.score >= other.score + _LEAD for other in others)
+    return best.weight_of(Sign.SHAPE) > -3.5 and all(
+        best.score >= other.score + _LEAD for other in others
+    )
 
 
 def _is_look_alike(candidate: Candidate) -> bool:
@@ -146,7 +174,11 @@ def _is_look_alike(candidate: Candidate) -> bool:
 
     A change of format also changes every value, but then the form is not the usual one.
     """
-    vouched = max(candidate.weight_of(Sign.LABEL), candidate.weight_of(Sign.WITNESS), candidate.weight_of(Sign.TWIN))
+    vouched = max(
+        candidate.weight_of(Sign.LABEL),
+        candidate.weight_of(Sign.WITNESS),
+        candidate.weight_of(Sign.TWIN),
+    )
     is_other = len(candidate.column) > 1 and candidate.weight_of(Sign.CONTINUITY) <= -2.9
     return is_other and candidate.weight_of(Sign.SHAPE) > 0 and vouched < 3
 
@@ -162,7 +194,8 @@ def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]
 
 def _shared(first: Target, second: Target) -> bool:
     return any(
-        set(hits).intersection(second.usual.read(second.query.expression, scope)) for scope, hits in first.cells[:12]
+        set(hits).intersection(second.usual.read(second.query.expression, scope))
+        for scope, hits in first.cells[:12]
     )
 
 
@@ -174,21 +207,30 @@ def _is_disproved(incumbent: Candidate) -> bool:
     return label < 0 and not vouched and (changed or label <= -4)
 
 
-def _conclude(judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None) -> Decision:
+def _conclude(
+    judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None
+) -> Decision:
     target = judge.target
     if claim := claims.get(target):
         cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
         if claim is incumbent or claim.expression == target.current:
             return Decision(Outcome.SOUND, score=claim.score, cells=cells)
-        strongest = sorted((e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight)
+        strongest = sorted(
+            (e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight
+        )
         notes = tuple(evidence.note for evidence in strongest)
         # Elements left empty are no incumbent, but they would still answer in place of the repair.
-        misread = any(target.current and target.usual.read(target.current, scope) for scope in judge.scene.scopes)
+        misread = any(
+            target.current and target.usual.read(target.current, scope)
+            for scope in judge.scene.scopes
+        )
         return Decision(Outcome.MENDED, claim.expression, misread, claim.score, notes, cells)
     if incumbent is None:
         return Decision(Outcome.UNSURE)
     notes = tuple(
-        evidence.note for evidence in incumbent.evidence if evidence.weight < 0 and evidence.kind is Sign.LABEL
+        evidence.note
+        for evidence in incumbent.evidence
+        if evidence.weight < 0 and evidence.kind is Sign.LABEL
     )
     if owner := _owner(target, incumbent, claims):
         notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
@@ -201,12 +243,19 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
     rows = rows_of(target.current, scene.scopes) if target.current else []
     below = _decide(target.children, rows, suspect_all=suspect_all)
     kept = {target.query: Decision(Outcome.SOUND if rows else Outcome.UNSURE), **below}
-    if _hold_together(target, below) or not (suspect_all or any(t.is_suspect for t in (target, *target.leaves))):
+    if _hold_together(target, below) or not (
+        suspect_all or any(t.is_suspect for t in (target, *target.leaves))
+    ):
         return kept
-    trials = [(found, _decide(target.children, found.scopes, suspect_all=True)) for found in search_rows(target, scene)]
+    trials = [
+        (found, _decide(target.children, found.scopes, suspect_all=True))
+        for found in search_rows(target, scene)
+    ]
     if not (trials := [trial for trial in trials if _hold_together(target, trial[1])]):
         return kept
-    worth, found, below = max(((_worth(target, f, b, len(scene.scopes)), f, b) for f, b in trials), key=itemgetter(0))
+    worth, found, below = max(
+        ((_worth(target, f, b, len(scene.scopes)), f, b) for f, b in trials), key=itemgetter(0)
+    )
     if worth == -math.inf:
         return kept
     if list(found.scopes) == rows:  # Only the queries under them needed a closer look.
@@ -214,7 +263,10 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
     working = [leaf for leaf in target.leaves if _works(leaf, below)]
     note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
     score = fmean(below[leaf.query].score for leaf in working)
-    return {target.query: Decision(Outcome.MENDED, found.expression, bool(rows), score, (note,)), **below}
+    return {
+        target.query: Decision(Outcome.MENDED, found.expression, bool(rows), score, (note,)),
+        **below,
+    }
 
 
 def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
@@ -223,7 +275,11 @@ def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
         return False
     # Where every row had the same few cells, a "row" with fewer is only a part of one.
     usual, sizes = leaf.usual, [len(hits) for _, hits in decision.cells if hits]
-    if usual.hits == usual.most_hits * usual.filled and sizes and fmean(sizes) < 0.6 * usual.most_hits:
+    if (
+        usual.hits == usual.most_hits * usual.filled
+        and sizes
+        and fmean(sizes) < 0.6 * usual.most_hits
+    ):
         return False
     # Untouched queries such as ``td::text`` match in any table; they count only if their values are right too.
     return decision.score >= _ENOUGH - 1
@@ -236,14 +292,27 @@ def _hold_together(target: Target, decisions: dict[Query, Decision]) -> bool:
 
 def _worth(target: Target, rows: Rows, decisions: dict[Query, Decision], pages: int) -> float:
     """Prefer the rows that give the most whole records, and as many empty ones as there used to be."""
-    working = [child for child in target.children if not child.children and _works(child, decisions)]
-    scores = sum(min(10.0, decisions[leaf.query].score) for leaf in target.leaves if _works(leaf, decisions))
+    working = [
+        child for child in target.children if not child.children and _works(child, decisions)
+    ]
+    scores = sum(
+        min(10.0, decisions[leaf.query].score) for leaf in target.leaves if _works(leaf, decisions)
+    )
     needed = [child for child in working if child.usual.fill_rate >= 0.8] or working
     expressions = [(decisions[c.query].replacement or c.query.expression, c.usual) for c in needed]
-    filled = [sum(bool(usual.read(expression, row)) for expression, usual in expressions) for row in rows.scopes]
+    filled = [
+        sum(bool(usual.read(expression, row)) for expression, usual in expressions)
+        for row in rows.scopes
+    ]
     whole = sum(count >= 0.7 * len(needed) for count in filled)
-    usually_empty = (1 - max(leaf.usual.fill_rate for leaf in target.leaves)) * target.usual.hits / target.usual.filled
+    usually_empty = (
+        (1 - max(leaf.usual.fill_rate for leaf in target.leaves))
+        * target.usual.hits
+        / target.usual.filled
+    )
     stray = abs((len(filled) - whole) / pages - usually_empty)
-    if target.usual.is_sliced and stray >= 0.5:  # A spider that skips a heading by its position would skip a record.
+    if (
+        target.usual.is_sliced and stray >= 0.5
+    ):  # A spider that skips a heading by its position would skip a record.
         return -math.inf
     return 0.3 * scores + 0.3 * rows.likeness + 8 * math.log(1 + whole) - min(4.0, 1.5 * stray)

@@ -12,10 +12,10 @@ from functools import cache, partial
 from itertools import islice, zip_longest
 from statistics import fmean
 
+from vidas.documents.labels import label_of
+from vidas.documents.page import Element, Hit, Page, element_hit, lineage, text_hits, walk
+from vidas.documents.query import Expression
 from vidas.repair import xtpath
-from vidas.repair.page import Element, Hit, Page, element_hit, lineage, text_hits, walk
-from vidas.repair.place import label_of
-from vidas.repair.query import Expression
 from vidas.repair.selectors import is_name
 from vidas.repair.trees import Tree, clustered_tree_matching, simple_tree_matching, tree_of
 
@@ -33,9 +33,13 @@ def _by_trees(
 
     def likeness(element: Element) -> float:
         pairs = zip(lineage(hit.element), lineage(element), strict=False)
-        return fmean(measure(tree(first), tree(second)) for first, second in islice(pairs, _CONTEXT + 1))
+        return fmean(
+            measure(tree(first), tree(second)) for first, second in islice(pairs, _CONTEXT + 1)
+        )
 
-    best = max(islice(new.root.iter(str(hit.element.tag)), _MAX_CANDIDATES), key=likeness, default=None)
+    best = max(
+        islice(new.root.iter(str(hit.element.tag)), _MAX_CANDIDATES), key=likeness, default=None
+    )
     return best if best is not None and likeness(best) >= threshold else None
 
 
@@ -52,16 +56,26 @@ def _by_preserved_features(hit: Hit, old: Page, new: Page) -> Element | None:
 
     def features(hit: Hit, page: Page) -> tuple[str, bool, str]:
         label = label_of(hit, page.root)
-        return _syntax(hit.value), any(e.tag == "a" for e in lineage(hit.element)), label.key if label else ""
+        return (
+            _syntax(hit.value),
+            any(e.tag == "a" for e in lineage(hit.element)),
+            label.key if label else "",
+        )
 
     wanted = features(hit, old)
     for element in islice(walk(new.root), 10 * _MAX_CANDIDATES):
         texts = list(text_hits(element))
         if hit.attribute:
-            texts = [Hit(element, value, hit.attribute) for value in [element.get(hit.attribute)] if value]
+            texts = [
+                Hit(element, value, hit.attribute)
+                for value in [element.get(hit.attribute)]
+                if value
+            ]
         elif hit.is_element and texts:
             texts = [element_hit(element)] if len(element) < 30 else []
-        if any(_syntax(text.value) == wanted[0] and features(text, new) == wanted for text in texts):
+        if any(
+            _syntax(text.value) == wanted[0] and features(text, new) == wanted for text in texts
+        ):
             return element
     return None
 
@@ -88,7 +102,8 @@ def relocate(method: str, expression: Expression, old: Page, new: Page) -> Expre
         return None
     # A level at which the old hits had different parents is one at which a list repeats, so it takes no position.
     repeats = [
-        first is not last for first, last in zip(lineage(hits[0].element), lineage(hits[-1].element), strict=False)
+        first is not last
+        for first, last in zip(lineage(hits[0].element), lineage(hits[-1].element), strict=False)
     ]
     steps = [
         _step(element, bool(is_list))

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
+from vidas.documents.names import own_words
+from vidas.documents.page import Element, Scope, element_hit, lineage, texts_under
+from vidas.documents.query import Expression
+from vidas.documents.scopes import are_nested, rows_of, spread
 from vidas.repair import xtpath
 from vidas.repair.evidence import Judge
-from vidas.repair.names import own_words
-from vidas.repair.page import Element, Scope, element_hit, lineage, texts_under
-from vidas.repair.query import Expression
 from vidas.repair.scene import Scene
-from vidas.repair.scopes import are_nested, rows_of, spread
 from vidas.repair.seeds import seeds
 from vidas.repair.selectors import Writer, cheapest_first, steadiest
 from vidas.repair.target import Target
@@ -39,16 +39,29 @@ def search_rows(target: Target, scene: Scene) -> list[Rows]:
     """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
     written: dict[Expression, float] = {}
     writer = cache(lambda scope: Writer(scope.element, frozenset(target.words), positions=False))
-    drafts = (draft for scope, element in _enclosures(target, scene) for draft in writer(scope).drafts(element))
+    drafts = (
+        draft
+        for scope, element in _enclosures(target, scene)
+        for draft in writer(scope).drafts(element)
+    )
     for elements, ways in steadiest(drafts, _WAYS).items():
         if len(elements) <= target.usual.most_plausible:
-            written |= {draft.taking(""): draft.cost for draft in ways[: 1 if len(elements) > _MANY else None]}
-    refused = {tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression}
+            written |= {
+                draft.taking(""): draft.cost
+                for draft in ways[: 1 if len(elements) > _MANY else None]
+            }
+    refused = {
+        tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression
+    }
     found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
     for expression in cheapest_first(written):
         scopes = tuple(rows_of(expression, scene.scopes))
         if scopes and scopes not in found:
-            found[scopes] = None if are_nested(scopes) else Rows(expression, scopes, _likeness(target, scene, scopes))
+            found[scopes] = (
+                None
+                if are_nested(scopes)
+                else Rows(expression, scopes, _likeness(target, scene, scopes))
+            )
     return sorted(filter(None, found.values()), key=lambda rows: -rows.likeness)[:_TRIALS]
 
 
@@ -63,12 +76,17 @@ def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
 
 
 def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
-    old, new = [hit.element for hit in target.hits[:10]], [scope.element for scope in spread(scopes)[:10]]
+    old, new = (
+        [hit.element for hit in target.hits[:10]],
+        [scope.element for scope in spread(scopes)[:10]],
+    )
     count = target.usual.disparity(len(scopes) / len(scene.scopes))
     size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
     # Clustered matching hardly minds a cell more or less, and minds a different make-up a lot.
     shape = tree_of(old[-1])._replace(label="")
-    form = fmean(clustered_tree_matching(shape, tree_of(element)._replace(label="")) for element in new)
+    form = fmean(
+        clustered_tree_matching(shape, tree_of(element)._replace(label="")) for element in new
+    )
     form = (form + fmean(xtpath.similarity(old[-1], element) for element in new)) / 2
     words = bool(own_words(old[-1]) & own_words(new[-1]))
     varied = len({element_hit(element).value for element in new}) / len(new)

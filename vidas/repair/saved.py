@@ -7,20 +7,25 @@ from collections.abc import Sequence
 from cssselect import SelectorError
 from lxml import etree
 
+from vidas.documents.page import Hit, Page
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.scopes import scopes_of
 from vidas.errors import VidasError
 from vidas.repair.engine import Decision, Outcome, mend
-from vidas.repair.page import Hit, Page
 from vidas.repair.published import METHODS, relocate
-from vidas.repair.query import Expression, Query
-from vidas.repair.scopes import scopes_of
 from vidas.repair.target import Target
-from vidas.repair.usual import Sums, Usual
 
 _ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"
 
 
 def repair_selector(
-    *, css: str | None = None, xpath: str | None = None, old: Sequence[str], new: Sequence[str], method: str = "default"
+    *,
+    css: str | None = None,
+    xpath: str | None = None,
+    old: Sequence[str],
+    new: Sequence[str],
+    method: str = "default",
 ) -> str | None:
     """An XPath that finds on the `new` pages what the selector found on the `old` ones, or None if unsure.
 
@@ -38,9 +43,13 @@ def repair_selector(
     return (decision.replacement or expression).xpath if decision.works else None
 
 
-def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page], method: str = "default") -> Decision:
+def decide(
+    expression: Expression, old: Sequence[Page], new: Sequence[Page], method: str = "default"
+) -> Decision:
     if method != "default" and method not in METHODS:
-        raise VidasError(f"There is no repair method {method!r}; use default, {', '.join(METHODS)}.")
+        raise VidasError(
+            f"There is no repair method {method!r}; use default, {', '.join(METHODS)}."
+        )
     _address(old)
     _address(new)
     sums = Sums()
@@ -50,12 +59,18 @@ def decide(expression: Expression, old: Sequence[Page], new: Sequence[Page], met
         raise VidasError(f"{expression} is not a valid selector: {error}.") from None
     sums.add(cells)
     if not sums.filled:
-        raise VidasError(f"{expression} finds nothing on the old pages. Give pages on which it worked.")
+        raise VidasError(
+            f"{expression} finds nothing on the old pages. Give pages on which it worked."
+        )
     if method in METHODS:
-        return _by_published(method, expression, next(scope.page for scope, hits in cells if hits), new)
+        return _by_published(
+            method, expression, next(scope.page for scope, hits in cells if hits), new
+        )
     now = tuple((scope, tuple(expression.hits(scope.element))) for scope in scopes_of(None, new))
     before = {_values(hits) for _, hits in cells}
-    if all(any(values := _values(hits)) and values in before for _, hits in now):  # No evidence could say more.
+    if all(
+        any(values := _values(hits)) and values in before for _, hits in now
+    ):  # No evidence could say more.
         return Decision(Outcome.SOUND, cells=now)
     target = Target(Query(expression), sums.added_to(Usual()), old, expression)
     return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
@@ -70,7 +85,9 @@ def _by_published(method: str, expression: Expression, old: Page, new: Sequence[
         return Decision(Outcome.UNSURE)
     cells = tuple((scope, tuple(answer.hits(scope.element))) for scope in scopes_of(None, new))
     return (
-        Decision(Outcome.SOUND, cells=cells) if answer == expression else Decision(Outcome.MENDED, answer, cells=cells)
+        Decision(Outcome.SOUND, cells=cells)
+        if answer == expression
+        else Decision(Outcome.MENDED, answer, cells=cells)
     )
 
 
@@ -83,6 +100,10 @@ def _address(pages: Sequence[Page]) -> None:
 
 
 def _pages(name: str, pages: Sequence[str]) -> list[Page]:
-    if isinstance(pages, str | bytes) or not pages or not all(isinstance(page, str) for page in pages):
+    if (
+        isinstance(pages, str | bytes)
+        or not pages
+        or not all(isinstance(page, str) for page in pages)
+    ):
         raise VidasError(f"{name}= takes a list of one or more pages, each a string of HTML.")
     return [Page(page) for page in pages]

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TypeAlias
 
-from vidas.repair.page import Hit, Page, Scope
-from vidas.repair.place import Label, label_keys, label_of
-from vidas.repair.usual import record_keys
-from vidas.repair.witnesses import witnesses
+from vidas.documents.labels import Label, label_keys, label_of
+from vidas.documents.page import Hit, Page, Scope
+from vidas.documents.query_profile import record_keys
+from vidas.documents.structured_data import witnesses
 
 #: The hits of one expression in each of the new pages or rows.
 Column: TypeAlias = Sequence[Sequence[Hit]]
@@ -36,7 +36,9 @@ class Scene:
 
     def filled(self, column: Column, limit: int) -> list[tuple[Scope, Sequence[Hit]]]:
         """The first few scopes in which the column has hits, with those hits."""
-        return [(scope, hits) for scope, hits in zip(self.scopes, column, strict=True) if hits][:limit]
+        return [(scope, hits) for scope, hits in zip(self.scopes, column, strict=True) if hits][
+            :limit
+        ]
 
     def label_of(self, column: Column) -> Label | None:
         """The label that most of the column's first hits have, if they agree on one."""

@@ -7,13 +7,22 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
 
+from vidas.documents.labels import label_key, label_words, split_label
+from vidas.documents.links import links_in
+from vidas.documents.names import own_words, words_in
+from vidas.documents.page import (
+    Element,
+    Hit,
+    Scope,
+    attributes_of,
+    element_hit,
+    text_hits,
+    tidy,
+    walk,
+)
 from vidas.repair.evidence import Judge
 from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
-from vidas.repair.links import links_in
-from vidas.repair.names import own_words, words_in
-from vidas.repair.page import Element, Hit, Scope, attributes_of, element_hit, text_hits, tidy, walk
-from vidas.repair.place import label_key, label_words, split_label
 from vidas.repair.selectors import is_name
 from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
@@ -32,15 +41,21 @@ def seeds(judge: Judge) -> list[tuple[int, Hit]]:
     scores = dict(islice(_glances(judge, scopes), 2 * _ELEMENTS))
     if len(scopes) >= 3 and target.variety > 0.8 and not target.usual.is_link:
         scopes_with = Counter(value for _, value in {(index, hit.value) for index, hit in scores})
-        fixed = {value for value, count in scopes_with.items() if count == len(scopes)} - target.known
+        fixed = {
+            value for value, count in scopes_with.items() if count == len(scopes)
+        } - target.known
         scores = {seed: score for seed, score in scores.items() if seed[1].value not in fixed}
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     shortlist = list(islice(_spread_out(judge, ranked, _EACH_PLACE), _SHORTLIST))
-    ranked = nlargest(_SHORTLIST, shortlist, key=lambda seed: scores[seed] + _second_look(judge, *seed))
+    ranked = nlargest(
+        _SHORTLIST, shortlist, key=lambda seed: scores[seed] + _second_look(judge, *seed)
+    )
     return list(islice(_spread_out(judge, ranked, 1), _SEEDS))
 
 
-def _spread_out(judge: Judge, ranked: list[tuple[int, Hit]], each: int) -> Iterator[tuple[int, Hit]]:
+def _spread_out(
+    judge: Judge, ranked: list[tuple[int, Hit]], each: int
+) -> Iterator[tuple[int, Hit]]:
     target, seen = judge.target, Counter[object]()
     for index, hit in ranked:
         label = judge.scene.label(index, hit) if target.has_firm_label else None
@@ -59,17 +74,30 @@ def _glances(judge: Judge, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int,
     has_label = target.has_firm_label and (target.usual.label or target.label in judge.scene.labels)
     for index, scope in enumerate(scopes):
         survey = survey_of(scope.page)
-        elements = list(islice(scope.page.elements if scope.is_page else walk(scope.element), budget))
+        elements = list(
+            islice(scope.page.elements if scope.is_page else walk(scope.element), budget)
+        )
         budget -= len(elements)
-        expected = [wording for wording in (judge.before[index], *judge.stated[index].values()) if wording][:3]
+        expected = [
+            wording for wording in (judge.before[index], *judge.stated[index].values()) if wording
+        ][:3]
         warmth: dict[Element | None, float] = {}
         named: dict[object, float] = {}
         for element in elements:
             if (kind := survey.kinds.get(element)) not in named:
-                named[kind] = sum(target.words[w] * survey.rarity(w) for w in own_words(element) & target.words.keys())
-            warmth[element] = min(1.0, named[kind]) + 0.6 * min(1.0, warmth.get(element.getparent(), 0.0))
+                named[kind] = sum(
+                    target.words[w] * survey.rarity(w)
+                    for w in own_words(element) & target.words.keys()
+                )
+            warmth[element] = min(1.0, named[kind]) + 0.6 * min(
+                1.0, warmth.get(element.getparent(), 0.0)
+            )
             for hit in _possible_hits(target, scope, element, survey.sizes.get(element, 0)):
-                score = 2 * warmth[element] + target.tags.get(element.tag, -0.5) + 3 * (hit.value in target.wording)
+                score = (
+                    2 * warmth[element]
+                    + target.tags.get(element.tag, -0.5)
+                    + 3 * (hit.value in target.wording)
+                )
                 score += 3 * max([wording.covers(hit.value) for wording in expected], default=0.0)
                 if not target.usual.is_link:
                     score += length_fit(target, hit.value) - 3 * (hit.value in target.other_texts)
@@ -86,7 +114,9 @@ def _second_look(judge: Judge, index: int, hit: Hit) -> float:
     if target.usual.is_link:
         return score
     # An item of a list has others like it.
-    company = min(len(survey.members.get(survey.kinds.get(hit.element, ()), ())) / target.usual.most_hits, 1.0)
+    company = min(
+        len(survey.members.get(survey.kinds.get(hit.element, ()), ())) / target.usual.most_hits, 1.0
+    )
     return score + fit(target, hit.value) - 2 * staleness(target, hit) + 2 * company
 
 
@@ -94,7 +124,11 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
     old = target.hits[0]
     if target.usual.is_link:
         names = sorted({old.attribute or "href", "href"}.intersection(element.keys()))
-        links = (link for name in names for link in links_in(Hit(element, element.attrib[name], name), scope.page))
+        links = (
+            link
+            for name in names
+            for link in links_in(Hit(element, element.attrib[name], name), scope.page)
+        )
         yield from (link for link in links if target.link_rule.allows(link, scope.page))
     elif name := target.usual.attribute:
         yield from [Hit(element, tidy(element.attrib[name]), name)] if element.get(name) else []
@@ -114,7 +148,11 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
             ):
                 yield Hit(element, parts[1], is_text=True, prefix=parts[0])
         for name, value in attributes_of(element):
-            wanted = name in _VALUE_ATTRIBUTES or name.startswith("data-") if old.is_text else name not in _NEVER_VALUES
+            wanted = (
+                name in _VALUE_ATTRIBUTES or name.startswith("data-")
+                if old.is_text
+                else name not in _NEVER_VALUES
+            )
             wanted &= name not in ("class", "id") or name == old.attribute
             if wanted and is_name(name) and value.strip():
                 yield Hit(element, tidy(value), name)
@@ -122,4 +160,8 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
 
 def _is_its_label(target: Target, label: str, value: str) -> bool:
     """A label names its value, so "Shipping: $4" is no price, whatever its element is called."""
-    return value in target.known or label_key(label) == target.label or not words_in(label).isdisjoint(target.words)
+    return (
+        value in target.known
+        or label_key(label) == target.label
+        or not words_in(label).isdisjoint(target.words)
+    )

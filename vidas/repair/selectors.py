@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 
-from vidas.repair.names import MAX_FOLDER, words_in
-from vidas.repair.page import Element, Hit, attributes_of, lineage, tidy
-from vidas.repair.place import Label
-from vidas.repair.query import Expression, literal
+from vidas.documents.labels import Label
+from vidas.documents.names import MAX_FOLDER, words_in
+from vidas.documents.page import Element, Hit, attributes_of, lineage, tidy
+from vidas.documents.query import Expression, literal
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w:/.?=&# -]{1,40}")
@@ -28,7 +28,18 @@ _STYLING = re.compile(
 )
 _FOLDER = re.compile(r"[a-zA-Z][\w-]*[/=](?=[^/=]*/?$)")
 _SPACE = re.compile(r"[ \t\r\n]+")
-_NAMING = ("class", "id", "itemprop", "rel", "property", "name", "role", "aria-label", "aria-current", "type")
+_NAMING = (
+    "class",
+    "id",
+    "itemprop",
+    "rel",
+    "property",
+    "name",
+    "role",
+    "aria-label",
+    "aria-current",
+    "type",
+)
 _ANONYMOUS = frozenset({"a", "b", "div", "em", "i", "li", "p", "span", "strong", "td", "tr", "ul"})
 _ANCESTORS = 6
 _POSITION_COST = 2.5
@@ -49,7 +60,11 @@ class Draft:
 
     def first_only(self, element: Element) -> Draft:
         """The same, but leaving out any siblings of the element's kind that follow it on other pages."""
-        is_single = self.text == "." or self.text.endswith(("[1]", ":first-of-type")) or ":nth-" in self.text
+        is_single = (
+            self.text == "."
+            or self.text.endswith(("[1]", ":first-of-type"))
+            or ":nth-" in self.text
+        )
         if is_single or not _is_first(element):
             return self
         return replace(self, text=self.text + (":first-of-type" if self.is_css else "[1]"))
@@ -60,10 +75,13 @@ class Draft:
             path = Expression("css", self.text).xpath if self.is_css else self.text
             return Expression("xpath", f"{path}/text()[normalize-space()]")
         if self.is_css:
-            ending = {"": "", "text": "::text", "all text": " ::text"}.get(part, f"::attr({part[1:]})")
+            ending = {"": "", "text": "::text", "all text": " ::text"}.get(
+                part, f"::attr({part[1:]})"
+            )
             return Expression("css", self.text + ending)
         return Expression(
-            "xpath", self.text + {"": "", "text": "/text()", "all text": "//text()"}.get(part, f"/{part}")
+            "xpath",
+            self.text + {"": "", "text": "/text()", "all text": "//text()"}.get(part, f"/{part}"),
         )
 
 
@@ -111,14 +129,26 @@ class Writer:
         if not own:
             return
         path = [_tag(element)]
-        for level, ancestor in enumerate(islice(lineage(element, below=self._scope), 1, 1 + _ANCESTORS)):
-            for above in (*self._steps(ancestor)[:4], *(self._placed(ancestor) if level < 2 else ())):
+        for level, ancestor in enumerate(
+            islice(lineage(element, below=self._scope), 1, 1 + _ANCESTORS)
+        ):
+            for above in (
+                *self._steps(ancestor)[:4],
+                *(self._placed(ancestor) if level < 2 else ()),
+            ):
                 if len(above.found) > _MAX_ANCHORS:
                     continue
                 inside = _descendants(above.found, path[-1])
                 for step in own:
-                    cost = min(above.cost, step.cost) * 0.3 + max(above.cost, step.cost) * 0.6 + 0.8 + 0.1 * level
-                    yield Draft(f"{above.text} {step.text}", max(cost, above.cost), step.found & inside)
+                    cost = (
+                        min(above.cost, step.cost) * 0.3
+                        + max(above.cost, step.cost) * 0.6
+                        + 0.8
+                        + 0.1 * level
+                    )
+                    yield Draft(
+                        f"{above.text} {step.text}", max(cost, above.cost), step.found & inside
+                    )
                 if level < 3:
                     yield from self._down(above, path, element)
             path.insert(0, _tag(ancestor))
@@ -160,13 +190,24 @@ class Writer:
 
     def containing(self, element: Element, text: str) -> Draft:
         """The element by a printable part of its own text."""
-        return self._xpath(f"{self._start}{_tag(element)}[text()[contains(., {literal(text)})]]", 1.2)
+        return self._xpath(
+            f"{self._start}{_tag(element)}[text()[contains(., {literal(text)})]]", 1.2
+        )
 
     def after_label(self, hit: Hit, label: Label) -> Iterator[tuple[Expression, float]]:
         """For one text among several in an element: the one that follows its label."""
-        if hit.after is not None and hit.after is label.source.element and label.source.value.isprintable():
+        if (
+            hit.after is not None
+            and hit.after is label.source.element
+            and label.source.value.isprintable()
+        ):
             says = f"[normalize-space()={literal(label.source.value)}]"
-            yield Expression("xpath", f"{self._start}{_tag(hit.after)}{says}/following-sibling::text()[1]"), 1.5
+            yield (
+                Expression(
+                    "xpath", f"{self._start}{_tag(hit.after)}{says}/following-sibling::text()[1]"
+                ),
+                1.5,
+            )
 
     def worded(self, anchor: Element) -> Iterator[Draft]:
         """A pager's link by what it says, unless that is a page's number."""
@@ -178,7 +219,9 @@ class Writer:
         ):
             # A class that does not say "next" may be the way back's too, on a page that has one.
             cost = 1.6 if "next" in " ".join(anchor.values()).lower() else 0.4
-            yield self._xpath(f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", cost)
+            yield self._xpath(
+                f"{self._start}{_tag(anchor)}[normalize-space()={literal(text)}]", cost
+            )
 
     def _xpath(self, text: str, cost: float) -> Draft:
         return Draft(text, cost, frozenset(self._scope.xpath(text)), is_css=False)
@@ -207,8 +250,13 @@ class Writer:
             for q, name in _qualifiers(element).items()
             if q.startswith((".", "[rel")) or not _echoes(name, said)
         }
-        steps = [Draft(tag + qualifier, self._cost(name), index[qualifier]) for qualifier, name in names.items()]
-        if (folder := _FOLDER.search(element.get("href", "")[-200:])) and len(folder[0]) <= MAX_FOLDER:
+        steps = [
+            Draft(tag + qualifier, self._cost(name), index[qualifier])
+            for qualifier, name in names.items()
+        ]
+        if (folder := _FOLDER.search(element.get("href", "")[-200:])) and len(
+            folder[0]
+        ) <= MAX_FOLDER:
             found = frozenset(other for other in index[""] if folder[0] in other.get("href", ""))
             steps.append(Draft(f'{tag}[href*="{folder[0]}"]', self._cost(folder[0]) + 0.6, found))
         best = sorted(steps, key=lambda step: (step.cost, len(step.found)))[:5]
@@ -227,7 +275,11 @@ class Writer:
         before = sum(1 for _ in islice(element.itersiblings("*", preceding=True), _MAX_POSITION))
         if self._positions and tag != "*" and before < _MAX_POSITION and self._are_countable(alike):
             parents = {other.getparent() for other in alike}
-            placed = (next(islice(p.iterchildren("*"), before, None), None) for p in parents if p is not None)
+            placed = (
+                next(islice(p.iterchildren("*"), before, None), None)
+                for p in parents
+                if p is not None
+            )
             cost = _POSITION_COST + (tag not in ("td", "th"))
             yield Draft(f"{tag}:nth-child({before + 1})", cost, alike.intersection(placed))
 
@@ -251,7 +303,11 @@ def _qualifiers(element: Element) -> dict[str, str]:
     """What may follow the element's tag in a selector, each with the name in it."""
     found: dict[str, str] = {}
     for attribute, value in attributes_of(element):
-        found |= _qualifiers_in(attribute, value) if attribute in _NAMING or attribute.startswith("data-") else {}
+        found |= (
+            _qualifiers_in(attribute, value)
+            if attribute in _NAMING or attribute.startswith("data-")
+            else {}
+        )
     return found
 
 
@@ -261,7 +317,11 @@ def _qualifiers_in(attribute: str, value: str) -> dict[str, str]:
         return {f".{name}": name for name in _SPACE.split(value)[:16] if is_name(name)}
     if attribute == "id":
         return {f"#{value}": value} if is_name(value) else {}
-    return {f'[{attribute}="{value}"]': value} if is_name(attribute) and _PLAIN_VALUE.fullmatch(value) else {}
+    return (
+        {f'[{attribute}="{value}"]': value}
+        if is_name(attribute) and _PLAIN_VALUE.fullmatch(value)
+        else {}
+    )
 
 
 def _descendants(elements: frozenset[Element], tag: str) -> set[Element]:
@@ -275,8 +335,14 @@ def _descendants(elements: frozenset[Element], tag: str) -> set[Element]:
 def _are_countable(elements: frozenset[Element]) -> bool:
     """Whether XPath can afford to go through the siblings of each of them, which takes quadratic time."""
     parents = Counter(element.getparent() for element in elements)
-    return sum(count * len(parent) for parent, count in parents.items() if parent is not None) <= _MAX_SIBLINGS
+    return (
+        sum(count * len(parent) for parent, count in parents.items() if parent is not None)
+        <= _MAX_SIBLINGS
+    )
 
 
 def _is_first(element: Element) -> bool:
-    return element.tag == _tag(element) and next(element.itersiblings(_tag(element), preceding=True), None) is None
+    return (
+        element.tag == _tag(element)
+        and next(element.itersiblings(_tag(element), preceding=True), None) is None
+    )

@@ -11,9 +11,9 @@ from statistics import fmean
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from vidas.repair.names import name_of, own_words, words_in
-from vidas.repair.page import Element, Hit, Page, lineage
-from vidas.repair.scopes import spread
+from vidas.documents.names import name_of, own_words, words_in
+from vidas.documents.page import Element, Hit, Page, lineage
+from vidas.documents.scopes import spread
 
 #: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
 Kind: TypeAlias = tuple[str, ...]
@@ -75,8 +75,14 @@ class Survey:
         yield element
         if not (size := self.sizes.get(element)):
             return
-        yield from (e for e in islice(element.iterancestors(), 4) if size >= _NEARLY_ALL * self.sizes[e])
-        yield from (e for e in islice(element.iterdescendants(), 6) if self.sizes.get(e, 0) >= _NEARLY_ALL * size)
+        yield from (
+            e for e in islice(element.iterancestors(), 4) if size >= _NEARLY_ALL * self.sizes[e]
+        )
+        yield from (
+            e
+            for e in islice(element.iterdescendants(), 6)
+            if self.sizes.get(e, 0) >= _NEARLY_ALL * size
+        )
 
     def words_around(self, hits: Sequence[Hit], scope: Element) -> dict[str, float]:
         """The words in the names around some hits, from 0 to 1 by how much of the named element the hits fill."""
@@ -88,9 +94,13 @@ class Survey:
         total: dict[str, float] = defaultdict(float)
         for hit in sample:
             named = dict.fromkeys(self.wrappings(hit.element), 1.0)
-            for level, ancestor in enumerate(islice(lineage(hit.element, below=scope), 1, 1 + _LEVELS)):
+            for level, ancestor in enumerate(
+                islice(lineage(hit.element, below=scope), 1, 1 + _LEVELS)
+            ):
                 share = held[ancestor] / (self.sizes.get(ancestor) or 1)
-                named.setdefault(ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level))
+                named.setdefault(
+                    ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level)
+                )
             by_weight = sorted(named.items(), key=lambda pair: pair[1])
             words = {word: weight for element, weight in by_weight for word in own_words(element)}
             if hit.attribute and hit.attribute.startswith("data-"):
@@ -106,19 +116,32 @@ class Survey:
 
     @cached_property
     def _ranks(self) -> tuple[dict[Element, int], int | None]:
-        ranks = dict(zip(self.kinds, accumulate(int(element in self._worded) for element in self.kinds), strict=True))
+        ranks = dict(
+            zip(
+                self.kinds,
+                accumulate(int(element in self._worded) for element in self.kinds),
+                strict=True,
+            )
+        )
         # A site's logo may be an ``h1`` too, but a shorter one.
-        heading = max((e for e in self.kinds if e.tag == "h1"), key=self.sizes.__getitem__, default=None)
+        heading = max(
+            (e for e in self.kinds if e.tag == "h1"), key=self.sizes.__getitem__, default=None
+        )
         return ranks, None if heading is None else ranks[heading]
 
     def share(self, hits: Sequence[Hit]) -> float:
         """The share of the page's text that the hits hold."""
-        held = sum(self.sizes.get(hit.element, 0) if hit.is_element else len(hit.value) for hit in hits)
+        held = sum(
+            self.sizes.get(hit.element, 0) if hit.is_element else len(hit.value) for hit in hits
+        )
         return held / (next(iter(self.sizes.values())) or 1)
 
     def linked(self, hits: Sequence[Hit]) -> float:
         """The share of the hits that are links, or lie in one."""
-        around = (chain(self.wrappings(hit.element), islice(hit.element.iterancestors(), 4)) for hit in hits[:10])
+        around = (
+            chain(self.wrappings(hit.element), islice(hit.element.iterancestors(), 4))
+            for hit in hits[:10]
+        )
         return fmean(any(element.tag == "a" for element in elements) for elements in around)
 
     def mixture(self, hits: Sequence[Hit]) -> float:
@@ -132,7 +155,9 @@ class Survey:
         taken = {hit.element for hit in hits}
         families = {self.family(element) for element in taken}
         alike = scope.iter({str(element.tag) for element in taken})
-        others = sum(e not in taken and self.family(e) in families for e in alike if self.sizes.get(e))
+        others = sum(
+            e not in taken and self.family(e) in families for e in alike if self.sizes.get(e)
+        )
         return others / (others + len(taken))
 
 

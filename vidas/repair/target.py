@@ -10,16 +10,16 @@ from itertools import islice
 from statistics import fmean
 from zlib import crc32
 
-from vidas.repair.links import LinkRule
-from vidas.repair.names import words_in
-from vidas.repair.page import Hit, Page, Scope, texts_under
-from vidas.repair.place import Label, label_keys, label_of, label_words, tag_path
-from vidas.repair.query import Expression, Query
-from vidas.repair.scopes import scopes_of, spread
+from vidas.documents.labels import Label, label_keys, label_of, label_words, tag_path
+from vidas.documents.links import LinkRule
+from vidas.documents.names import words_in
+from vidas.documents.page import Hit, Page, Scope, texts_under
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import Usual
+from vidas.documents.scopes import scopes_of, spread
+from vidas.documents.structured_data import Witness, testimony, witnesses
+from vidas.documents.tokens import Wording
 from vidas.repair.survey import Survey, survey_of
-from vidas.repair.usual import Usual
-from vidas.repair.witnesses import Witness, testimony, witnesses
-from vidas.repair.wording import Wording
 from vidas.verify.shape import Shape
 
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
@@ -45,7 +45,9 @@ class Target:
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """The hits that have a value, unless the query never had any, as with one for images."""
-        return [hit for hit in self.usual.read(expression, scope) if hit.value or not self._has_values]
+        return [
+            hit for hit in self.usual.read(expression, scope) if hit.value or not self._has_values
+        ]
 
     @cached_property
     def _has_values(self) -> bool:
@@ -102,7 +104,11 @@ class Target:
     @cached_property
     def largest(self) -> int:
         """The most text that one of its elements held."""
-        sizes = (survey_of(scope.page).sizes.get(hit.element, 0) for scope, hits in self.filled for hit in hits)
+        sizes = (
+            survey_of(scope.page).sizes.get(hit.element, 0)
+            for scope, hits in self.filled
+            for hit in hits
+        )
         return max(self.lengths[1], *sizes)
 
     @cached_property
@@ -110,7 +116,11 @@ class Target:
         """The chance that two records differ in this query's values; 1 if too few were seen to tell."""
         counts = Counter(values for values in self.usual.records.values() if values)
         total = counts.total()
-        return 1 - sum(n * (n - 1) for n in counts.values()) / (total * (total - 1)) if total >= 3 else 1.0
+        return (
+            1 - sum(n * (n - 1) for n in counts.values()) / (total * (total - 1))
+            if total >= 3
+            else 1.0
+        )
 
     @cached_property
     def _labels(self) -> list[Label | None]:
@@ -124,7 +134,10 @@ class Target:
 
     @cached_property
     def has_firm_label(self) -> bool:
-        return bool(self.usual.label or (self.label and all(label and label.is_bound for label in self._labels)))
+        return bool(
+            self.usual.label
+            or (self.label and all(label and label.is_bound for label in self._labels))
+        )
 
     @cached_property
     def words(self) -> dict[str, float]:
@@ -134,16 +147,28 @@ class Target:
             for (scope, hits), label in zip(self.filled, self._labels, strict=False)
         ]
         counts = Counter(word for words in around for word in words)
-        steady = {w: max(words.get(w, 0) for words in around) for w, n in counts.items() if n >= 0.7 * len(around)}
+        steady = {
+            w: max(words.get(w, 0) for words in around)
+            for w, n in counts.items()
+            if n >= 0.7 * len(around)
+        }
         # Whoever wrote the query, or named the field, chose the words that matter.
-        chosen = (words_in(self.query.expression.text) & steady.keys()) | words_in(" ".join(self.fields))
-        others = {word: weight * (_UNCHOSEN if chosen & steady.keys() else 1) for word, weight in steady.items()}
+        chosen = (words_in(self.query.expression.text) & steady.keys()) | words_in(
+            " ".join(self.fields)
+        )
+        others = {
+            word: weight * (_UNCHOSEN if chosen & steady.keys() else 1)
+            for word, weight in steady.items()
+        }
         return others | {word: max(0.8, steady.get(word, 0)) for word in sorted(chosen)}
 
     @cached_property
     def tags(self) -> dict[object, float]:
         """The tags of its first hit's wrappings, each with 1 over the number of kinds of element that had it."""
-        return {e.tag: 1 / (self.survey.tag_counts[e.tag] or 1) for e in self.survey.wrappings(self.hits[0].element)}
+        return {
+            e.tag: 1 / (self.survey.tag_counts[e.tag] or 1)
+            for e in self.survey.wrappings(self.hits[0].element)
+        }
 
     @cached_property
     def survey(self) -> Survey:
@@ -156,7 +181,9 @@ class Target:
 
     @cached_property
     def left_out(self) -> float:
-        return fmean(survey_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3])
+        return fmean(
+            survey_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3]
+        )
 
     @cached_property
     def path(self) -> tuple[str, ...]:
@@ -165,14 +192,18 @@ class Target:
     @cached_property
     def other_texts(self) -> frozenset[str]:
         """What the old pages said besides this query's values."""
-        own = {text.value for hit in self.hits if hit.is_element for text in texts_under(hit.element)}
+        own = {
+            text.value for hit in self.hits if hit.is_element for text in texts_under(hit.element)
+        }
         return frozenset(text for page in self.pages for text in page.texts) - self.known - own
 
     @cached_property
     def other_labels(self) -> frozenset[str]:
         """The short texts that most of the old pages had, as labels are compared."""
         counts = Counter(key for page in self.pages for key in label_keys(page))
-        return frozenset(key for key, count in counts.items() if count >= len(self.pages) / 2) - {self.label}
+        return frozenset(key for key, count in counts.items() if count >= len(self.pages) / 2) - {
+            self.label
+        }
 
     @cached_property
     def background(self) -> list[int]:
@@ -188,7 +219,11 @@ class Target:
             for witness, stated in witnesses(page).items():
                 if (likeness := stated.likeness(said)) >= _WITNESSED:
                     likenesses.setdefault(witness, []).append(likeness)
-        steady = {witness: fmean(found) for witness, found in likenesses.items() if len(found) > len(pages) / 2}
+        steady = {
+            witness: fmean(found)
+            for witness, found in likenesses.items()
+            if len(found) > len(pages) / 2
+        }
         return dict(sorted(steady.items(), key=lambda pair: -pair[1]))
 
     @cached_property

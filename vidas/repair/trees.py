@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from vidas.repair.page import Element
+from vidas.documents.page import Element
 
 #: Subtrees are cut to this many levels and this many children, which bounds the cost on any page.
 _DEPTH, _WIDTH = 3, 10
@@ -20,7 +20,11 @@ class Tree(NamedTuple):
 
 
 def tree_of(element: Element, depth: int = _DEPTH) -> Tree:
-    below = tuple(tree_of(child, depth - 1) for child in islice(element.iterchildren("*"), _WIDTH)) if depth else ()
+    below = (
+        tuple(tree_of(child, depth - 1) for child in islice(element.iterchildren("*"), _WIDTH))
+        if depth
+        else ()
+    )
     return Tree(str(element.tag), below, 1 + sum(child.size for child in below))
 
 
@@ -40,7 +44,9 @@ def clustered_tree_matching(first: Tree, second: Tree) -> float:
         return 0
     if not first.children or not second.children:
         return 1
-    return _align(first, second, clustered_tree_matching) / max(len(first.children), len(second.children))
+    return _align(first, second, clustered_tree_matching) / max(
+        len(first.children), len(second.children)
+    )
 
 
 def _align(first: Tree, second: Tree, weigh: Callable[[Tree, Tree], float]) -> float:

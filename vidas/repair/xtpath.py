@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
 
-from vidas.repair.page import Element, lineage
+from vidas.documents.page import Element, lineage
 from vidas.repair.trees import Tree, simple_tree_matching, tree_of
 
 #: At most so many subtrees are tried for each of so many steps, which bounds the cost on any page.
@@ -28,7 +28,10 @@ def similarity(old: Element, new: Element) -> float:
 
 
 def _similarity(old: Element, first: Tree, new: Element, second: Tree) -> float:
-    matched = simple_tree_matching(first._replace(label=""), second._replace(label="")) - (old.tag != new.tag) * 0.6
+    matched = (
+        simple_tree_matching(first._replace(label=""), second._replace(label=""))
+        - (old.tag != new.tag) * 0.6
+    )
     names, others = _names(old), _names(new)
     named = len(names & others) / len(names | others) if names or others else 1.0
     return 0.75 * 2 * matched / (first.size + second.size) + 0.25 * named
@@ -66,6 +69,11 @@ def _best_match(step: Element, under: Element, trees: Callable[[Element], Tree])
 def _nearby(element: Element) -> Iterator[tuple[int, int, Element]]:
     parents = [element]
     for level in range(_MAX_SHIFT + 1):
-        below = list(islice((pair for parent in parents for pair in enumerate(parent.iterchildren("*"))), _CANDIDATES))
+        below = list(
+            islice(
+                (pair for parent in parents for pair in enumerate(parent.iterchildren("*"))),
+                _CANDIDATES,
+            )
+        )
         yield from ((level, index, child) for index, child in below)
         parents = [child for _, child in below]

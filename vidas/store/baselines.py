@@ -6,17 +6,22 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
+from vidas.monitor.baseline import Baseline, Sample
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
 from vidas.store.schema.watching import baselines, samples, sites, spiders
-from vidas.watch.baseline import Baseline, Sample
 
 VERSIONS_KEPT = 10
 
 
 def newest_version(connection: sa.Connection, site: int) -> int:
     """0 if there is none."""
-    return connection.scalar(sa.select(sa.func.max(baselines.c.version)).where(baselines.c.site_id == site)) or 0
+    return (
+        connection.scalar(
+            sa.select(sa.func.max(baselines.c.version)).where(baselines.c.site_id == site)
+        )
+        or 0
+    )
 
 
 def get(connection: sa.Connection, site: int, version: int) -> Baseline | None:
@@ -25,7 +30,9 @@ def get(connection: sa.Connection, site: int, version: int) -> Baseline | None:
 
 
 def samples_of(connection: sa.Connection, site: int, baseline: Baseline) -> dict[str, Sample]:
-    rows = connection.execute(samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples)))
+    rows = connection.execute(
+        samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples))
+    )
     return {row.digest: Sample(row.url, bytes(row.body)) for row in rows}
 
 
@@ -52,9 +59,17 @@ def add(
     stored = set(connection.scalars(sa.select(samples.c.digest).filter_by(site_id=site)))
     for digest, sample in (pages or {}).items():
         if digest in digests and digest not in stored:
-            insert(connection, samples, site_id=site, digest=digest, url=sample.url, body=sample.body)
-    used = " ".join(connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))).split()
-    connection.execute(samples.delete().where(samples.c.site_id == site, samples.c.digest.in_(stored.difference(used))))
+            insert(
+                connection, samples, site_id=site, digest=digest, url=sample.url, body=sample.body
+            )
+    used = " ".join(
+        connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))
+    ).split()
+    connection.execute(
+        samples.delete().where(
+            samples.c.site_id == site, samples.c.digest.in_(stored.difference(used))
+        )
+    )
     return version
 
 
@@ -64,7 +79,9 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
         baselines.join(sites).join(spiders)
     )
     found: list[BaselineRecord] = []
-    for row in connection.execute(query.where(sites.c.id == site).order_by(baselines.c.version.desc())):
+    for row in connection.execute(
+        query.where(sites.c.id == site).order_by(baselines.c.version.desc())
+    ):
         baseline = load(row.data, Baseline) if row.data else Baseline()
         found.append(
             BaselineRecord(
@@ -76,8 +93,18 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
                 created_at=row.created_at,
                 origin=row.origin,
                 provisional=bool(row.data) and baseline.provisional,
-                fields=tuple(sorted({field for profile in baseline.profiles.values() for field in profile.fields})),
-                queries=tuple(str(known.query) for queries in baseline.queries.values() for known in queries),
+                fields=tuple(
+                    sorted(
+                        {
+                            field
+                            for profile in baseline.profiles.values()
+                            for field in profile.fields
+                        }
+                    )
+                ),
+                queries=tuple(
+                    str(known.query) for queries in baseline.queries.values() for known in queries
+                ),
             )
         )
     return found

@@ -20,18 +20,28 @@ def copy_store(source: Database, target: Database) -> dict[str, int]:
     source.prepare()
     target.prepare()
     with target.writing() as writer:
-        if any(writer.scalar(sa.select(1).select_from(table).limit(1)) for table in metadata.sorted_tables):
+        if any(
+            writer.scalar(sa.select(1).select_from(table).limit(1))
+            for table in metadata.sorted_tables
+        ):
             raise StoreError(
                 f"The store at {target.name} holds data already. Copy into an empty database or a new file."
             )
         with source.reading() as reader:
-            return {table.name: _copy_table(table, reader, writer, target) for table in metadata.sorted_tables}
+            return {
+                table.name: _copy_table(table, reader, writer, target)
+                for table in metadata.sorted_tables
+            }
 
 
-def _copy_table(table: sa.Table, reader: sa.Connection, writer: sa.Connection, target: Database) -> int:
+def _copy_table(
+    table: sa.Table, reader: sa.Connection, writer: sa.Connection, target: Database
+) -> int:
     count = 0
     for batch in _batches(table, reader):
-        with target.explaining_errors():  # Or the source, whose transaction is the inner one, would get the blame.
+        with (
+            target.explaining_errors()
+        ):  # Or the source, whose transaction is the inner one, would get the blame.
             writer.execute(table.insert(), batch)
         count += len(batch)
     if table.autoincrement_column is not None and (last := _last_id(table, reader)):
@@ -42,7 +52,9 @@ def _copy_table(table: sa.Table, reader: sa.Connection, writer: sa.Connection, t
 
 def _batches(table: sa.Table, reader: sa.Connection) -> Iterator[list[dict[str, object]]]:
     batch, size = [], 0
-    for row in reader.execute(table.select().order_by(*table.primary_key).execution_options(yield_per=50)):
+    for row in reader.execute(
+        table.select().order_by(*table.primary_key).execution_options(yield_per=50)
+    ):
         batch.append(dict(row._mapping))
         size += sum(len(value) for value in row if isinstance(value, str | bytes))
         if len(batch) >= _ROWS or size >= _BYTES:
@@ -55,10 +67,14 @@ def _batches(table: sa.Table, reader: sa.Connection) -> Iterator[list[dict[str, 
 def _last_id(table: sa.Table, connection: sa.Connection) -> int:
     """The last id handed out. Its row may be gone, but logs and notifications still name it."""
     if connection.dialect.name == "sqlite":
-        counted = connection.scalar(sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name})
+        counted = connection.scalar(
+            sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name}
+        )
     else:
         counted = connection.scalar(sa.select(sa.func.pg_sequence_last_value(_sequence(table))))
-    return max(counted or 0, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0)
+    return max(
+        counted or 0, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0
+    )
 
 
 def _set_last_id(table: sa.Table, connection: sa.Connection, last: int) -> None:

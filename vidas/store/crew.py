@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
+from vidas.monitor.part import Part
+from vidas.monitor.repairs import Repair
+from vidas.monitor.run import Ending, Verdict
 from vidas.store import runs, workers
 from vidas.store.database import Database
-from vidas.watch.part import Part
-from vidas.watch.repairs import Repair
-from vidas.watch.run import Ending, Verdict
 
 
 class Crew:
@@ -26,7 +26,12 @@ class Crew:
 
     def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
         """Show that this worker is alive, offer the repairs that it has `made` on each site, and take the others'."""
-        new = {repair: domain for domain, repairs in made.items() for repair in repairs if repair not in self._offered}
+        new = {
+            repair: domain
+            for domain, repairs in made.items()
+            for repair in repairs
+            if repair not in self._offered
+        }
         with self._database.writing() as connection:
             if (total := workers.beat(connection, self._run, self._worker, items)) is None:
                 return
@@ -40,7 +45,9 @@ class Crew:
             self._last_offer = offer.id
 
     def hand_in(self, part: Part) -> None:
-        self._database.write(lambda connection: workers.hand_in(connection, self._run, self._worker, part))
+        self._database.write(
+            lambda connection: workers.hand_in(connection, self._run, self._worker, part)
+        )
 
     def collect(self, *, without_silent: bool) -> list[Part]:
         """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
@@ -59,7 +66,11 @@ class Crew:
     def withdraw(self) -> Verdict | None:
         """If the run began just after another was over, take it off the record and give the other's verdict."""
         with self._database.writing() as connection:
-            if verdict := runs.verdict_of(connection, self._run_before) if self._run_before else None:
+            if (
+                verdict := runs.verdict_of(connection, self._run_before)
+                if self._run_before
+                else None
+            ):
                 runs.discard(connection, self._run)
         return verdict
 
@@ -67,4 +78,6 @@ class Crew:
         """The run's, once a worker has concluded it."""
         with self._database.reading() as connection:
             is_withdrawn = not runs.exists(connection, self._run)
-            return runs.verdict_of(connection, self._run_before if self._run_before and is_withdrawn else self._run)
+            return runs.verdict_of(
+                connection, self._run_before if self._run_before and is_withdrawn else self._run
+            )

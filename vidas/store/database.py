@@ -26,7 +26,12 @@ _PATIENCE = 30
 #: PostgreSQL's advisory lock under which writers take turns, as they do in SQLite. It spells "vidas".
 _WRITE_LOCK = 0x7669646173
 #: libpq's own defaults wait for a host that has vanished for hours, or for ever.
-_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
+_TIMEOUTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+}
 #: Alembic keeps the migration in progress in globals, whichever store it is for.
 _MIGRATING = threading.Lock()
 _REVISION = sa.text("SELECT version_num FROM vidas_version")
@@ -34,10 +39,14 @@ _REVISION = sa.text("SELECT version_num FROM vidas_version")
 _DAMAGED = "Restore it from a backup, or move it away to start anew."
 #: By SQLite's name for an error, or by PostgreSQL's code.
 _ADVICE: dict[str | None, str] = {
-    **dict.fromkeys(("SQLITE_BUSY", "55P03"), "Another process is holding it: let that finish, or stop it."),
+    **dict.fromkeys(
+        ("SQLITE_BUSY", "55P03"), "Another process is holding it: let that finish, or stop it."
+    ),
     **dict.fromkeys(("SQLITE_FULL", "53100"), "Free some space on its disk."),
     **dict.fromkeys(("SQLITE_CORRUPT", "SQLITE_NOTADB"), _DAMAGED),
-    **dict.fromkeys(("SQLITE_READONLY", "SQLITE_CANTOPEN"), "Make it and its folder writable, or set VIDAS_DIR."),
+    **dict.fromkeys(
+        ("SQLITE_READONLY", "SQLITE_CANTOPEN"), "Make it and its folder writable, or set VIDAS_DIR."
+    ),
     "SQLITE_IOERR": "Check its disk, and the space left on it.",
     None: "Check the server, and the store's URL.",  # It was not reached, or refused the user.
     "42501": "Grant the user CREATE on the schema, and the use of the vidas_ tables.",
@@ -60,13 +69,21 @@ class Database:
     def __init__(self, url: str | Path) -> None:
         """`url` is a database's URL or the path of a SQLite file. Nothing is opened yet."""
         self._url = _parse(url)
-        self.file = Path(self._url.database) if self._url.drivername == "sqlite" and self._url.database else None
+        self.file = (
+            Path(self._url.database)
+            if self._url.drivername == "sqlite" and self._url.database
+            else None
+        )
         shown = self._url.set(drivername=self._url.get_backend_name(), query={})
         self.name = str(self.file) if self.file else shown.render_as_string(hide_password=True)
         timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in self._url.query}
-        arguments: dict[str, Any] = {"timeout": _PATIENCE, "isolation_level": None} if self.file else timeouts
+        arguments: dict[str, Any] = (
+            {"timeout": _PATIENCE, "isolation_level": None} if self.file else timeouts
+        )
         # With no pool, any thread may use it and nothing stays open during a long crawl.
-        self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True)
+        self._engine = sa.create_engine(
+            self._url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True
+        )
         self._is_prepared = False
         self._down_since: float | None = None
 
@@ -94,7 +111,9 @@ class Database:
             revision = self._revision(connection)
         if revision != REVISION:
             # SQLite alters a table by dropping it for a copy, which foreign keys would pass on to its dependants.
-            with self._transaction(["BEGIN IMMEDIATE"] if self.file else _turn_to_write()) as connection:
+            with self._transaction(
+                ["BEGIN IMMEDIATE"] if self.file else _turn_to_write()
+            ) as connection:
                 revision = self._revision(connection)
                 _migrate(connection)
         self._is_prepared = True
@@ -103,7 +122,10 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A transaction that sees the store as it was at one moment."""
-        snapshot = ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", f"SET LOCAL lock_timeout = '{_PATIENCE}s'"]
+        snapshot = [
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+            f"SET LOCAL lock_timeout = '{_PATIENCE}s'",
+        ]
         with self._transaction(["BEGIN"] if self.file else snapshot) as connection:
             yield connection
 
@@ -130,8 +152,14 @@ class Database:
         try:
             yield
         except sa.exc.DBAPIError as error:
-            kind = _Interrupted if error.connection_invalidated and not may_have_committed else StoreError
-            raise kind(f"The store at {self.name} cannot be used: {_explain(error.orig)}") from error
+            kind = (
+                _Interrupted
+                if error.connection_invalidated and not may_have_committed
+                else StoreError
+            )
+            raise kind(
+                f"The store at {self.name} cannot be used: {_explain(error.orig)}"
+            ) from error
 
     @contextmanager
     def _transaction(self, opening: list[str]) -> Iterator[sa.Connection]:
@@ -157,11 +185,17 @@ class Database:
                 return connection
 
     def _revision(self, connection: sa.Connection) -> str | None:
-        return self._check(connection.scalar(_REVISION)) if sa.inspect(connection).has_table("vidas_version") else None
+        return (
+            self._check(connection.scalar(_REVISION))
+            if sa.inspect(connection).has_table("vidas_version")
+            else None
+        )
 
     def _check(self, revision: str | None) -> str | None:
         if revision and revision > REVISION:
-            raise StoreError(f"The store at {self.name} was written by a newer vidas. Upgrade vidas to use it.")
+            raise StoreError(
+                f"The store at {self.name} was written by a newer vidas. Upgrade vidas to use it."
+            )
         return revision
 
 
@@ -176,8 +210,12 @@ def _turn_to_write() -> list[str]:
 
 
 def _explain(error: BaseException | None) -> str:
-    code = getattr(error, "sqlstate", "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2]))
-    cause = str(error).strip().partition("\n")[0].rstrip(".")  # PostgreSQL's further lines may quote a row.
+    code = getattr(
+        error, "sqlstate", "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    )
+    cause = (
+        str(error).strip().partition("\n")[0].rstrip(".")
+    )  # PostgreSQL's further lines may quote a row.
     return f"{cause}. {_ADVICE.get(code, 'Mend it, or set VIDAS_DIR or VIDAS_STORE.')}"
 
 
@@ -192,7 +230,9 @@ def _parse(url: str | Path) -> sa.URL:
     if parsed.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
         return parsed.set(drivername="postgresql+psycopg")
     if parsed.drivername != "sqlite" or parsed.database in (None, "", ":memory:"):
-        raise StoreError(f"VIDAS_STORE names {parsed.drivername!r}, with no store that vidas can keep; {advice}")
+        raise StoreError(
+            f"VIDAS_STORE names {parsed.drivername!r}, with no store that vidas can keep; {advice}"
+        )
     return parsed
 
 
@@ -201,7 +241,9 @@ def _migrate(connection: sa.Connection, revision: str = "head") -> None:
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
     settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    settings.set_main_option(
+        "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
+    )
     with _MIGRATING:
         command.upgrade(settings, revision)
 
@@ -231,6 +273,8 @@ def find_or_insert(connection: sa.Connection, table: sa.Table, **values: Any) ->
     return insert(connection, table, **values) if found is None else int(found)
 
 
-def keep_newest(connection: sa.Connection, table: sa.Table, count: int, *where: sa.ColumnElement[bool]) -> None:
+def keep_newest(
+    connection: sa.Connection, table: sa.Table, count: int, *where: sa.ColumnElement[bool]
+) -> None:
     newest = sa.select(table.c.id).where(*where).order_by(table.c.id.desc()).limit(count)
     connection.execute(table.delete().where(*where, table.c.id.not_in(newest.correlate(None))))

@@ -19,7 +19,10 @@ def record(connection: sa.Connection, incident: int, **values: object) -> None:
 def state() -> sa.Label[str]:
     """For a query on incidents with their decisions, if any."""
     return sa.case(
-        (incidents.c.closed_at.is_not(None), sa.func.coalesce(decisions.c.resolution, IncidentState.RECOVERED.value)),
+        (
+            incidents.c.closed_at.is_not(None),
+            sa.func.coalesce(decisions.c.resolution, IncidentState.RECOVERED.value),
+        ),
         (decisions.c.muted_until > now(), IncidentState.MUTED.value),
         (decisions.c.acknowledged_at.is_not(None), IncidentState.ACKNOWLEDGED.value),
         else_=IncidentState.NEW.value,

@@ -8,6 +8,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from vidas.monitor.baseline import Sample
+from vidas.monitor.incidents import Cause, Group, OpenIncident
+from vidas.monitor.lessons import Lesson
+from vidas.monitor.repairs import State
 from vidas.store import decisions, outbox, repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
@@ -15,10 +19,6 @@ from vidas.store.schema.operating import decisions as decisions_table
 from vidas.store.schema.operating import lessons
 from vidas.store.schema.watching import incidents, pages, sites, spiders
 from vidas.store.schema.watching import repairs as repairs_table
-from vidas.watch.baseline import Sample
-from vidas.watch.incidents import Cause, Group, OpenIncident
-from vidas.watch.lessons import Lesson
-from vidas.watch.repairs import State
 
 OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
 _CLOSED_KEPT = 200
@@ -47,16 +47,27 @@ class Filter:
 
 
 def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
-    rows = connection.execute(incidents.select().filter_by(site_id=site, closed_at=None).order_by(incidents.c.id))
+    rows = connection.execute(
+        incidents.select().filter_by(site_id=site, closed_at=None).order_by(incidents.c.id)
+    )
     found = [(row, load(row.data, _Data)) for row in rows]
-    return [OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields)) for row, d in found]
+    return [
+        OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields))
+        for row, d in found
+    ]
 
 
 def with_damage(connection: sa.Connection) -> set[int]:
     """The spiders with an open incident that is not muted, and that its last run left unmended."""
     query = sa.select(sites.c.spider_id, incidents.c.data).select_from(_JOINED)
-    rows = connection.execute(query.where(incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED))
-    return {spider for spider, data in rows if not all(alarm.mended for alarm in load(data, _Data).alarms)}
+    rows = connection.execute(
+        query.where(incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED)
+    )
+    return {
+        spider
+        for spider, data in rows
+        if not all(alarm.mended for alarm in load(data, _Data).alarms)
+    }
 
 
 def site_of(connection: sa.Connection, incident: int) -> int | None:
@@ -68,7 +79,9 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
     """Open an incident for `group`, or add this run to the one that it continues. Returns its id."""
     earlier = group.continues or OpenIncident(0, group.cause, frozenset())
     data = _Data(
-        subjects=tuple(sorted(earlier.subjects.union(finding.subject for finding in group.findings))),
+        subjects=tuple(
+            sorted(earlier.subjects.union(finding.subject for finding in group.findings))
+        ),
         fields=tuple(sorted(earlier.fields.union(group.fields))),
         alarms=tuple(map(AlarmRecord.of, group.findings)),
     )
@@ -80,28 +93,45 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
             decisions.record(connection, incident, muted_until=muted_until)
         outbox.add(connection, outbox.Notice(_spider_of(connection, site), "opened", incident))
         return incident
-    connection.execute(incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values))
+    connection.execute(
+        incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values)
+    )
     return earlier.id
 
 
 def _standing_mute(connection: sa.Connection, site: int, group: Group) -> datetime | None:
     """Trouble that comes and goes opens an incident each time. A mute holds for those that bring nothing new."""
-    last = _records(connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1)
-    return next((earlier.muted_until for earlier in last if set(group.fields) <= set(earlier.fields)), None)
+    last = _records(
+        connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1
+    )
+    return next(
+        (earlier.muted_until for earlier in last if set(group.fields) <= set(earlier.fields)), None
+    )
 
 
 def _spider_of(connection: sa.Connection, site: int) -> int:
     return int(connection.execute(sa.select(sites.c.spider_id).filter_by(id=site)).scalar_one())
 
 
-def set_pages(connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]) -> None:
+def set_pages(
+    connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]
+) -> None:
     connection.execute(pages.delete().filter_by(incident_id=incident, callback=callback))
     for sample in samples:
-        insert(connection, pages, incident_id=incident, callback=callback, url=sample.url, body=sample.body)
+        insert(
+            connection,
+            pages,
+            incident_id=incident,
+            callback=callback,
+            url=sample.url,
+            body=sample.body,
+        )
 
 
 def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sample]:
-    rows = connection.execute(pages.select().filter_by(incident_id=incident, callback=callback).order_by(pages.c.id))
+    rows = connection.execute(
+        pages.select().filter_by(incident_id=incident, callback=callback).order_by(pages.c.id)
+    )
     return [Sample(row.url, bytes(row.body)) for row in rows]
 
 
@@ -117,7 +147,10 @@ def lesson_of(connection: sa.Connection, incident: int) -> Lesson | None:
 
 
 def close(
-    connection: sa.Connection, site: int, ids: Iterable[int], how: IncidentState = IncidentState.RECOVERED
+    connection: sa.Connection,
+    site: int,
+    ids: Iterable[int],
+    how: IncidentState = IncidentState.RECOVERED,
 ) -> None:
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
@@ -127,10 +160,18 @@ def close(
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
         decisions.record(connection, incident, resolution=how)
-        outbox.add_closing(connection, _spider_of(connection, site), *records(connection, ids=[incident]))
+        outbox.add_closing(
+            connection, _spider_of(connection, site), *records(connection, ids=[incident])
+        )
     # An operator's decision on a repair is remembered for good, and so is the incident that it belongs to.
-    decided = sa.select(repairs_table.c.incident_id).where(repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED]))
-    is_spent = (incidents.c.site_id == site, incidents.c.closed_at.is_not(None), incidents.c.id.not_in(decided))
+    decided = sa.select(repairs_table.c.incident_id).where(
+        repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED])
+    )
+    is_spent = (
+        incidents.c.site_id == site,
+        incidents.c.closed_at.is_not(None),
+        incidents.c.id.not_in(decided),
+    )
     keep_newest(connection, incidents, _CLOSED_KEPT, *is_spent)
 
 
@@ -139,23 +180,37 @@ def records(connection: sa.Connection, *, ids: Iterable[int]) -> list[IncidentRe
     return _records(connection, incidents.c.id.in_(ids))[::-1]
 
 
-def find(connection: sa.Connection, wanted: Filter, limit: int | None = None, offset: int = 0) -> list[IncidentRecord]:
+def find(
+    connection: sa.Connection, wanted: Filter, limit: int | None = None, offset: int = 0
+) -> list[IncidentRecord]:
     """Newest first."""
     return _records(connection, *_conditions(wanted), newest=limit, offset=offset)
 
 
 def count(connection: sa.Connection, wanted: Filter) -> int:
-    return connection.scalar(sa.select(sa.func.count()).select_from(_JOINED).where(*_conditions(wanted))) or 0
+    return (
+        connection.scalar(
+            sa.select(sa.func.count()).select_from(_JOINED).where(*_conditions(wanted))
+        )
+        or 0
+    )
 
 
 def versions(connection: sa.Connection, wanted: Filter) -> dict[int, tuple[str, int]]:
     """Each incident's state and number of runs: a cheap way to see which have changed."""
     query = sa.select(incidents.c.id, decisions.state(), incidents.c.runs).select_from(_JOINED)
-    return {number: (state, runs) for number, state, runs in connection.execute(query.where(*_conditions(wanted)))}
+    return {
+        number: (state, runs)
+        for number, state, runs in connection.execute(query.where(*_conditions(wanted)))
+    }
 
 
 def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
-    equal = ((spiders.c.project, wanted.project), (spiders.c.name, wanted.spider), (incidents.c.cause, wanted.cause))
+    equal = (
+        (spiders.c.project, wanted.project),
+        (spiders.c.name, wanted.spider),
+        (incidents.c.cause, wanted.cause),
+    )
     conditions = [column == value for column, value in equal if value is not None]
     if wanted.states:
         conditions.append(decisions.state().in_(wanted.states))
@@ -167,11 +222,22 @@ def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
 
 
 def _records(
-    connection: sa.Connection, *where: sa.ColumnElement[bool], newest: int | None = None, offset: int = 0
+    connection: sa.Connection,
+    *where: sa.ColumnElement[bool],
+    newest: int | None = None,
+    offset: int = 0,
 ) -> list[IncidentRecord]:
     decided = decisions_table.c["acknowledged_at", "muted_until", "note"]
-    query = sa.select(incidents, sites.c.domain, spiders.c.project, spiders.c.name, *decided, decisions.state())
-    query = query.select_from(_JOINED).where(*where).order_by(incidents.c.id.desc()).limit(newest).offset(offset)
+    query = sa.select(
+        incidents, sites.c.domain, spiders.c.project, spiders.c.name, *decided, decisions.state()
+    )
+    query = (
+        query.select_from(_JOINED)
+        .where(*where)
+        .order_by(incidents.c.id.desc())
+        .limit(newest)
+        .offset(offset)
+    )
     found = []
     for row in connection.execute(query).all():
         data, its_repairs = load(row.data, _Data), repairs.records(connection, incident=row.id)

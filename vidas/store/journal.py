@@ -9,20 +9,20 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from vidas.monitor.account import fill_rates
+from vidas.monitor.baseline import Baseline
+from vidas.monitor.conclusion import Conclusion, conclude
+from vidas.monitor.finding import Finding
+from vidas.monitor.memory import Memory
+from vidas.monitor.part import Part
+from vidas.monitor.repairs import Repair, State
+from vidas.monitor.run import Run, Verdict
 from vidas.store import baselines, incidents, quarantine, repairs, runs, sites, spiders, workers
 from vidas.store.crew import Crew
 from vidas.store.database import Database, StoreError
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
 from vidas.verify.model import Model
-from vidas.watch.account import fill_rates
-from vidas.watch.baseline import Baseline
-from vidas.watch.conclusion import Conclusion, conclude
-from vidas.watch.finding import Finding
-from vidas.watch.memory import Memory
-from vidas.watch.part import Part
-from vidas.watch.repairs import Repair, State
-from vidas.watch.run import Run, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,9 @@ class Entry:
 
 
 class Journal:
-    def __init__(self, database: Database, project: str, spider: str, *, shared_under: str | None = None) -> None:
+    def __init__(
+        self, database: Database, project: str, spider: str, *, shared_under: str | None = None
+    ) -> None:
         """Record that a run has started or, if one is `shared_under` these arguments, join it."""
         self._database = database
         self._project, self._spider = project, spider
@@ -44,13 +46,24 @@ class Journal:
         self.crew: Crew | None = None
         with database.writing() as connection:
             self._spider_id = spiders.enrol(connection, project, spider)
-            joined = None if shared_under is None else workers.run_to_join(connection, self._spider_id, shared_under)
+            joined = (
+                None
+                if shared_under is None
+                else workers.run_to_join(connection, self._spider_id, shared_under)
+            )
             #: Whether this process began the run.
             self.is_first = joined is None
-            self.run = joined or runs.start(connection, self._spider_id, is_shared=shared_under is not None)
+            self.run = joined or runs.start(
+                connection, self._spider_id, is_shared=shared_under is not None
+            )
             if shared_under is not None:
                 worker = workers.join(connection, self.run, shared_under)
-                self.crew = Crew(database, self.run, worker, workers.run_just_over(connection, self.run, shared_under))
+                self.crew = Crew(
+                    database,
+                    self.run,
+                    worker,
+                    workers.run_just_over(connection, self.run, shared_under),
+                )
             self.current_sites = sites.current(connection, self._spider_id)
 
     def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
@@ -65,7 +78,11 @@ class Journal:
         """What is known of each of the spider's sites, by domain."""
         self._models = models
         with self._database.reading() as connection:
-            its_sites = [site for site in sites.find(connection, self._spider) if site.project == self._project]
+            its_sites = [
+                site
+                for site in sites.find(connection, self._spider)
+                if site.project == self._project
+            ]
         for site in its_sites:
             self._memories[site.domain] = self._recall(site)
         return self._memories
@@ -90,7 +107,10 @@ class Journal:
     def _verifiers(self, domain: str, baseline: Baseline | None) -> dict[str, Model]:
         profiles = baseline.profiles if baseline else {}
         key = (self._project, self._spider, domain)
-        return {kind: self._models.get(*key, kind, profile=profile) for kind, profile in profiles.items()}
+        return {
+            kind: self._models.get(*key, kind, profile=profile)
+            for kind, profile in profiles.items()
+        }
 
     def note(self, domain: str, findings: Iterable[Finding]) -> None:
         """Record the alarms so far, in case the run never ends. Its end records them anyway."""
@@ -102,7 +122,9 @@ class Journal:
         with self._database.reading() as connection:
             if not (size := quarantine.count(connection, self._spider_id)):
                 return 0, {}
-        return size, self._database.write(partial(quarantine.take_released, spider=self._spider_id, run=self.run))
+        return size, self._database.write(
+            partial(quarantine.take_released, spider=self._spider_id, run=self.run)
+        )
 
     def quarantine(self, item: str, url: str, reasons: Sequence[str]) -> None:
         with self._database.writing() as connection:
@@ -123,10 +145,23 @@ class Journal:
         """
 
         def record(connection: sa.Connection) -> tuple[Verdict, list[Entry]]:
-            entries = [self._finish_site(connection, domain, whole, run) for domain in whole.accounts]
-            verdict = Verdict.UNCHECKED if whole.has_failed else Verdict.worst(e.conclusion.verdict for e in entries)
+            entries = [
+                self._finish_site(connection, domain, whole, run) for domain in whole.accounts
+            ]
+            verdict = (
+                Verdict.UNCHECKED
+                if whole.has_failed
+                else Verdict.worst(e.conclusion.verdict for e in entries)
+            )
             items = sum(entry.conclusion.items for entry in entries)
-            runs.end(connection, self.run, verdict, whole.reason, items, fill_rates(whole.accounts.values()))
+            runs.end(
+                connection,
+                self.run,
+                verdict,
+                whole.reason,
+                items,
+                fill_rates(whole.accounts.values()),
+            )
             return verdict, entries
 
         verdict, entries = self._database.write(record)
@@ -146,8 +181,13 @@ class Journal:
 
     def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
         site = sites.enrol(connection, self._spider_id, domain)
-        memory, still_open = self._memories.get(domain, Memory()), incidents.open_on(connection, site)
-        conclusion = conclude(whole.accounts[domain], memory, run.on(domain), whole.ending, still_open)
+        memory, still_open = (
+            self._memories.get(domain, Memory()),
+            incidents.open_on(connection, site),
+        )
+        conclusion = conclude(
+            whole.accounts[domain], memory, run.on(domain), whole.ending, still_open
+        )
         ids = dict(conclusion.stored)
         saved = []
         for group, kept in zip(conclusion.groups, conclusion.pages, strict=True):
@@ -157,7 +197,9 @@ class Journal:
                 incidents.set_pages(connection, saved[-1], callback, samples)
             for repair in (finding.repair for finding in group.findings):
                 if repair and repair not in ids:
-                    ids[repair] = repairs.add(connection, saved[-1], repair, conclusion.states[repair])
+                    ids[repair] = repairs.add(
+                        connection, saved[-1], repair, conclusion.states[repair]
+                    )
         for repair, state in conclusion.states.items():
             among = repairs.IN_FORCE if state is State.RETIRED else repairs.UNDECIDED
             repairs.set_state(connection, [ids[repair]], state, among=among)
@@ -166,6 +208,10 @@ class Journal:
         incidents.close(connection, site, [incident.id for incident in conclusion.recovered])
         runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, conclusion.findings))
         # A reset, a rollback or another run may have moved the baseline on since this run read it.
-        if conclusion.baseline and baselines.newest_version(connection, site) == self._versions.get(domain, 0):
-            baselines.add(connection, site, conclusion.baseline, sites.origin(self.run), conclusion.samples)
+        if conclusion.baseline and baselines.newest_version(connection, site) == self._versions.get(
+            domain, 0
+        ):
+            baselines.add(
+                connection, site, conclusion.baseline, sites.origin(self.run), conclusion.samples
+            )
         return Entry(domain, conclusion, tuple(incidents.records(connection, ids=saved)))

@@ -35,7 +35,9 @@ class ModelCache:
     def get(self, *key: str, profile: Profile) -> Model:
         """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
         path = self._path(key)
-        stored = dump(profile)  # The file is to hold no more than the store does, which has no credentials.
+        stored = dump(
+            profile
+        )  # The file is to hold no more than the store does, which has no credentials.
         maker = _digest((self._method + _software()).encode())[:32]
         inputs = maker + _digest(stored.encode())[:32]
         saved_inputs, saved = self._load(path, maker)
@@ -57,7 +59,9 @@ class ModelCache:
     def _load(self, path: Path, maker: str) -> tuple[str, Model | None]:
         """The model in the file and the digest of its inputs, if this very software and method made it."""
         with self._database.reading() as connection:
-            row = connection.execute(sa.select(models.c.inputs, models.c.checksum).filter_by(name=path.name)).first()
+            row = connection.execute(
+                sa.select(models.c.inputs, models.c.checksum).filter_by(name=path.name)
+            ).first()
         try:
             content = path.read_bytes()
         except OSError:
@@ -66,7 +70,10 @@ class ModelCache:
             return "", None
         # Loading a pickle runs code, so it has to be byte for byte what vidas wrote.
         if _digest(content) != row.checksum:
-            logger.warning("%s is not the verifier that vidas wrote, so it is not loaded but trained anew.", path)
+            logger.warning(
+                "%s is not the verifier that vidas wrote, so it is not loaded but trained anew.",
+                path,
+            )
             return "", None
         return row.inputs, joblib.load(io.BytesIO(content))
 
@@ -77,9 +84,19 @@ class ModelCache:
             _replace(path, content.getvalue())
             with self._database.writing() as connection:
                 connection.execute(models.delete().filter_by(name=path.name))
-                insert(connection, models, name=path.name, inputs=inputs, checksum=_digest(content.getvalue()))
+                insert(
+                    connection,
+                    models,
+                    name=path.name,
+                    inputs=inputs,
+                    checksum=_digest(content.getvalue()),
+                )
         except OSError as error:
-            logger.warning("Cannot keep the verifier in %s: %s. Set VIDAS_MODELS_DIR.", path.parent, error.strerror)
+            logger.warning(
+                "Cannot keep the verifier in %s: %s. Set VIDAS_MODELS_DIR.",
+                path.parent,
+                error.strerror,
+            )
         except StoreError as error:
             logger.warning("Cannot keep the verifier, so the next run trains it again. %s", error)
         return model

@@ -49,29 +49,46 @@ class Delivery:
 
 def add(connection: sa.Connection, notice: Notice) -> int:
     keep_newest(connection, notices, _KEPT - 1, notices.c.spider_id == notice.spider)
-    values = {"incident_id": notice.incident, "created_at": now(), "is_addressed": False, "kind": notice.kind}
+    values = {
+        "incident_id": notice.incident,
+        "created_at": now(),
+        "is_addressed": False,
+        "kind": notice.kind,
+    }
     return insert(connection, notices, spider_id=notice.spider, **values)
 
 
 def add_closing(connection: sa.Connection, spider: int, incident: IncidentRecord) -> None:
     """It goes at least to those who heard of the opening. What came and went unheard of, or muted, is no news."""
     about_it = notices.c.incident_id == incident.id
-    is_unheard_of = connection.scalar(sa.select(notices.c.id).where(about_it, ~notices.c.is_addressed))
+    is_unheard_of = connection.scalar(
+        sa.select(notices.c.id).where(about_it, ~notices.c.is_addressed)
+    )
     if is_unheard_of or incident.muted_until:
         connection.execute(notices.delete().where(about_it))
         return
-    recipients = connection.scalars(sa.select(deliveries.c.recipient).join(notices).where(about_it)).all()
+    recipients = connection.scalars(
+        sa.select(deliveries.c.recipient).join(notices).where(about_it)
+    ).all()
     _add_deliveries(connection, add(connection, Notice(spider, "closed", incident.id)), recipients)
 
 
 def has_work(connection: sa.Connection) -> bool:
     is_waiting = ~notices.c.is_addressed | (deliveries.c.due_at <= now())
-    return bool(connection.scalar(sa.select(notices.c.id).outerjoin(deliveries).where(is_waiting, _is_live()).limit(1)))
+    return bool(
+        connection.scalar(
+            sa.select(notices.c.id).outerjoin(deliveries).where(is_waiting, _is_live()).limit(1)
+        )
+    )
 
 
-def address(connection: sa.Connection, recipients: Collection[str], spider: tuple[str, str] | None) -> None:
+def address(
+    connection: sa.Connection, recipients: Collection[str], spider: tuple[str, str] | None
+) -> None:
     """Address the new notices of one spider, given by project and name, or of all."""
-    is_its = (spiders.c.project == spider[0]) & (spiders.c.name == spider[1]) if spider else sa.true()
+    is_its = (
+        (spiders.c.project == spider[0]) & (spiders.c.name == spider[1]) if spider else sa.true()
+    )
     query = sa.select(notices.c.id).join(spiders).where(~notices.c.is_addressed, is_its, _is_live())
     for notice in connection.scalars(query).all():
         _add_deliveries(connection, notice, recipients)
@@ -90,7 +107,9 @@ def claim(connection: sa.Connection, recipient: str, lease: timedelta) -> list[D
         if row.due_at > now():  # A closing must not overtake its opening.
             held_up.add(row.incident_id)
         elif row.incident_id is None or row.incident_id not in held_up:
-            claimed.append(Delivery(row.id, Notice(row.spider_id, row.kind, row.incident_id), row.attempts + 1))
+            claimed.append(
+                Delivery(row.id, Notice(row.spider_id, row.kind, row.incident_id), row.attempts + 1)
+            )
     chosen = deliveries.c.id.in_([delivery.id for delivery in claimed[:_BATCH]])
     connection.execute(deliveries.update().where(chosen).values(due_at=now() + lease))
     return claimed[:_BATCH]
@@ -100,7 +119,11 @@ def settle(connection: sa.Connection, delivery: Delivery, failure: str | None) -
     """End a claim. An empty `failure` means that it was sent, and None that it was not tried."""
     values: dict[str, object] = {"due_at": now()}
     if failure is not None:
-        due_at = now() + _PAUSES[delivery.attempts - 1] if failure and not delivery.is_last_attempt else None
+        due_at = (
+            now() + _PAUSES[delivery.attempts - 1]
+            if failure and not delivery.is_last_attempt
+            else None
+        )
         values = {"attempts": delivery.attempts, "due_at": due_at}
     connection.execute(deliveries.update().filter_by(id=delivery.id).values(values))
 
@@ -108,7 +131,9 @@ def settle(connection: sa.Connection, delivery: Delivery, failure: str | None) -
 def _add_deliveries(connection: sa.Connection, notice: int, recipients: Collection[str]) -> None:
     known = connection.scalars(sa.select(deliveries.c.recipient).filter_by(notice_id=notice))
     for recipient in set(recipients).difference(known):
-        insert(connection, deliveries, notice_id=notice, recipient=recipient, attempts=0, due_at=now())
+        insert(
+            connection, deliveries, notice_id=notice, recipient=recipient, attempts=0, due_at=now()
+        )
 
 
 def _is_live() -> sa.ColumnElement[bool]:

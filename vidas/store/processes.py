@@ -12,7 +12,9 @@ from pathlib import Path
 def _place() -> str:
     """The same for processes that can see each other, which a host's name does not promise. Empty except on Linux."""
     try:
-        place = Path("/proc/sys/kernel/random/boot_id").read_text() + os.readlink("/proc/self/ns/pid")
+        place = Path("/proc/sys/kernel/random/boot_id").read_text() + os.readlink(
+            "/proc/self/ns/pid"
+        )
     except OSError:
         return ""
     return hashlib.sha256(f"{place} {os.getuid()}".encode()).hexdigest()[:16]

@@ -14,7 +14,9 @@ from vidas.store.schema.watching import quarantine, spiders
 
 
 def count(connection: sa.Connection, spider: int) -> int:
-    return connection.scalar(sa.select(sa.func.count()).where(quarantine.c.spider_id == spider)) or 0
+    return (
+        connection.scalar(sa.select(sa.func.count()).where(quarantine.c.spider_id == spider)) or 0
+    )
 
 
 def sizes(connection: sa.Connection) -> dict[tuple[str, str], int]:
@@ -36,11 +38,19 @@ def chosen(spider_ids: Collection[int], ids: Sequence[int] = ()) -> sa.ColumnEle
 
 def page(spider: int, limit: int, offset: int) -> sa.ColumnElement[bool]:
     """Chooses some of a spider's items in quarantine, oldest first."""
-    ids = sa.select(quarantine.c.id).filter_by(spider_id=spider).order_by(quarantine.c.id).limit(limit).offset(offset)
+    ids = (
+        sa.select(quarantine.c.id)
+        .filter_by(spider_id=spider)
+        .order_by(quarantine.c.id)
+        .limit(limit)
+        .offset(offset)
+    )
     return quarantine.c.id.in_(ids.correlate(None))
 
 
-def records(connection: sa.Connection, which: sa.ColumnElement[bool]) -> Iterator[tuple[QuarantineRecord, str]]:
+def records(
+    connection: sa.Connection, which: sa.ColumnElement[bool]
+) -> Iterator[tuple[QuarantineRecord, str]]:
     """Each with its packed item, oldest first."""
     query = sa.select(quarantine, spiders.c.project, spiders.c.name).join(spiders).where(which)
     for row in connection.execute(query.order_by(quarantine.c.id)):
@@ -62,7 +72,9 @@ def release(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
 
 def take_released(connection: sa.Connection, spider: int, run: int) -> dict[int, str]:
     """The released items that no living run is delivering, by id. From now on, `run` is."""
-    is_free = quarantine.c.taken_by.is_(None) | quarantine.c.taken_by.not_in(runs.living(connection))
+    is_free = quarantine.c.taken_by.is_(None) | quarantine.c.taken_by.not_in(
+        runs.living(connection)
+    )
     which = (quarantine.c.spider_id == spider) & quarantine.c.released_at.is_not(None) & is_free
     taken = {record.id: item for record, item in records(connection, which)}
     connection.execute(quarantine.update().where(which).values(taken_by=run))

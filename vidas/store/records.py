@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from vidas.monitor.finding import Finding
+from vidas.monitor.incidents import Cause
+from vidas.monitor.repairs import State
+from vidas.monitor.run import Verdict
 from vidas.verify.alarm import Example, Symptom
-from vidas.watch.finding import Finding
-from vidas.watch.incidents import Cause
-from vidas.watch.repairs import State
-from vidas.watch.run import Verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

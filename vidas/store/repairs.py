@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from vidas.monitor.ledger import Pages
+from vidas.monitor.repairs import Repair, State
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import RepairRecord, TouchRecord
 from vidas.store.schema.watching import incidents, repairs, runs, sites, spiders, touches
-from vidas.watch.ledger import Pages
-from vidas.watch.repairs import Repair, State
 
 UNDECIDED = (State.APPLIED, State.SUGGESTED)
 IN_FORCE = (*UNDECIDED, State.ACCEPTED)
@@ -20,12 +20,20 @@ _TOUCHES_KEPT, _LAYOUTS_KEPT, _RETIRED_KEPT = 30, 10, 200
 
 def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[int, Repair]:
     """Oldest first, by id."""
-    query = sa.select(repairs).join(incidents).where(incidents.c.site_id == site, repairs.c.state.in_(states))
-    return {row.id: load(row.data, Repair) for row in connection.execute(query.order_by(repairs.c.id))}
+    query = (
+        sa.select(repairs)
+        .join(incidents)
+        .where(incidents.c.site_id == site, repairs.c.state.in_(states))
+    )
+    return {
+        row.id: load(row.data, Repair) for row in connection.execute(query.order_by(repairs.c.id))
+    }
 
 
 def get(connection: sa.Connection, repair: int) -> Repair:
-    return load(connection.execute(sa.select(repairs.c.data).filter_by(id=repair)).scalar_one(), Repair)
+    return load(
+        connection.execute(sa.select(repairs.c.data).filter_by(id=repair)).scalar_one(), Repair
+    )
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
@@ -33,15 +41,25 @@ def add(connection: sa.Connection, incident: int, repair: Repair, state: State) 
     site = connection.execute(sa.select(incidents.c.site_id).filter_by(id=incident)).scalar_one()
     if state in UNDECIDED:
         rivals = _for_query(connection, site, repair, (*IN_FORCE, State.REJECTED))
-        if twin := next((number for number, rival in rivals.items() if _covers(rival, repair)), None):
+        if twin := next(
+            (number for number, rival in rivals.items() if _covers(rival, repair)), None
+        ):
             return twin
     _make_room(connection, site, repair)
-    return insert(connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair))
+    return insert(
+        connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair)
+    )
 
 
-def _for_query(connection: sa.Connection, site: int, new: Repair, states: Iterable[State]) -> dict[int, Repair]:
+def _for_query(
+    connection: sa.Connection, site: int, new: Repair, states: Iterable[State]
+) -> dict[int, Repair]:
     found = of_site(connection, site, states).items()
-    return {number: repair for number, repair in found if (repair.callback, repair.query) == (new.callback, new.query)}
+    return {
+        number: repair
+        for number, repair in found
+        if (repair.callback, repair.query) == (new.callback, new.query)
+    }
 
 
 def _covers(old: Repair, new: Repair) -> bool:
@@ -59,25 +77,46 @@ def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
     rivals = list(_for_query(connection, site, new, UNDECIDED))
     used_at = sa.select(sa.func.max(runs.c.started_at)).select_from(touches.join(runs))
     used_at = used_at.where(touches.c.repair_id == repairs.c.id)
-    order = sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at).desc(), repairs.c.id.desc()
-    stale = sa.select(repairs.c.id).where(repairs.c.id.in_(rivals)).order_by(*order).offset(_LAYOUTS_KEPT - 1)
+    order = (
+        sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at).desc(),
+        repairs.c.id.desc(),
+    )
+    stale = (
+        sa.select(repairs.c.id)
+        .where(repairs.c.id.in_(rivals))
+        .order_by(*order)
+        .offset(_LAYOUTS_KEPT - 1)
+    )
     set_state(connection, connection.scalars(stale).all(), State.RETIRED, among=UNDECIDED)
     of_the_site = repairs.c.incident_id.in_(sa.select(incidents.c.id).filter_by(site_id=site))
     keep_newest(connection, repairs, _RETIRED_KEPT, of_the_site, repairs.c.state == State.RETIRED)
 
 
-def set_state(connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State]) -> None:
+def set_state(
+    connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State]
+) -> None:
     """Only a repair in one of the states `among` changes: the operator may have decided on it meanwhile."""
-    connection.execute(repairs.update().where(repairs.c.id.in_(ids), repairs.c.state.in_(among)).values(state=state))
+    connection.execute(
+        repairs.update()
+        .where(repairs.c.id.in_(ids), repairs.c.state.in_(among))
+        .values(state=state)
+    )
 
 
 def add_touches(connection: sa.Connection, repair: int, run: int, pages: Pages) -> None:
-    insert(connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls))
+    insert(
+        connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls)
+    )
     keep_newest(connection, touches, _TOUCHES_KEPT, touches.c.repair_id == repair)
 
 
 def touched(connection: sa.Connection, repair: int) -> list[TouchRecord]:
-    query = sa.select(touches, runs.c.started_at).join(runs).where(touches.c.repair_id == repair).order_by(touches.c.id)
+    query = (
+        sa.select(touches, runs.c.started_at)
+        .join(runs)
+        .where(touches.c.repair_id == repair)
+        .order_by(touches.c.id)
+    )
     return [
         TouchRecord(
             run=row.run_id,
@@ -96,7 +135,11 @@ def records(
     incident: int | None = None,
     states: Iterable[State] = tuple(State),
 ) -> list[RepairRecord]:
-    pages = sa.select(sa.func.sum(touches.c.pages)).where(touches.c.repair_id == repairs.c.id).scalar_subquery()
+    pages = (
+        sa.select(sa.func.sum(touches.c.pages))
+        .where(touches.c.repair_id == repairs.c.id)
+        .scalar_subquery()
+    )
     query = (
         sa.select(repairs, sites.c.domain, spiders.c.project, spiders.c.name, pages.label("pages"))
         .select_from(repairs.join(incidents).join(sites).join(spiders))

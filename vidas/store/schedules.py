@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
+from vidas.monitor.rhythm import Schedule
+from vidas.monitor.run import Verdict
 from vidas.store import outbox
 from vidas.store.database import dump, insert, now
 from vidas.store.records import StatusRecord
 from vidas.store.schema.operating import lapses, schedules
 from vidas.store.schema.watching import runs
-from vidas.watch.rhythm import Schedule
-from vidas.watch.run import Verdict
 
 _FAILURES = (Verdict.UNFINISHED, Verdict.UNCHECKED)
 
 
-def state(connection: sa.Connection, spider: int, schedule: Schedule, *, retired_after: int | None = None) -> None:
+def state(
+    connection: sa.Connection, spider: int, schedule: Schedule, *, retired_after: int | None = None
+) -> None:
     connection.execute(schedules.delete().filter_by(spider_id=spider))
-    insert(connection, schedules, spider_id=spider, stated_at=now(), data=dump(schedule), retired_after=retired_after)
+    insert(
+        connection,
+        schedules,
+        spider_id=spider,
+        stated_at=now(),
+        data=dump(schedule),
+        retired_after=retired_after,
+    )
 
 
 def retire(connection: sa.Connection, spider: int) -> None:
@@ -42,4 +51,9 @@ def _report(connection: sa.Connection, spider: int, kind: str, after_run: int) -
 
 
 def _last_run(connection: sa.Connection, spider: int, *where: sa.ColumnElement[bool]) -> int:
-    return connection.scalar(sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, *where)) or 0
+    return (
+        connection.scalar(
+            sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, *where)
+        )
+        or 0
+    )

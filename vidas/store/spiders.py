@@ -18,7 +18,9 @@ class Spider:
 
 
 def known(connection: sa.Connection) -> list[Spider]:
-    return [Spider(*row) for row in connection.execute(sa.select(*spiders.c["id", "project", "name"]))]
+    return [
+        Spider(*row) for row in connection.execute(sa.select(*spiders.c["id", "project", "name"]))
+    ]
 
 
 def enrol(connection: sa.Connection, project: str, name: str) -> int:

@@ -10,6 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from vidas.monitor.rhythm import Due, Schedule, due
+from vidas.monitor.run import Verdict
 from vidas.store import decisions
 from vidas.store.database import load, now
 from vidas.store.incidents import with_damage
@@ -18,25 +20,43 @@ from vidas.store.runs import living
 from vidas.store.schema import operating
 from vidas.store.schema.operating import schedules
 from vidas.store.schema.watching import alarms, incidents, runs, sites, spiders
-from vidas.watch.rhythm import Due, Schedule, due
-from vidas.watch.run import Verdict
 
 _URGENT = (Verdict.UNCHECKED, Verdict.BROKEN, Verdict.UNFINISHED, "overdue")
-_WORST_FIRST = (*_URGENT, Verdict.REPAIRED, "muted", "settled", Verdict.LEARNING, "running", Verdict.HEALTHY, "retired")
+_WORST_FIRST = (
+    *_URGENT,
+    Verdict.REPAIRED,
+    "muted",
+    "settled",
+    Verdict.LEARNING,
+    "running",
+    Verdict.HEALTHY,
+    "retired",
+)
 _SINCE_RETIRED = runs.c.id > sa.func.coalesce(schedules.c.retired_after, 0)
 
 
-def statuses(connection: sa.Connection, ids: Collection[int] | None = None) -> dict[int, StatusRecord]:
+def statuses(
+    connection: sa.Connection, ids: Collection[int] | None = None
+) -> dict[int, StatusRecord]:
     """By the spider's id, the worst first."""
     open_incidents = _open_incidents(connection)
     damaged = with_damage(connection)
     query = _query(living(connection)).where(sa.true() if ids is None else spiders.c.id.in_(ids))
-    found = {r.spider: _record(r, open_incidents[r.spider], r.spider in damaged) for r in connection.execute(query)}
+    found = {
+        r.spider: _record(r, open_incidents[r.spider], r.spider in damaged)
+        for r in connection.execute(query)
+    }
 
     def rank(spider: int) -> tuple[object, ...]:
         record, its_incidents = found[spider], open_incidents[spider]
         is_seen_to = not its_incidents[IncidentState.NEW]
-        return _WORST_FIRST.index(record.state), is_seen_to, not its_incidents.total(), record.spider, record.project
+        return (
+            _WORST_FIRST.index(record.state),
+            is_seen_to,
+            not its_incidents.total(),
+            record.spider,
+            record.project,
+        )
 
     return {spider: found[spider] for spider in sorted(found, key=rank)}
 
@@ -45,13 +65,17 @@ def _open_incidents(connection: sa.Connection) -> defaultdict[int, Counter[str]]
     """By spider, how many are in each state."""
     query = sa.select(sites.c.spider_id, decisions.state()).where(incidents.c.closed_at.is_(None))
     found = defaultdict[int, Counter[str]](Counter)
-    for spider, state in connection.execute(query.select_from(incidents.join(sites).outerjoin(operating.decisions))):
+    for spider, state in connection.execute(
+        query.select_from(incidents.join(sites).outerjoin(operating.decisions))
+    ):
         found[spider][state] += 1
     return found
 
 
 def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
-    def of_its_runs(column: sa.ColumnElement[Any], *where: sa.ColumnElement[bool]) -> sa.ScalarSelect[Any]:
+    def of_its_runs(
+        column: sa.ColumnElement[Any], *where: sa.ColumnElement[bool]
+    ) -> sa.ScalarSelect[Any]:
         its = sa.select(column).select_from(runs).where(runs.c.spider_id == spiders.c.id, *where)
         return its.correlate(spiders, schedules).scalar_subquery()
 
@@ -66,14 +90,19 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
         *schedules.c["stated_at", "data", "retired_after"],
         *shown.c["verdict", "reason", "started_at", "ended_at"],
         shown.c["items"].label("item_count"),
-        sa.select(sa.func.count()).where(alarms.c.run_id == shown.c.id).scalar_subquery().label("alarms"),
+        sa.select(sa.func.count())
+        .where(alarms.c.run_id == shown.c.id)
+        .scalar_subquery()
+        .label("alarms"),
         of_its_runs(newest, is_alive).label("alive"),
         shown.c.id.label("run"),
         of_its_runs(sa.func.aggregate_strings(start, " "), _SINCE_RETIRED).label("starts"),
     ).select_from(spiders.outerjoin(schedules).outerjoin(shown, shown.c.id == shown_id))
 
 
-def _record(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool) -> StatusRecord:
+def _record(
+    row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool
+) -> StatusRecord:
     next_run = _next_run(row.data, row.stated_at, row.starts)
     state = _state(row, open_incidents, is_damaged, next_run)
     return StatusRecord(
@@ -105,7 +134,12 @@ def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | No
     )
 
 
-def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool, next_run: Due | None) -> str:
+def _state(
+    row: sa.Row[*tuple[Any, ...]],
+    open_incidents: Counter[str],
+    is_damaged: bool,
+    next_run: Due | None,
+) -> str:
     if row.retired_after is not None and not row.starts:
         return "retired"
     state: str = row.verdict or Verdict.LEARNING.value
@@ -113,7 +147,9 @@ def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damag
         state = "running"
     elif state == Verdict.BROKEN and not is_damaged:
         state = "muted" if open_incidents[IncidentState.MUTED] else "settled"
-    elif is_damaged and state not in _URGENT:  # The last run may have had other arguments, or a limit.
+    elif (
+        is_damaged and state not in _URGENT
+    ):  # The last run may have had other arguments, or a limit.
         state = Verdict.BROKEN.value
     return "overdue" if _is_past(next_run) and state not in _URGENT else state
 

@@ -8,12 +8,12 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from vidas.monitor.part import Part
+from vidas.monitor.repairs import Repair
 from vidas.store import runs
 from vidas.store.database import dump, insert, load, now
 from vidas.store.schema import watching
 from vidas.store.schema.sharing import offers, workers
-from vidas.watch.part import Part
-from vidas.watch.repairs import Repair
 
 #: A run's workers are deleted this long after the last was seen.
 _LEFTOVERS_KEPT = timedelta(days=1)
@@ -36,7 +36,10 @@ def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int |
     connection.execute(workers.delete().where(workers.c.run_id.in_(stale)))
     run: int | None = connection.scalar(
         sa.select(sa.func.max(workers.c.run_id)).where(
-            workers.c.run_id.in_(its_runs), workers.c.arguments == arguments, workers.c.turn.is_(None), _is_alive()
+            workers.c.run_id.in_(its_runs),
+            workers.c.arguments == arguments,
+            workers.c.turn.is_(None),
+            _is_alive(),
         )
     )
     return run
@@ -44,12 +47,18 @@ def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int |
 
 def run_just_over(connection: sa.Connection, run: int, arguments: str) -> int | None:
     """The run with the same spider and arguments, if any, whose parts were collected just before `run` began."""
-    spider, start = connection.execute(sa.select(*watching.runs.c["spider_id", "started_at"]).filter_by(id=run)).one()
+    spider, start = connection.execute(
+        sa.select(*watching.runs.c["spider_id", "started_at"]).filter_by(id=run)
+    ).one()
     earlier: int | None = connection.scalar(
         sa.select(sa.func.max(workers.c.run_id))
         .select_from(workers.join(watching.runs))
         .where(watching.runs.c.spider_id == spider, workers.c.arguments == arguments)
-        .where(workers.c.turn.is_not(None), workers.c.part.is_(None), workers.c.seen_at >= start - _LATENESS)
+        .where(
+            workers.c.turn.is_not(None),
+            workers.c.part.is_(None),
+            workers.c.seen_at >= start - _LATENESS,
+        )
     )
     return earlier
 
@@ -64,9 +73,13 @@ def join(connection: sa.Connection, run: int, arguments: str) -> int:
 
 def beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | None:
     """Returns the items of all workers, or None if the run was concluded without this one."""
-    if not connection.execute(workers.update().filter_by(id=worker).values(seen_at=now(), items=items)).rowcount:
+    if not connection.execute(
+        workers.update().filter_by(id=worker).values(seen_at=now(), items=items)
+    ).rowcount:
         return None
-    return int(connection.scalar(sa.select(sa.func.sum(workers.c["items"])).filter_by(run_id=run)) or 0)
+    return int(
+        connection.scalar(sa.select(sa.func.sum(workers.c["items"])).filter_by(run_id=run)) or 0
+    )
 
 
 def offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -> None:
@@ -74,7 +87,11 @@ def offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -
 
 
 def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) -> list[Offer]:
-    query = sa.select(offers).join(workers).where(workers.c.run_id == run, workers.c.id != worker, offers.c.id > after)
+    query = (
+        sa.select(offers)
+        .join(workers)
+        .where(workers.c.run_id == run, workers.c.id != worker, offers.c.id > after)
+    )
     rows = connection.execute(query.order_by(offers.c.id))
     return [Offer(row.id, row.domain, load(row.data, Repair)) for row in rows]
 
@@ -82,20 +99,29 @@ def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) 
 def hand_in(connection: sa.Connection, run: int, worker: int, part: Part) -> None:
     turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
     packed = zlib.compress(dump(part).encode(), 1)
-    connection.execute(workers.update().filter_by(id=worker, turn=None).values(turn=turn, part=packed))
+    connection.execute(
+        workers.update().filter_by(id=worker, turn=None).values(turn=turn, part=packed)
+    )
 
 
 def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
     """How many workers have not handed in their parts, and how many of those are alive."""
-    alive = connection.scalars(sa.select(_is_alive()).where(workers.c.run_id == run, workers.c.turn.is_(None))).all()
+    alive = connection.scalars(
+        sa.select(_is_alive()).where(workers.c.run_id == run, workers.c.turn.is_(None))
+    ).all()
     return len(alive), sum(alive)
 
 
 def collect(connection: sa.Connection, run: int) -> list[Part]:
     """The parts in the order of their handing in. Only the first to ask gets any, and concludes the run."""
     query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.part.is_not(None))
-    parts = [load(zlib.decompress(part).decode(), Part) for part in connection.scalars(query.order_by(workers.c.turn))]
+    parts = [
+        load(zlib.decompress(part).decode(), Part)
+        for part in connection.scalars(query.order_by(workers.c.turn))
+    ]
     connection.execute(workers.delete().filter_by(run_id=run, turn=None))
-    connection.execute(offers.delete().where(offers.c.worker_id.in_(sa.select(workers.c.id).filter_by(run_id=run))))
+    connection.execute(
+        offers.delete().where(offers.c.worker_id.in_(sa.select(workers.c.id).filter_by(run_id=run)))
+    )
     connection.execute(workers.update().filter_by(run_id=run).values(part=None))
     return parts

@@ -52,7 +52,9 @@ class Boundary:
     def predict(self, table: Table) -> NDArray[np.int_]:
         """1 inside and -1 outside, as scikit-learn's outlier detectors give."""
         distances = self._distance(self._scaler.transform(table))
-        return np.where((distances <= self._limit) | np.isclose(distances, self._limit, atol=1e-6), 1, -1)
+        return np.where(
+            (distances <= self._limit) | np.isclose(distances, self._limit, atol=1e-6), 1, -1
+        )
 
 
 def normals(table: Table, seed: int | None) -> Distance:
@@ -81,7 +83,10 @@ def kcentres(table: Table, seed: int | None) -> Distance:
 
 
 def kmeans(table: Table, seed: int | None) -> Distance:
-    return partial(_to_nearest, KMeans(min(_CENTRES, len(table)), random_state=seed).fit(table).cluster_centers_)
+    return partial(
+        _to_nearest,
+        KMeans(min(_CENTRES, len(table)), random_state=seed).fit(table).cluster_centers_,
+    )
 
 
 def knn(table: Table, seed: int | None) -> Distance:
@@ -91,11 +96,15 @@ def knn(table: Table, seed: int | None) -> Distance:
 
 def pca(table: Table, seed: int | None) -> Distance:
     with np.errstate(invalid="ignore"):  # Equal points have no variance to share out.
-        return partial(_projection_error, PCA(min(_BOTTLENECK, len(table) - 1), random_state=seed).fit(table))
+        return partial(
+            _projection_error, PCA(min(_BOTTLENECK, len(table) - 1), random_state=seed).fit(table)
+        )
 
 
 def autoencoder(table: Table, seed: int | None) -> Distance:
-    network = MLPRegressor(hidden_layer_sizes=(_BOTTLENECK,), activation="tanh", solver="lbfgs", random_state=seed)
+    network = MLPRegressor(
+        hidden_layer_sizes=(_BOTTLENECK,), activation="tanh", solver="lbfgs", random_state=seed
+    )
     return partial(_prediction_error, network.fit(table, table))
 
 
@@ -112,7 +121,9 @@ def _to_neighbour(model: NearestNeighbors, table: Table) -> Table:
 
 
 def _projection_error(model: PCA, table: Table) -> Table:
-    return np.asarray(np.linalg.norm(table - model.inverse_transform(model.transform(table)), axis=1))
+    return np.asarray(
+        np.linalg.norm(table - model.inverse_transform(model.transform(table)), axis=1)
+    )
 
 
 def _prediction_error(model: MLPRegressor, table: Table) -> Table:

@@ -45,9 +45,13 @@ def fit_classifier(texts: Mapping[str, Sequence[str]]) -> Classifier:
     """Learn to tell the fields apart, given at least one text of each."""
     examples = list(chain.from_iterable(texts.values()))
     labels = np.repeat(np.arange(len(texts)), [len(own) for own in texts.values()])
-    common = Counter(chain.from_iterable(map(_words, examples))).most_common(_MAX_WORDS if len(texts) > 1 else 0)
+    common = Counter(chain.from_iterable(map(_words, examples))).most_common(
+        _MAX_WORDS if len(texts) > 1 else 0
+    )
     words = {word: column for column, (word, _) in enumerate(common, _FEATURES * _BINS)}
-    weights, bias = fit(*_encode(examples, words), labels, width=_FEATURES * _BINS + len(words), trust=_TRUST)
+    weights, bias = fit(
+        *_encode(examples, words), labels, width=_FEATURES * _BINS + len(words), trust=_TRUST
+    )
     return Classifier(tuple(texts), words, weights, bias)
 
 
@@ -60,7 +64,9 @@ def _encode(texts: Sequence[str], words: dict[str, int]) -> tuple[Indices, Indic
     table = np.fromiter(chain.from_iterable(map(features, texts)), float).reshape(-1, _FEATURES)
     bins = np.where(_RATIOS, 8 * np.sqrt(table), 2.5 * np.log2(1 + table)).round().astype(int)
     columns, starts = [], [0]
-    for text, own in zip(texts, (bins.clip(max=_BINS - 1) + _BINS * np.arange(_FEATURES)).tolist(), strict=True):
+    for text, own in zip(
+        texts, (bins.clip(max=_BINS - 1) + _BINS * np.arange(_FEATURES)).tolist(), strict=True
+    ):
         columns += own
         columns += [words[word] for word in _words(text) if word in words]
         starts.append(len(columns))

@@ -40,29 +40,39 @@ class ValueClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ['price']
     """
 
-    def __init__(self, method: str = DEFAULT, algorithm: str | None = None, *, random_state: int | None = 0) -> None:
+    def __init__(
+        self, method: str = DEFAULT, algorithm: str | None = None, *, random_state: int | None = 0
+    ) -> None:
         self.method = method
         self.algorithm = algorithm
         self.random_state = random_state
 
     def fit(self, X: Iterable[str], y: ArrayLike | None = None) -> Self:
         """Learn from the values `X` and their labels `y`, in place of anything learned before."""
-        name = check_method(self.method if self.algorithm is None else f"{self.method}:{self.algorithm}")
+        name = check_method(
+            self.method if self.algorithm is None else f"{self.method}:{self.algorithm}"
+        )
         texts = _texts(X)
         labels = _labels(y, len(texts))
         classes = np.unique(labels)
         if name in TWO_CLASS:
             if len(classes) < 2:
-                raise InputError(f"Method {name!r} needs values of two classes; label some of each, or use 'mave'")
+                raise InputError(
+                    f"Method {name!r} needs values of two classes; label some of each, or use 'mave'"
+                )
             model = self._model(name, len(texts)).fit(texts, labels)
         else:
             if classes.tolist() == [1]:
                 classes = np.array([0, 1], dtype=labels.dtype)
             if len(classes) != 2:
-                raise InputError(f"Method {name!r} is one-class; label right values 1 and wrong ones 0, or give no y")
+                raise InputError(
+                    f"Method {name!r} is one-class; label right values 1 and wrong ones 0, or give no y"
+                )
             own = [text for text, label in zip(texts, labels, strict=True) if label == classes[1]]
             if len(own) < 2:
-                raise InputError(f"Method {name!r} needs at least two right values to learn from; it got {len(own)}")
+                raise InputError(
+                    f"Method {name!r} needs at least two right values to learn from; it got {len(own)}"
+                )
             model = self._model(name, len(own)).fit(own)
         self.method_, self.classes_, self.model_ = name, classes, model
         return self
@@ -88,9 +98,15 @@ class ValueClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _ngram_model(seed: int | None) -> Pipeline:
-    characters = TfidfVectorizer(preprocessor=_framed, analyzer="char", ngram_range=(1, 4), sublinear_tf=True)
-    words = TfidfVectorizer(preprocessor=_folded, token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True)
-    return make_pipeline(make_union(characters, words), LinearSVC(class_weight="balanced", random_state=seed))
+    characters = TfidfVectorizer(
+        preprocessor=_framed, analyzer="char", ngram_range=(1, 4), sublinear_tf=True
+    )
+    words = TfidfVectorizer(
+        preprocessor=_folded, token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True
+    )
+    return make_pipeline(
+        make_union(characters, words), LinearSVC(class_weight="balanced", random_state=seed)
+    )
 
 
 def _framed(text: str) -> str:
@@ -110,7 +126,9 @@ def _texts(values: Iterable[str]) -> list[str]:
     texts = list(values)
     for index, text in enumerate(texts):
         if not isinstance(text, str):
-            raise InputError(f"Value {index} is a {type(text).__name__}; pass strings, with '' for a missing value")
+            raise InputError(
+                f"Value {index} is a {type(text).__name__}; pass strings, with '' for a missing value"
+            )
     return texts
 
 
@@ -119,7 +137,9 @@ def _labels(y: ArrayLike | None, count: int) -> NDArray[Any]:
         raise InputError("There are no values to learn from")
     labels = np.ones(count, dtype=int) if y is None else np.asarray(y)
     if labels.shape != (count,):
-        raise InputError(f"Expected one label for each of {count} values, and got labels of shape {labels.shape}")
+        raise InputError(
+            f"Expected one label for each of {count} values, and got labels of shape {labels.shape}"
+        )
     if type_of_target(labels) not in ("binary", "multiclass"):
         raise InputError("The labels are not classes; use whole numbers, booleans or strings")
     return labels

@@ -47,7 +47,9 @@ class _Kinds(dict[int, str]):
     def __missing__(self, code: int) -> str:
         character = chr(code)
         # Some have a case without being letters, as Roman numerals do.
-        upper, lower, other = "AaL" if character.isalpha() else ("U", "u", " " if character.isspace() else "-")
+        upper, lower, other = (
+            "AaL" if character.isalpha() else ("U", "u", " " if character.isspace() else "-")
+        )
         other = character if character in _MARKS else "0" if character.isdigit() else other
         kind = upper if character.isupper() else lower if character.islower() else other
         self[code] = kind

@@ -74,7 +74,9 @@ class Inspection:
         self._judge()
         alarms = []
         for path, trails in self._trails.items():
-            is_new = path not in self._raised and any(trail.onset is not None for trail in trails.values())
+            is_new = path not in self._raised and any(
+                trail.onset is not None for trail in trails.values()
+            )
             if is_new and (alarm := self._field_alarm(path)):
                 self._raised.add(path)
                 alarms.append(alarm)
@@ -94,14 +96,20 @@ class Inspection:
         self._judge()
         alarms = [alarm for path in self._trails if (alarm := self._field_alarm(path))]
         # Records also repeat when the fields that told them apart have lost their values, and that is the finding.
-        if all(alarm.symptom in _VALUES_KEPT for alarm in alarms) and (repeated := self._repeat_alarm()):
+        if all(alarm.symptom in _VALUES_KEPT for alarm in alarms) and (
+            repeated := self._repeat_alarm()
+        ):
             alarms.append(repeated)
         return alarms
 
     def unjudged(self) -> list[str]:
         """The fields with too few values to judge, in the baseline or in this run."""
         named = {alarm.field for alarm in self.alarms()}
-        scarce = [path for path, filled in self._filled.items() if filled < MIN_VALUES and path not in named]
+        scarce = [
+            path
+            for path, filled in self._filled.items()
+            if filled < MIN_VALUES and path not in named
+        ]
         return [*self._model.unjudged, *scarce]
 
     def _judge(self) -> None:
@@ -134,7 +142,9 @@ class Inspection:
         """Every sign in one field of `rows`, which follow the value `previous`."""
         filled = [row for row in rows if path in row.texts]
         found = self._read(path, filled, previous) | self._compare(path, filled, previous)
-        missing = [hit for row in rows if path not in row.texts and (hit := self._missing(path, row))]
+        missing = [
+            hit for row in rows if path not in row.texts and (hit := self._missing(path, row))
+        ]
         found[Sign.MISSING] = missing, len(filled) + len(missing)
         return found
 
@@ -142,7 +152,9 @@ class Inspection:
         """The signs that show in the values themselves."""
         texts = [row.texts[path] for row in rows]
         hits = defaultdict(list)
-        for row, text, signs in zip(rows, texts, self._model.reader.read(path, texts, previous), strict=True):
+        for row, text, signs in zip(
+            rows, texts, self._model.reader.read(path, texts, previous), strict=True
+        ):
             for sign, detail in signs.items():
                 if sign in self._trails[path]:
                     hits[sign].append(Hit(detail, text, row.url))
@@ -169,7 +181,11 @@ class Inspection:
             if neighbour := norm.neighbour(text, others, own.starts_with, own.ends_with):
                 joined.append(Hit(neighbour, text, row.url))
             previous = text
-        return {Sign.STUCK: (stuck, chances), Sign.TAILLESS: (tailless, len(rows)), Sign.NEIGHBOUR: (joined, len(rows))}
+        return {
+            Sign.STUCK: (stuck, chances),
+            Sign.TAILLESS: (tailless, len(rows)),
+            Sign.NEIGHBOUR: (joined, len(rows)),
+        }
 
     def _missing(self, path: str, row: _Row) -> Hit | None:
         """How the field is missing; None if it was not read, or is a key of a table with other keys for this item."""
@@ -181,7 +197,9 @@ class Inspection:
         if holder:
             return Hit("", "", row.url)
         parent = parent_of(path)
-        if parent and any(key.startswith(f"{parent}.") and key not in self._model.paths for key in row.record):
+        if parent and any(
+            key.startswith(f"{parent}.") and key not in self._model.paths for key in row.record
+        ):
             return None
         return Hit(_NO_KEY, "", row.url)
 
@@ -208,7 +226,12 @@ class Inspection:
         ):
             return None
         reason = f"the records repeat: {found} items are the same as an earlier one"
-        return Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share, after=tuple(self._repeat_examples))
+        return Alarm(
+            symptom=Symptom.REPEATED,
+            reason=reason,
+            share=found.share,
+            after=tuple(self._repeat_examples),
+        )
 
 
 def _texts(record: Record) -> dict[str, str]:

@@ -15,7 +15,9 @@ ALGORITHMS: dict[str, tuple[str, ...]] = {
 }
 
 METHODS = tuple(
-    name for method, algorithms in ALGORITHMS.items() for name in [f"{method}:{one}" for one in algorithms] or [method]
+    name
+    for method, algorithms in ALGORITHMS.items()
+    for name in [f"{method}:{one}" for one in algorithms] or [method]
 )
 #: These learn from wrong values as well as right ones.
 TWO_CLASS = frozenset({DEFAULT, "fave:knn", "fave:bayes"})

@@ -66,7 +66,9 @@ class Model:
         runs, total = self.records.runs, self.records.items
         if total < MIN_VALUES:
             return Rate(1, 1)
-        share = chance_of_repeats(repeated=self.records.repeated / runs, among=total / runs, items=items)
+        share = chance_of_repeats(
+            repeated=self.records.repeated / runs, among=total / runs, items=items
+        )
         return Rate(round(share * total), total)
 
 
@@ -84,16 +86,26 @@ def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None)
     if method == DEFAULT:
         if not groundwork or [*groundwork.texts.items()] != [*texts.items()]:
             groundwork = _Groundwork(
-                texts=texts, classifiers=fit_classifiers(texts), held_out_signs=_held_out_signs(texts)
+                texts=texts,
+                classifiers=fit_classifiers(texts),
+                held_out_signs=_held_out_signs(texts),
             )
         later = {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()}
         reader, hits = Reader(texts, later, groundwork.classifiers), groundwork.held_out_signs
-        usual = {path: _usual_signs(own.origin, reader.norms[path], hits[path]) for path, own in fields.items()}
+        usual = {
+            path: _usual_signs(own.origin, reader.norms[path], hits[path])
+            for path, own in fields.items()
+        }
     else:
-        from vidas.verify.voter import Voter  # It loads scikit-learn, which the default method does without.
+        from vidas.verify.voter import (
+            Voter,  # It loads scikit-learn, which the default method does without.
+        )
 
         reader = Voter(texts, method)
-        usual = {path: {Sign.MISSING: _missing(own.origin), Sign.REJECTED: Rate()} for path, own in fields.items()}
+        usual = {
+            path: {Sign.MISSING: _missing(own.origin), Sign.REJECTED: Rate()}
+            for path, own in fields.items()
+        }
     return Model(
         fields={path: _field_model(own, usual[path]) for path, own in fields.items()},
         reader=reader,
@@ -128,11 +140,18 @@ def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sig
     """
     hits = {path: Counter[Sign]() for path in texts}
     for fold in range(_FOLDS):
-        cuts = {path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS) for path, own in texts.items()}
-        rest = {path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()}
+        cuts = {
+            path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS)
+            for path, own in texts.items()
+        }
+        rest = {
+            path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()
+        }
         reader = Reader(rest, {}, fit_classifiers(rest))
         for path, (start, end) in cuts.items():
-            hits[path].update(sign for signs in reader.read(path, texts[path][start:end]) for sign in signs)
+            hits[path].update(
+                sign for signs in reader.read(path, texts[path][start:end]) for sign in signs
+            )
     return hits
 
 
@@ -146,7 +165,9 @@ def _usual_signs(origin: Tally, norm: Norm, hits: Counter[Sign]) -> dict[Sign, R
     usual[Sign.MISSING] = _missing(origin)
     usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
     usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
-    if norm.is_enumeration or _is_clock(origin):  # A healthy run may hold only trucks, or be over within a second.
+    if norm.is_enumeration or _is_clock(
+        origin
+    ):  # A healthy run may hold only trucks, or be over within a second.
         del usual[Sign.STUCK]
     if origin.filled < _RANGE_VALUES:
         del usual[Sign.SHORT], usual[Sign.UNLIKE]
@@ -170,8 +191,13 @@ def _field_model(profile: FieldProfile, usual: dict[Sign, Rate]) -> FieldModel:
 def _is_clock(tally: Tally) -> bool:
     """Whether the field says when its item was scraped: it holds times, nearly all in order."""
     texts = [*map(text_of, tally.sample)]
-    return all(map(TIMESTAMP.match, texts)) and sum(one > later for one, later in pairwise(texts)) < len(texts) / 4
+    return (
+        all(map(TIMESTAMP.match, texts))
+        and sum(one > later for one, later in pairwise(texts)) < len(texts) / 4
+    )
 
 
 def _usual_parts(counts: Mapping[str, int], tally: Tally) -> frozenset[str]:
-    return frozenset(path for path, count in counts.items() if count >= _USUAL_PART * len(tally.sample))
+    return frozenset(
+        path for path, count in counts.items() if count >= _USUAL_PART * len(tally.sample)
+    )

@@ -11,10 +11,14 @@ from vidas.verify.record import MAX_LENGTH
 from vidas.verify.shape import Shape
 from vidas.verify.signs import Sign
 
-_MARKUP = re.compile(r"</[a-zA-Z][\w:-]*>|<[a-zA-Z][\w:-]*(?:\s[^<>]*=|\s?/?>)|<!--|&(?:[a-zA-Z]{2,8}|#x?[\da-fA-F]+);")
+_MARKUP = re.compile(
+    r"</[a-zA-Z][\w:-]*>|<[a-zA-Z][\w:-]*(?:\s[^<>]*=|\s?/?>)|<!--|&(?:[a-zA-Z]{2,8}|#x?[\da-fA-F]+);"
+)
 # UTF-8 read as Latin-1 or Windows-1252 shows a lead byte and its continuation bytes; the reverse shows U+FFFD.
 _CONTINUATION = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
-_GARBLED = re.compile(f"\ufffd|[\xc2-\xc5\xce-\xd1\xd7-\xdb]{_CONTINUATION}|[\xe0-\xf0]{_CONTINUATION}{{2}}")
+_GARBLED = re.compile(
+    f"\ufffd|[\xc2-\xc5\xce-\xd1\xd7-\xdb]{_CONTINUATION}|[\xe0-\xf0]{_CONTINUATION}{{2}}"
+)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _URL = re.compile(r"(?:https?:)?(//[^\s/]+|(?=/))[^\s?#]*?(\.[a-z]{2,4})?(?:[?#]\S*)?")
 #: A word, or a label up to its colon: not every script puts a space there.
@@ -60,7 +64,9 @@ class Norm:
     def knows(self, text: str, *, slack: int = _KNOWN) -> bool:
         """Whether the field has held `text`, give or take its numbers."""
         form, length = _form(text)
-        return form in self._lengths and not self._lengths[form].isdisjoint(range(length - slack, length + slack + 1))
+        return form in self._lengths and not self._lengths[form].isdisjoint(
+            range(length - slack, length + slack + 1)
+        )
 
     def is_near(self, text: str) -> bool:
         return self.knows(text, slack=_NEAR)
@@ -74,7 +80,9 @@ class Norm:
             if affix.endswith(_COLONS) and text.startswith(affix):
                 yield Sign.LABELLED, affix
         # Different texts of one length have been cut to fit.
-        if text.endswith(_ELLIPSES) or (len(previous) == len(text) < MAX_LENGTH and _form(previous) != _form(text)):
+        if text.endswith(_ELLIPSES) or (
+            len(previous) == len(text) < MAX_LENGTH and _form(previous) != _form(text)
+        ):
             yield Sign.CLIPPED, ""
         if len(text) < self._short:
             yield Sign.SHORT, ""
@@ -85,7 +93,11 @@ class Norm:
                 yield Sign.ALIEN, ""
 
     def neighbour(
-        self, text: str, others: Iterable[tuple[str, str]], starts: Container[str], ends: Container[str]
+        self,
+        text: str,
+        others: Iterable[tuple[str, str]],
+        starts: Container[str],
+        ends: Container[str],
     ) -> str:
         """The path among `others` whose text is joined to `text`, if any. `starts` and `ends` belong there."""
         for path, other in others:
@@ -113,7 +125,9 @@ class Norm:
             if not (previous.startswith(affix) if side == _START else previous.endswith(affix)):
                 break
             hints = (_form(following[0])[0] in self._edges[side]) + affix.endswith(_COLONS)
-            if (gain := self._gain(text, rest) + _HINT * hints) > most and self.shape.fits(rest.strip()):
+            if (gain := self._gain(text, rest) + _HINT * hints) > most and self.shape.fits(
+                rest.strip()
+            ):
                 best, most = affix, gain
         return best
 

@@ -12,7 +12,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from vidas.verify.record import MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Cut, Excerpt, Record, parent_of, text_of
+from vidas.verify.record import (
+    MAX_FIELDS,
+    MAX_LENGTH,
+    MAX_WIDTH,
+    Cut,
+    Excerpt,
+    Record,
+    parent_of,
+    text_of,
+)
 from vidas.verify.repeats import Repeats
 
 #: How many items' values a tally keeps.
@@ -91,7 +100,10 @@ class Profiler:
         self._items += 1
 
     def profile(self) -> Profile:
-        fields = {path: FieldProfile(origin=counter.tally(self._items)) for path, counter in self._fields.items()}
+        fields = {
+            path: FieldProfile(origin=counter.tally(self._items))
+            for path, counter in self._fields.items()
+        }
         records = RecordTally(runs=min(1, self._items), items=self._items, repeated=self._repeated)
         return Profile(items=self._items, records=records, fields=fields)
 
@@ -123,7 +135,9 @@ class _Counter:
     #: For each item drawn: its position, its values, and the fields that they start and end with.
     drawn: list[tuple[int, tuple[str, ...], list[str], list[str]]] = field(default_factory=list)
 
-    def add(self, position: int, values: tuple[str, ...], record: Record, chance: random.Random) -> None:
+    def add(
+        self, position: int, values: tuple[str, ...], record: Record, chance: random.Random
+    ) -> None:
         self.present += 1
         if not values:
             return
@@ -134,10 +148,16 @@ class _Counter:
         self.longest_streak = max(self.longest_streak, self.streak)
         self.longest_gap = max(self.longest_gap, position - self.last_position - 1)
         self.last, self.last_position = values, position
-        slot = len(self.drawn) if len(self.drawn) < SAMPLE_SIZE else int(chance.random() * self.filled)
+        slot = (
+            len(self.drawn) if len(self.drawn) < SAMPLE_SIZE else int(chance.random() * self.filled)
+        )
         if slot < SAMPLE_SIZE:
             text = text_of(values)
-            others = {path: text_of(other) for path, other in record.items() if other and path != self.path}
+            others = {
+                path: text_of(other)
+                for path, other in record.items()
+                if other and path != self.path
+            }
             starts = [path for path, other in others.items() if text.startswith(other)]
             ends = [path for path, other in others.items() if text.endswith(other)]
             self.drawn[slot : slot + 1] = [(position, tuple(_head(values)), starts, ends)]
@@ -153,7 +173,9 @@ class _Counter:
             longest_streak=self.longest_streak,
             longest_gap=max(self.longest_gap, items - self.last_position - 1),
             sample=tuple(values for _, values, _, _ in sorted(self.drawn)),
-            starts_with=_commonest(Counter(path for _, _, starts, _ in self.drawn for path in starts)),
+            starts_with=_commonest(
+                Counter(path for _, _, starts, _ in self.drawn for path in starts)
+            ),
             ends_with=_commonest(Counter(path for _, _, _, ends in self.drawn for path in ends)),
         )
 
@@ -168,7 +190,9 @@ def _commonest(counts: Counter[str]) -> dict[str, int]:
     return {path: count for path, count in counts.most_common(MAX_WIDTH) if count}
 
 
-def merge(old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Collection[str] = ()) -> Profile:
+def merge(
+    old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Collection[str] = ()
+) -> Profile:
     """Teach the baseline `old` the run `new`.
 
     Fields in `skip` stay as they were. Those in `relearn` are taken from `new` alone, or dropped if it lacks them.
@@ -182,20 +206,34 @@ def merge(old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Co
         elif path in relearn or before is None:
             merged = now
         else:
-            merged = _teach(before, now.origin if now else Tally(runs=1, items=new.items, longest_gap=new.items))
+            merged = _teach(
+                before, now.origin if now else Tally(runs=1, items=new.items, longest_gap=new.items)
+            )
         if merged is not None:
             fields[path] = merged
-    kept = set(sorted(fields, key=lambda path: (path not in skip, -_presence(fields[path])))[:MAX_FIELDS])
-    records = old.records if "" in skip else new.records if "" in relearn else _add(old.records, new.records)
+    kept = set(
+        sorted(fields, key=lambda path: (path not in skip, -_presence(fields[path])))[:MAX_FIELDS]
+    )
+    records = (
+        old.records
+        if "" in skip
+        else new.records
+        if "" in relearn
+        else _add(old.records, new.records)
+    )
     return Profile(
-        items=old.items + new.items, records=records, fields={path: fields[path] for path in fields if path in kept}
+        items=old.items + new.items,
+        records=records,
+        fields={path: fields[path] for path in fields if path in kept},
     )
 
 
 def _add(old: RecordTally, new: RecordTally) -> RecordTally:
     if old.runs >= _ORIGIN_RUNS:
         return old
-    return RecordTally(runs=old.runs + new.runs, items=old.items + new.items, repeated=old.repeated + new.repeated)
+    return RecordTally(
+        runs=old.runs + new.runs, items=old.items + new.items, repeated=old.repeated + new.repeated
+    )
 
 
 def _presence(profile: FieldProfile) -> float:
@@ -220,8 +258,12 @@ def _combine(old: Tally, new: Tally, *, keep: float) -> Tally:
     from_old = min(len(old.sample), SAMPLE_SIZE - from_new)
 
     def overlaps(of_old: dict[str, int], of_new: dict[str, int]) -> dict[str, int]:
-        counts = Counter({path: round(count * from_old / len(old.sample)) for path, count in of_old.items()})
-        counts.update({path: round(count * from_new / len(new.sample)) for path, count in of_new.items()})
+        counts = Counter(
+            {path: round(count * from_old / len(old.sample)) for path, count in of_old.items()}
+        )
+        counts.update(
+            {path: round(count * from_new / len(new.sample)) for path, count in of_new.items()}
+        )
         return _commonest(counts)
 
     chance = random.Random(old.runs)
@@ -241,4 +283,6 @@ def _combine(old: Tally, new: Tally, *, keep: float) -> Tally:
 
 
 def _draw(tally: Tally, count: int, chance: random.Random) -> tuple[tuple[str, ...], ...]:
-    return tuple(tally.sample[index] for index in sorted(chance.sample(range(len(tally.sample)), count)))
+    return tuple(
+        tally.sample[index] for index in sorted(chance.sample(range(len(tally.sample)), count))
+    )

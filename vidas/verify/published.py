@@ -25,7 +25,8 @@ _NEIGHBOURS = 5
 _RAPTURE_COLUMNS = [
     column
     for column, name in enumerate(Features._fields)
-    if name in {"characters", "words", "word_length"} or (name.endswith("_ratio") and name != "word_ratio")
+    if name in {"characters", "words", "word_length"}
+    or (name.endswith("_ratio") and name != "word_ratio")
 ]
 _MAVE_MEASURES: dict[str, Measure] = {
     "gaussian": boundaries.gaussian,
@@ -46,7 +47,9 @@ def published_model(name: str, *, size: int, seed: int | None) -> Any:
         return Rapture(seed)
     if method == "mave":
         return Mave(_MAVE_MEASURES[algorithm], seed)
-    return make_pipeline(FunctionTransformer(feature_table), fave_algorithm(algorithm, size=size, seed=seed))
+    return make_pipeline(
+        FunctionTransformer(feature_table), fave_algorithm(algorithm, size=size, seed=seed)
+    )
 
 
 def feature_table(texts: Sequence[str]) -> Table:

@@ -21,13 +21,18 @@ _MAX_PEERS = 24
 class Judge(Protocol):
     """Whatever finds signs in a field's values: the `Reader`, or a published method."""
 
-    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]: ...
+    def read(
+        self, path: str, texts: Sequence[str], previous: str = ""
+    ) -> list[dict[Sign, str]]: ...
 
 
 def peer_groups(paths: Sequence[str]) -> list[Sequence[str]]:
     """`paths` in groups of even size. A field is told apart from the others of its group."""
     groups = math.ceil(len(paths) / _MAX_PEERS)
-    return [paths[len(paths) * group // groups : len(paths) * (group + 1) // groups] for group in range(groups)]
+    return [
+        paths[len(paths) * group // groups : len(paths) * (group + 1) // groups]
+        for group in range(groups)
+    ]
 
 
 def fit_classifiers(texts: Mapping[str, Sequence[str]]) -> dict[str, Classifier]:
@@ -42,7 +47,10 @@ class Reader:
     """Learns from the `texts` of each field, and from `later` ones how it has drifted."""
 
     def __init__(
-        self, texts: Mapping[str, Sequence[str]], later: Mapping[str, Sequence[str]], classifiers: dict[str, Classifier]
+        self,
+        texts: Mapping[str, Sequence[str]],
+        later: Mapping[str, Sequence[str]],
+        classifiers: dict[str, Classifier],
     ) -> None:
         self.norms = {path: Norm(own, later.get(path, ())) for path, own in texts.items()}
         self._classifiers = classifiers
@@ -54,7 +62,11 @@ class Reader:
     def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]:
         """The signs in each of `texts`, with their details. They came in this order, after `previous`."""
         norm, known = self.norms[path], [*map(self.norms[path].knows, texts)]
-        guesses = iter(self._guess(path, [text for text, is_known in zip(texts, known, strict=True) if not is_known]))
+        guesses = iter(
+            self._guess(
+                path, [text for text, is_known in zip(texts, known, strict=True) if not is_known]
+            )
+        )
         found = []
         for text, is_known in zip(texts, known, strict=True):
             signs = dict(blemishes(text))
@@ -78,4 +90,7 @@ class Reader:
             return []
         fields, table = self.peers(path), self._classifiers[path].probabilities(texts)
         own = fields.index(path)
-        return [fields[guess] for guess in np.where(table[:, own] < _DOUBT, table.argmax(axis=1), own).tolist()]
+        return [
+            fields[guess]
+            for guess in np.where(table[:, own] < _DOUBT, table.argmax(axis=1), own).tolist()
+        ]

@@ -50,7 +50,9 @@ class Excerpt(Record):
 
     def may_have_lost(self, path: str) -> bool:
         """Whether the item may have had the field although the record does not."""
-        return path not in self and not self.cuts.isdisjoint((Cut.FIELDS, Cut.PARTS, *[Cut.KEYS] * ("." in path)))
+        return path not in self and not self.cuts.isdisjoint(
+            (Cut.FIELDS, Cut.PARTS, *[Cut.KEYS] * ("." in path))
+        )
 
 
 def flatten(item: object) -> Record:
@@ -79,7 +81,9 @@ def flatten(item: object) -> Record:
             fields.setdefault(parent, [])
         for key, value in entries:
             path = f"{parent}.{key}"[:MAX_LENGTH] if parent else key
-            for part in islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else (value,):
+            for part in (
+                islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else (value,)
+            ):
                 steps += 1
                 text = _text(part)
                 if text is None and id(part) not in around:
@@ -95,7 +99,11 @@ def flatten(item: object) -> Record:
                     cuts.add(Cut.VALUES)
                 elif text:
                     values.append(text)
-                    if len(text) >= MAX_LENGTH - 1 and isinstance(part, str | bytes) and len(part) > MAX_LENGTH:
+                    if (
+                        len(text) >= MAX_LENGTH - 1
+                        and isinstance(part, str | bytes)
+                        and len(part) > MAX_LENGTH
+                    ):
                         cuts.add(Cut.LENGTH)
     if queue:
         cuts.add(Cut.PARTS)
@@ -129,7 +137,9 @@ def _flat_texts(item: dict[object, object]) -> Record | None:
     """A quick way for the commonest item, which has a few short texts and nothing else."""
     record: Record = {}
     for key, value in islice(item.items(), MAX_FIELDS):
-        if type(key) is not str or not (value is None or (type(value) is str and len(value) <= MAX_LENGTH)):
+        if type(key) is not str or not (
+            value is None or (type(value) is str and len(value) <= MAX_LENGTH)
+        ):
             return None
         record[_name(key)] = (text,) if value and (text := _tidy(value)) else ()
     return record if len(record) == len(item) else None
@@ -143,9 +153,13 @@ def _name(key: str) -> str:
 def _entries(item: object, limit: int) -> list[tuple[str, object]]:
     """The keys and values of an item, as far as they can be read."""
     entries = []
-    with suppress(Exception):  # The user's own mapping or property may fail, and must not fail the crawl.
+    with suppress(
+        Exception
+    ):  # The user's own mapping or property may fail, and must not fail the crawl.
         if not isinstance(item, Mapping):
-            from itemadapter import ItemAdapter  # It loads Scrapy, which plain dicts can do without.
+            from itemadapter import (
+                ItemAdapter,  # It loads Scrapy, which plain dicts can do without.
+            )
 
             item = ItemAdapter(item)
         for key in islice(item, limit):
@@ -160,7 +174,11 @@ def _parts(value: object, around: tuple[int, ...]) -> Iterator[object]:
     elif not value or id(value) in around or len(around) == MAX_DEPTH:
         yield None
     else:
-        parts = sorted(value, key=lambda part: _text(part) or "") if isinstance(value, set | frozenset) else value
+        parts = (
+            sorted(value, key=lambda part: _text(part) or "")
+            if isinstance(value, set | frozenset)
+            else value
+        )
         for part in parts:
             yield from _parts(part, (*around, id(value)))
 
@@ -179,7 +197,9 @@ def _text(value: object) -> str | None:
         if not isinstance(value, str | numbers.Number | datetime.date | datetime.time):
             if isinstance(value, Mapping) or _is_item(value):
                 return None
-            if type(value).__str__ is object.__str__:  # It may print as its address, as a generator does.
+            if (
+                type(value).__str__ is object.__str__
+            ):  # It may print as its address, as a generator does.
                 return type(value).__name__
         return _tidy(str(value))
     return type(value).__name__

@@ -32,7 +32,9 @@ def softmax(table: Matrix) -> Matrix:
     return odds
 
 
-def fit(columns: Indices, starts: Indices, labels: Indices, *, width: int, trust: float) -> tuple[Matrix, Matrix]:
+def fit(
+    columns: Indices, starts: Indices, labels: Indices, *, width: int, trust: float
+) -> tuple[Matrix, Matrix]:
     """The weights, a row of `width` for each class, and a column of biases. `trust` is scikit-learn's C.
 
     Each example has at least one column, and each class from 0 up at least one example.
@@ -50,23 +52,33 @@ class _Counts:
         is_common = np.bincount(columns, minlength=width) > _COMMON * size
         self._common, is_dense = np.flatnonzero(is_common), is_common[columns]
         self._dense = np.zeros((size, len(self._common)), np.float32)
-        np.add.at(self._dense, (examples[is_dense], np.searchsorted(self._common, columns[is_dense])), 1)
+        np.add.at(
+            self._dense, (examples[is_dense], np.searchsorted(self._common, columns[is_dense])), 1
+        )
         examples = np.append(examples[~is_dense], np.arange(size))
         columns = np.append(columns[~is_dense], np.full(size, width))
         self._rare = np.unique(columns)
-        self._by_example, self._by_column = _grouped(columns, by=examples), _grouped(examples, by=columns)
+        self._by_example, self._by_column = (
+            _grouped(columns, by=examples),
+            _grouped(examples, by=columns),
+        )
 
     def times(self, weights: Matrix) -> Matrix:
         return weights[:, self._common] @ self._dense.T + scores(weights, *self._by_example)
 
     def transposed_times(self, errors: Matrix) -> Matrix:
         sums = np.zeros((len(errors), self.width), np.float32)
-        sums[:, self._common], sums[:, self._rare] = errors @ self._dense, scores(errors, *self._by_column)
+        sums[:, self._common], sums[:, self._rare] = (
+            errors @ self._dense,
+            scores(errors, *self._by_column),
+        )
         return sums
 
 
 def _grouped(values: Indices, *, by: Indices) -> tuple[Indices, Indices]:
-    return values[np.argsort(by, kind="stable")], np.append(0, np.cumsum(np.unique(by, return_counts=True)[1]))
+    return values[np.argsort(by, kind="stable")], np.append(
+        0, np.cumsum(np.unique(by, return_counts=True)[1])
+    )
 
 
 class _Problem:
@@ -102,7 +114,9 @@ class _Problem:
     def _loss(self, weights: Matrix) -> tuple[float, Matrix]:
         chances = softmax(self._counts.times(weights))
         surprise = -np.log((chances * self._truth).sum(axis=0) + 1e-30)
-        return float((surprise * self._shares).sum() + (self._penalties * weights**2).sum() / 2), chances
+        return float(
+            (surprise * self._shares).sum() + (self._penalties * weights**2).sum() / 2
+        ), chances
 
     def _newton_step(self, gradient: Matrix, chances: Matrix) -> Matrix:
         """The step to the minimum of the local quadratic, found the more exactly the nearer that is."""

@@ -22,9 +22,13 @@ class Repeats:
         self._older: set[int] = set()
 
     def seen(self, record: Record) -> bool:
-        if isinstance(record, Excerpt) and record.lacks_fields:  # They may be what tells it from the others.
+        if (
+            isinstance(record, Excerpt) and record.lacks_fields
+        ):  # They may be what tells it from the others.
             return False
-        content = frozenset(pair for pair in record.items() if pair[1] and not _OF_THE_FETCH.match(pair[1][0]))
+        content = frozenset(
+            pair for pair in record.items() if pair[1] and not _OF_THE_FETCH.match(pair[1][0])
+        )
         key = hash(content or frozenset(record.items()))
         found = key in self._newer or key in self._older
         if len(self._newer) == MEMORY:
@@ -38,6 +42,8 @@ def chance_of_repeats(*, repeated: float, among: float, items: int) -> float:
 
     Records with few possible values repeat more in a longer run, as birthdays do in a larger room.
     """
-    alike = 2 * (repeated + 0.5) / among**2  # Half a repeat more, as seeing none does not rule them out.
+    alike = (
+        2 * (repeated + 0.5) / among**2
+    )  # Half a repeat more, as seeing none does not rule them out.
     reach, former_reach = min(items / 2, MEMORY), min(among / 2, MEMORY)
     return min(1.0, max(repeated / among * max(1, reach / former_reach), alike * reach))

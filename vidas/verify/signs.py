@@ -71,7 +71,9 @@ class Sign(Enum):
 
     def needed(self, usual: Rate, sensitivity: float = 1.0) -> float:
         """The share that is too large for drift; above 1 if there is none."""
-        floor = self.least / (self.least + (1 - self.least) * sensitivity)  # Its odds, divided by the sensitivity.
+        floor = self.least / (
+            self.least + (1 - self.least) * sensitivity
+        )  # Its odds, divided by the sensitivity.
         return floor + (1 - floor) * usual.share / self.ceiling
 
     def stands_out(self, found: Rate, usual: Rate, sensitivity: float = 1.0) -> bool:
@@ -82,7 +84,9 @@ class Sign(Enum):
         is_certain = self is Sign.REJECTED or (self is Sign.GARBLED and not usual.hits)
         return is_certain or _evidence(found, usual) >= _EVIDENCE / math.sqrt(sensitivity)
 
-    def stands_out_in_part(self, found: Rate, usual: Rate, sensitivity: float = 1.0, *, looks: int) -> bool:
+    def stands_out_in_part(
+        self, found: Rate, usual: Rate, sensitivity: float = 1.0, *, looks: int
+    ) -> bool:
         """Whether `found` is damage, although it is the worst stretch of a run after so many `looks`.
 
         Some stretch of a long run reaches any share near the usual one, so this one must be surely past it.
@@ -91,7 +95,9 @@ class Sign(Enum):
         if needed >= 1 or not self.stands_out(found, usual, sensitivity):
             return False
         by_drift = found.hits * math.log(needed) + (found.total - found.hits) * math.log(1 - needed)
-        return _log_likelihood(found) - by_drift >= _EVIDENCE / math.sqrt(sensitivity) + math.log(looks)
+        return _log_likelihood(found) - by_drift >= _EVIDENCE / math.sqrt(sensitivity) + math.log(
+            looks
+        )
 
     def describe(self, detail: str) -> str:
         return self.phrase.format(shorten(detail, _QUOTED))
@@ -104,21 +110,38 @@ class Sign(Enum):
             return "they are unlike the values that it learned"
         if self is Sign.MISSING and not usual.hits:
             return "it was always filled"
-        return f"that was so in {max(usual.share, 0.01):.0%} before" if usual.hits else "that was not seen before"
+        return (
+            f"that was so in {max(usual.share, 0.01):.0%} before"
+            if usual.hits
+            else "that was not seen before"
+        )
 
 
 #: Signs that a sound value can show by being odd. One odd value, such as a big employer's name, can fill a run, so
 #: for these a value counts once however often it comes.
-CIRCUMSTANTIAL = frozenset({Sign.AFFIX, Sign.ONE_WORD, Sign.SWAPPED, Sign.CLIPPED, Sign.SHORT, Sign.UNLIKE})
+CIRCUMSTANTIAL = frozenset(
+    {Sign.AFFIX, Sign.ONE_WORD, Sign.SWAPPED, Sign.CLIPPED, Sign.SHORT, Sign.UNLIKE}
+)
 #: Signs that are reason to doubt a single item, in a field that never showed them before.
 PLAIN = frozenset(
-    {Sign.MISSING, Sign.GARBLED, Sign.MARKUP, Sign.LABEL, Sign.NEIGHBOUR, Sign.TAKEN, Sign.SWAPPED, Sign.ALIEN}
+    {
+        Sign.MISSING,
+        Sign.GARBLED,
+        Sign.MARKUP,
+        Sign.LABEL,
+        Sign.NEIGHBOUR,
+        Sign.TAKEN,
+        Sign.SWAPPED,
+        Sign.ALIEN,
+    }
 )
 
 
 def check_sensitivity(sensitivity: float) -> float:
     if not (isinstance(sensitivity, int | float) and 0 < sensitivity < math.inf):
-        raise VidasError(f"The sensitivity is {sensitivity!r}; use a number above 0, such as 0.5 (later) or 2 (sooner)")
+        raise VidasError(
+            f"The sensitivity is {sensitivity!r}; use a number above 0, such as 0.5 (later) or 2 (sooner)"
+        )
     return sensitivity
 
 
@@ -128,4 +151,8 @@ def _evidence(one: Rate, other: Rate) -> float:
 
 
 def _log_likelihood(rate: Rate) -> float:
-    return sum(count * math.log(count / rate.total) for count in (rate.hits, rate.total - rate.hits) if count > 0)
+    return sum(
+        count * math.log(count / rate.total)
+        for count in (rate.hits, rate.total - rate.hits)
+        if count > 0
+    )

@@ -32,7 +32,9 @@ class Trail:
     The stretch is Page's cumulative sum: it starts afresh whenever its share falls back to what drift explains.
     """
 
-    def __init__(self, sign: Sign, usual: Rate, longest: int = 0, *, sensitivity: float = 1.0) -> None:
+    def __init__(
+        self, sign: Sign, usual: Rate, longest: int = 0, *, sensitivity: float = 1.0
+    ) -> None:
         self.sign, self.usual = sign, usual
         self.found = Rate()
         #: The item at which the first stretch that stood out began, counting from 0.
@@ -61,9 +63,12 @@ class Trail:
             self._stretch = Rate()
         elif (
             self.onset is None
-            and self._stretch.total * self._sensitivity >= max(_MIN_STRETCH, _MIN_STRETCH_SHARE * self.found.total)
+            and self._stretch.total * self._sensitivity
+            >= max(_MIN_STRETCH, _MIN_STRETCH_SHARE * self.found.total)
             and self._stretch.hits >= _TIMES_LONGER * self._longest
-            and self.sign.stands_out_in_part(self._stretch, self.usual, self._sensitivity, looks=self._looks)
+            and self.sign.stands_out_in_part(
+                self._stretch, self.usual, self._sensitivity, looks=self._looks
+            )
         ):
             self.onset = self._start
 
@@ -94,4 +99,6 @@ class Trail:
     def examples(self, count: int) -> tuple[Example, ...]:
         """From the worst batch, where a hit is least likely to be a healthy oddity."""
         detail = self.detail
-        return tuple(Example(hit.value, hit.url) for hit in self._worst if hit.detail == detail)[:count]
+        return tuple(Example(hit.value, hit.url) for hit in self._worst if hit.detail == detail)[
+            :count
+        ]

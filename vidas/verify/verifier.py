@@ -29,7 +29,9 @@ class Verifier:
     [('price', 'empty')]
     """
 
-    def __init__(self, *, sensitivity: float = 1.0, ignore: Iterable[str] = (), method: str = DEFAULT) -> None:
+    def __init__(
+        self, *, sensitivity: float = 1.0, ignore: Iterable[str] = (), method: str = DEFAULT
+    ) -> None:
         self._sensitivity = check_sensitivity(sensitivity)
         self._ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         self._method = check_method(method)
@@ -46,7 +48,9 @@ class Verifier:
     def check(self, items: Iterable[object]) -> list[Alarm]:
         """Judge `items` as one run: at most one alarm for each field, and none where there are too few to tell."""
         if self._model is None:
-            raise VidasError("The verifier has learned nothing yet; call fit() with healthy items before check()")
+            raise VidasError(
+                "The verifier has learned nothing yet; call fit() with healthy items before check()"
+            )
         inspection = Inspection(self._model, sensitivity=self._sensitivity)
         for item in items:
             inspection.add(without(flatten(item), self._ignore))

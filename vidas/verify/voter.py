@@ -20,7 +20,11 @@ class Voter:
 
     def __init__(self, texts: Mapping[str, Sequence[str]], method: str) -> None:
         self._models = {
-            path: _fit(method, texts[path], [*chain.from_iterable(texts[peer] for peer in peers if peer != path)])
+            path: _fit(
+                method,
+                texts[path],
+                [*chain.from_iterable(texts[peer] for peer in peers if peer != path)],
+            )
             for peers in peer_groups(list(texts))
             for path in peers
         }

@@ -30,15 +30,25 @@ SEARCH = '<form action="/find"><label>Title <input name="q"></label><button>Sear
 
 def set_up(folder):
     """Make `folder` the Scrapy project that the stores belong to."""
-    settings = QUIET | {"BOT_NAME": "released", "SPIDER_MODULES": ["spider"], "ADDONS": {"vidas.Addon": 500}}
-    (folder / "settings.py").write_text("".join(f"{name} = {value!r}\n" for name, value in settings.items()))
+    settings = QUIET | {
+        "BOT_NAME": "released",
+        "SPIDER_MODULES": ["spider"],
+        "ADDONS": {"vidas.Addon": 500},
+    }
+    (folder / "settings.py").write_text(
+        "".join(f"{name} = {value!r}\n" for name, value in settings.items())
+    )
     (folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
     shutil.copy(HERE / "spider.py", folder)
 
 
 def live(folder, web):
     """Some weeks in a shop's life, which end in a redesign."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("VIDAS_", "SCRAPY_"))}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("VIDAS_", "SCRAPY_"))
+    }
     environment |= {"VIDAS_DIR": ".", "VIDAS_NOTIFY": web.url.replace("http", "json") + "/hook"}
 
     def vidas(*words, exit_code=0):
@@ -90,7 +100,9 @@ def main():
             dump = "\n".join(connection.iterdump()) + "\n"
         web.shutdown()
     traces = [
-        trace for trace in (scratch, str(HERE.parents[2]), sys.prefix, f"'{socket.gethostname()}") if trace in dump
+        trace
+        for trace in (scratch, str(HERE.parents[2]), sys.prefix, f"'{socket.gethostname()}")
+        if trace in dump
     ]
     assert not traces, f"The store names this machine: {traces}"
     (HERE / f"{version('vidas')}.sql").write_text(dump, encoding="utf-8")

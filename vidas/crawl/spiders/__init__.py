@@ -23,4 +23,6 @@ def offer_spiders(settings: BaseSettings) -> None:
             for module in walk_modules_iter(name):
                 taken.update(spider.name for spider in iter_spider_classes(module))
     offered = [f"{__name__}.{name}" for name in _OFFERED if name not in taken]
-    settings.set("SPIDER_MODULES", [*modules, *offered], settings.getpriority("SPIDER_MODULES") or 0)
+    settings.set(
+        "SPIDER_MODULES", [*modules, *offered], settings.getpriority("SPIDER_MODULES") or 0
+    )

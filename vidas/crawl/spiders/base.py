@@ -20,10 +20,15 @@ class OfferedSpider(Spider):
         try:
             spider = super().from_crawler(crawler, *args, **kwargs)
         except VidasError:
-            for name in ("asyncio", "twisted"):  # Whichever runs the crawl logs what nobody catches.
+            for name in (
+                "asyncio",
+                "twisted",
+            ):  # Whichever runs the crawl logs what nobody catches.
                 logging.getLogger(name).addFilter(_without_traceback)
             raise
-        crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)
+        crawler.settings.setdefault_in_component_priority_dict(
+            "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105
+        )
         return spider
 
 

@@ -16,8 +16,8 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from vidas.addresses import site_of
-from vidas.repair.links import is_action
-from vidas.repair.page import Hit, Page, tidy
+from vidas.documents.links import is_action
+from vidas.documents.page import Hit, Page, tidy
 
 Site = tuple[str, int | None]
 
@@ -78,7 +78,9 @@ def does_something(link: Hit) -> bool:
     return (
         is_action(link)
         or is_action(Hit(Element("a"), f"/{title}"))
-        or bool(_ACTION.search(unquote(f"{split.path} {split.query}") + " " + text * (len(text) < 40)))
+        or bool(
+            _ACTION.search(unquote(f"{split.path} {split.query}") + " " + text * (len(text) < 40))
+        )
         or bool(_TOKEN.search(link.value))
         or any(element.get(name) is not None for name in _GUARDED)
         or "confirm(" in element.get("onclick", "")
@@ -104,9 +106,13 @@ class RedirectGuard(_Middleware):
         if request.callback is NO_CALLBACK and urlsplit(request.url).path.endswith("/robots.txt"):
             return  # A site's rules hold wherever it keeps them.
         if not self._bounds.site(request.url):
-            raise IgnoreRequest(f"it redirects to another site, {request.url}. Give that address to crawl it")
+            raise IgnoreRequest(
+                f"it redirects to another site, {request.url}. Give that address to crawl it"
+            )
         if does_something(Hit(Element("a"), request.url.partition("?")[0])):
-            raise IgnoreRequest(f"it redirects to {request.url}, which seems to log out or change something")
+            raise IgnoreRequest(
+                f"it redirects to {request.url}, which seems to log out or change something"
+            )
 
 
 class PageLimit(_Middleware):

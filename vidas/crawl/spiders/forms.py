@@ -22,9 +22,9 @@ from vidas.crawl.address_list import read_address_list, split_addresses, web_add
 from vidas.crawl.forms import FormPipeline, forms_in
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
+from vidas.documents.page import MAX_PAGE_BYTES, Page, tidy
 from vidas.errors import VidasError
 from vidas.forms.form import SENDERS, Form
-from vidas.repair.page import MAX_PAGE_BYTES, Page, tidy
 from vidas.safety import describe_error, printable, scrub
 
 _USAGE = "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, with -a pages=N and -a depth=N if you like"
@@ -52,9 +52,13 @@ class FormsSpider(OfferedSpider):
         **kwargs: Any,
     ) -> None:
         if unknown := [name for name in kwargs if name != "name" and not name.startswith("_")]:
-            raise VidasError(printable(f"The forms spider has no argument {unknown[0]!r}. Use {_USAGE}."))
+            raise VidasError(
+                printable(f"The forms spider has no argument {unknown[0]!r}. Use {_USAGE}.")
+            )
         super().__init__(**kwargs)
-        self.start_urls = [_address(word) for word in (split_addresses(start) if isinstance(start, str) else start)]
+        self.start_urls = [
+            _address(word) for word in (split_addresses(start) if isinstance(start, str) else start)
+        ]
         if file:
             listed = read_address_list(Path(file).expanduser())
             self.start_urls += listed.urls
@@ -70,8 +74,12 @@ class FormsSpider(OfferedSpider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.form_pipeline = FormPipeline(crawler)
         # On either side of the middlewares for robots.txt.
-        crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", RedirectGuard, 40)
-        crawler.settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", PageLimit, 110)
+        crawler.settings.setdefault_in_component_priority_dict(
+            "DOWNLOADER_MIDDLEWARES", RedirectGuard, 40
+        )
+        crawler.settings.setdefault_in_component_priority_dict(
+            "DOWNLOADER_MIDDLEWARES", PageLimit, 110
+        )
         return spider
 
     @classmethod
@@ -87,9 +95,13 @@ class FormsSpider(OfferedSpider):
             if urlsplit(url).username is None:
                 yield request
             else:
-                self._say(request, "Scrapy takes no user name in an address; give it with HTTPAUTH_USER")
+                self._say(
+                    request, "Scrapy takes no user name in an address; give it with HTTPAUTH_USER"
+                )
 
-    async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[dict[str, Any] | Request]:
+    async def parse(
+        self, response: Response, **kwargs: Any
+    ) -> AsyncIterator[dict[str, Any] | Request]:
         assert response.request
         if not isinstance(response, HtmlResponse):
             kind = (response.headers.get("Content-Type") or b"of no stated type").decode("latin-1")
@@ -106,11 +118,17 @@ class FormsSpider(OfferedSpider):
         for form in forms:
             yield _item(form)
         if (depth := response.meta.get("depth", 0)) < self._depth:
-            for link in self.bounds.links(Page(response.text, response.url, parse=lambda: response.selector.root)):
+            for link in self.bounds.links(
+                Page(response.text, response.url, parse=lambda: response.selector.root)
+            ):
                 is_promising = bool(
-                    _PROMISING.search(f"{link.value.split('/', 3)[-1]} {tidy(link.element.text or '')}")
+                    _PROMISING.search(
+                        f"{link.value.split('/', 3)[-1]} {tidy(link.element.text or '')}"
+                    )
                 )
-                yield Request(link.value, errback=self._note_failure, priority=is_promising - 2 * depth)
+                yield Request(
+                    link.value, errback=self._note_failure, priority=is_promising - 2 * depth
+                )
         await self.form_pipeline.catch_up()
 
     def _note_failure(self, failure: Failure) -> None:
@@ -120,7 +138,9 @@ class FormsSpider(OfferedSpider):
             if error.response.status in (404, 410):
                 self.form_pipeline.put(error.response.url, list)
         elif isinstance(error, IgnoreRequest):
-            self._say(request, "robots.txt forbids it" if "robots.txt" in str(error) else str(error))
+            self._say(
+                request, "robots.txt forbids it" if "robots.txt" in str(error) else str(error)
+            )
         else:
             self._say(request, f"it cannot be fetched ({describe_error(error, request.url)})")
 
@@ -134,7 +154,11 @@ class FormsSpider(OfferedSpider):
 def _address(word: str) -> str:
     if url := web_address(word):
         return url
-    advice = "For a list in a file, use -a file=FILE." if "://" not in word else "Start it with http:// or https://."
+    advice = (
+        "For a list in a file, use -a file=FILE."
+        if "://" not in word
+        else "Start it with http:// or https://."
+    )
     raise VidasError(printable(f"{word[:200]!r} is not a web address. {advice}"))
 
 
@@ -153,7 +177,12 @@ def _item(form: Form) -> dict[str, Any]:
         "method": form.method,
         "has_tag": form.has_tag,
         "fields": [
-            {"name": field.name, "kind": field.kind, "label": field.label, "values": list(field.values)}
+            {
+                "name": field.name,
+                "kind": field.kind,
+                "label": field.label,
+                "values": list(field.values),
+            }
             for field in form.fields
         ],
         "buttons": [{"name": button.name, "label": button.label} for button in buttons],

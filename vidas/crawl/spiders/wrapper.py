@@ -14,15 +14,16 @@ from scrapy.utils.conf import closest_scrapy_cfg
 from vidas.addresses import site_of
 from vidas.crawl import source
 from vidas.crawl.spiders.base import OfferedSpider
+from vidas.documents.page import Page
 from vidas.errors import VidasError
 from vidas.files import read_bytes
-from vidas.repair.page import Page
-from vidas.repair.wrappers.addresses import actions, address_in
-from vidas.repair.wrappers.document import MAX_FILE_BYTES, Node, parse
-from vidas.repair.wrappers.extraction import Extractor, Item, select
-from vidas.repair.wrappers.wrapper import Rule
-from vidas.repair.wrappers.wrapper_file import read_wrapper, write_wrapper
 from vidas.safety import printable
+from vidas.settings import project_root
+from vidas.wrappers.addresses import actions, address_in
+from vidas.wrappers.document import MAX_FILE_BYTES, Node, parse
+from vidas.wrappers.extraction import Extractor, Item, select
+from vidas.wrappers.wrapper import Rule
+from vidas.wrappers.wrapper_file import read_wrapper, write_wrapper
 
 
 class WrapperSpider(OfferedSpider, source.Scripted):
@@ -33,15 +34,21 @@ class WrapperSpider(OfferedSpider, source.Scripted):
     def __init__(self, wrapper: str | Path = "", start: str = "", **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if not wrapper:
-            raise VidasError("Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. `vidas wrap` writes one.")
+            raise VidasError(
+                "Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. `vidas wrap` writes one."
+            )
         self.script_name = _name_in_project(Path(wrapper))
         shown = self.script_name if closest_scrapy_cfg() else str(wrapper)
         document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), shown)
         self._wrapper = read_wrapper(document)
         self.script = write_wrapper(self._wrapper)
-        self.start_urls = [address_in(Node(start, "-a start"))] if start else list(self._wrapper.start)
+        self.start_urls = (
+            [address_in(Node(start, "-a start"))] if start else list(self._wrapper.start)
+        )
         if not self.start_urls:
-            raise document.error("The wrapper has no 'start'. Add one, or give it with -a start=ADDRESS.")
+            raise document.error(
+                "The wrapper has no 'start'. Add one, or give it with -a start=ADDRESS."
+            )
         self._sites = {site for url in self.start_urls if (site := site_of(url))}
         self.allowed_domains = sorted({host for host, _ in self._sites})
         self._lists: set[int] = set()
@@ -67,32 +74,44 @@ class WrapperSpider(OfferedSpider, source.Scripted):
         if isinstance(response, HtmlResponse):
             yield from _extractor(response).items(self._wrapper, response.selector)
 
-    def _follow(self, response: HtmlResponse, rule: Rule | None, callback: Callable[..., Any]) -> Iterator[Request]:
+    def _follow(
+        self, response: HtmlResponse, rule: Rule | None, callback: Callable[..., Any]
+    ) -> Iterator[Request]:
         extractor = _extractor(response)
-        urls = [url for url in extractor.addresses(rule, response.selector) if site_of(url) in self._sites]
+        urls = [
+            url
+            for url in extractor.addresses(rule, response.selector)
+            if site_of(url) in self._sites
+        ]
         refused = actions(urls, extractor.page) if urls else set()
         for url in urls:
             if url in refused:
-                self.logger.warning("Not following %s, which seems to log out or change something.", printable(url))
+                self.logger.warning(
+                    "Not following %s, which seems to log out or change something.", printable(url)
+                )
             else:
                 yield Request(url, callback)
 
 
 def _extractor(response: HtmlResponse) -> Extractor:
-    return Extractor(Page(response.text, response.url, parse=lambda: response.selector.root), _select)
+    return Extractor(
+        Page(response.text, response.url, parse=lambda: response.selector.root), _select
+    )
 
 
 def _select(scope: Selector, rule: Rule) -> SelectorList[Selector]:
     with source.running(rule.place):
         try:
             return select(scope, rule)
-        except ValueError as error:  # XPath finds an unknown function only when it comes to call it.
+        except (
+            ValueError
+        ) as error:  # XPath finds an unknown function only when it comes to call it.
             raise VidasError(printable(f"{rule.place}: {error}")) from None
 
 
 def _name_in_project(path: Path) -> str:
     """The same from any folder of the project, and wherever the project is put."""
     path = path.resolve()
-    if closest_scrapy_cfg() and path.is_relative_to(project := source.project_root()):
+    if closest_scrapy_cfg() and path.is_relative_to(project := project_root()):
         path = path.relative_to(project)
     return path.as_posix()

@@ -32,7 +32,11 @@ def assemble(document: Document, outline: Outline, parts: list[Part], url: str) 
         box = outline[shown[0].element]
     element = box.element
     holder = tag if tag is not None or element is shown[0].element else element
-    names = {} if holder is None else {key: holder.get(key, "")[:MAX_TEXT] for key in ("name", "id", "class")}
+    names = (
+        {}
+        if holder is None
+        else {key: holder.get(key, "")[:MAX_TEXT] for key in ("name", "id", "class")}
+    )
     method = "" if tag is None else keyword(tag, "method")
     return Form(
         url=url,
@@ -93,7 +97,9 @@ def _values(part: Part, *, is_secret: bool) -> tuple[str, ...]:
         source = element.get("src", "")
         value = "" if source[:5].lower() == "data:" else source.partition("?")[0].rpartition("/")[2]
     else:
-        value = "" if is_secret or kind == "password" or kind in BUTTONS else element.get("value", "")
+        value = (
+            "" if is_secret or kind == "password" or kind in BUTTONS else element.get("value", "")
+        )
     return (value,) if (value := tidy(value)) else ()
 
 
@@ -107,7 +113,9 @@ def _is_concealed(box: Box | None) -> bool:
     return False
 
 
-def _fields(document: Document, outline: Outline, controls: dict[Part, Control]) -> tuple[Field, ...]:
+def _fields(
+    document: Document, outline: Outline, controls: dict[Part, Control]
+) -> tuple[Field, ...]:
     groups: dict[object, list[Part]] = {}
     for part, control in controls.items():
         if part.kind in TICKS and control.name:
@@ -123,19 +131,29 @@ def _fields(document: Document, outline: Outline, controls: dict[Part, Control])
         if len(own) > 1:
             label = _group_label(document, outline, members, used)
             values = tuple(control.label or control.values[0] for control in own)
-        fields.append(Field(kind=own[0].kind, name=own[0].name, label=label, values=values, controls=own))
+        fields.append(
+            Field(kind=own[0].kind, name=own[0].name, label=label, values=values, controls=own)
+        )
     return tuple(fields)
 
 
-def _group_label(document: Document, outline: Outline, members: list[Part], used: set[str | None]) -> str | None:
+def _group_label(
+    document: Document, outline: Outline, members: list[Part], used: set[str | None]
+) -> str | None:
     """What a group of radio buttons or checkboxes asks. `used` holds the labels of the form's controls."""
     box = outline.around(members[0].element, members[-1].element)
     holder = box if box.fields == len(members) else None
     while holder and holder.fields == len(members) and box.depth - holder.depth < 4:
         element = holder.element
-        if element.tag == "fieldset" and (legend := element.find("legend")) is not None and (text := text_of(legend)):
+        if (
+            element.tag == "fieldset"
+            and (legend := element.find("legend")) is not None
+            and (text := text_of(legend))
+        ):
             return text
-        if keyword(element, "role") in ("radiogroup", "group") and (text := aria_label(document, element)):
+        if keyword(element, "role") in ("radiogroup", "group") and (
+            text := aria_label(document, element)
+        ):
             return text
         holder = holder.parent
     return text_before(outline, members[0], used)

@@ -27,7 +27,19 @@ MAX_DEPTH = 2048
 
 TICKS = frozenset({"checkbox", "radio"})
 _INPUT_TYPES = {
-    *("text", "search", "tel", "url", "email", "password", "number", "range", "color", "file", "hidden"),
+    *(
+        "text",
+        "search",
+        "tel",
+        "url",
+        "email",
+        "password",
+        "number",
+        "range",
+        "color",
+        "file",
+        "hidden",
+    ),
     *("date", "month", "week", "time", "datetime-local", *BUTTONS, *TICKS),
 }
 CONTROL_TAGS = ("input", "select", "textarea", "button")
@@ -56,9 +68,13 @@ class Document:
     def __init__(self, html: str) -> None:
         """Raises `VidasError` for a page that is past a limit."""
         self.root = _parse(html)
-        positions = {element: position for position, element in enumerate(self.root.iter(*CONTROL_TAGS))}
+        positions = {
+            element: position for position, element in enumerate(self.root.iter(*CONTROL_TAGS))
+        }
         if len(positions) > MAX_CONTROLS:
-            raise VidasError(f"the page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}")
+            raise VidasError(
+                f"the page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}"
+            )
         base = self.root.find("head/base[@href]")
         #: What the page's relative addresses start from, if not from its own.
         self.base = "" if base is None else base.get("href", "").strip()
@@ -74,7 +90,9 @@ class Document:
 
     def by_id(self, name: str) -> Element | None:
         if self._ids is None:
-            self._ids = {str(value): value.getparent() for value in reversed(self.root.xpath("//@id"))}
+            self._ids = {
+                str(value): value.getparent() for value in reversed(self.root.xpath("//@id"))
+            }
         return self._ids.get(name)
 
     def _read_parts(self, positions: dict[Element, int]) -> None:
@@ -86,7 +104,9 @@ class Document:
         for element in self.root.iter("form", etree.Comment, *CONTROL_TAGS):
             if (position := positions.get(element)) is not None:
                 kind = _kind(element)
-                part = Part(element, kind, position, current, None, kind != "hidden" and kind not in BUTTONS)
+                part = Part(
+                    element, kind, position, current, None, kind != "hidden" and kind not in BUTTONS
+                )
                 if name := element.get("form"):
                     naming.append((part, name))
                 while current is None and left_open:
@@ -109,10 +129,14 @@ class Document:
 def _parse(html: str) -> Element:
     """The tree that parsel builds, but for the marks, and of plain elements, which are quicker to visit."""
     if len(html) > MAX_PAGE_CHARACTERS:
-        raise VidasError(f"the page has {len(html):,} characters, and the limit is {MAX_PAGE_CHARACTERS:,}")
+        raise VidasError(
+            f"the page has {len(html):,} characters, and the limit is {MAX_PAGE_CHARACTERS:,}"
+        )
     source = html.strip().replace("\0", "").encode(errors="replace")
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
-    root = etree.fromstring(_END_TAG.sub(rb"\g<0><%b>" % _MARK.encode(), source) or b"<html/>", parser)
+    root = etree.fromstring(
+        _END_TAG.sub(rb"\g<0><%b>" % _MARK.encode(), source) or b"<html/>", parser
+    )
     if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
         raise VidasError(f"the page's elements are nested deeper than the limit of {MAX_DEPTH:,}")
     if root is None:
@@ -138,11 +162,15 @@ def _kind(element: Element) -> str:
 def _left_open(mark: Element, form: Element) -> Element | None:
     """The element whose further content is still in `form` after its end tag, if any."""
     parent = form.getparent()
-    if parent is None or parent.tag in _TABLE_FRAME:  # There, a browser gives a form no content at all.
+    if (
+        parent is None or parent.tag in _TABLE_FRAME
+    ):  # There, a browser gives a form no content at all.
         return None
     outermost, is_in_table = None, False
     for ancestor in islice(mark.iterancestors(), _MAX_LEFT_OPEN):
-        if ancestor is form:  # From inside a table the end tag cannot reach it, and it ends with its parent.
+        if (
+            ancestor is form
+        ):  # From inside a table the end tag cannot reach it, and it ends with its parent.
             return parent if is_in_table else outermost
         outermost, is_in_table = ancestor, is_in_table or ancestor.tag == "table"
     return None

@@ -25,7 +25,9 @@ _WRAPPER = 0.6
 _REGION_EDGE = 5
 _PER_LINK = 7
 
-_REGION_ROLES = frozenset({"banner", "contentinfo", "navigation", "main", "complementary", "dialog", "search", "form"})
+_REGION_ROLES = frozenset(
+    {"banner", "contentinfo", "navigation", "main", "complementary", "dialog", "search", "form"}
+)
 _FAMILY = re.compile(r"[^\W_]+(?=[\[$._:-])")
 
 
@@ -52,7 +54,9 @@ class _Group:
         self.hidden = int(part.kind == "hidden")
         self.is_login = part.kind == "password"
         #: The names of its fields, other than boxes to tick, and their first words: "billing" of "billing[city]".
-        self.names = {part.element.get("name", "")} if part.is_field and part.kind not in TICKS else set()
+        self.names = (
+            {part.element.get("name", "")} if part.is_field and part.kind not in TICKS else set()
+        )
         self.families = {found[0] for name in self.names if (found := _FAMILY.match(name))}
         #: How far it lies below the element that is being looked at.
         self.distance = 0.0
@@ -85,7 +89,9 @@ def group(outline: Outline, loose: list[Part]) -> list[list[Part]]:
     if not any(part.is_field for part in loose):
         return []
     #: For each box, its children's groups, the last first.
-    held: dict[Box, list[_Group]] = defaultdict(list, {outline[part.element]: [_Group(part)] for part in loose})
+    held: dict[Box, list[_Group]] = defaultdict(
+        list, {outline[part.element]: [_Group(part)] for part in loose}
+    )
     branches: Counter[Box] = Counter()
     links = _Links(outline)
     done: list[_Group] = []
@@ -121,7 +127,11 @@ class _Links:
         while pending and count < enough:
             for child in pending.pop():
                 if (inner := self._outline.get(child)) is None:
-                    count += len(list(islice(child.iter("a"), enough))) if len(child) else child.tag == "a"
+                    count += (
+                        len(list(islice(child.iter("a"), enough)))
+                        if len(child)
+                        else child.tag == "a"
+                    )
                 elif inner in self._counts:
                     count += self._counts[inner]
                 else:
@@ -133,7 +143,9 @@ class _Links:
 def _join(box: Box, groups: list[_Group], links_per_field: float) -> list[_Group]:
     """The groups in `box`, in page order, after those that belong together have been joined."""
     spare = [one for one in groups if not one.fields and not one.is_fenced]
-    hidden = sum(one.hidden for one in spare if one.distance <= 2) if box.element.tag != "body" else 0
+    hidden = (
+        sum(one.hidden for one in spare if one.distance <= 2) if box.element.tag != "body" else 0
+    )
     has_sender = any(one.senders and one.distance <= 8 for one in spare)
     clutter = _PER_LINK * links_per_field
     limit = _FIELDS_APART + _pull(box, hidden, has_sender=has_sender) - min(clutter, 12)
@@ -161,7 +173,11 @@ def _join(box: Box, groups: list[_Group], links_per_field: float) -> list[_Group
 def _endings(groups: list[_Group]) -> set[_Group]:
     """The submit buttons that each end a run of fields, if an element holds several such runs side by side."""
     shown = [one for one in groups if one.fields or one.senders]
-    endings = {one for before, one in pairwise(shown) if before.names and not before.senders and not one.fields}
+    endings = {
+        one
+        for before, one in pairwise(shown)
+        if before.names and not before.senders and not one.fields
+    }
     return endings if len(endings) > 1 else set()
 
 
@@ -178,7 +194,11 @@ def _gap(first: _Group, second: _Group) -> float:
     """The distance between two groups of fields."""
     gap = first.distance + second.distance + _REGION_EDGE * (first.is_fenced or second.is_fenced)
     # A submit button ends a form, and each form has its own hidden inputs.
-    gap += 9 * bool(first.senders) + 2 * bool(second.senders) + 8 * bool(first.senders and second.senders)
+    gap += (
+        9 * bool(first.senders)
+        + 2 * bool(second.senders)
+        + 8 * bool(first.senders and second.senders)
+    )
     for one in (first, second):
         gap += 2 * bool(one.hidden) + 4 * one.is_enclosed + 4 * (one.is_login and one.senders > 0)
     # Boxes to tick are seldom a form by themselves.

@@ -64,18 +64,24 @@ class _Plan(NamedTuple):
     before: _Plan | None
 
 
-def infer_labels(outline: Outline, fields: list[Part], spoken_for: set[Element], alone: set[Part]) -> None:
+def infer_labels(
+    outline: Outline, fields: list[Part], spoken_for: set[Element], alone: set[Part]
+) -> None:
     """Label those of the fields that have no label, where there is evidence of one. Those `alone` are a whole form."""
     plans = [_Plan(0, _Choice(0, None), None)]
     for number, (field, following) in enumerate(zip_longest(fields, fields[1:])):
         if field.label:
             choices = [_Choice(0, field.label)]
         else:
-            choices = _choices(outline, _Place(field, number, following, field in alone), spoken_for)
+            choices = _choices(
+                outline, _Place(field, number, following, field in alone), spoken_for
+            )
         plans = [
             _Plan(best.cost + choice.cost, choice, best)
             for choice in choices
-            for best in islice((p for p in plans if choice.claim is None or p.choice.claim != choice.claim), 1)
+            for best in islice(
+                (p for p in plans if choice.claim is None or p.choice.claim != choice.claim), 1
+            )
         ]
         plans.sort(key=attrgetter("cost"))
     plan: _Plan | None = plans[0]
@@ -93,11 +99,15 @@ def _choices(outline: Outline, place: _Place, spoken_for: set[Element]) -> list[
     for forwards, cost in ((True, 0), (False, 2)) if is_tick else ((False, 0), (True, 2.5)):
         reader = Reader(outline, spoken_for, forwards=forwards)
         for distance, phrase in _near(reader, outline[field.element], fallback.cost - cost):
-            if _is_heading(phrase) and not (is_tick if forwards else _heads_only(outline, place, phrase)):
+            if _is_heading(phrase) and not (
+                is_tick if forwards else _heads_only(outline, place, phrase)
+            ):
                 break  # What lies beyond it is another section's.
             total = cost + distance + _style(phrase, field, own, forwards=forwards)
             choices.append(_Choice(total, phrase.text, (place.number + forwards, phrase.text)))
-            if total <= _PLAIN and distance < _SHARED:  # No other field can claim it, so the search is over.
+            if (
+                total <= _PLAIN and distance < _SHARED
+            ):  # No other field can claim it, so the search is over.
                 return choices
     if (heading := _column_heading(outline, outline[field.element])) is not None:
         choices.append(heading)
@@ -109,7 +119,10 @@ def _is_heading(phrase: Phrase) -> bool:
     path = phrase.path[-3:]
     return (
         any(element.tag in HEADINGS for element in path)
-        and not any(element.tag == "label" or _CAPTION.search(element.get("class", "").lower()) for element in path)
+        and not any(
+            element.tag == "label" or _CAPTION.search(element.get("class", "").lower())
+            for element in path
+        )
         and not _ends_in_colon(phrase.text)
     )
 
@@ -124,10 +137,15 @@ def _heads_only(outline: Outline, place: _Place, heading: Phrase) -> bool:
     assert holder is not None
     if place.is_alone:
         return False
-    if following is None or outline.around(field.element, following.element).depth < outline[holder].depth:
+    if (
+        following is None
+        or outline.around(field.element, following.element).depth < outline[holder].depth
+    ):
         return True
     ahead = _near(Reader(outline, set(), forwards=True), outline[field.element], _NO_LABEL)
-    return any(_is_heading(phrase) for _, phrase in ahead) or are_pieces(outline, field, following, heading.text)
+    return any(_is_heading(phrase) for _, phrase in ahead) or are_pieces(
+        outline, field, following, heading.text
+    )
 
 
 def _near(reader: Reader, box: Box, limit: float) -> Iterator[tuple[float, Phrase]]:
@@ -183,7 +201,11 @@ def _wrapping(box: Box, field: Part) -> Iterator[_Choice]:
         box = box.parent
         if has_word(text := text_of(box.element)):
             is_tick = field.kind in TICKS
-            if box.element.tag not in BLOCKS and (is_tick or _has_letter(text)) and text not in field.options:
+            if (
+                box.element.tag not in BLOCKS
+                and (is_tick or _has_letter(text))
+                and text not in field.options
+            ):
                 yield _Choice(-1.5 * is_tick, text)
             return
 
@@ -203,8 +225,14 @@ def _column_heading(outline: Outline, box: Box) -> _Choice | None:
     headings, cells = list(islice(above, _MAX_COLUMNS)), list(islice(row, _MAX_COLUMNS))
     if not len(headings) == len(cells) < _MAX_COLUMNS:
         return None
-    columns = {cell: heading for heading, cell in zip(headings, cells, strict=True) if cell in outline}
-    texts = {cell: text_of(heading) for cell, heading in columns.items() if outline[cell].fields and heading.tag != "a"}
+    columns = {
+        cell: heading for heading, cell in zip(headings, cells, strict=True) if cell in outline
+    }
+    texts = {
+        cell: text_of(heading)
+        for cell, heading in columns.items()
+        if outline[cell].fields and heading.tag != "a"
+    }
     if not all(map(has_word, texts.values())) or box.element not in texts:
         return None
     return _Choice(_SHARED - _STEP, texts[box.element])
@@ -214,7 +242,9 @@ def text_before(outline: Outline, field: Part, used: set[str | None]) -> str | N
     """The phrase that introduces a field, other than those in `used`."""
     phrases = _near(Reader(outline, set(), forwards=False), outline[field.element], _NO_LABEL)
     choices = [
-        _Choice(distance + _style(phrase._replace(breaks=0), field, "", forwards=False), phrase.text)
+        _Choice(
+            distance + _style(phrase._replace(breaks=0), field, "", forwards=False), phrase.text
+        )
         for distance, phrase in phrases
         if phrase.text not in used and not phrase.is_link
     ]

@@ -11,7 +11,9 @@ from vidas.forms.detection.outline import Outline
 from vidas.forms.detection.text import BLOCKS, MAX_ELEMENTS, UNREAD, has_word, text_of, tidy
 
 #: What these hold is a control's content or a remark that comes and goes, and never a label.
-_WIDGET_ROLES = frozenset({"listbox", "combobox", "option", "menu", "tooltip", "alert", "status", "navigation"})
+_WIDGET_ROLES = frozenset(
+    {"listbox", "combobox", "option", "menu", "tooltip", "alert", "status", "navigation"}
+)
 #: A list with more entries than this is a menu.
 _MAX_ENTRIES = 3
 
@@ -41,7 +43,9 @@ class Reader:
         self._breaks = 0
         self.is_done = False
 
-    def read(self, parent: Element, start: Element | None, path: tuple[Element, ...] = ()) -> Iterator[Phrase]:
+    def read(
+        self, parent: Element, start: Element | None, path: tuple[Element, ...] = ()
+    ) -> Iterator[Phrase]:
         """The phrases in `parent` on one side of its child `start`, the nearest first."""
         line: list[tuple[str, Element | None]] = []
         for piece in self._pieces(parent, start):
@@ -64,7 +68,12 @@ class Reader:
                     yield from self.read(piece, None, (*path, piece))
                     if self.is_done:
                         return
-            elif tag not in UNREAD and tag != "button" and not _is_widget(piece) and (text := _words(piece)):
+            elif (
+                tag not in UNREAD
+                and tag != "button"
+                and not _is_widget(piece)
+                and (text := _words(piece))
+            ):
                 line.append((text, piece))
         if line:
             yield from self._phrases(line, path)
@@ -85,11 +94,15 @@ class Reader:
             if text := parent.text:
                 yield text
 
-    def _phrases(self, line: list[tuple[str, Element | None]], path: tuple[Element, ...]) -> list[Phrase]:
+    def _phrases(
+        self, line: list[tuple[str, Element | None]], path: tuple[Element, ...]
+    ) -> list[Phrase]:
         """Elements side by side are a phrase each. With bare words among them, they make one sentence."""
         worded = [(text, element) for text, element in line if has_word(text)]
         bare = [text for text, element in worded if element is None]
-        if bare and not any(element is not None and element.tag == "label" for _, element in worded):
+        if bare and not any(
+            element is not None and element.tag == "label" for _, element in worded
+        ):
             in_order = line if self._forwards else reversed(line)
             text = tidy("".join(text for text, _ in in_order))
             linked = sum(_linked(element) for _, element in worded)
@@ -107,7 +120,11 @@ class Reader:
 
 def _is_widget(element: Element) -> bool:
     tag = element.tag
-    return keyword(element, "role") in _WIDGET_ROLES or tag == "nav" or (tag == "ul" and len(element) > _MAX_ENTRIES)
+    return (
+        keyword(element, "role") in _WIDGET_ROLES
+        or tag == "nav"
+        or (tag == "ul" and len(element) > _MAX_ENTRIES)
+    )
 
 
 def _linked(element: Element | None) -> int:

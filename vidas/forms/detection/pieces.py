@@ -34,4 +34,8 @@ def are_pieces(outline: Outline, first: Part, second: Part, label: str) -> bool:
         return True
     # They have an element to themselves, inside one that has other fields, and it says nothing but the label.
     is_apart = box.fields <= _MAX_PIECES and box.element.tag not in ("form", "fieldset", "body")
-    return is_apart and first.kind == second.kind and text_of(box.element).strip("*: ") in ("", label.strip("*: "))
+    return (
+        is_apart
+        and first.kind == second.kind
+        and text_of(box.element).strip("*: ") in ("", label.strip("*: "))
+    )

@@ -38,15 +38,23 @@ def with_senders(parts: list[Part]) -> list[Part]:
         if part.kind == "button" and _sends(part.element, is_button=True):
             part.kind = "submit"
         elif part.is_field and (sender := _sender_after(part)) is not None:
-            found.append(Part(sender, "image" if sender.tag == "img" else "submit", owner=part.owner))
+            found.append(
+                Part(sender, "image" if sender.tag == "img" else "submit", owner=part.owner)
+            )
     return found
 
 
 def button_text(element: Element) -> str:
     """What a button says: in words, or else in those that stand for its picture."""
-    text = element.get("value") if element.tag == "input" and keyword(element, "type") != "image" else None
     text = (
-        tidy(text) or text_of(element) or tidy(element.get("alt") or element.get("aria-label") or element.get("title"))
+        element.get("value")
+        if element.tag == "input" and keyword(element, "type") != "image"
+        else None
+    )
+    text = (
+        tidy(text)
+        or text_of(element)
+        or tidy(element.get("alt") or element.get("aria-label") or element.get("title"))
     )
     if not text and (image := next(element.iter("img"), None)) is not None:
         return tidy(image.get("alt") or image.get("title"))
@@ -58,7 +66,9 @@ def _sender_after(field: Part) -> Element | None:
         if element.tag in CONTROL_TAGS or element.tag == "form":
             if keyword(element, "type") not in ("hidden", "button"):
                 return None
-        elif (_SUBMITS.search(_script(element)) if is_outside else _sends(element)) and not _holds_control(element):
+        elif (
+            _SUBMITS.search(_script(element)) if is_outside else _sends(element)
+        ) and not _holds_control(element):
             return element
     return None
 
@@ -79,7 +89,9 @@ def _holds_control(element: Element) -> bool:
 
 def _script(element: Element) -> str:
     for name, value in element.items():
-        if name in _HANDLERS or (name == "href" and value[:11].lower() == "javascript:" and "void" not in value):
+        if name in _HANDLERS or (
+            name == "href" and value[:11].lower() == "javascript:" and "void" not in value
+        ):
             return value[:300]
     return ""
 
@@ -91,11 +103,17 @@ def _sends(element: Element, *, is_button: bool = False) -> bool:
     href = element.get("href", "#").strip()
     if href and not href.lower().startswith(("#", "javascript:")):
         return False
-    looks = is_button or keyword(element, "role") == "button" or (len(element) < 2 and bool(_BUTTON.search(names)))
+    looks = (
+        is_button
+        or keyword(element, "role") == "button"
+        or (len(element) < 2 and bool(_BUTTON.search(names)))
+    )
     if not (script or looks or tag == "a"):
         return False
     text = button_text(element)
     words = f"{text} {names} {element.get('id', '')} {element.get('src', '')[-40:]} {script}"
     if len(text) > 40 or _OTHER_JOBS.search(words):
         return False
-    return bool(_SENDS.search(words if script or looks else text) or (script and (looks or tag == "img")))
+    return bool(
+        _SENDS.search(words if script or looks else text) or (script and (looks or tag == "img"))
+    )

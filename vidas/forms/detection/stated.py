@@ -23,7 +23,11 @@ def state_labels(document: Document, outline: Outline, fields: list[Part]) -> se
     spoken_for = set()
     for tag in chain.from_iterable(tags.values()):
         spoken_for.add(tag)
-        if (wrapper := tag.getparent()) is not None and wrapper not in outline and len(wrapper) == 1:
+        if (
+            (wrapper := tag.getparent()) is not None
+            and wrapper not in outline
+            and len(wrapper) == 1
+        ):
             spoken_for.add(wrapper)
     return spoken_for
 
@@ -31,7 +35,11 @@ def state_labels(document: Document, outline: Outline, fields: list[Part]) -> se
 def aria_label(document: Document, element: Element) -> str:
     if names := element.get("aria-labelledby"):
         named = map(document.by_id, names.split()[:_MAX_REFERENCES])
-        if has_word(text := tidy(" ".join(text_of(one) for one in named if one is not None and one is not element))):
+        if has_word(
+            text := tidy(
+                " ".join(text_of(one) for one in named if one is not None and one is not element)
+            )
+        ):
             return text
     return tidy(element.get("aria-label"))
 
@@ -48,7 +56,11 @@ def prompt(field: Part) -> str:
 def last_resort(field: Part) -> str | None:
     """A tooltip, or a select's empty first option. Either is often no more than "Choose"."""
     text = field.element.get("title")
-    if not text and (first := next(field.element.iter("option"), None)) is not None and first.get("value") == "":
+    if (
+        not text
+        and (first := next(field.element.iter("option"), None)) is not None
+        and first.get("value") == ""
+    ):
         text = first.text
     return tidy(text) if text and has_word(text) else None
 
@@ -58,7 +70,9 @@ def _clears_itself(element: Element) -> bool:
     return bool(_CLEARS.search(element.get("onfocus") or element.get("onclick") or ""))
 
 
-def _label_tags(outline: Outline, fields: list[Part], labels: list[Element]) -> dict[Part, list[Element]]:
+def _label_tags(
+    outline: Outline, fields: list[Part], labels: list[Element]
+) -> dict[Part, list[Element]]:
     """Each field's ``<label>`` elements. Authors repeat ids, and put a field's name in ``for``."""
     tags: dict[Part, list[Element]] = defaultdict(list)
     if not labels:

@@ -16,12 +16,58 @@ MAX_ELEMENTS = 150
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption"})
 BLOCKS = HEADINGS | {
-    *("html", "body", "main", "header", "footer", "nav", "aside", "section", "article", "address", "dialog", "search"),
-    *("div", "p", "pre", "center", "blockquote", "figure", "figcaption", "details", "summary", "form", "fieldset"),
-    *("ul", "ol", "li", "dl", "dt", "dd", "menu", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "br", "hr"),
+    *(
+        "html",
+        "body",
+        "main",
+        "header",
+        "footer",
+        "nav",
+        "aside",
+        "section",
+        "article",
+        "address",
+        "dialog",
+        "search",
+    ),
+    *(
+        "div",
+        "p",
+        "pre",
+        "center",
+        "blockquote",
+        "figure",
+        "figcaption",
+        "details",
+        "summary",
+        "form",
+        "fieldset",
+    ),
+    *(
+        "ul",
+        "ol",
+        "li",
+        "dl",
+        "dt",
+        "dd",
+        "menu",
+        "table",
+        "thead",
+        "tbody",
+        "tfoot",
+        "tr",
+        "td",
+        "th",
+        "br",
+        "hr",
+    ),
 }
-UNREAD = frozenset({"select", "textarea", "datalist", "svg", "iframe", "object", "video", "audio", "head", "title"})
-_OUT_OF_SIGHT = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{3}", re.IGNORECASE)
+UNREAD = frozenset(
+    {"select", "textarea", "datalist", "svg", "iframe", "object", "video", "audio", "head", "title"}
+)
+_OUT_OF_SIGHT = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{3}", re.IGNORECASE
+)
 has_word = re.compile(r"[^\W_]").search
 
 

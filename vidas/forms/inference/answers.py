@@ -41,9 +41,13 @@ class Classification:
 
     @property
     def field_confidences(self) -> dict[int, float]:
-        return {position: guesses[0].confidence for position, guesses in self.field_candidates.items()}
+        return {
+            position: guesses[0].confidence for position, guesses in self.field_candidates.items()
+        }
 
 
 def best_guesses(chances: Chances) -> tuple[Guess, ...]:
     ranked = sorted(chances.items(), key=lambda pair: (-pair[1], pair[0]))[:_MAX_GUESSES]
-    return tuple(Guess(name, round(chance, 3)) for name, chance in ranked if chance >= _LEAST_CHANCE)
+    return tuple(
+        Guess(name, round(chance, 3)) for name, chance in ranked if chance >= _LEAST_CHANCE
+    )

@@ -53,16 +53,26 @@ def field_vector(reading: Reading, number: int) -> Vector:
         kind=(0.6, {part.kind: 1.0, f"a {shape(part)}": 1.0}),
         autocomplete=(0.6, {token: 1.0 for token in filled_as if token not in ("on", "off")}),
         before=(0.6, _roots(meanings[number - 1]) if number else {"nothing": 1.0}),
-        after=(0.8, _roots(meanings[number + 1]) if number + 1 < len(meanings) else {"nothing": 1.0}),
+        after=(
+            0.8,
+            _roots(meanings[number + 1]) if number + 1 < len(meanings) else {"nothing": 1.0},
+        ),
         company=(0.5, reading.signs),
     )
 
 
 def _said(part: Field) -> Vector:
     """What the label means and what the name means, which may differ: "Flat" and `address2`."""
-    texts = {"label": part.label or part.controls[0].placeholder, "name": part.name or part.controls[0].id}
+    texts = {
+        "label": part.label or part.controls[0].placeholder,
+        "name": part.name or part.controls[0].id,
+    }
     phrases = knowledge().field_phrases
-    return {f"{by} {meaning}": share for by, text in texts.items() for meaning, share in phrases.read(text).items()}
+    return {
+        f"{by} {meaning}": share
+        for by, text in texts.items()
+        for meaning, share in phrases.read(text).items()
+    }
 
 
 def _kin(reading: Reading, number: int) -> Vector:
@@ -85,8 +95,13 @@ def _grams(texts: Iterable[str | None]) -> Vector:
         for word in words(text)[:_MAX_WORDS]:
             if word.isdigit() and len(word) > 2:  # An id, which no other site shares.
                 continue
-            padded, size = f" {word[:_MAX_LETTERS]} ", 2 if word >= "\u2e80" else 3  # East Asian words are short.
-            grams.update((padded[start : start + size], 1.0) for start in range(len(padded) - size + 1))
+            padded, size = (
+                f" {word[:_MAX_LETTERS]} ",
+                2 if word >= "\u2e80" else 3,
+            )  # East Asian words are short.
+            grams.update(
+                (padded[start : start + size], 1.0) for start in range(len(padded) - size + 1)
+            )
             grams[f"={word}"] = 1.5
     return grams
 

@@ -71,13 +71,21 @@ def own_scores(part: Field) -> Scores:
             scores[meaning] += _OPTIONS * strength
     if shape(part) in BOXES:
         _read_box(part, scores)
-    return Scores(float, {meaning: scores[meaning] for meaning in known.takes[shape(part)] if scores.get(meaning)})
+    return Scores(
+        float,
+        {meaning: scores[meaning] for meaning in known.takes[shape(part)] if scores.get(meaning)},
+    )
 
 
 def _texts(part: Field) -> Iterator[tuple[str | None, float]]:
     control = part.controls[0]
     yield part.label, _LABEL
-    shown = (control.placeholder, control.title, control.label, *(part.values or control.values)[:1])
+    shown = (
+        control.placeholder,
+        control.title,
+        control.label,
+        *(part.values or control.values)[:1],
+    )
     yield from ((text, _SHOWN) for text in dict.fromkeys(shown) if text and text != part.label)
     leaf = (_LEAF.findall(part.name[-200:]) or [""])[-1]
     yield leaf, _NAME
@@ -94,7 +102,10 @@ def _offered(options: Sequence[str]) -> Mapping[str, float]:
         for meaning, strength in knowledge().option_phrases.read(option).items():
             found[meaning] = min(1.0, found[meaning] + strength**2 / 2)
     found[_REFINEMENT] /= 2
-    if sum(bool(_DIALLING.search(option)) for option in options[:_MAX_OPTIONS]) > 1 and "time zone" not in found:
+    if (
+        sum(bool(_DIALLING.search(option)) for option in options[:_MAX_OPTIONS]) > 1
+        and "time zone" not in found
+    ):
         found["dialling code"], found["country"] = 1.5, 0.0
     numbers = [int(option) for option in options if option.isdecimal() and len(option) < 5]
     if len(numbers) > 2 and len(numbers) >= len(options) - 2:
@@ -113,7 +124,10 @@ def _read_box(part: Field, scores: Scores) -> None:
     control = part.controls[0]
     if "@" in control.placeholder or any("@" in value for value in control.values):
         scores["email"] += 4
-    if any(_DIALLING.fullmatch(text or "") for text in (part.label, control.placeholder, *control.values)):
+    if any(
+        _DIALLING.fullmatch(text or "")
+        for text in (part.label, control.placeholder, *control.values)
+    ):
         scores["dialling code"] += 4
     if control.values == ("1",):
         scores["product quantity"] += 3
@@ -123,7 +137,11 @@ def _read_box(part: Field, scores: Scores) -> None:
         scores["other read-only"] += 4
     for text in (part.label, control.placeholder, *control.values[:1]):
         said = knowledge().field_phrases.read(text)
-        if "email" in said and "username" in said and ("or" in _CUES.read(text) or "/" in (text or "")):
+        if (
+            "email" in said
+            and "username" in said
+            and ("or" in _CUES.read(text) or "/" in (text or ""))
+        ):
             scores["username or email"] = max(scores["email"], scores["username"]) + 4
 
 
@@ -138,9 +156,13 @@ def in_context(parts: Sequence[Field], own: Sequence[Scores], form_types: Chance
                 if meaning in known.takes[shape(part)]:
                     scores[meaning] += chance * weight
         for meaning, weight in known.needs[form_type].items():
-            able = [number for number, part in enumerate(parts) if meaning in known.takes[shape(part)]]
+            able = [
+                number for number, part in enumerate(parts) if meaning in known.takes[shape(part)]
+            ]
             if able:
-                result[max(able, key=lambda number: _claim(chances[number], meaning))][meaning] += chance * weight
+                result[max(able, key=lambda number: _claim(chances[number], meaning))][meaning] += (
+                    chance * weight
+                )
     if not any(part.kind in SENDERS for part in parts):
         for part, scores in zip(parts, result, strict=True):
             if part.kind == "button":
@@ -162,7 +184,11 @@ def _find_repeats(parts: Sequence[Field], scores: Sequence[Scores], form_types: 
         if meaning not in _REPEATS:
             continue
         if meaning in seen:
-            cues = {cue for text in (part.label, part.name, part.controls[0].placeholder) for cue in _CUES.read(text)}
+            cues = {
+                cue
+                for text in (part.label, part.name, part.controls[0].placeholder)
+                for cue in _CUES.read(text)
+            }
             follows = meaning == "password" or words(part.name)[-1:] == ("2",)
             if "again" in cues:
                 lead = 3.0

@@ -36,7 +36,10 @@ class Reading:
         if not form_types:
             return [_as_types(meanings) for meanings in self.meanings]
         rest = 1 - sum(form_types.get(name, 0) for name in self.form_types)
-        known = {name: form_types.get(name, 0) + rest * chance for name, chance in self.form_types.items()}
+        known = {
+            name: form_types.get(name, 0) + rest * chance
+            for name, chance in self.form_types.items()
+        }
         return [_as_types(softmax(scores)) for scores in in_context(self.parts, self.own, known)]
 
 
@@ -46,7 +49,8 @@ def read(form: Form) -> Reading:
     signs = _signs(form, found, [softmax(scores) for scores in own])
     said = _said(form, found)
     scores = {
-        form_type: said[form_type] + sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
+        form_type: said[form_type]
+        + sum(weight * signs.get(sign, 0) for sign, weight in weights.items())
         for form_type, weights in knowledge().signs.items()
     }
     form_types = softmax(scores) if found or form.controls else {}
@@ -92,8 +96,15 @@ def _signs(form: Form, found: Sequence[Field], meanings: Sequence[Chances]) -> C
         "a name": max(signs["full name"], signs["first name"], signs["last name"]),
     }
     for link in form.links:
-        traits.update({f"link to {name}": strength for name, strength in knowledge().form_phrases.read(link).items()})
-    return {name: min(float(value), 1.0) for name, value in (signs | traits).items() if value > 0.01}
+        traits.update(
+            {
+                f"link to {name}": strength
+                for name, strength in knowledge().form_phrases.read(link).items()
+            }
+        )
+    return {
+        name: min(float(value), 1.0) for name, value in (signs | traits).items() if value > 0.01
+    }
 
 
 def _said(form: Form, found: Sequence[Field]) -> Scores:
@@ -113,11 +124,26 @@ def _texts(form: Form, found: Sequence[Field]) -> Iterator[tuple[Sequence[str | 
     buttons = [control for control in form.controls if control.kind in SENDERS]
     yield [button.label for button in buttons[:1]], _BUTTONS
     yield [button.label for button in buttons[1:]], _TEXT
-    yield [text for button in buttons[:1] for text in (button.name, button.id, button.classes, *button.values)], _TEXT
+    yield (
+        [
+            text
+            for button in buttons[:1]
+            for text in (button.name, button.id, button.classes, *button.values)
+        ],
+        _TEXT,
+    )
     yield [path(form.action)], _PAGE if form.action == form.url else _ACTION
     yield [form.name, form.id, form.classes], _NAMES
     yield [form.heading], _HEADING
-    yield [text for part in found if shape(part) in BOXES for text in (part.name, part.controls[0].id)], _FIELD_NAMES
+    yield (
+        [
+            text
+            for part in found
+            if shape(part) in BOXES
+            for text in (part.name, part.controls[0].id)
+        ],
+        _FIELD_NAMES,
+    )
     yield [control.name for control in form.controls if control.kind == "hidden"], _PAGE
     text = form.text
     for link in filter(None, form.links):  # Links lead to other forms.

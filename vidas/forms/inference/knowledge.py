@@ -37,7 +37,9 @@ def knowledge() -> Knowledge:
     fields, forms = _read("fields.toml"), _read("forms.toml")
     return Knowledge(
         types={meaning: entry.get("type", meaning) for meaning, entry in fields.items()},
-        takes=_invert({meaning: entry.get("takes", "line").split() for meaning, entry in fields.items()}),
+        takes=_invert(
+            {meaning: entry.get("takes", "line").split() for meaning, entry in fields.items()}
+        ),
         kinds=_invert(_column(fields, "kinds", [])),
         autocomplete=_invert(_column(fields, "autocomplete", [])),
         field_phrases=Phrasebook(_column(fields, "says", "")),

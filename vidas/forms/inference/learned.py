@@ -35,7 +35,9 @@ class Learned:
             form_types = self._forms.correct(_form_case(reading))
             field_types = reading.field_types(form_types)
         if self._fields:
-            field_types = [self._fields.correct(_field_case(reading, *pair)) for pair in enumerate(field_types)]
+            field_types = [
+                self._fields.correct(_field_case(reading, *pair)) for pair in enumerate(field_types)
+            ]
         return form_types, field_types
 
 
@@ -45,7 +47,10 @@ def _examples(typed: Typed) -> tuple[_Examples, _Examples]:
         guessed = reading.field_types({typed.form_type: 1.0} if typed.form_type else None)
         _READ[typed] = (
             [(_form_case(reading), typed.form_type)] if typed.form_type else [],
-            [(_field_case(reading, number, guessed[number]), name) for number, name in typed.part_types.items()],
+            [
+                (_field_case(reading, number, guessed[number]), name)
+                for number, name in typed.part_types.items()
+            ],
         )
     return _READ[typed]
 

@@ -55,7 +55,10 @@ class Neighbours:
         self._types = {name for _, name in examples}
         self._new_names = np.array([name not in built_in for _, name in examples])
         # People mostly type what was guessed wrong. If those exceptions reached far, they would undo the rule.
-        agree = [case.guessed.get(name) == max(case.guessed.values(), default=1) for case, name in examples]
+        agree = [
+            case.guessed.get(name) == max(case.guessed.values(), default=1)
+            for case, name in examples
+        ]
         self._general = self._new_names | agree
         self._settings = np.array([case.setting for case, _ in examples])
         self._rows = _matrix([case for case, _ in examples])
@@ -63,7 +66,11 @@ class Neighbours:
     def correct(self, case: Case) -> Chances:
         likeness = self._rows @ np.bincount(case.columns, case.values, _COLUMNS).astype(np.float32)
         nearest = np.argpartition(likeness, max(len(likeness) - _NEAREST, 0))[-_NEAREST:]
-        rows, settings, general = _dense(self._rows[nearest]), self._settings[nearest], self._general[nearest]
+        rows, settings, general = (
+            _dense(self._rows[nearest]),
+            self._settings[nearest],
+            self._general[nearest],
+        )
         among = _kernel(rows @ rows.T, settings @ settings.T, np.outer(general, general))
         towards = _kernel(likeness[nearest], settings @ case.setting, general)
         weights = np.linalg.solve(among + _NOISE * np.eye(len(nearest)), towards)
@@ -84,7 +91,10 @@ class Neighbours:
 
 def _matrix(cases: Sequence[Case]) -> csr_array:
     ends = np.cumsum([0, *(len(case.columns) for case in cases)], dtype=np.int32)
-    values, columns = np.concatenate([c.values for c in cases]), np.concatenate([c.columns for c in cases])
+    values, columns = (
+        np.concatenate([c.values for c in cases]),
+        np.concatenate([c.columns for c in cases]),
+    )
     return csr_array((values, columns, ends), shape=(len(cases), _COLUMNS))
 
 
@@ -94,7 +104,9 @@ def _dense(rows: csr_array) -> NDArray[np.float32]:
     used[rows.indices] = True
     columns = np.empty(_COLUMNS, np.int32)
     columns[used] = np.arange(width := np.count_nonzero(used))
-    narrow = csr_array((rows.data, columns[rows.indices], rows.indptr), shape=(rows.shape[0], width))
+    narrow = csr_array(
+        (rows.data, columns[rows.indices], rows.indptr), shape=(rows.shape[0], width)
+    )
     return np.asarray(narrow.toarray())
 
 

@@ -26,7 +26,13 @@ def parts(form: Form) -> list[Field]:
     found = [field if field.controls else _written(field) for field in form.fields]
     grouped = {control for field in form.fields for control in field.controls}
     found += [
-        Field(kind=control.kind, name=control.name, label=control.label, values=control.values, controls=(control,))
+        Field(
+            kind=control.kind,
+            name=control.name,
+            label=control.label,
+            values=control.values,
+            controls=(control,),
+        )
         for control in form.controls
         if control.kind != "hidden" and control not in grouped
     ]

@@ -24,7 +24,11 @@ _MISSPELT = 0.6
 @lru_cache(maxsize=8192)
 def _words(text: str) -> tuple[str, ...]:
     bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return tuple(_WORD.findall(unicodedata.normalize("NFC", _JOINT.sub(" ", bare)).casefold().translate(_PLAIN)))
+    return tuple(
+        _WORD.findall(
+            unicodedata.normalize("NFC", _JOINT.sub(" ", bare)).casefold().translate(_PLAIN)
+        )
+    )
 
 
 def words(text: str | None) -> tuple[str, ...]:
@@ -45,7 +49,9 @@ class Phrasebook:
             for phrase in listed.split(","):
                 if letters := "".join(words(phrase)):
                     self._meanings.setdefault(letters, {})[meaning] = "?" in phrase
-        self._beginnings = {phrase[:end] for phrase in self._meanings for end in range(1, len(phrase) + 1)}
+        self._beginnings = {
+            phrase[:end] for phrase in self._meanings for end in range(1, len(phrase) + 1)
+        }
         self._slips = {slip: phrase for phrase in self._meanings for slip in _slips(phrase)}
         self._read = lru_cache(maxsize=8192)(self._weigh)
 
@@ -60,7 +66,9 @@ class Phrasebook:
     def _weigh(self, parts: tuple[str, ...]) -> Mapping[str, float]:
         letters = "".join(parts)
         found: dict[str, float] = {}
-        for phrase, fit in [*self._spelt(letters, {0, *accumulate(map(len, parts))})] or self._misspelt(parts):
+        for phrase, fit in [
+            *self._spelt(letters, {0, *accumulate(map(len, parts))})
+        ] or self._misspelt(parts):
             share = min(len(phrase) / len(letters), 1)
             for meaning, weak in self._meanings[phrase].items():
                 strength = 0.3 + 0.35 * share if weak else 0.6 + 0.4 * share**0.5
@@ -83,13 +91,19 @@ class Phrasebook:
     def _misspelt(self, parts: tuple[str, ...]) -> Iterator[tuple[str, float]]:
         """Phrases that are a letter away from a word, which a related language's often are too."""
         for word in parts:
-            if phrase := next((self._slips[slip] for slip in _slips(word) if slip in self._slips), None):
+            if phrase := next(
+                (self._slips[slip] for slip in _slips(word) if slip in self._slips), None
+            ):
                 yield phrase, _MISSPELT
 
 
 def _slips(word: str) -> list[str]:
     """The word, and the word less any one letter but its first. Short words are too easily mistaken to have any."""
-    return [word[:cut] + word[cut + 1 :] for cut in range(len(word), 0, -1)] if 6 <= len(word) <= 16 else []
+    return (
+        [word[:cut] + word[cut + 1 :] for cut in range(len(word), 0, -1)]
+        if 6 <= len(word) <= 16
+        else []
+    )
 
 
 def _fit(phrase: str, start: int, gaps: set[int]) -> float:

@@ -24,7 +24,12 @@ class Wfit:
     """Knows only the forms that it is given. A field that matches no centroid at `threshold` gets no type."""
 
     def __init__(
-        self, typed: Sequence[Typed], *, n: int = N, threshold: float = THRESHOLD, radius: float = RADIUS
+        self,
+        typed: Sequence[Typed],
+        *,
+        n: int = N,
+        threshold: float = THRESHOLD,
+        radius: float = RADIUS,
     ) -> None:
         wordings = [Wording.of(part) for one in typed for part in parts(one.form)]
         self.clusters = Clusters(wordings, Space.learn(wordings, n=n), radius=radius)
@@ -55,7 +60,9 @@ class Wfit:
     def chances(self, form: Form) -> tuple[Chances, list[Chances]]:
         """Of the form's types, and of each part's."""
         nearest = [self._nearest(Wording.of(part)) for part in parts(form)]
-        return self._of_form([of_all for of_all, _ in nearest]), [self._of_field(*typed) for _, typed in nearest]
+        return self._of_form([of_all for of_all, _ in nearest]), [
+            self._of_field(*typed) for _, typed in nearest
+        ]
 
     def _search(self, wording: Wording) -> tuple[_Match, _Match]:
         """The nearest centroid, and the nearest that has typed members."""
@@ -69,11 +76,17 @@ class Wfit:
 
     def _of_form(self, matches: Sequence[_Match]) -> Chances:
         """The stored forms with the most matching fields vote, those with the fewest other fields loudest."""
-        centroids = {centroid for centroid, similarity in matches if similarity + _SLACK >= self.threshold}
-        matched = Counter(number for centroid in centroids for number in self._forms.get(centroid, ()))
+        centroids = {
+            centroid for centroid, similarity in matches if similarity + _SLACK >= self.threshold
+        }
+        matched = Counter(
+            number for centroid in centroids for number in self._forms.get(centroid, ())
+        )
         most = max(matched.values(), default=0)
         votes: defaultdict[str, float] = defaultdict(float)
         for number, count in sorted(matched.items()):
             if count == most:
                 votes[self._form_types[number]] += 1 / self._sizes[number]
-        return {name: vote / sum(votes.values()) * most / len(matches) for name, vote in votes.items()}
+        return {
+            name: vote / sum(votes.values()) * most / len(matches) for name, vote in votes.items()
+        }

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from vidas.documents.links import LinkRule, page_number
+from vidas.documents.page import Hit, Page
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.links import LinkRule, page_number
-from vidas.repair.page import Hit, Page
 from vidas.repair.scene import Column
 
 _ALLOWED = 5.0
@@ -19,13 +19,22 @@ _ONWARD, _ASTRAY = 2.0, 4.0
 def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     rule, cells = judge.target.link_rule, judge.scene.filled(column, len(column))
     if not all(rule.allows(hit, scope.page) for scope, hits in cells for hit in hits):
-        yield Evidence(Sign.ADDRESSES, -math.inf, "some addresses are unlike those that the query gave")
+        yield Evidence(
+            Sign.ADDRESSES, -math.inf, "some addresses are unlike those that the query gave"
+        )
         return
     leads_away = any(hit.value != scope.page.url for scope, hits in cells for hit in hits)
-    yield Evidence(Sign.ADDRESSES, _ALLOWED if leads_away else -math.inf, "the addresses are like those before", True)
+    yield Evidence(
+        Sign.ADDRESSES,
+        _ALLOWED if leads_away else -math.inf,
+        "the addresses are like those before",
+        True,
+    )
     if rule.is_paging:
         share = fmean(_leads_on(rule, scope.page, hits) for scope, hits in cells)
-        yield Evidence(Sign.PAGER, _ONWARD * share - _ASTRAY * (1 - share), "it leads to the next page")
+        yield Evidence(
+            Sign.PAGER, _ONWARD * share - _ASTRAY * (1 - share), "it leads to the next page"
+        )
 
 
 def _leads_on(rule: LinkRule, page: Page, hits: Sequence[Hit]) -> bool:

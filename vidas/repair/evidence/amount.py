@@ -20,7 +20,9 @@ _MIXED, _PICKED = 6.0, 3.0
 
 def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     usual = judge.target.usual
-    sizes = [len({hit.value for hit in hits}) if usual.is_link else len(hits) for hits in column if hits]
+    sizes = [
+        len({hit.value for hit in hits}) if usual.is_link else len(hits) for hits in column if hits
+    ]
     ratio = usual.disparity(fmean(sizes))
     # A page or two say little about how long a list may be, or whether a value is always alone.
     is_settled, is_list = usual.filled >= 3, usual.most_hits > 1
@@ -28,9 +30,15 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     price = _LINKS if usual.is_link else _LISTS if is_list or not is_settled else _SINGLES
     yield Evidence(Sign.COUNT, -min(8, price * max(0, ratio - slack)), "the number of hits differs")
     missing = max(0.0, usual.fill_rate - len(sizes) / len(column))
-    yield Evidence(Sign.FILL, -(_REQUIRED if usual.is_required else _OPTIONAL) * missing, "many pages or rows lack it")
+    yield Evidence(
+        Sign.FILL,
+        -(_REQUIRED if usual.is_required else _OPTIONAL) * missing,
+        "many pages or rows lack it",
+    )
     if usual.is_link or is_list:
-        yield Evidence(Sign.WHOLE, 0.4 * math.log(min(fmean(sizes), usual.most_hits)), "the lists are whole")
+        yield Evidence(
+            Sign.WHOLE, 0.4 * math.log(min(fmean(sizes), usual.most_hits)), "the lists are whole"
+        )
     if not usual.is_link:
         yield from _unity(judge, column)
 
@@ -38,8 +46,18 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
 def _unity(judge: Judge, column: Column) -> Iterator[Evidence]:
     target, cells = judge.target, judge.scene.filled(column, 3)
     mixture = fmean(survey_of(scope.page).mixture(hits) for scope, hits in cells)
-    yield Evidence(Sign.MIXED, -_MIXED * max(0.0, mixture - target.mixture / 2), "the hits are of several kinds")
+    yield Evidence(
+        Sign.MIXED,
+        -_MIXED * max(0.0, mixture - target.mixture / 2),
+        "the hits are of several kinds",
+    )
     label = judge.scene.label_of(column)
     if not (label and (label.is_bound or label.key == target.usual.label)):
-        left_out = fmean(survey_of(scope.page).left_out(hits, scope.element) for scope, hits in cells)
-        yield Evidence(Sign.WHOLE, -_PICKED * max(0.0, left_out - target.left_out), "others like them are left out")
+        left_out = fmean(
+            survey_of(scope.page).left_out(hits, scope.element) for scope, hits in cells
+        )
+        yield Evidence(
+            Sign.WHOLE,
+            -_PICKED * max(0.0, left_out - target.left_out),
+            "others like them are left out",
+        )

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from statistics import fmean
 
+from vidas.documents.structured_data import testimony
+from vidas.documents.tokens import Wording
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
 from vidas.repair.scene import Column
-from vidas.repair.witnesses import testimony
-from vidas.repair.wording import Wording
 
 #: Records seen before that keep all their values.
 _UNCHANGED = 6.0
@@ -29,14 +29,25 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
 
 def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
     target = judge.target
-    pairs = [(old, [hit.value for hit in hits]) for old, hits in zip(judge.before, column, strict=True) if old]
+    pairs = [
+        (old, [hit.value for hit in hits])
+        for old, hits in zip(judge.before, column, strict=True)
+        if old
+    ]
     if not pairs:
         return
-    likenesses = [old.likeness(Wording(values, whole=target.usual.is_link)) for old, values in pairs]
-    share, changed = fmean(likenesses), fmean(max(0.0, 1 - likeness / _SAME) for likeness in likenesses)
+    likenesses = [
+        old.likeness(Wording(values, whole=target.usual.is_link)) for old, values in pairs
+    ]
+    share, changed = (
+        fmean(likenesses),
+        fmean(max(0.0, 1 - likeness / _SAME) for likeness in likenesses),
+    )
     telling = min(1.0, 0.3 + target.variety) * min(1.0, 0.55 + 0.15 * len(pairs))
     loss = _MOVED_ON if target.usual.most_hits > 1 else min(_CHANGED, 1 + len(pairs))
-    note = f"{share:.0%} of the values are unchanged in the pages or rows seen before ({len(pairs)})"
+    note = (
+        f"{share:.0%} of the values are unchanged in the pages or rows seen before ({len(pairs)})"
+    )
     weight = _UNCHANGED * share * telling - loss * changed
     yield Evidence(Sign.CONTINUITY, weight, note, share >= _SAME and target.variety > 0.5)
 
@@ -47,9 +58,15 @@ def _witnesses(judge: Judge, column: Column) -> Iterator[Evidence]:
         if stated:
             said = testimony(hits)
             # A witness that always added the site's name is not expected to agree any better now.
-            agreement = {w: min(1.0, wording.likeness(said) / usual[w]) for w, wording in stated.items()}
+            agreement = {
+                w: min(1.0, wording.likeness(said) / usual[w]) for w, wording in stated.items()
+            }
             shares.append(agreement)
     if shares:
-        share = fmean((max(agreement.values()) * 2 + fmean(agreement.values())) / 3 for agreement in shares)
+        share = fmean(
+            (max(agreement.values()) * 2 + fmean(agreement.values())) / 3 for agreement in shares
+        )
         note = f"{share:.0%} of the values agree with the page's {max(shares[0], key=shares[0].__getitem__)}"
-        yield Evidence(Sign.WITNESS, _CONFIRMED * share - _CONTRADICTED * (1 - share), note, share >= _SAME)
+        yield Evidence(
+            Sign.WITNESS, _CONFIRMED * share - _CONTRADICTED * (1 - share), note, share >= _SAME
+        )

@@ -8,13 +8,13 @@ from enum import StrEnum, auto
 from functools import cached_property, reduce
 from operator import or_
 
+from vidas.documents.page import Element, Scope
+from vidas.documents.structured_data import Witness
+from vidas.documents.tokens import Wording
 from vidas.repair import xtpath
-from vidas.repair.page import Element, Scope
 from vidas.repair.scene import Scene
 from vidas.repair.survey import survey_of
 from vidas.repair.target import Target
-from vidas.repair.witnesses import Witness
-from vidas.repair.wording import Wording
 
 
 class Sign(StrEnum):
@@ -65,7 +65,9 @@ class Judge:
     def before(self) -> list[Wording | None]:
         """For each scope, the values that the same record had before, if it was seen and had any."""
         records = self.target.usual.records
-        found = (next((records[key] for key in keys if key in records), ()) for keys in self.scene.keys)
+        found = (
+            next((records[key] for key in keys if key in records), ()) for keys in self.scene.keys
+        )
         return [Wording(values, whole=self.target.usual.is_link) or None for values in found]
 
     @cached_property
@@ -75,10 +77,20 @@ class Judge:
 
     def _stated(self, scope: Scope) -> dict[Witness, Wording]:
         statements = self.scene.witnesses(scope.page)
-        found = {witness: statements[witness] for witness in self.target.witnesses if witness in statements}
+        found = {
+            witness: statements[witness]
+            for witness in self.target.witnesses
+            if witness in statements
+        }
         # Failing those, the same property under another type will do, unless it is one that every type has.
-        by_property = {w.property: wording for w, wording in reversed(statements.items()) if w.property != "name"}
-        return found or {w: by_property[w.property] for w in self.target.witnesses if w.property in by_property}
+        by_property = {
+            w.property: wording
+            for w, wording in reversed(statements.items())
+            if w.property != "name"
+        }
+        return found or {
+            w: by_property[w.property] for w in self.target.witnesses if w.property in by_property
+        }
 
     @cached_property
     def _word_counts(self) -> Counter[str]:
@@ -98,7 +110,8 @@ class Judge:
         """
         old, new = self.target.survey.word_counts, self._word_counts
         return {
-            word: (self.stability if old[word] and not new[word] else 1) / (max(old[word], new[word]) or 1)
+            word: (self.stability if old[word] and not new[word] else 1)
+            / (max(old[word], new[word]) or 1)
             for word in self.target.words
         }
 
@@ -106,4 +119,9 @@ class Judge:
     def tree_matches(self) -> dict[int, Element | None]:
         """Where XTPath finds the first hit in each of the first few scopes."""
         scope, hit = self.target.firsts[0]
-        return dict(enumerate(xtpath.follow(hit.element, scope.element, new.element) for new in self.scene.scopes[:3]))
+        return dict(
+            enumerate(
+                xtpath.follow(hit.element, scope.element, new.element)
+                for new in self.scene.scopes[:3]
+            )
+        )

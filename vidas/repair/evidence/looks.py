@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from itertools import islice
 from statistics import fmean
 
+from vidas.documents.labels import label_key, split_label
+from vidas.documents.names import words_in
+from vidas.documents.page import Hit, texts_under
+from vidas.documents.scopes import spread
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.names import words_in
-from vidas.repair.page import Hit, texts_under
-from vidas.repair.place import label_key, split_label
 from vidas.repair.scene import Column
-from vidas.repair.scopes import spread
 from vidas.repair.target import Target
 
 #: Many values that the query gave before.
@@ -42,14 +42,25 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         weight = min(_KNOWN, 1.5 + math.log2(1 + len(known))) * min(1.0, 0.2 + 3 * share)
         # The very same text is better than one with a bullet added.
         weight *= 0.75 + 0.25 * len(target.known.intersection(known)) / len(known)
-        yield Evidence(Sign.VALUES, weight, f"{len(known)} of {len(distinct)} values were seen before", weight >= 2.5)
+        yield Evidence(
+            Sign.VALUES,
+            weight,
+            f"{len(known)} of {len(distinct)} values were seen before",
+            weight >= 2.5,
+        )
     shape = fmean(fit(target, hit.value) for hit in hits)
     # One value of a rare shape may be chance; several different ones are not.
     shape *= min(1.8, 0.8 + 0.2 * len(distinct)) if shape > 0 else 1
-    yield Evidence(Sign.SHAPE, shape, f"the values look {'as' if shape > -1 else 'unlike what'} they did")
-    yield Evidence(Sign.LENGTH, fmean(length_fit(target, hit.value) for hit in hits), "their lengths differ")
+    yield Evidence(
+        Sign.SHAPE, shape, f"the values look {'as' if shape > -1 else 'unlike what'} they did"
+    )
+    yield Evidence(
+        Sign.LENGTH, fmean(length_fit(target, hit.value) for hit in hits), "their lengths differ"
+    )
     if stale := fmean(staleness(target, hit) for hit in {hit.value: hit for hit in hits}.values()):
-        yield Evidence(Sign.STALE, -_STALE * stale**1.5, "the old pages showed these texts as something else")
+        yield Evidence(
+            Sign.STALE, -_STALE * stale**1.5, "the old pages showed these texts as something else"
+        )
     if _open_with_label(target, distinct):
         yield Evidence(Sign.PREFIX, -_PREFIX, "the values now begin with a label")
     cells = Counter(tuple(hit.value for hit in cell) for cell in column if cell)
@@ -89,7 +100,11 @@ def staleness(target: Target, hit: Hit) -> float:
 
 def _open_with_label(target: Target, values: set[str]) -> bool:
     labels = {label_key(parts[0]) if (parts := split_label(value)) else "" for value in values}
-    if len(labels) > 1 or not (label := labels.pop()) or any(map(split_label, islice(target.usual.values, 20))):
+    if (
+        len(labels) > 1
+        or not (label := labels.pop())
+        or any(map(split_label, islice(target.usual.values, 20)))
+    ):
         return False
     return len(values) > 1 or label == target.label or not words_in(label).isdisjoint(target.words)
 

@@ -8,11 +8,11 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from statistics import fmean
 
+from vidas.documents.labels import Label, label_words, tag_path
+from vidas.documents.page import Hit, Scope, lineage
+from vidas.documents.scopes import spread
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.page import Hit, Scope, lineage
-from vidas.repair.place import Label, label_words, tag_path
 from vidas.repair.scene import Column
-from vidas.repair.scopes import spread
 from vidas.repair.survey import Survey, survey_of
 
 #: A label that stood before the value on page after page; one that markup ties to it on both sides of the
@@ -44,13 +44,20 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     overlaps, kinships, is_named = [], [], False
     for scope, hits in cells:
         survey = survey_of(scope.page)
-        words = survey.words_around(hits, scope.element) | label_words(None if is_counted else label)
+        words = survey.words_around(hits, scope.element) | label_words(
+            None if is_counted else label
+        )
         overlaps.append(word_overlap(judge, words))
-        is_named |= any(min(weight, words.get(word, 0)) >= _CLOSE for word, weight in target.words.items())
+        is_named |= any(
+            min(weight, words.get(word, 0)) >= _CLOSE for word, weight in target.words.items()
+        )
         kinships.append(fmean(kinship(judge, hit, survey) for hit in spread(hits, 8)))
     overlap = fmean(overlaps)
     yield Evidence(
-        Sign.WORDS, _WORDS * overlap, "classes and attributes use the same words", is_named and overlap >= 0.4
+        Sign.WORDS,
+        _WORDS * overlap,
+        "classes and attributes use the same words",
+        is_named and overlap >= 0.4,
     )
     yield Evidence(Sign.TAGS, fmean(kinships), "the tags around them are alike")
     if not target.usual.is_link:
@@ -59,18 +66,34 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
 
 def _bearings(judge: Judge, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:
     """What a redesign tends to preserve, even one that renames everything."""
-    (old_scope, old), before, now = judge.target.filled[0], judge.target.survey, survey_of(scope.page)
+    (old_scope, old), before, now = (
+        judge.target.filled[0],
+        judge.target.survey,
+        survey_of(scope.page),
+    )
     price = _LINKED * min(1.0, fmean(len(hit.value) for hit in hits) / _TEASER)
-    yield Evidence(Sign.LINKED, -price * abs(now.linked(hits) - before.linked(old)), "only one of them is a link")
+    yield Evidence(
+        Sign.LINKED,
+        -price * abs(now.linked(hits) - before.linked(old)),
+        "only one of them is a link",
+    )
     if _is_struck_out(hits[0]) and not _is_struck_out(old[0]):
         yield Evidence(Sign.STRUCK, -math.inf, "the page shows them as no longer true")
     if not (scope.is_page and old_scope.is_page):
         return
     then, here = before.distance(old[0].element), now.distance(hits[0].element)
     if then is not None and here is not None:
-        weight = _POSITION * max(-1.0, 1 - abs(math.asinh(here / _NEARBY) - math.asinh(then / _NEARBY)) / 1.5)
-        yield Evidence(Sign.POSITION, weight, "they are as far from the page's main heading as before")
-    yield Evidence(Sign.BULK, _BULK * min(before.share(old), now.share(hits), 0.5), "they hold most of the page's text")
+        weight = _POSITION * max(
+            -1.0, 1 - abs(math.asinh(here / _NEARBY) - math.asinh(then / _NEARBY)) / 1.5
+        )
+        yield Evidence(
+            Sign.POSITION, weight, "they are as far from the page's main heading as before"
+        )
+    yield Evidence(
+        Sign.BULK,
+        _BULK * min(before.share(old), now.share(hits), 0.5),
+        "they hold most of the page's text",
+    )
 
 
 def _is_struck_out(hit: Hit) -> bool:
@@ -79,7 +102,9 @@ def _is_struck_out(hit: Hit) -> bool:
 
 def follow(judge: Judge, column: Column) -> Iterator[Evidence]:
     """XTPath's opinion, which is the dearest to get."""
-    if share := fmean(any(hit.element is e for hit in column[index]) for index, e in judge.tree_matches.items()):
+    if share := fmean(
+        any(hit.element is e for hit in column[index]) for index, e in judge.tree_matches.items()
+    ):
         yield Evidence(Sign.TREE, TREE * share, "XTPath follows the tree path to them")
 
 
@@ -89,7 +114,11 @@ def _label(judge: Judge, label: Label) -> Iterator[Evidence]:
     is_firm = is_steady or (target.has_firm_label and label.is_bound)
     if new == old:
         weight = _STEADY_LABEL if is_steady else _BOUND_LABEL if is_firm else _LOOSE_LABEL
-        note = f"they are still labelled {new!r}" if label.is_bound else f"they still come after {new!r}"
+        note = (
+            f"they are still labelled {new!r}"
+            if label.is_bound
+            else f"they still come after {new!r}"
+        )
         yield Evidence(Sign.LABEL, weight, note, is_firm and not target.usual.is_link)
     elif not is_firm:
         return
@@ -99,7 +128,11 @@ def _label(judge: Judge, label: Label) -> Iterator[Evidence]:
     elif not target.usual.is_link:
         # A new word may be a new name for the same thing, unless either label belongs somewhere else.
         weight = -0.5 - 2 * (new in target.other_labels) - 1.5 * (old in judge.scene.labels)
-        yield Evidence(Sign.LABEL, weight * (1 if is_steady else 0.6), f"they are labelled {new!r}, not {old!r}")
+        yield Evidence(
+            Sign.LABEL,
+            weight * (1 if is_steady else 0.6),
+            f"they are labelled {new!r}, not {old!r}",
+        )
 
 
 def word_overlap(judge: Judge, words: Mapping[str, float]) -> float:
@@ -116,10 +149,22 @@ def kinship(judge: Judge, hit: Hit, survey: Survey) -> float:
     target = judge.target
     old, new, first = target.path, tag_path(hit.element), target.hits[0]
     tags = {element.tag for element in survey.wrappings(hit.element)}
-    rare = (min(rarity, 1 / (survey.tag_counts[tag] or 1)) for tag, rarity in target.tags.items() if tag in tags)
-    is_akin = bool(tags & target.tags.keys() or (_HEADINGS & tags and _HEADINGS & target.tags.keys()))
+    rare = (
+        min(rarity, 1 / (survey.tag_counts[tag] or 1))
+        for tag, rarity in target.tags.items()
+        if tag in tags
+    )
+    is_akin = bool(
+        tags & target.tags.keys() or (_HEADINGS & tags and _HEADINGS & target.tags.keys())
+    )
     tag = _TAG if old[0] == new[0] else _TAG / 2 if is_akin else -_OTHER_TAG * judge.stability
-    part = 0.0 if hit.attribute == first.attribute else -0.5 if hit.attribute and first.attribute else -1.5
+    part = (
+        0.0
+        if hit.attribute == first.attribute
+        else -0.5
+        if hit.attribute and first.attribute
+        else -1.5
+    )
     return tag + _RARE_TAG * max(rare, default=0.0) + part + _path_likeness(old[1:], new[1:])
 
 

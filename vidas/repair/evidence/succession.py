@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from vidas.documents.labels import label_of
+from vidas.documents.page import Element, Hit, Scope, element_hit, lineage, text_hits, tidy
+from vidas.documents.query import Expression
+from vidas.documents.tokens import Wording
 from vidas.repair.evidence.judge import Evidence, Judge, Sign
-from vidas.repair.page import Element, Hit, Scope, element_hit, lineage, text_hits, tidy
-from vidas.repair.place import label_of
-from vidas.repair.query import Expression
 from vidas.repair.scene import Column
 from vidas.repair.survey import Kind, survey_of
-from vidas.repair.wording import Wording
 
 #: Elements that held the query's values on several pages. On one, two fields may well have been equal by chance.
 TWIN, _CHANCE_TWIN = 3.5, 0.5
@@ -34,16 +34,26 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
     for old_scope, old in judge.target.filled[:5]:
         members = survey_of(old_scope.page).members.get(kind, [])
         members = [element for element in members if _is_within(element, old_scope)][:_FORERUNNERS]
-        if values := [value for element in members for value in _read_like(model, element) if value]:
+        if values := [
+            value for element in members for value in _read_like(model, element) if value
+        ]:
             wording = Wording(hit.value for hit in old)
             likenesses.append(wording.likeness(Wording(values)))
             is_shared |= any(wording.covers(value) >= 0.5 for value in values)
     if likenesses and fmean(likenesses) >= _ALIKE:
-        is_proven = len(likenesses) > 1 or kind == judge.target.survey.kinds.get(judge.target.hits[0].element)
+        is_proven = len(likenesses) > 1 or kind == judge.target.survey.kinds.get(
+            judge.target.hits[0].element
+        )
         weight = (TWIN if is_proven else _CHANCE_TWIN) * count / len(hits)
-        yield Evidence(Sign.TWIN, weight, "on the old pages such elements held the same values", True)
+        yield Evidence(
+            Sign.TWIN, weight, "on the old pages such elements held the same values", True
+        )
     elif likenesses and not is_shared:
-        yield Evidence(Sign.RIVAL, -_RIVAL * count / len(hits), "on the old pages such elements held something else")
+        yield Evidence(
+            Sign.RIVAL,
+            -_RIVAL * count / len(hits),
+            "on the old pages such elements held something else",
+        )
 
 
 def try_on_old_pages(judge: Judge, expression: Expression, column: Column) -> Iterator[Evidence]:
@@ -51,18 +61,31 @@ def try_on_old_pages(judge: Judge, expression: Expression, column: Column) -> It
     target = judge.target
     if expression == target.query.expression or target.usual.is_link:
         return
-    cells = [(scope, old, hits) for scope, old in target.cells[:14] if (hits := target.usual.read(expression, scope))]
+    cells = [
+        (scope, old, hits)
+        for scope, old in target.cells[:14]
+        if (hits := target.usual.read(expression, scope))
+    ]
     if cells and not any(old for _, old, _ in cells):
-        yield Evidence(Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing")
+        yield Evidence(
+            Sign.RIVAL, -math.inf, "the old pages had it too, wherever the query found nothing"
+        )
         return
     shares = [_overlap(old, hits) for _, old, hits in cells if old]
     if len(shares) > 1 and fmean(shares) >= _ALIKE:
-        yield Evidence(Sign.TWIN, TWIN, "on the old pages it gives the same values as the query", True)
+        yield Evidence(
+            Sign.TWIN, TWIN, "on the old pages it gives the same values as the query", True
+        )
     elif shares and not any(shares):
         # A loose selector may find anything on one page of another design.
-        if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(_kinds(*judge.scene.filled(column, 1)[0])):
+        if len(cells) < 3 and _kinds(cells[0][0], cells[0][2]).isdisjoint(
+            _kinds(*judge.scene.filled(column, 1)[0])
+        ):
             return
-        labels = {label.key if (label := label_of(hits[0], scope.element)) else "" for scope, _, hits in cells}
+        labels = {
+            label.key if (label := label_of(hits[0], scope.element)) else ""
+            for scope, _, hits in cells
+        }
         if not (now := judge.scene.label_of(column)) or now.key in labels:
             yield Evidence(Sign.RIVAL, -_RIVAL, "on the old pages it reads something else")
 

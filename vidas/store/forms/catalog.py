@@ -26,19 +26,29 @@ class Catalog:
     def save_page(self, url: str, forms: Iterable[Form]) -> list[Saved]:
         """Note that these are all the forms on the page now. Returns what became of each, and of any that is gone."""
         page = Page.of(url, forms)
-        wordings = list(dict.fromkeys(Wording.of(field) for form in page.forms.values() for field in form.fields))
+        wordings = list(
+            dict.fromkeys(
+                Wording.of(field) for form in page.forms.values() for field in form.fields
+            )
+        )
         if not page.forms or len(wordings) > _BATCH:
             with self._database.reading() as connection:
                 if not page.forms and not known(connection, page):
                     return []
                 stored = Index.current(connection).find(wordings)
-            for batch in list(batches((wording for wording in wordings if wording not in stored), _BATCH))[:-1]:
+            for batch in list(
+                batches((wording for wording in wordings if wording not in stored), _BATCH)
+            )[:-1]:
                 with self._database.writing() as connection:
                     Index.current(connection, create=True).add(batch)
                 give_way()
-        return self._database.write(lambda connection: Visit(Index.current(connection, create=True), page).save())
+        return self._database.write(
+            lambda connection: Visit(Index.current(connection, create=True), page).save()
+        )
 
-    def recluster(self, *, n: int | None = None, radius: float | None = None, progress: Progress = silent) -> None:
+    def recluster(
+        self, *, n: int | None = None, radius: float | None = None, progress: Progress = silent
+    ) -> None:
         """Searches and insertions use the old clusters until the new ones are complete."""
         Reclustering(self._database, n=n, radius=radius).run(progress)
 

@@ -21,8 +21,12 @@ _NEIGHBOURS = 200
 
 _IDS: sa.BindParameter[list[int]] = sa.bindparam("ids", expanding=True)
 _OWN = members.c.clustering_id == sa.bindparam("clustering")
-_WORDINGS = sa.select(wordings.c.id, wordings.c.label, wordings.c.options).where(wordings.c.id.in_(_IDS))
-_CENTROIDS = sa.select(members.c.wording_id, members.c.centroid_id).where(_OWN, members.c.wording_id.in_(_IDS))
+_WORDINGS = sa.select(wordings.c.id, wordings.c.label, wordings.c.options).where(
+    wordings.c.id.in_(_IDS)
+)
+_CENTROIDS = sa.select(members.c.wording_id, members.c.centroid_id).where(
+    _OWN, members.c.wording_id.in_(_IDS)
+)
 _BY_DIGEST = sa.select(wordings.c.digest, wordings.c.id).where(wordings.c.digest.in_(_IDS))
 _CURRENT = sa.select(clusterings.c.id, clusterings.c.data).where(clusterings.c.ready)
 
@@ -41,7 +45,15 @@ def _geometry(data: str) -> Geometry:
 
 
 def begin(connection: sa.Connection, geometry: Geometry, *, ready: bool) -> int:
-    return insert(connection, clusterings, created_at=now(), ready=ready, size=0, inserted=0, data=dump(geometry))
+    return insert(
+        connection,
+        clusterings,
+        created_at=now(),
+        ready=ready,
+        size=0,
+        inserted=0,
+        data=dump(geometry),
+    )
 
 
 class Index:
@@ -67,7 +79,10 @@ class Index:
 
     def centroids(self, ids: Iterable[int]) -> dict[int, int]:
         """By wording, its centroid."""
-        found = (self.connection.execute(_CENTROIDS, {"clustering": self.clustering, "ids": b}) for b in batches(ids))
+        found = (
+            self.connection.execute(_CENTROIDS, {"clustering": self.clustering, "ids": b})
+            for b in batches(ids)
+        )
         return {wording: centroid for rows in found for wording, centroid in rows}
 
     def find(self, wanted: Iterable[Wording]) -> dict[Wording, int]:
@@ -92,14 +107,24 @@ class Index:
         return ids
 
     def nearest_centroid(self, wording: Wording, lists: Postings) -> int | None:
-        centroids = self.vectors(sorted(set(self.centroids(lists.neighbours(_NEIGHBOURS)).values())))
+        centroids = self.vectors(
+            sorted(set(self.centroids(lists.neighbours(_NEIGHBOURS)).values()))
+        )
         return nearest(self.geometry.space.vector(wording), centroids, radius=self.geometry.radius)
 
     def place(self, id: int, wording: Wording, lists: Postings) -> None:
         """Put a wording in the nearest cluster, or start one with it."""
-        row = {"wording_id": id, "centroid_id": self.nearest_centroid(wording, lists) or id, "inserted": True}
+        row = {
+            "wording_id": id,
+            "centroid_id": self.nearest_centroid(wording, lists) or id,
+            "inserted": True,
+        }
         self.connection.execute(members.insert(), {"clustering_id": self.clustering, **row})
-        counted = clusterings.update().filter_by(id=self.clustering).values(inserted=clusterings.c.inserted + 1)
+        counted = (
+            clusterings.update()
+            .filter_by(id=self.clustering)
+            .values(inserted=clusterings.c.inserted + 1)
+        )
         self.connection.execute(counted)
 
 

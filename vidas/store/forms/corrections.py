@@ -32,10 +32,19 @@ def save(connection: sa.Connection, form: int, given: Corrections) -> None:
 
 def lessons(connection: sa.Connection) -> int:
     """A number that grows whenever there is something new to learn from, or another typist."""
-    return sum(connection.scalar(sa.select(sa.func.max(table.c.id))) or 0 for table in (corrections, typists))
+    return sum(
+        connection.scalar(sa.select(sa.func.max(table.c.id))) or 0
+        for table in (corrections, typists)
+    )
 
 
 def examples(connection: sa.Connection) -> list[tuple[Form, Corrections]]:
-    query = sa.select(forms.c.data, corrections.c.data).join_from(corrections, forms).order_by(corrections.c.id)
+    query = (
+        sa.select(forms.c.data, corrections.c.data)
+        .join_from(corrections, forms)
+        .order_by(corrections.c.id)
+    )
     found = ((form, load(given, Corrections)) for form, given in connection.execute(query))
-    return [(load(form, Form), given) for form, given in found if given.form_type or given.field_types]
+    return [
+        (load(form, Form), given) for form, given in found if given.form_type or given.field_types
+    ]

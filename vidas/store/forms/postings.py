@@ -26,7 +26,11 @@ _UPDATE = postings.update().where(postings.c.key == sa.bindparam("old"))
 
 def keys(wording: Wording) -> dict[str, float]:
     """Each with its share of the wording, as in a vector of length 1."""
-    label = {*grams(wording.label, 3), *(f"={word}" for word in wording.label.split()), f"={wording.label}"}
+    label = {
+        *grams(wording.label, 3),
+        *(f"={word}" for word in wording.label.split()),
+        f"={wording.label}",
+    }
     values = [f"+{word}" for word in dict.fromkeys(wording.values.split())][:_MAX_VALUE_WORDS]
     found = dict.fromkeys(label, (0.8 if values else 1) / math.sqrt(len(label)))
     return found | {key: 0.6 / math.sqrt(len(values)) for key in values}
@@ -46,7 +50,9 @@ class Postings:
         if not self._lists:
             return {}
         entries = np.concatenate(list(self._lists.values()))
-        shares = np.repeat([self._keys[key] for key in self._lists], [len(each) for each in self._lists.values()])
+        shares = np.repeat(
+            [self._keys[key] for key in self._lists], [len(each) for each in self._lists.values()]
+        )
         ids, places = np.unique(entries["id"], return_inverse=True)
         scores = np.bincount(places, entries["weight"] * shares)
         best = np.argsort(-scores, kind="stable")[:most]
@@ -67,7 +73,16 @@ class Postings:
             self._connection.execute(_UPDATE, longer)
 
     def remove(self, wordings: Collection[int]) -> None:
-        left = {key: entries[~np.isin(entries["id"], list(wordings))] for key, entries in self._lists.items()}
-        if shorter := [{"old": key, "entries": entries.tobytes()} for key, entries in left.items() if len(entries)]:
+        left = {
+            key: entries[~np.isin(entries["id"], list(wordings))]
+            for key, entries in self._lists.items()
+        }
+        if shorter := [
+            {"old": key, "entries": entries.tobytes()}
+            for key, entries in left.items()
+            if len(entries)
+        ]:
             self._connection.execute(_UPDATE, shorter)
-        self._connection.execute(postings.delete().where(postings.c.key.in_([k for k in left if not len(left[k])])))
+        self._connection.execute(
+            postings.delete().where(postings.c.key.in_([k for k in left if not len(left[k])]))
+        )

@@ -14,15 +14,37 @@ from vidas.forms.identity import Corrections
 from vidas.forms.similarity import fold
 from vidas.store.database import load
 from vidas.store.forms import corrections
-from vidas.store.forms.records import Candidate, Change, Cluster, Counts, FieldRecord, FormDetail, FormRecord
+from vidas.store.forms.records import (
+    Candidate,
+    Change,
+    Cluster,
+    Counts,
+    FieldRecord,
+    FormDetail,
+    FormRecord,
+)
 from vidas.store.forms.rows import Row, clean
 from vidas.store.forms.saving import site_name
 from vidas.store.schema import forms as tables
-from vidas.store.schema.forms import changes, clusterings, fields, forms, members, pages, sightings, wordings
+from vidas.store.schema.forms import (
+    changes,
+    clusterings,
+    fields,
+    forms,
+    members,
+    pages,
+    sightings,
+    wordings,
+)
 
 _PRESENT = forms.c.gone_at.is_(None)
-_CURRENT = members.c.clustering_id == sa.select(clusterings.c.id).where(clusterings.c.ready).scalar_subquery()
-_CLUSTERED = fields.join(forms).join(members, _CURRENT & (members.c.wording_id == fields.c.wording_id))
+_CURRENT = (
+    members.c.clustering_id
+    == sa.select(clusterings.c.id).where(clusterings.c.ready).scalar_subquery()
+)
+_CLUSTERED = fields.join(forms).join(
+    members, _CURRENT & (members.c.wording_id == fields.c.wording_id)
+)
 _MEMBERS_SHOWN = 8
 
 
@@ -42,12 +64,18 @@ def chosen(**wanted: Unpack[Wanted]) -> sa.ColumnElement[bool]:
     conditions: list[sa.ColumnElement[bool]] = [~_PRESENT if wanted.get("gone") else _PRESENT]
     if site := clean(wanted.get("site") or "").strip():
         name = site_name(site if "://" in site else f"http://{site}")
-        conditions.append((forms.c.site == name) | forms.c.site.endswith(f".{name}", autoescape=True))
+        conditions.append(
+            (forms.c.site == name) | forms.c.site.endswith(f".{name}", autoescape=True)
+        )
     if type := wanted.get("type"):
         conditions.append(forms.c.type == clean(type))
     if (text := wanted.get("text")) and text.strip():
-        words = (wordings.c.label + " " + wordings.c.options).contains(fold(text) or clean(text), autoescape=True)
-        conditions.append(forms.c.id.in_(sa.select(fields.c.form_id).join_from(fields, wordings).where(words)))
+        words = (wordings.c.label + " " + wordings.c.options).contains(
+            fold(text) or clean(text), autoescape=True
+        )
+        conditions.append(
+            forms.c.id.in_(sa.select(fields.c.form_id).join_from(fields, wordings).where(words))
+        )
     if wanted.get("changed"):
         conditions.append(forms.c.changed_at.is_not(None))
     return sa.and_(*conditions)
@@ -58,9 +86,17 @@ def count(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
 
 
 def ids(
-    connection: sa.Connection, which: sa.ColumnElement[bool], *, offset: int = 0, limit: int | None = None
+    connection: sa.Connection,
+    which: sa.ColumnElement[bool],
+    *,
+    offset: int = 0,
+    limit: int | None = None,
 ) -> list[int]:
-    return list(connection.scalars(sa.select(forms.c.id).where(which).order_by(forms.c.id).offset(offset).limit(limit)))
+    return list(
+        connection.scalars(
+            sa.select(forms.c.id).where(which).order_by(forms.c.id).offset(offset).limit(limit)
+        )
+    )
 
 
 def form(connection: sa.Connection, id: int) -> Form:
@@ -75,16 +111,27 @@ def records(connection: sa.Connection, ids: Sequence[int]) -> dict[int, FormReco
     """In the order of `ids`."""
     own = sightings.c.form_id == forms.c.id
     page_count = sa.select(sa.func.count()).where(own).scalar_subquery().label("page_count")
-    first = sa.select(sa.func.min(sightings.c.page_id)).where(own).correlate(forms).scalar_subquery()
+    first = (
+        sa.select(sa.func.min(sightings.c.page_id)).where(own).correlate(forms).scalar_subquery()
+    )
     url = sa.select(pages.c.url).where(pages.c.id == first).scalar_subquery().label("url")
-    rows = {row.id: row for row in connection.execute(sa.select(forms, page_count, url).where(forms.c.id.in_(ids)))}
-    typed = connection.execute(sa.select(fields).where(fields.c.form_id.in_(ids)).order_by(fields.c.number))
+    rows = {
+        row.id: row
+        for row in connection.execute(sa.select(forms, page_count, url).where(forms.c.id.in_(ids)))
+    }
+    typed = connection.execute(
+        sa.select(fields).where(fields.c.form_id.in_(ids)).order_by(fields.c.number)
+    )
     theirs, given = _by_form(typed.all()), corrections.of(connection, ids)
-    return {id: _record(rows[id], theirs[id], given.get(id, Corrections())) for id in ids if id in rows}
+    return {
+        id: _record(rows[id], theirs[id], given.get(id, Corrections())) for id in ids if id in rows
+    }
 
 
 def details(connection: sa.Connection, ids: Sequence[int]) -> list[FormDetail]:
-    where = sa.select(sightings.c.form_id, pages.c.url).join(pages).where(sightings.c.form_id.in_(ids))
+    where = (
+        sa.select(sightings.c.form_id, pages.c.url).join(pages).where(sightings.c.form_id.in_(ids))
+    )
     urls = _by_form(connection.execute(where.order_by(pages.c.id)).all())
     what = sa.select(changes).where(changes.c.form_id.in_(ids)).order_by(changes.c.id.desc())
     history = _by_form(connection.execute(what).all())
@@ -92,15 +139,24 @@ def details(connection: sa.Connection, ids: Sequence[int]) -> list[FormDetail]:
         FormDetail(
             record,
             tuple(row.url for row in urls[id]),
-            tuple(Change(row.created_at, row.url, load(row.data, tuple[str, ...])) for row in history[id]),
+            tuple(
+                Change(row.created_at, row.url, load(row.data, tuple[str, ...]))
+                for row in history[id]
+            ),
         )
         for id, record in records(connection, ids).items()
     ]
 
 
-def doubts(connection: sa.Connection, *, offset: int, limit: int) -> tuple[list[tuple[int, int]], int]:
+def doubts(
+    connection: sa.Connection, *, offset: int, limit: int
+) -> tuple[list[tuple[int, int]], int]:
     """The form and number of some ambiguous fields, the most doubtful first, and how many there are in all."""
-    query = sa.select(fields.c.form_id, fields.c.number).join(forms).where(fields.c.doubt.is_not(None), _PRESENT)
+    query = (
+        sa.select(fields.c.form_id, fields.c.number)
+        .join(forms)
+        .where(fields.c.doubt.is_not(None), _PRESENT)
+    )
     page = query.order_by(fields.c.doubt.desc(), fields.c.id).offset(offset).limit(limit)
     total = connection.scalar(sa.select(sa.func.count()).select_from(query.subquery())) or 0
     return [(form, number) for form, number in connection.execute(page)], total
@@ -116,10 +172,16 @@ def clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
     types: dict[int, Counter[str]] = defaultdict(Counter)
     columns = (centroid, wordings.c.label, fields.c.type)
     parts = sa.select(*columns, size).select_from(_CLUSTERED.join(wordings)).where(_PRESENT, among)
-    for id, label, type, number in connection.execute(parts.group_by(*columns).order_by(*columns[:2])):
+    for id, label, type, number in connection.execute(
+        parts.group_by(*columns).order_by(*columns[:2])
+    ):
         labels[id][label] += number
         types[id].update({type: number} if type else {})
-    modified = set(connection.scalars(sa.select(centroid).where(_CURRENT, among, members.c.inserted).distinct()))
+    modified = set(
+        connection.scalars(
+            sa.select(centroid).where(_CURRENT, among, members.c.inserted).distinct()
+        )
+    )
     named = sa.select(wordings.c.id, wordings.c.label).where(wordings.c.id.in_(list(largest)))
     names = dict(connection.execute(named).all())
     return [
@@ -136,7 +198,9 @@ def clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
 
 
 def counts(connection: sa.Connection) -> Counts:
-    def number(source: sa.FromClause, *where: sa.ColumnElement[bool], of: sa.Column[Any] | None = None) -> int:
+    def number(
+        source: sa.FromClause, *where: sa.ColumnElement[bool], of: sa.Column[Any] | None = None
+    ) -> int:
         counted = sa.func.count() if of is None else sa.func.count(of.distinct())
         return connection.scalar(sa.select(counted).select_from(source).where(*where)) or 0
 
@@ -177,7 +241,8 @@ def _record(row: Row, typed: list[Row], given: Corrections) -> FormRecord:
         changed_at=row.changed_at,
         gone_at=row.gone_at,
         fields=tuple(
-            _field(f, each, each.number - 1 in corrected) for f, each in zip(found.fields, typed, strict=True)
+            _field(f, each, each.number - 1 in corrected)
+            for f, each in zip(found.fields, typed, strict=True)
         ),
         buttons=tuple(c.label for c in found.controls if c.kind in SENDERS and c.label),
     )

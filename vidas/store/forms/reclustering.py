@@ -45,16 +45,22 @@ def silent(done: int, total: int) -> None:
 def is_due(connection: sa.Connection) -> bool:
     rows = connection.execute(sa.select(clusterings)).all()
     under_way = any(not row.ready and now() - row.created_at < _ABANDONED for row in rows)
-    return not under_way and any(row.ready and row.inserted >= max(_DUE_COUNT, _DUE_SHARE * row.size) for row in rows)
+    return not under_way and any(
+        row.ready and row.inserted >= max(_DUE_COUNT, _DUE_SHARE * row.size) for row in rows
+    )
 
 
 class Reclustering:
-    def __init__(self, database: Database, *, n: int | None = None, radius: float | None = None) -> None:
+    def __init__(
+        self, database: Database, *, n: int | None = None, radius: float | None = None
+    ) -> None:
         """`n` and `radius` stay as they were unless they are given."""
         self._database = database
         with database.writing() as connection:
             old = Index.current(connection, create=True).geometry
-            self._geometry = Geometry(Space(n or old.space.n), old.radius if radius is None else radius)
+            self._geometry = Geometry(
+                Space(n or old.space.n), old.radius if radius is None else radius
+            )
             self._id = begin(connection, self._geometry, ready=False)
 
     def run(self, progress: Progress) -> None:
@@ -73,8 +79,12 @@ class Reclustering:
 
     def _compute(self, progress: Progress) -> dict[int, int]:
         """By wording, its centroid."""
-        uses = sa.select(sa.func.count()).where(fields.c.wording_id == wordings.c.id).scalar_subquery()
-        query = sa.select(wordings.c.id, wordings.c.label, wordings.c.options, uses).order_by(wordings.c.id)
+        uses = (
+            sa.select(sa.func.count()).where(fields.c.wording_id == wordings.c.id).scalar_subquery()
+        )
+        query = sa.select(wordings.c.id, wordings.c.label, wordings.c.options, uses).order_by(
+            wordings.c.id
+        )
         ids, texts, counts, last, done = [], [], [], 0, 0
         while True:
             with self._database.reading() as connection:
@@ -91,7 +101,10 @@ class Reclustering:
             nonlocal done
             progress(done := done + more, len(ids))
 
-        space, radius = Space.learn(texts, n=self._geometry.space.n, most=_GRAMS_KEPT), self._geometry.radius
+        space, radius = (
+            Space.learn(texts, n=self._geometry.space.n, most=_GRAMS_KEPT),
+            self._geometry.radius,
+        )
         self._geometry = Geometry(space, radius)
         found = median_shift(texts, space, counts=counts, radius=radius, progress=advance)
         return {id: ids[centroid] for id, centroid in zip(ids, found, strict=True)}
@@ -101,7 +114,10 @@ class Reclustering:
             learned = {"size": len(centroids), "data": dump(self._geometry)}
             connection.execute(clusterings.update().filter_by(id=self._id), learned)
         for batch in batches(centroids.items(), _ROWS):
-            rows = [{"clustering_id": self._id, "wording_id": w, "centroid_id": c, "inserted": False} for w, c in batch]
+            rows = [
+                {"clustering_id": self._id, "wording_id": w, "centroid_id": c, "inserted": False}
+                for w, c in batch
+            ]
             with self._writing() as connection:
                 connection.execute(members.insert(), rows)
             if len(batch) == _ROWS:
@@ -111,7 +127,9 @@ class Reclustering:
         """Place some of the wordings that came meanwhile. If they were the last, swap and return True."""
         with self._writing() as connection:
             index = Index(connection, self._id, self._geometry)
-            rows = connection.execute(sa.select(wordings).where(~self._placed(), _IN_USE).limit(_WORDINGS)).all()
+            rows = connection.execute(
+                sa.select(wordings).where(~self._placed(), _IN_USE).limit(_WORDINGS)
+            ).all()
             for row in rows:
                 wording = Wording(row.label, row.options)
                 index.place(row.id, wording, Postings(connection, wording))
@@ -126,17 +144,29 @@ class Reclustering:
             if connection.scalar(sa.select(sa.func.max(clusterings.c.id))) != self._id:
                 return False  # A later one may have read those wordings. It will tidy up itself.
             key = (members.c.clustering_id, members.c.wording_id)
-            old = sa.select(*key).where(members.c.clustering_id < self._id).limit(_ROWS).correlate(None)
-            if connection.execute(members.delete().where(sa.tuple_(*key).in_(old))).rowcount == _ROWS:
+            old = (
+                sa.select(*key)
+                .where(members.c.clustering_id < self._id)
+                .limit(_ROWS)
+                .correlate(None)
+            )
+            if (
+                connection.execute(members.delete().where(sa.tuple_(*key).in_(old))).rowcount
+                == _ROWS
+            ):
                 return True
-            rows = connection.execute(sa.select(wordings).where(~self._placed(), ~_IN_USE).limit(_WORDINGS)).all()
+            rows = connection.execute(
+                sa.select(wordings).where(~self._placed(), ~_IN_USE).limit(_WORDINGS)
+            ).all()
             for row in rows:
                 Postings(connection, Wording(row.label, row.options)).remove([row.id])
             connection.execute(wordings.delete().where(wordings.c.id.in_([row.id for row in rows])))
             return len(rows) == _WORDINGS
 
     def _placed(self) -> sa.Exists:
-        return sa.exists().where(members.c.clustering_id == self._id, members.c.wording_id == wordings.c.id)
+        return sa.exists().where(
+            members.c.clustering_id == self._id, members.c.wording_id == wordings.c.id
+        )
 
     @contextmanager
     def _writing(self) -> Iterator[sa.Connection]:

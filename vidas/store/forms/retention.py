@@ -32,8 +32,14 @@ def trim_unseen(connection: sa.Connection, site: str) -> None:
 
 
 def _trim(connection: sa.Connection, which: sa.ColumnElement[bool], kept: int) -> None:
-    uncorrected = sa.select(forms.c.id).where(which, ~sa.exists().where(corrections.c.form_id == forms.c.id))
-    oldest = uncorrected.order_by(forms.c.last_seen.desc(), forms.c.id.desc()).offset(kept).limit(_AT_ONCE)
+    uncorrected = sa.select(forms.c.id).where(
+        which, ~sa.exists().where(corrections.c.form_id == forms.c.id)
+    )
+    oldest = (
+        uncorrected.order_by(forms.c.last_seen.desc(), forms.c.id.desc())
+        .offset(kept)
+        .limit(_AT_ONCE)
+    )
     for id in connection.scalars(oldest).all():
         _unsee(connection, sightings.c.form_id == id)
         connection.execute(forms.delete().filter_by(id=id))
@@ -42,5 +48,7 @@ def _trim(connection: sa.Connection, which: sa.ColumnElement[bool], kept: int) -
 def _unsee(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     left = connection.scalars(sightings.delete().where(which).returning(sightings.c.page_id)).all()
     connection.execute(
-        pages.delete().where(pages.c.id.in_(left), ~sa.exists().where(sightings.c.page_id == pages.c.id))
+        pages.delete().where(
+            pages.c.id.in_(left), ~sa.exists().where(sightings.c.page_id == pages.c.id)
+        )
     )

@@ -54,10 +54,17 @@ class Page:
 
 def _storable(form: Form) -> Form:
     def discreet(controls: Sequence[Control]) -> tuple[Control, ...]:
-        return tuple(replace(control, values=()) if control.kind in _SECRET else control for control in controls)
+        return tuple(
+            replace(control, values=()) if control.kind in _SECRET else control
+            for control in controls
+        )
 
     shown = (
-        replace(field, values=() if field.kind in _SECRET else field.values, controls=discreet(field.controls))
+        replace(
+            field,
+            values=() if field.kind in _SECRET else field.values,
+            controls=discreet(field.controls),
+        )
         for field in form.fields
     )
     form = replace(form, controls=discreet(form.controls), fields=tuple(shown))
@@ -78,17 +85,32 @@ class Visit:
 
     def save(self) -> list[Saved]:
         execute, page = self._connection.execute, self._page
-        page_id = known(self._connection, page) or insert(self._connection, pages, digest=page.key, url=page.url)
-        before = sa.select(forms.c.id, forms.c.data, sightings.c.digest, sightings.c.target).join(sightings)
-        had = {row.id: row for row in execute(before.where(sightings.c.page_id == page_id).order_by(sightings.c.id))}
+        page_id = known(self._connection, page) or insert(
+            self._connection, pages, digest=page.key, url=page.url
+        )
+        before = sa.select(forms.c.id, forms.c.data, sightings.c.digest, sightings.c.target).join(
+            sightings
+        )
+        had = {
+            row.id: row
+            for row in execute(
+                before.where(sightings.c.page_id == page_id).order_by(sightings.c.id)
+            )
+        }
         same = sa.select(forms.c.digest, forms.c.id, forms.c.gone_at).filter_by(site=self._site)
-        stored = {row.digest: row for row in execute(same.where(forms.c.digest.in_(list(page.forms))))}
+        stored = {
+            row.digest: row for row in execute(same.where(forms.c.digest.in_(list(page.forms))))
+        }
         staying = {row.id for row in stored.values()}
         lost = {id: (row, load(row.data, Form)) for id, row in had.items() if id not in staying}
 
         saved, seen = [], []
         for key, form in page.forms.items():
-            earlier = None if key in stored and stored[key].id in had else _take_forerunner(key, form, lost)
+            earlier = (
+                None
+                if key in stored and stored[key].id in had
+                else _take_forerunner(key, form, lost)
+            )
             if key in stored:
                 id, outcome = stored[key].id, self._see(stored[key], form, had.get(stored[key].id))
             elif earlier and earlier.digest != key:
@@ -97,7 +119,9 @@ class Visit:
             else:  # New, or the same as ever here while it has changed on other pages.
                 id, outcome = self._insert(key, form), Outcome.NEW
             if earlier:
-                given = corrections.of_one(self._connection, earlier.id).moved(load(earlier.data, Form), form)
+                given = corrections.of_one(self._connection, earlier.id).moved(
+                    load(earlier.data, Form), form
+                )
                 others = given if earlier.id == id else corrections.of_one(self._connection, id)
                 corrections.save(self._connection, id, others.over(given))
             saved.append(Saved(id, outcome))
@@ -131,7 +155,13 @@ class Visit:
 
     def _insert(self, key: str, form: Form) -> int:
         wordings = self._wordings(form)
-        id = insert(self._connection, forms, site=self._site, first_seen=self._now, **self._row(key, form, wordings))
+        id = insert(
+            self._connection,
+            forms,
+            site=self._site,
+            first_seen=self._now,
+            **self._row(key, form, wordings),
+        )
         self._insert_fields(id, form, wordings)
         return id
 
@@ -140,7 +170,11 @@ class Visit:
         self._update(id, **self._row(key, form, wordings))
         self._connection.execute(fields.delete().filter_by(form_id=id))
         self._insert_fields(id, form, wordings)
-        self._note(id, differences(load(earlier.data, Form), form) + [_sent(form)] * (earlier.target != target(form)))
+        self._note(
+            id,
+            differences(load(earlier.data, Form), form)
+            + [_sent(form)] * (earlier.target != target(form)),
+        )
 
     def _miss(self, id: int) -> bool:
         """Note that a form has left this page. Returns whether that was its last."""
@@ -161,7 +195,14 @@ class Visit:
 
     def _insert_fields(self, id: int, form: Form, wordings: list[int]) -> None:
         rows = [
-            {"form_id": id, "number": number, "wording_id": wording, "kind": f.kind, "name": f.name, "label": f.label}
+            {
+                "form_id": id,
+                "number": number,
+                "wording_id": wording,
+                "kind": f.kind,
+                "name": f.name,
+                "label": f.label,
+            }
             for number, (f, wording) in enumerate(zip(form.fields, wordings, strict=True), 1)
         ]
         if rows:
@@ -172,7 +213,14 @@ class Visit:
 
     def _note(self, id: int, what: list[str]) -> None:
         self._update(id, changed_at=self._now)
-        insert(self._connection, changes, form_id=id, created_at=self._now, url=self._page.url, data=dump(what))
+        insert(
+            self._connection,
+            changes,
+            form_id=id,
+            created_at=self._now,
+            url=self._page.url,
+            data=dump(what),
+        )
         keep_newest(self._connection, changes, _CHANGES_KEPT, changes.c.form_id == id)
 
 

@@ -32,13 +32,18 @@ _HAVING = (
 )
 _MEMBERS_OF = (
     sa.select(members.c.wording_id)
-    .where(members.c.clustering_id == sa.bindparam("clustering"), members.c.centroid_id == sa.bindparam("centroid"))
+    .where(
+        members.c.clustering_id == sa.bindparam("clustering"),
+        members.c.centroid_id == sa.bindparam("centroid"),
+    )
     .order_by(members.c.wording_id)
     .limit(_MEMBERS)
 )
 
 
-def search(index: Index, query: Sequence[Wording], *, threshold: float, limit: int) -> list[tuple[int, Pairing]]:
+def search(
+    index: Index, query: Sequence[Wording], *, threshold: float, limit: int
+) -> list[tuple[int, Pairing]]:
     """The ids of the best forms, each with how its fields match."""
     vectors = [index.geometry.space.vector(wording) for wording in query]
     stored = index.find(query)
@@ -48,13 +53,19 @@ def search(index: Index, query: Sequence[Wording], *, threshold: float, limit: i
         guessed = Postings(index.connection, wording).neighbours(_GUESSED)
         nearest = [*list(guessed)[:_COMPUTED], *([stored[wording]] if wording in stored else [])]
         computed = _similarities(index, vector, nearest, threshold)
-        matching = {id: similarity for id, similarity in computed.items() if similarity >= threshold}
+        matching = {
+            id: similarity for id, similarity in computed.items() if similarity >= threshold
+        }
         candidates |= _forms_with(index.connection, matching, _FORMS + limit)
         # Words share fewer keys than bigrams, so a guess falls short.
         chances = {
-            id: min(1, guess / threshold) ** 2 * (1 + guess) for id, guess in guessed.items() if id not in computed
+            id: min(1, guess / threshold) ** 2 * (1 + guess)
+            for id, guess in guessed.items()
+            if id not in computed
         }
-        for id, hope in (chances | {id: 1 + similarity for id, similarity in matching.items()}).items():
+        for id, hope in (
+            chances | {id: 1 + similarity for id, similarity in matching.items()}
+        ).items():
             hopes.setdefault(id, []).append((place, hope))
 
     def promise(form: int) -> tuple[float, int, int]:
@@ -77,21 +88,34 @@ def search(index: Index, query: Sequence[Wording], *, threshold: float, limit: i
     return heapq.nlargest(limit, paired, key=lambda pair: (pair[1].rank, pair[0]))
 
 
-def _similarities(index: Index, vector: Vector, nearest: list[int], threshold: float) -> dict[int, float]:
+def _similarities(
+    index: Index, vector: Vector, nearest: list[int], threshold: float
+) -> dict[int, float]:
     """To these wordings, to their centroids, and to the oldest members of the clusters that match best."""
-    centroids = {id: cosine(vector, v) for id, v in index.vectors(set(index.centroids(nearest).values())).items()}
+    centroids = {
+        id: cosine(vector, v)
+        for id, v in index.vectors(set(index.centroids(nearest).values())).items()
+    }
     others = set(nearest)
     for centroid in heapq.nlargest(_CLUSTERS, centroids, key=lambda id: (centroids[id], -id)):
         if centroids[centroid] >= threshold:
-            others.update(index.connection.scalars(_MEMBERS_OF, {"clustering": index.clustering, "centroid": centroid}))
+            others.update(
+                index.connection.scalars(
+                    _MEMBERS_OF, {"clustering": index.clustering, "centroid": centroid}
+                )
+            )
     return centroids | {id: cosine(vector, other) for id, other in index.vectors(others).items()}
 
 
-def _forms_with(connection: sa.Connection, similarities: dict[int, float], most: int) -> dict[int, str]:
+def _forms_with(
+    connection: sa.Connection, similarities: dict[int, float], most: int
+) -> dict[int, str]:
     """By id, the wordings of the newest forms that have one of these, the most similar first."""
     found: dict[int, str] = {}
     for wording in sorted(similarities, key=lambda id: (-similarities[id], id)):
         if len(found) >= most:
             break
-        found.update(connection.execute(_HAVING, {"wording": wording, "most": most - len(found)}).all())
+        found.update(
+            connection.execute(_HAVING, {"wording": wording, "most": most - len(found)}).all()
+        )
     return found

@@ -16,7 +16,9 @@ from vidas.store.schema.forms import fields, forms, typists
 #: A field is ambiguous if its likeliest type leads the next by less than this, or has less confidence than that.
 _LEAD, _CONFIDENCE = 0.25, 0.5
 
-_SET_FIELD = fields.update().where(fields.c.form_id == sa.bindparam("form"), fields.c.number == sa.bindparam("field"))
+_SET_FIELD = fields.update().where(
+    fields.c.form_id == sa.bindparam("form"), fields.c.number == sa.bindparam("field")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,11 +42,15 @@ def appoint(connection: sa.Connection, name: str) -> None:
         insert(connection, typists, name=name)
 
 
-def stale(connection: sa.Connection, *, among: Sequence[int] | None = None, limit: int) -> dict[int, tuple[str, Form]]:
+def stale(
+    connection: sa.Connection, *, among: Sequence[int] | None = None, limit: int
+) -> dict[int, tuple[str, Form]]:
     """The digests and content of forms that have not been typed since the last lesson, the longest ago first."""
     query = sa.select(forms.c.id, forms.c.digest, forms.c.data).where(is_stale(connection))
     query = query.order_by(forms.c.lessons) if among is None else query.where(forms.c.id.in_(among))
-    return {row.id: (row.digest, load(row.data, Form)) for row in connection.execute(query.limit(limit))}
+    return {
+        row.id: (row.digest, load(row.data, Form)) for row in connection.execute(query.limit(limit))
+    }
 
 
 def is_stale(connection: sa.Connection) -> sa.ColumnElement[bool]:
@@ -54,8 +60,12 @@ def is_stale(connection: sa.Connection) -> sa.ColumnElement[bool]:
 def save(connection: sa.Connection, id: int, digest: str, lessons: int, inferred: Inferred) -> None:
     """The user's word wins. Nothing is written if the form has changed, or been typed with more lessons, meanwhile."""
     given = corrections.of_one(connection, id)
-    same = forms.update().where(forms.c.id == id, forms.c.digest == digest, forms.c.lessons <= lessons)
-    if not connection.execute(same, {"lessons": lessons, **_verdict(given.form_type, inferred.form)}).rowcount:
+    same = forms.update().where(
+        forms.c.id == id, forms.c.digest == digest, forms.c.lessons <= lessons
+    )
+    if not connection.execute(
+        same, {"lessons": lessons, **_verdict(given.form_type, inferred.form)}
+    ).rowcount:
         return
     corrected = given.field_types
     rows = [
@@ -74,7 +84,9 @@ def save(connection: sa.Connection, id: int, digest: str, lessons: int, inferred
 
 def names(connection: sa.Connection) -> tuple[set[str], set[str]]:
     """The types that forms have, and that fields have."""
-    of_forms, of_fields = (sa.select(t.c.type).where(t.c.type.is_not(None)).distinct() for t in (forms, fields))
+    of_forms, of_fields = (
+        sa.select(t.c.type).where(t.c.type.is_not(None)).distinct() for t in (forms, fields)
+    )
     return set(connection.scalars(of_forms)), set(connection.scalars(of_fields))
 
 

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Column, DateTime, Dialect, ForeignKey, Integer, MetaData, Table, Text, TypeDecorator
+from sqlalchemy import (
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
 from sqlalchemy.schema import SchemaItem
 
 metadata = MetaData()
@@ -25,11 +35,15 @@ class Moment(TypeDecorator[datetime]):
 
 def table(name: str, *columns: SchemaItem) -> Table:
     """Ids appear in commands and logs, so SQLite must not reuse them."""
-    return Table(name, metadata, Column("id", Integer, primary_key=True), *columns, sqlite_autoincrement=True)
+    return Table(
+        name, metadata, Column("id", Integer, primary_key=True), *columns, sqlite_autoincrement=True
+    )
 
 
 def owner(name: str, of: str) -> Column[int]:
-    return Column(name, Integer, ForeignKey(f"{of}.id", ondelete="CASCADE"), nullable=False, index=True)
+    return Column(
+        name, Integer, ForeignKey(f"{of}.id", ondelete="CASCADE"), nullable=False, index=True
+    )
 
 
 def text(name: str) -> Column[str]:

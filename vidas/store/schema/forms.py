@@ -14,7 +14,9 @@ forms = table(
     "vidas_forms",
     text("site"),
     text("digest"),
-    text("wordings"),  # The ids of its fields' wordings, with spaces between: a search weighs a form by these alone.
+    text(
+        "wordings"
+    ),  # The ids of its fields' wordings, with spaces between: a search weighs a form by these alone.
     Column("first_seen", Moment, nullable=False),
     Column("last_seen", Moment, nullable=False),
     Column("changed_at", Moment),
@@ -70,7 +72,10 @@ fields = table(
 
 #: By a piece of text, the wordings that have it, packed.
 postings = Table(
-    "vidas_postings", metadata, Column("key", Text, primary_key=True), Column("entries", LargeBinary, nullable=False)
+    "vidas_postings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("entries", LargeBinary, nullable=False),
 )
 
 #: One is ready and in use. The others are being built.

@@ -35,12 +35,19 @@ decisions = table(
     UniqueConstraint("incident_id"),
 )
 
-lessons = table("vidas_lessons", owner("incident_id", "vidas_incidents"), text("data"), UniqueConstraint("incident_id"))
+lessons = table(
+    "vidas_lessons",
+    owner("incident_id", "vidas_incidents"),
+    text("data"),
+    UniqueConstraint("incident_id"),
+)
 
 notices = table(
     "vidas_notices",
     owner("spider_id", "vidas_spiders"),
-    Column("incident_id", Integer, ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True),  # Or a lapse.
+    Column(
+        "incident_id", Integer, ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True
+    ),  # Or a lapse.
     Column("created_at", Moment, nullable=False),
     Column("is_addressed", Boolean, nullable=False),
     text("kind"),

@@ -9,7 +9,10 @@ from vidas.store.schema.columns import Moment, owner, table, text
 spiders = table("vidas_spiders", text("project"), text("name"), UniqueConstraint("project", "name"))
 
 sites = table(
-    "vidas_sites", owner("spider_id", "vidas_spiders"), text("domain"), UniqueConstraint("spider_id", "domain")
+    "vidas_sites",
+    owner("spider_id", "vidas_spiders"),
+    text("domain"),
+    UniqueConstraint("spider_id", "domain"),
 )
 
 runs = table(
@@ -95,4 +98,9 @@ quarantine = table(
     text("data"),
 )
 
-models = table("vidas_models", Column("name", Text, nullable=False, unique=True), text("inputs"), text("checksum"))
+models = table(
+    "vidas_models",
+    Column("name", Text, nullable=False, unique=True),
+    text("inputs"),
+    text("checksum"),
+)

@@ -1,0 +1,152 @@
+"""A parsed page, and the hits that queries find on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, islice, takewhile
+from typing import Any, NamedTuple, TypeAlias
+from urllib.parse import urljoin
+
+from lxml.html import HtmlElement
+from parsel import Selector
+
+Element: TypeAlias = HtmlElement
+#: What XPath expressions have found, by their text and the element that they ran under.
+Found: TypeAlias = dict[tuple[str, Element], list[Any]]
+
+#: A larger page is not examined in a crawl, and is refused elsewhere.
+MAX_PAGE_BYTES = 10_000_000
+#: Values are compared and remembered by this many characters.
+MAX_VALUE = 300
+_MAX_ATTRIBUTES = 100
+_NAME = re.compile(r"[\w:-]+")
+_NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
+
+
+def attributes_of(element: Element) -> list[tuple[str, str]]:
+    """Only the first of very many, as lxml takes quadratic time to give them all."""
+    if len(element.attrib) <= _MAX_ATTRIBUTES:
+        return list(element.items())
+    return [
+        (name, element.get(name, ""))
+        for name in element.keys()[:_MAX_ATTRIBUTES]
+        if _NAME.fullmatch(name)
+    ]
+
+
+def walk(element: Element) -> Iterator[Element]:
+    """The element and its descendants in page order, without scripts, styles and drawings."""
+    unseen: set[Element] = set()
+    for inner in element.iter("*"):
+        if inner in unseen:
+            continue
+        if inner.tag in _NOT_SHOWN and inner is not element:
+            unseen.update(inner.iter("*"))
+        else:
+            yield inner
+
+
+def lineage(
+    element: Element, most: int | None = None, *, below: Element | None = None
+) -> Iterator[Element]:
+    """The element and then its ancestors: at `most` so many in all, and only those `below` the given one."""
+    upwards = chain((element,), element.iterancestors())
+    return islice(
+        upwards if below is None else takewhile(lambda step: step is not below, upwards), most
+    )
+
+
+class Page:
+    def __init__(
+        self, html: str, url: str = "", *, parse: Callable[[], Element] | None = None
+    ) -> None:
+        """`parse` gives the tree, if the caller has one or will need it too."""
+        self.html = html
+        self.url = url
+        self._parse = parse
+        #: On a tree that a callback will use too, so that each query runs once. None once the tree may have changed.
+        self.found: Found | None = {} if parse else None
+
+    @cached_property
+    def root(self) -> Element:
+        return self._parse() if self._parse else Selector(self.html or "<html/>", type="html").root
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        return list(walk(self.root))
+
+    @cached_property
+    def text_hits(self) -> list[Hit]:
+        """Every piece of text that a reader sees."""
+        return [hit for element in self.elements for hit in text_hits(element)]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [hit.value for hit in self.text_hits]
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.root.find("head/base[@href]")
+        return self.url if base is None else _join(self.url, base.attrib["href"])
+
+    def resolve(self, link: str) -> str:
+        return _join(self._base, link)
+
+
+def _join(base: str, link: str) -> str:
+    try:
+        return urljoin(base, link.strip()).partition("#")[0]
+    except ValueError:
+        return link
+
+
+class Scope(NamedTuple):
+    """Where a query runs: a whole page, or one hit of the query above it."""
+
+    page: Page
+    element: Element
+
+    @property
+    def is_page(self) -> bool:
+        return self.element is self.page.root
+
+
+class Hit(NamedTuple):
+    """An element, or a text or an attribute that belongs to it."""
+
+    element: Element
+    value: str
+    attribute: str | None = None
+    is_text: bool = False
+    #: For a text, the child of `element` that it follows.
+    after: Element | None = None
+    #: For a text, the label that was cut from its start.
+    prefix: str = ""
+
+    @property
+    def is_element(self) -> bool:
+        return not self.is_text and self.attribute is None
+
+
+def element_hit(element: Element) -> Hit:
+    return Hit(element, tidy(element.text_content()))
+
+
+def text_hits(element: Element) -> Iterator[Hit]:
+    """The element's own pieces of text that are not blank."""
+    if (text := element.text) and not text.isspace():
+        yield Hit(element, tidy(text), is_text=True)
+    for child in element:
+        if (text := child.tail) and not text.isspace():
+            yield Hit(element, tidy(text), is_text=True, after=child)
+
+
+def texts_under(element: Element, most: int | None = None) -> Iterator[Hit]:
+    """The pieces of text that a reader sees in the element, from at `most` so many elements."""
+    return chain.from_iterable(map(text_hits, islice(walk(element), most)))

@@ -1,0 +1,148 @@
+"""The CSS and XPath expressions that callbacks run, and running them again."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from lxml import etree
+from parsel import css2xpath
+
+from vidas.documents.page import Element, Found, Hit, element_hit, tidy
+
+_CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
+_CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    language: Literal["css", "xpath"]
+    text: str
+    variables: tuple[tuple[str, str | bool | int | float], ...] = ()
+
+    def __str__(self) -> str:
+        """As it is written in a spider: ``css('h1::text')``."""
+        arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
+        return f"{self.language}({', '.join(arguments)})"
+
+    @property
+    def xpath(self) -> str:
+        return _translate(self.text) if self.language == "css" else self.text
+
+    @property
+    def function(self) -> str | None:
+        """``normalize-space`` or ``string``, if the whole expression is a call of one."""
+        return _compile(self.xpath).function
+
+    def without_prefix(self, prefix: str) -> Expression:
+        """The first text that this finds, from where `prefix` ends."""
+        return Expression(
+            "xpath", f"normalize-space(substring-after({self.xpath}, {literal(prefix)}))"
+        )
+
+    def hits(
+        self, scope: Element, *, first_only: bool = False, memo: Found | None = None
+    ) -> list[Hit]:
+        """What this finds under `scope`, without blank texts and attributes.
+
+        A computed value, such as a count, belongs to `scope` itself. `memo` is left with what parsel would find.
+        """
+        xpath = self.xpath
+        path, function, prefix = _compile(xpath)
+        if memo is None or function or self.variables:
+            found = path(scope, **dict(self.variables))
+        elif (found := memo.get((xpath, scope))) is None and isinstance(found := path(scope), list):
+            memo[xpath, scope] = found
+        if not isinstance(found, list):
+            found = [str(found)]
+        hits = [_hit(node, scope) for node in (found[:1] if first_only or function else found)]
+        if prefix:
+            hits = [
+                hit._replace(value=hit.value.partition(prefix)[2].strip(), prefix=prefix)
+                for hit in hits
+            ]
+        return [hit for hit in hits if hit.value or (hit.is_element and not function)]
+
+    def elements(self, scope: Element) -> list[Element]:
+        """The elements among its hits, without the cost of reading their text."""
+        path, function, _ = _compile(self.xpath)
+        found = path(scope, **dict(self.variables))
+        if function or not isinstance(found, list):
+            return [hit.element for hit in self.hits(scope) if hit.is_element]
+        return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
+
+    def count(self, scope: Element) -> int:
+        found = _compile(self.xpath).path(scope, **dict(self.variables))
+        return len(found) if isinstance(found, list) else 1
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """An expression that a callback ran, with the query whose hits it ran under."""
+
+    expression: Expression
+    parent: Query | None = None
+
+    def __hash__(self) -> int:
+        """Queries are looked up for every row, and the usual hash would go through all of the lineage."""
+        return hash(self.expression.text)
+
+    def __str__(self) -> str:
+        return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)
+
+    @property
+    def lineage(self) -> tuple[Query, ...]:
+        """The outermost query first and this one last."""
+        return (*self.parent.lineage, self) if self.parent else (self,)
+
+
+def literal(text: str) -> str:
+    """`text` as an XPath string, whatever quotes it holds."""
+    if '"' not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat(" + ", '\"', ".join(f'"{part}"' for part in text.split('"')) + ")"
+
+
+_translate = lru_cache(maxsize=4096)(css2xpath)
+
+
+class _Compiled(NamedTuple):
+    path: etree.XPath
+    function: str | None = None
+    prefix: str = ""
+
+
+@lru_cache(maxsize=4096)
+def _compile(xpath: str) -> _Compiled:
+    """Compile `xpath`, or the path inside a call that would hide where its text comes from."""
+    namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in xpath}
+    # The patterns also match two calls, as in ``string(a) = string(b)``.
+    with suppress(etree.XPathSyntaxError):
+        if cut := _CUT.fullmatch(xpath):
+            return _Compiled(etree.XPath(cut[1], namespaces=namespaces), "normalize-space", cut[2])
+        if call := _CALL.fullmatch(xpath):
+            return _Compiled(etree.XPath(call[2], namespaces=namespaces), call[1])
+    return _Compiled(etree.XPath(xpath, namespaces=namespaces))
+
+
+def _hit(node: Any, scope: Element) -> Hit:
+    if isinstance(node, etree._Element):
+        return (
+            element_hit(node)  # type: ignore[arg-type]
+            if isinstance(node.tag, str)
+            else Hit(scope, tidy(node.text or ""), is_text=True)
+        )
+    owner = node.getparent() if hasattr(node, "getparent") else None
+    if owner is None:
+        return Hit(scope, tidy(str(node)), is_text=True)
+    if node.is_attribute:
+        return Hit(owner, tidy(node), attribute=node.attrname)
+    if node.is_tail:
+        return Hit(owner.getparent(), tidy(node), is_text=True, after=owner)
+    return Hit(owner, tidy(node), is_text=True)

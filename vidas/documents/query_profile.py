@@ -1,0 +1,151 @@
+"""What a query usually finds."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from vidas.documents.labels import label_of
+from vidas.documents.links import links_in
+from vidas.documents.page import Hit, Scope, texts_under, tidy
+from vidas.documents.query import Expression
+
+#: A query's hits on a page: once for the page, or once for each row.
+Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
+
+#: A query remembers at most this many records, values in all, and values of one record.
+_RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
+_LABELS = 100
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Usual:
+    #: The number of pages or rows that it ran on, how many of them it found something on, and its hits in all.
+    scopes: int = 0
+    filled: int = 0
+    hits: int = 0
+    most_hits: int = 0
+    #: The label or column heading beside nearly all of its hits, if there is one.
+    label: str = ""
+    #: The values of some records, by the page's address or a text that tells the row from the others.
+    records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Whether the callback only ever takes the first hit.
+    first_only: bool = False
+    #: Whether the callback leaves out some of its hits by position, as in ``rows[1:]``.
+    is_sliced: bool = False
+    #: The attribute that the callback takes from its hits through ``.attrib``, if any.
+    attribute: str | None = None
+    #: Whether the callback follows its hits. Its values are then absolute addresses.
+    is_link: bool = False
+
+    @property
+    def fill_rate(self) -> float:
+        return self.filled / self.scopes if self.scopes else 0.0
+
+    @property
+    def is_required(self) -> bool:
+        return self.fill_rate >= 0.97
+
+    @property
+    def values(self) -> list[str]:
+        return [value for values in self.records.values() for value in values if value]
+
+    @property
+    def most_plausible(self) -> int:
+        """More hits than this on one page or row are something other than what it read."""
+        return 10 * self.most_hits + 20
+
+    def disparity(self, count: float) -> float:
+        """By how many factors of e `count` differs from its mean number of hits where it has any."""
+        return abs(math.log(count * self.filled / self.hits))
+
+    def read(self, expression: Expression, scope: Scope) -> list[Hit]:
+        """The hits of `expression`, as the callback would use them."""
+        hits = expression.hits(scope.element, first_only=self.first_only, memo=scope.page.found)
+        if name := self.attribute:
+            hits = [
+                Hit(hit.element, value, name)
+                for hit in hits
+                if (value := tidy(hit.element.get(name, "")))
+            ]
+        return (
+            [link for hit in hits for link in links_in(hit, scope.page)] if self.is_link else hits
+        )
+
+
+@dataclass(slots=True)
+class Sums:
+    """The running sums behind a `Usual`."""
+
+    scopes: int = 0
+    filled: int = 0
+    hits: int = 0
+    most_hits: int = 0
+    values: int = 0
+    labels: Counter[str] = field(default_factory=Counter)
+    records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def add(self, cells: Cells) -> None:
+        self.scopes += len(cells)
+        for scope, hits in cells:
+            if hits:
+                self.filled += 1
+                self.hits += len(hits)
+                self.most_hits = max(self.most_hits, len(hits))
+                if self.filled <= _LABELS:
+                    self.labels[
+                        label.key if (label := label_of(hits[0], scope.element)) else ""
+                    ] += 1
+        if len(self.records) < _RECORDS and self.values < _VALUES:
+            cells = cells[:_RECORDS]
+            for keys, (_, hits) in zip(
+                record_keys([scope for scope, _ in cells]), cells, strict=True
+            ):
+                # A row with nothing to tell it by still has values worth remembering.
+                key = keys[0] if keys else f"#{len(self.records)}"
+                self.records[key] = tuple(hit.value for hit in hits[:_VALUES_EACH])
+                self.values += len(self.records[key])
+
+    @property
+    def label(self) -> str:
+        if self.labels.total() < 3:
+            return ""
+        label, count = self.labels.most_common(1)[0]
+        return label if count >= 0.95 * self.labels.total() else ""
+
+    def added_to(self, old: Usual) -> Usual:
+        """These sums, with the earlier ones at half weight."""
+        records, size = dict(self.records), self.values
+        for key, values in old.records.items():
+            if key not in records and len(records) < _RECORDS and size < _VALUES:
+                records[key] = values
+                size += len(values)
+        return replace(
+            old,
+            scopes=self.scopes + old.scopes // 2,
+            filled=self.filled + old.filled // 2,
+            hits=self.hits + (old.filled // 2) * old.hits // max(1, old.filled),
+            most_hits=max(self.most_hits, old.most_hits),
+            label=self.label
+            if self.labels.total() >= 3
+            else old.label
+            if set(self.labels) <= {old.label}
+            else "",
+            records=records,
+        )
+
+
+def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
+    """For each page its address; for each row the texts that no other row has, first to last."""
+    texts = [[scope.page.url] if scope.is_page else _telling_texts(scope) for scope in scopes]
+    rows_with = Counter(text for row in texts for text in set(row))
+    return [[text for text in row if text and rows_with[text] == 1] for row in texts]
+
+
+def _telling_texts(row: Scope) -> list[str]:
+    """A row's texts without the short numbers: those are positions and counts, which do not stay with a record."""
+    texts = (hit.value for hit in texts_under(row.element))
+    return [text for text in texts if len(text) > 5 or text.isalpha()]

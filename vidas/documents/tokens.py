@@ -1,0 +1,63 @@
+"""Comparing what two lists of values say, when case, punctuation or a few words may have changed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+
+# A number keeps its separators, or 4.50 would be half of 4.99.
+_TERM = re.compile(r"\d+(?:[.,:/-]\d+)*|[^\W\d]+")
+#: Unrelated texts in one language, or of one format, share up to this much of their terms.
+_CHANCE = 0.3
+#: The part of a likeness that only whole values earn, so that a list cut in the same places is the more alike.
+_WHOLE = 0.25
+
+
+@lru_cache(maxsize=4096)
+def _terms_of(text: str) -> tuple[str, ...]:
+    return tuple(_TERM.findall(text.casefold())) or (text,)
+
+
+@lru_cache(maxsize=4096)
+def _key(text: str) -> str:
+    return "".join(_terms_of(text))
+
+
+class Wording:
+    def __init__(self, values: Iterable[str], *, whole: bool = False) -> None:
+        """With `whole`, values are the same or not, as addresses are."""
+        terms = [(value,) if whole else _terms_of(value) for value in values if value]
+        self._values = {"".join(value) for value in terms}
+        self._terms = Counter(chain.from_iterable(terms))
+        self._size = self._terms.total()
+
+    def __bool__(self) -> bool:
+        return bool(self._size)
+
+    def __contains__(self, value: str) -> bool:
+        return value in self._values or _key(value) in self._values
+
+    def likeness(self, other: Wording) -> float:
+        """From 0, for no more in common than chance gives, to 1 for the same values."""
+        if not (shared := self._terms.keys() & other._terms.keys()):
+            return float(bool(self) and self._values == other._values)
+        dice = (
+            2
+            * sum(min(self._terms[term], other._terms[term]) for term in shared)
+            / (self._size + other._size)
+        )
+        whole = len(self._values & other._values) / len(self._values | other._values)
+        return _WHOLE * whole + (1 - _WHOLE) * max(0.0, dice - _CHANCE) / (1 - _CHANCE)
+
+    def covers(self, value: str) -> float:
+        """From 0 to 1: how well `value` would do as one of these values."""
+        if value in self:
+            return 1.0
+        terms = _terms_of(value)
+        found = sum(map(self._terms.__contains__, terms))
+        return (
+            0.8 * (found / max(len(terms), min(8.0, self._size / max(1, len(self._values))))) ** 2
+        )

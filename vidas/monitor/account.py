@@ -1,0 +1,215 @@
+"""What a process saw of one site, as plain data. A run is judged on the sum of its workers' accounts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from vidas.documents.query import Query
+from vidas.monitor.baseline import KnownQuery, Sample
+from vidas.monitor.ledger import Pages
+from vidas.monitor.repairs import Repair
+from vidas.monitor.traffic import Traffic
+from vidas.verify.alarm import Alarm
+from vidas.verify.profile import Profile
+
+K = TypeVar("K")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueryAccount:
+    query: Query
+    source: str
+    #: On how many pages the callback could have run it, and did.
+    reached: int
+    ran: int
+    #: In how many places it was tried, and found something.
+    scopes: int
+    filled: int
+    #: The pages on which it was odd when the callback ran it, with no repair in its place.
+    missing: Pages
+    lacking: Pages
+    different: Pages
+    #: What the next baseline knows of it, if it turns out to be sound.
+    taught: KnownQuery | None
+    #: Whether its values may be on their way into any request, perhaps one that another worker sends.
+    may_be_sent: bool
+
+    def __add__(self, other: QueryAccount) -> QueryAccount:
+        taught = (
+            (self.taught or other.taught)
+            if self.ran >= other.ran
+            else (other.taught or self.taught)
+        )
+        may_post = any(known.may_post for known in (self.taught, other.taught) if known)
+        return QueryAccount(
+            query=self.query,
+            source=self.source if self.ran else other.source,
+            reached=self.reached + other.reached,
+            ran=self.ran + other.ran,
+            scopes=self.scopes + other.scopes,
+            filled=self.filled + other.filled,
+            missing=_pages(self.missing, other.missing),
+            lacking=_pages(self.lacking, other.lacking),
+            different=_pages(self.different, other.different),
+            taught=replace(taught, may_post=may_post) if taught else None,
+            may_be_sent=self.may_be_sent or other.may_be_sent,
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RepairAccount:
+    repair: Repair
+    #: None if it was made in this run.
+    id: int | None
+    is_applied: bool
+    #: How many pages it was made from in this run.
+    made_from: int
+    touched: Pages
+
+    @property
+    def key(self) -> object:
+        """Workers that meet a change at the same time each make the same repair."""
+        return self.id or (self.repair.query, self.repair.replacement, self.repair.misread)
+
+    def __add__(self, other: RepairAccount) -> RepairAccount:
+        return replace(
+            self,
+            is_applied=self.is_applied and other.is_applied,
+            made_from=self.made_from + other.made_from,
+            touched=_pages(self.touched, other.touched),
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CallbackAccount:
+    pages: int
+    raised: int
+    #: Each after the query that it runs under.
+    queries: tuple[QueryAccount, ...]
+    repairs: tuple[RepairAccount, ...]
+    #: Pages to learn from, by digest, and the last odd ones that were reviewed.
+    samples: dict[str, Sample]
+    reviewed: tuple[Sample, ...]
+
+    @property
+    def by_query(self) -> dict[Query, QueryAccount]:
+        return {entry.query: entry for entry in self.queries}
+
+    def idle(self) -> set[Query]:
+        """The queries that had their chance to run and did not, with those under them."""
+        idle = {entry.query for entry in self.queries if entry.reached and not entry.ran}
+        return {entry.query for entry in self.queries if idle.intersection(entry.query.lineage)}
+
+    def __add__(self, other: CallbackAccount) -> CallbackAccount:
+        return CallbackAccount(
+            pages=self.pages + other.pages,
+            raised=self.raised + other.raised,
+            queries=_merged((*self.queries, *other.queries), lambda entry: entry.query),
+            repairs=_merged((*self.repairs, *other.repairs), lambda entry: entry.key),
+            samples=self.samples | other.samples,
+            reviewed=max(self.reviewed, other.reviewed, key=len),
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KindAccount:
+    """One kind of item. Each worker verifies its own, and the one that saw the most speaks for the rest."""
+
+    items: int
+    profile: Profile
+    alarms: tuple[Alarm, ...]
+    #: The fields with too few values to judge.
+    unjudged: frozenset[str]
+    #: By field, in about how many of the items it had a value.
+    filled: dict[str, float]
+
+    def __add__(self, other: KindAccount) -> KindAccount:
+        larger, smaller = (
+            (self, other) if self.profile.items >= other.profile.items else (other, self)
+        )
+        named = {alarm.field for alarm in larger.alarms}
+        return KindAccount(
+            items=self.items + other.items,
+            profile=larger.profile,
+            alarms=(
+                *larger.alarms,
+                *(alarm for alarm in smaller.alarms if alarm.field not in named),
+            ),
+            unjudged=self.unjudged & other.unjudged,
+            filled=_summed(self.filled, other.filled),
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Account:
+    traffic: Traffic = field(default_factory=Traffic)
+    callbacks: dict[str, CallbackAccount] = field(default_factory=dict)
+    #: Also those of the baseline that did not come.
+    kinds: dict[str, KindAccount] = field(default_factory=dict)
+    #: The fields that had a value in any item.
+    filled: frozenset[str] = frozenset()
+    #: Whether the spider sent anything but GET requests.
+    posts: bool = False
+
+    @property
+    def is_uneventful(self) -> bool:
+        """Whether there were no items, and nothing went wrong that would explain it."""
+        count = self.traffic.count
+        is_odd = any(
+            seen.repairs
+            or any(entry.missing.count or entry.different.count for entry in seen.queries)
+            for seen in self.callbacks.values()
+        )
+        return not (count.items or count.failed or count.raised or is_odd)
+
+    def __add__(self, other: Account) -> Account:
+        return Account(
+            traffic=self.traffic + other.traffic,
+            callbacks=_summed(self.callbacks, other.callbacks),
+            kinds=_summed(self.kinds, other.kinds),
+            filled=self.filled | other.filled,
+            posts=self.posts or other.posts,
+        )
+
+
+def add_up(parts: Iterable[Mapping[str, Account]]) -> dict[str, Account]:
+    """Workers' accounts, each by site, as one."""
+    total: dict[str, Account] = {}
+    for part in parts:
+        total = _summed(total, part)
+    return total
+
+
+def fill_rates(accounts: Iterable[Account]) -> dict[str, float]:
+    """By field, the share of items that had a value, among the kinds that have the field."""
+    filled: dict[str, float] = {}
+    items: dict[str, float] = {}
+    for kind in (kind for account in accounts for kind in account.kinds.values() if kind.items):
+        filled = _summed(filled, kind.filled)
+        items = _summed(items, dict.fromkeys(kind.filled, kind.items))
+    return {name: round(filled[name] / items[name], 3) for name in filled}
+
+
+S = TypeVar("S", float, QueryAccount, RepairAccount, CallbackAccount, KindAccount, Account)
+
+
+def _summed(one: Mapping[K, S], other: Mapping[K, S]) -> dict[K, S]:
+    return {
+        **one,
+        **{key: one[key] + value if key in one else value for key, value in other.items()},
+    }
+
+
+def _merged(entries: Iterable[S], key: Callable[[S], object]) -> tuple[S, ...]:
+    merged: dict[object, S] = {}
+    for entry in entries:
+        name = key(entry)
+        merged[name] = merged[name] + entry if name in merged else entry
+    return tuple(merged.values())
+
+
+def _pages(one: Pages, other: Pages) -> Pages:
+    limit = max(one.limit, other.limit)
+    return Pages(limit, one.count + other.count, (one.urls + other.urls)[:limit])

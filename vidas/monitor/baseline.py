@@ -1,0 +1,80 @@
+"""What is normal for a spider on a site. These classes are stored, so their fields are a file format."""
+
+from __future__ import annotations
+
+import hashlib
+import zlib
+from dataclasses import dataclass, field
+
+from vidas.documents.page import Page
+from vidas.documents.query import Query
+from vidas.documents.query_profile import Usual
+from vidas.safety import scrub
+from vidas.verify.profile import Profile
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A page kept as an example of its layout."""
+
+    url: str
+    #: UTF-8, compressed with zlib.
+    body: bytes
+
+    @classmethod
+    def of(cls, page: Page) -> Sample:
+        return cls(page.url, zlib.compress(scrub(page.html).encode(errors="replace"), 3))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.url.encode(errors="replace") + self.body).hexdigest()[:32]
+
+    def page(self) -> Page:
+        return Page(zlib.decompress(self.body).decode(), self.url)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KnownQuery:
+    query: Query
+    usual: Usual
+    #: The file and line that ran it.
+    source: str
+    fields: tuple[str, ...] = ()
+    #: Whether its hits may end up in a request other than a GET.
+    may_post: bool = False
+    #: The digests of sample pages from the runs that it was learned in.
+    samples: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Count:
+    """The size of one whole run."""
+
+    #: By kind of item.
+    items: dict[str, int]
+    requests: int
+    failed: int
+    raised: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Baseline:
+    #: True until a second run has agreed with it.
+    provisional: bool = True
+    #: A hash of the spider's code, to tell the user's edits from the site's.
+    code: str = ""
+    #: By kind of item.
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    #: By callback, each after the query that it runs under.
+    queries: dict[str, tuple[KnownQuery, ...]] = field(default_factory=dict)
+    #: By hash of the spider's arguments, oldest first.
+    counts: dict[str, tuple[Count, ...]] = field(default_factory=dict)
+
+    @property
+    def samples(self) -> set[str]:
+        return {
+            digest
+            for queries in self.queries.values()
+            for known in queries
+            for digest in known.samples
+        }

@@ -1,0 +1,143 @@
+"""What a run would have taught but for an incident, kept until the operator says whether it was damage."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from math import copysign
+from operator import itemgetter
+
+from vidas.monitor.baseline import Baseline, Count
+from vidas.monitor.finding import PARTIAL, count_subject, field_subject
+from vidas.monitor.incidents import Group, OpenIncident
+from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, Profile, Tally
+from vidas.verify.record import text_of
+from vidas.verify.signs import Sign
+
+_Sample = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lesson:
+    """This class is stored."""
+
+    #: By kind of item, the fields as the run had them.
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    #: The run's size, under the hash of its arguments. Empty if the run did not finish.
+    counts: dict[str, Count] = field(default_factory=dict)
+
+    @property
+    def is_outage(self) -> bool:
+        """Whether the run failed and gave no items. As normal, that would excuse whatever came after it."""
+        return any(
+            not count.items and count.failed + count.raised for count in self.counts.values()
+        )
+
+    def about(self, group: Group) -> Lesson:
+        """Without the fields that the incident has nothing to do with."""
+        fields = {*group.fields, *(group.continues.fields if group.continues else ())}
+        profiles = {
+            kind: replace(
+                profile,
+                fields={path: own for path, own in profile.fields.items() if path in fields},
+            )
+            for kind, profile in self.profiles.items()
+        }
+        return replace(self, profiles=profiles)
+
+
+def teach(
+    forgotten: Baseline, incident: OpenIncident, lesson: Lesson, *, beside: Baseline | None = None
+) -> Baseline:
+    """Fill the gaps that forgetting the incident has left, so that the very next run is checked again.
+
+    The lesson is all that is normal from then on, unless it is put `beside` what was normal before.
+    """
+    profiles = dict(forgotten.profiles)
+    for kind, profile in profiles.items():
+        old, new = (
+            source.profiles.get(kind, Profile()) if source else Profile()
+            for source in (beside, lesson)
+        )
+        fields = {path: _both(old.fields.get(path), new, path) for path in sorted(incident.fields)}
+        profiles[kind] = replace(
+            profile,
+            fields=profile.fields | {path: own for path, own in fields.items() if own},
+            records=new.records
+            if field_subject(kind, "") in incident.subjects
+            else profile.records,
+        )
+    counts = dict((beside or forgotten).counts)
+    for arguments, count in lesson.counts.items():
+        if count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(
+            incident.subjects
+        ):
+            counts[arguments] = (
+                count,
+                *counts.get(arguments, ()),
+            )  # The first runs are kept for good.
+    return replace(forgotten, profiles=profiles, counts=counts)
+
+
+def _both(old: FieldProfile | None, run: Profile, path: str) -> FieldProfile | None:
+    new = run.fields.get(path)
+    if old is None or not run.items:
+        return old or new
+    tally = new.origin if new else Tally(runs=1, items=run.items, longest_gap=run.items)
+    return replace(old, origin=_widened(old.origin, tally))
+
+
+def _widened(old: Tally, new: Tally) -> Tally:
+    """A tally to which runs like either are normal: each has half the weight, however many items it had."""
+    items = old.items + new.items
+    present = round(items * (old.present / old.items + new.present / new.items) / 2)
+    filled = round(items * (old.filled / old.items + new.filled / new.items) / 2)
+    both = [tally for tally in (old, new) if tally.filled] or [old]
+    sample = _blend(old.sample, new.sample)
+
+    def overlaps(of_old: dict[str, int], of_new: dict[str, int]) -> dict[str, int]:
+        shares = Counter(
+            {path: round(count * len(sample) / len(old.sample)) for path, count in of_old.items()}
+        )
+        return dict(
+            shares
+            | Counter(
+                {path: round(n * len(sample) / len(new.sample)) for path, n in of_new.items()}
+            )
+        )
+
+    return Tally(
+        runs=old.runs + new.runs,
+        items=items,
+        present=present,
+        filled=filled,
+        lists=round(filled * min(tally.lists / (tally.filled or 1) for tally in both)),
+        unchanged=round(filled * max(tally.unchanged / (tally.filled or 1) for tally in both)),
+        longest_streak=max(old.longest_streak, new.longest_streak),
+        longest_gap=max(old.longest_gap, new.longest_gap),
+        sample=sample,
+        starts_with=overlaps(old.starts_with, new.starts_with),
+        ends_with=overlaps(old.ends_with, new.ends_with),
+    )
+
+
+def _blend(one: _Sample, other: _Sample) -> _Sample:
+    """Values of both sorts in each third, or training would take the step between them for the site's drift."""
+    if not (one and other):
+        return one or other
+    size, share = min(SAMPLE_SIZE, 2 * max(len(one), len(other))), 0.5
+    # Of all the signs in values, only this one takes more than half of them to count as how the field is.
+    lean = _one_word_share(one) - _one_word_share(other)
+    if abs(lean) > 0.5:
+        share += copysign(Sign.ONE_WORD.ceiling + 0.02 - share, lean)
+    quotas = ((one, round(size * share)), (other, size - round(size * share)))
+    spread = [
+        (at * 3 // quota, own[at * len(own) // quota])
+        for own, quota in quotas
+        for at in range(quota)
+    ]
+    return tuple(values for _, values in sorted(spread, key=itemgetter(0)))
+
+
+def _one_word_share(sample: _Sample) -> float:
+    return sum(" " not in text_of(values) for values in sample) / len(sample)

@@ -1,0 +1,194 @@
+"""Putting a run's evidence together: which of the doubts about queries, items and counts are findings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from vidas.documents.query import Query
+from vidas.monitor.account import Account, CallbackAccount, RepairAccount
+from vidas.monitor.baseline import Baseline
+from vidas.monitor.finding import PARTIAL, Finding, count_subject, field_finding
+from vidas.monitor.incidents import OpenIncident
+from vidas.monitor.memory import Memory
+from vidas.monitor.query_findings import QueryFindings
+from vidas.monitor.repairs import Repair
+from vidas.monitor.run import Ending, Run
+from vidas.verify.alarm import Symptom
+
+#: An optional field is gone if it is in none of this many items, and used to be in this share of them.
+_MANY_ITEMS, _USUALLY_FILLED = 20, 0.6
+#: A query that fails on fewer of its pages than this may only have met some unusual ones.
+_COMMON = 0.3
+#: A list of up to this many rows may be empty one day, and one of under four pages may shrink to one.
+_FEW_HITS, _LONG_CHAIN = 5, 0.75
+
+
+class Outcome:
+    def __init__(
+        self,
+        account: Account,
+        memory: Memory,
+        run: Run,
+        ending: Ending,
+        incidents: Sequence[OpenIncident],
+    ) -> None:
+        self.account, self.memory, self.run, self.ending = account, memory, run, ending
+        self.traffic = account.traffic
+        self.baseline = memory.baseline or Baseline()
+        self.is_edited = memory.is_edited(run)
+        # An edit excuses a change, but not damage that was reported before it.
+        self._reported = {
+            name for incident in incidents for name in (*incident.subjects, *incident.fields)
+        }
+        self._callbacks = {
+            name: QueryFindings(
+                name, _recognised(seen, memory), run.watched(self.baseline.queries.get(name, ()))
+            )
+            for name, seen in account.callbacks.items()
+        }
+        repaired = [pair for callback in self._callbacks.values() for pair in callback.repaired()]
+        unmatched = [
+            finding
+            for callback in self._callbacks.values()
+            for finding in callback.unmatched(memory.rejected)
+        ]
+        #: The repairs that this run needed.
+        self.repairs: dict[Repair, RepairAccount] = {use.repair: use for _, use in repaired}
+        #: By kind of item, the fields that the user's edit changed.
+        self.relearn: dict[str, set[str]] = {}
+        #: The queries that found nothing, with too little else to make that an alarm.
+        self.doubts: list[Finding] = []
+        unsettled = [
+            finding
+            for finding, use in repaired
+            if not (use.repair in memory.accepted and use.is_applied)
+        ]
+        self.findings = self._weigh(unsettled, unmatched)
+        self.symptoms = {finding.symptom for finding in self.findings}
+
+    def _weigh(self, repaired: list[Finding], unmatched: list[Finding]) -> list[Finding]:
+        run = self.run
+        common = [finding for finding in unmatched if finding.alarm.share >= _COMMON]
+        is_excused = not (
+            common or self._has_dead_query or count_subject(run.arguments) in self._reported
+        )
+        of_run = list(
+            self.traffic.findings(
+                self.baseline.counts,
+                run.arguments,
+                check_size=run.check_counts and self.ending is Ending.FINISHED,
+                may_differ=self.is_edited
+                and is_excused,  # An edit may well narrow the crawl, as new arguments may.
+                was_stopped=self.ending is Ending.STOPPED,
+            )
+        )
+        of_items = self._of_items(_unmended_fields(*repaired, *common))
+        alarmed = {field for finding in of_items for field in finding.fields}
+        # A query that finds nothing matters only if it shows: the spider may have a fallback.
+        lost = [
+            f for f in common if of_run or alarmed.intersection(f.fields) or self._is_plain_loss(f)
+        ]
+        self.doubts = [finding for finding in unmatched if finding not in lost]
+        told = _unmended_fields(*repaired, *lost)
+        return [
+            *repaired,
+            *lost,
+            *of_run,
+            *(finding for finding in of_items if told.isdisjoint(finding.fields)),
+        ]
+
+    @cached_property
+    def _has_dead_query(self) -> bool:
+        """Whether the edit brought in a query that never finds anything, which is how a typing slip looks."""
+        known = {
+            (callback, k.query)
+            for callback, queries in self.baseline.queries.items()
+            for k in queries
+        }
+        return any(
+            (callback, entry.query) not in known and entry.scopes and not entry.filled
+            for callback, seen in self.account.callbacks.items()
+            for entry in seen.queries
+        )
+
+    def _of_items(self, blamed: set[str]) -> list[Finding]:
+        findings = []
+        for kind, alarm in (
+            (kind, alarm) for kind, seen in self.account.kinds.items() for alarm in seen.alarms
+        ):
+            # An item loader leaves out the key of a field whose query finds nothing.
+            is_damage = (
+                self._has_dead_query
+                if alarm.symptom is Symptom.ABSENT
+                else alarm.field in self._reported
+            )
+            if (
+                self.memory.is_users_doing(alarm, self.run)
+                and alarm.field not in blamed
+                and not is_damage
+            ):
+                self.relearn.setdefault(kind, set()).add(alarm.field)
+            else:
+                findings.append(field_finding(kind, alarm))
+        return findings
+
+    def _is_plain_loss(self, finding: Finding) -> bool:
+        """Whether a query that found nothing in the whole run is proof enough, where items and counts cannot tell."""
+        assert finding.query
+        callback = self._callbacks[finding.callback]
+        usual = callback.known[finding.query].usual
+        if callback.entries[finding.query].filled:
+            return False
+        if finding.is_pager:
+            was_here = all(usual.records.get(example.url) for example in finding.alarm.after)
+            return was_here and usual.fill_rate >= _LONG_CHAIN
+        if not self.traffic.items:
+            return usual.is_required and usual.hits > _FEW_HITS * usual.filled
+        is_expected = usual.is_required or (
+            usual.fill_rate >= _USUALLY_FILLED and self.traffic.items >= _MANY_ITEMS
+        )
+        return bool(
+            is_expected and finding.alarm.field and self.account.filled.isdisjoint(finding.fields)
+        )
+
+    @property
+    def is_mended(self) -> bool:
+        """Whether every finding, if there is any, was put right in this run."""
+        return all(finding.is_mended for finding in self.findings)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the run saw all that it should have."""
+        return self.ending is Ending.FINISHED and not self.symptoms & PARTIAL
+
+    @cached_property
+    def dropped(self) -> dict[str, set[Query]]:
+        """For each callback that ran or is known to be gone, the queries that the spider no longer runs."""
+        troubled = {finding.callback for finding in self.findings if not finding.is_mended}
+        dropped = {}
+        for callback, seen in self.account.callbacks.items():
+            # Otherwise a query may have been skipped because another one broke.
+            is_certain = not seen.raised and (
+                self.is_edited or (self.is_whole and callback not in troubled)
+            )
+            dropped[callback] = seen.idle() if is_certain else set()
+        if self.is_edited and self.is_whole:
+            dropped = {
+                name: {k.query for k in known} for name, known in self.baseline.queries.items()
+            } | dropped
+        return dropped
+
+
+def _unmended_fields(*findings: Finding) -> set[str]:
+    return {field for finding in findings if not finding.is_mended for field in finding.fields}
+
+
+def _recognised(seen: CallbackAccount, memory: Memory) -> CallbackAccount:
+    """Another worker's account holds copies of the stored repairs, which are told apart by identity."""
+    stored = {number: repair for repair, number in memory.repairs.items()}
+    uses = (
+        replace(use, repair=stored[use.id]) if use.id in stored else use for use in seen.repairs
+    )
+    return replace(seen, repairs=tuple(uses))

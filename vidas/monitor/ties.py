@@ -1,0 +1,68 @@
+"""Working out what a query is for, by finding its hits in what the callback yielded."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import unquote, unquote_plus
+
+from vidas.documents.links import links_in
+from vidas.documents.page import Hit, Page, tidy
+from vidas.monitor.visit import Sent
+from vidas.safety import scrub
+from vidas.verify.record import Record
+
+_MAX_VALUES = 12
+
+
+def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
+    """For each field, how closely its values follow the hits, from 0 to 1, through the usual kinds of cleaning."""
+    values = [hit.value.casefold() for hit in hits[:_MAX_VALUES] if hit.value]
+    columns: dict[str, list[str]] = {}
+    for record in records:
+        for name, field in record.items():
+            columns.setdefault(name, []).extend(
+                tidy(text).casefold() for text in field[:_MAX_VALUES]
+            )
+    scores: Counter[str] = Counter()
+    for name, texts in columns.items():
+        if closeness := sum(
+            max((_closeness(value, text) for text in texts), default=0) for value in values
+        ):
+            scores[name] = closeness / len(values)  # type: ignore[assignment]
+    return scores
+
+
+def _closeness(value: str, text: str) -> float:
+    if value == text:
+        return 1.0
+    short, long = sorted((value, text), key=len)
+    if len(short) >= 3 and short in long:
+        return 0.5 + 0.4 * len(short) / len(long)
+    digits = _digits(text)
+    return 0.6 if digits and digits == _digits(value) and not any(map(str.isalpha, text)) else 0.0
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text).strip("0")
+
+
+def is_followed(hits: Sequence[Hit], page: Page, requests: Sequence[Sent]) -> bool:
+    requested = {unquote(request.url.partition("#")[0]) for request in requests}
+    return any(
+        unquote(scrub(link.value)) in requested
+        for hit in hits[:30]
+        for link in links_in(hit, page)[:30]
+    )
+
+
+def is_posted(hits: Sequence[Hit], requests: Sequence[Sent]) -> bool:
+    sent = [
+        unquote_plus(f"{request.url} {request.payload}")
+        for request in requests
+        if not request.is_get
+    ]
+    return any(
+        unquote_plus(hit.value) in text for text in sent[:30] for hit in hits[:30] if hit.value
+    )

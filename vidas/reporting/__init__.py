@@ -1,0 +1,1 @@
+"""Verdicts, incidents and repairs as text, exports, log lines and notifications."""

@@ -1,0 +1,67 @@
+"""Records as JSON, and as CSV that is safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from vidas.safety import scrub
+from vidas.words import shorten
+
+#: Where a formula could start. A spreadsheet that expects another separator starts a cell after each of those.
+_FORMULA = re.compile(
+    r"(?:^|(?<=[;\t\n]))(?=[ \"\u00a0\u3000\ufeff]{0,100}[=+\-@＝＋－＠])|^(?=\s)"
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+#: Excel spills what is past 32,767 UTF-16 units into the next row.
+_MAX_CELL = 16_000
+
+
+def to_json(value: object) -> str:
+    """Dataclasses, mappings and lists of them as indented JSON in ASCII, with no credentials in addresses."""
+    return scrub(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def to_csv(records: Iterable[object], columns: Sequence[str]) -> bytes:
+    """A row for each dataclass or mapping, in UTF-8 with the byte order mark that Excel needs.
+
+    A list of plain values goes in one cell, a line each; anything deeper goes in as JSON. Text that a spreadsheet
+    would take for a formula gets an apostrophe in front.
+
+    >>> to_csv([{"name": "=1+1", "change": -2}], ["name", "change"]).decode("utf-8-sig").split()
+    ['"name","change"', '"\\'=1+1",-2']
+    """
+    output = io.StringIO()
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(_cell, columns))
+    for record in map(msgspec.to_builtins, records):
+        writer.writerow(_cell(record.get(column)) for column in columns)
+    return output.getvalue().encode("utf-8-sig", errors="backslashreplace")
+
+
+def _cell(value: object) -> str | float:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return value
+    text = _CONTROL.sub(
+        lambda match: f"\\x{ord(match[0]):02x}", scrub(_text(value)).replace("\r\n", "\n")
+    )
+    return shorten(_FORMULA.sub("'", text), _MAX_CELL)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple) and not any(
+        isinstance(part, dict | list | tuple) for part in value
+    ):
+        return "\n".join(map(_text, value))
+    return (
+        ""
+        if value is None
+        else value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
+    )

@@ -1,0 +1,143 @@
+"""Incidents and repairs in words, for the end of a crawl and for the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from vidas.monitor.incidents import Cause
+from vidas.monitor.repairs import State
+from vidas.monitor.run import Verdict
+from vidas.safety import printable
+from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState, RepairRecord
+from vidas.verify.alarm import Example
+from vidas.words import count, moment, quoted
+
+if TYPE_CHECKING:
+    from vidas.store.journal import Entry
+
+_VERDICTS = {
+    Verdict.UNCHECKED: "vidas failed in one of the workers, whose items went unchecked.",
+    Verdict.LEARNING: "There was nothing to compare with yet.",
+    Verdict.HEALTHY: "No alarms.",
+    Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run.",
+    Verdict.BROKEN: "Items are missing or wrong.",
+    Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
+}
+CAUSES = {
+    Cause.REDESIGN: "the site's markup has changed",
+    Cause.FIELD_SWAP: "fields have changed places",
+    Cause.FIELD_GONE: "a field is no longer found on the site",
+    Cause.PAGINATION: "the spider no longer reaches all the records",
+    Cause.BLOCKED: "the site is shutting the spider out",
+    Cause.UNREACHABLE: "the site or its pages cannot be reached",
+    Cause.SPIDER_ERROR: "the fault seems to be in the spider",
+    Cause.BAD_VALUES: "values no longer look as they did",
+}
+CLOSINGS = {
+    IncidentState.RECOVERED: "a run showed that it is over",
+    IncidentState.ACCEPTED: "the change was accepted",
+    IncidentState.FALSE_ALARM: "it was a false alarm",
+    IncidentState.DROPPED: "its baseline was reset or its spider retired",
+}
+
+
+def summary(
+    spider: str, verdict: Verdict, reason: str, entries: Sequence[Entry], quarantined: int
+) -> str:
+    items = sum(entry.conclusion.items for entry in entries)
+    lines = [
+        f"Verdict on {spider}: {verdict}. {count(items, 'item')} checked. {_VERDICTS[verdict]}"
+    ]
+    if reason != "finished":
+        lines.append(f"The run ended early: {reason}.")
+    if quarantined:
+        lines.append(
+            f"{count(quarantined, 'suspect item')} went into quarantine; see `vidas quarantine`."
+        )
+    for entry in entries:
+        for incident in entry.incidents:
+            lines += ["", *describe_incident(incident)]
+        notes = [
+            f"Incident {incident.id} ({incident.cause}) is over."
+            for incident in entry.conclusion.recovered
+        ]
+        notes += entry.conclusion.notes
+        lines += [f"{entry.domain}: {note}" if len(entries) > 1 else note for note in notes]
+    if any(incident.repairs for entry in entries for incident in entry.incidents):
+        lines += [
+            "",
+            "`vidas repairs diff` gives the repairs as a patch; `vidas repairs reject ID` undoes one.",
+        ]
+    return text(lines)
+
+
+def text(lines: Iterable[str]) -> str:
+    return "\n".join(map(printable, lines))
+
+
+def headline(alarm: AlarmRecord) -> str:
+    if alarm.query:
+        return printable(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
+    return printable(f"{alarm.field} {alarm.reason}".strip())
+
+
+def describe_incident(incident: IncidentRecord) -> Iterator[str]:
+    age = f"in {count(incident.runs, 'run')} since {moment(incident.opened_at)}"
+    yield f"Incident {incident.id}, {incident.cause}: {CAUSES[incident.cause]}"
+    yield f"  {incident.project}/{incident.spider} on {incident.site}; {_state(incident)}; {age}"
+    if incident.note:
+        yield f"  Note: {incident.note}"
+    if incident.fields:
+        yield f"  Fields: {', '.join(incident.fields)}"
+    hidden = (State.REJECTED,) if incident.closed_at else (State.REJECTED, State.RETIRED)
+    shown = [repair for repair in incident.repairs if repair.state not in hidden]
+    for alarm in incident.alarms:
+        yield f"  - {headline(alarm)}"
+        yield from describe_examples(alarm.before, alarm.after)
+        its_repairs = [r for r in shown if (r.query, r.source) == (alarm.query, alarm.source)]
+        yield from (f"      {_offer(repair)}" for repair in its_repairs)
+        if alarm.source:
+            yield f"      in      {alarm.source}"
+
+
+def _state(incident: IncidentRecord) -> str:
+    if incident.closed_at:
+        return f"closed {moment(incident.closed_at)} ({incident.state})"
+    words = ["mended" if incident.mended else "not mended"]
+    words += ["acknowledged"] if incident.acknowledged_at else []
+    words += [f"muted until {moment(incident.muted_until)}"] if incident.muted_until else []
+    return ", ".join(words)
+
+
+def describe_examples(
+    before: Sequence[str], after: Sequence[Example], *, addresses: int = 1
+) -> Iterator[str]:
+    if before:
+        yield f"      before  {_listed(before)}"
+    if values := [example.value for example in after if example.value]:
+        yield f"      after   {_listed(values)}"
+    if urls := [example.url for example in after if example.url]:
+        yield f"      as on   {', '.join(urls[:addresses])}"
+
+
+def _offer(repair: RepairRecord) -> str:
+    if repair.replacement is None:
+        return f"emptied rather than wrong (repair {repair.id}, {repair.state})"
+    verb = "had" if repair.state is State.RETIRED else "use"
+    return f"{verb}     {repair.replacement}   (repair {repair.id}, {repair.state})"
+
+
+def describe_repair(repair: RepairRecord) -> Iterator[str]:
+    fields = f" of {', '.join(repair.fields)}" if repair.fields else ""
+    yield f"Repair {repair.id}{fields}: {repair.state}, on {count(repair.pages, 'page')} so far"
+    where = f"{repair.project}/{repair.spider} on {repair.site}"
+    yield f"  {where}; incident {repair.incident}; confidence {repair.confidence:.2f}"
+    yield f"  {repair.source}"
+    yield f"    - {repair.query}"
+    yield f"    + {repair.replacement or 'nothing: the query reads something else, and no replacement was found'}"
+    yield from (f"  * {note}" for note in repair.evidence)
+
+
+def _listed(values: Iterable[str]) -> str:
+    return ", ".join(quoted(value, 80) for value in dict.fromkeys(values))

@@ -1,0 +1,190 @@
+"""The operator's own repair, for when vidas abstains or is wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+from cssselect import SelectorError
+from lxml import etree
+
+from vidas.documents.layout import Layout
+from vidas.documents.page import Page, Scope, tidy
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import Cells
+from vidas.documents.scopes import rows_of, scopes_of, spread
+from vidas.errors import VidasError
+from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.exhibits import queries_in
+from vidas.monitor.finding import query_subject
+from vidas.monitor.incidents import OpenIncident
+from vidas.monitor.repairs import Repair
+from vidas.repair.candidates import search
+from vidas.repair.evidence import Judge, Scene
+from vidas.repair.target import Target
+from vidas.store import baselines, incidents, repairs
+from vidas.verify.alarm import Example
+from vidas.words import nearest
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    repair: Repair
+    #: Each stored page's address, with what the repair finds on it.
+    preview: list[tuple[str, list[str]]]
+
+
+def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
+    """The incident's query that is the subject `name`, feeds the field `name` or has it in its text."""
+    queries = queries_in(baseline, incident)
+    found = [pair for pair in queries if name == query_subject(pair[0], pair[1].query)]
+    found = found or [
+        pair for pair in queries if name in pair[1].fields or name == pair[1].query.expression.text
+    ]
+    found = found or [pair for pair in queries if name in pair[1].query.expression.text]
+    if len(found) != 1:
+        names = [
+            ", ".join(known.fields) or known.query.expression.text for _, known in found or queries
+        ]
+        problem = "several queries" if found else "no query"
+        raise VidasError(
+            f"Incident {incident.id} has {problem} like {name!r}. Choose from: {'; '.join(names) or 'none'}."
+        )
+    return found[0]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    callback: str
+    known: KnownQuery
+    samples: Mapping[str, Sample]
+    #: The pages stored with the incident.
+    pages: Sequence[Sample]
+    #: The site's repairs in force, by id.
+    repairs: Mapping[int, Repair]
+
+    @classmethod
+    def load(cls, connection: sa.Connection, site: int, incident: OpenIncident, query: str) -> Case:
+        baseline = (
+            baselines.get(connection, site, baselines.newest_version(connection, site))
+            or Baseline()
+        )
+        callback, known = find_query(baseline, incident, query)
+        return cls(
+            callback=callback,
+            known=known,
+            samples=baselines.samples_of(connection, site, baseline),
+            pages=incidents.pages_of(connection, incident.id, callback),
+            repairs=repairs.of_site(connection, site, repairs.IN_FORCE),
+        )
+
+    @property
+    def old_pages(self) -> list[Sample]:
+        return [self.samples[digest] for digest in self.known.samples if digest in self.samples]
+
+    @property
+    def replacement(self) -> Expression | None:
+        """That of the query's newest repair in force."""
+        return next(
+            (
+                repair.replacement
+                for repair in reversed([*self._repairs_of(self.known.query).values()])
+            ),
+            None,
+        )
+
+    @property
+    def superseded(self) -> list[int]:
+        return list(self._repairs_of(self.known.query))
+
+    def _repairs_of(self, query: Query) -> dict[int, Repair]:
+        return {
+            n: r for n, r in self.repairs.items() if (r.callback, r.query) == (self.callback, query)
+        }
+
+    def correct(self, answer: Expression | str) -> Correction:
+        """`answer` is a selector, or a value that the query should give on one of the pages."""
+        known, new = self.known, [sample.page() for sample in self.pages]
+        old = [sample.page() for sample in self.old_pages]
+        if not (new and old and (scopes := self.scopes(new))):
+            raise VidasError(
+                f"No stored page has anything for {known.query} to run on. Correct the query above it."
+            )
+        expression = (
+            answer if isinstance(answer, Expression) else self._derive(tidy(answer), old, scopes)
+        )
+        cells = self.read(expression, scopes)
+        if not (
+            examples := [Example(hits[0].value, scope.page.url) for scope, hits in cells if hits]
+        ):
+            raise VidasError(
+                f"{expression} finds nothing on the stored pages, such as {new[0].url}."
+            )
+        repair = Repair(
+            callback=self.callback,
+            query=known.query,
+            replacement=expression,
+            misread=any(known.usual.read(known.query.expression, scope) for scope in scopes),
+            layout=Layout.between(old, new),
+            confidence=1.0,
+            evidence=("the operator gave it",),
+            source=known.source,
+            fields=known.fields,
+            examples=tuple(examples[:3]),
+            arguments=None,
+        )
+        preview = [
+            (page.url, [h.value for scope, hits in cells if scope.page is page for h in hits])
+            for page in new
+        ]
+        return Correction(repair, preview)
+
+    def read(self, expression: Expression, scopes: Sequence[Scope]) -> Cells:
+        """What the callback would get from `expression` in place of the query."""
+        try:
+            return [(scope, self.known.usual.read(expression, scope)) for scope in scopes]
+        except (SelectorError, etree.XPathError, re.error, ValueError, RecursionError) as error:
+            raise VidasError(f"{expression} is not a valid selector: {error}.") from None
+
+    def scopes(self, pages: Sequence[Page]) -> list[Scope]:
+        """Where the query runs on new pages, given the repairs of the queries above it."""
+        scopes = scopes_of(None, pages)
+        for step in self.known.query.lineage[:-1]:
+            options = [r.replacement for r in self._repairs_of(step).values() if r.replacement] or [
+                step.expression
+            ]
+            scopes = rows_of(options[-1], scopes)
+        return scopes
+
+    def _derive(self, value: str, old: Sequence[Page], scopes: Sequence[Scope]) -> Expression:
+        """Let the engine search as if the query had always given `value`, and take its best that does."""
+        known = self.known
+        if known.usual.is_link:
+            value = _link_named(value, scopes) or value
+        usual = replace(known.usual, records={"": (value,)}, label="")
+        scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
+        judge = Judge(Target(known.query, usual, old, None, fields=known.fields), Scene(scopes))
+        for candidate in search(judge):
+            if any(hit.value == value for hit in candidate.hits):
+                return candidate.expression
+        texts = {text for scope in scopes for text in scope.page.texts} - {value}
+        urls = ", ".join(dict.fromkeys(scope.page.url for scope in scopes))
+        hint = nearest(value, texts, cutoff=0.6)
+        raise VidasError(
+            f"No selector gives {value!r} on the stored pages.{hint} The pages: {urls}"
+        )
+
+
+def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:
+    """Where the first link with this text, or this ``href``, leads. A page shows no whole addresses to copy."""
+    for scope in scopes:
+        for anchor in scope.element.iter("a"):
+            if (href := anchor.get("href")) and name in (tidy(anchor.text_content()), tidy(href)):
+                return scope.page.resolve(href)
+    return None
+
+
+def _text(scope: Scope) -> str:
+    return " ".join(scope.element.text_content().split())
