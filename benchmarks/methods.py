@@ -23,10 +23,10 @@ from alarms import BASELINE, Check, Item, faults, read_sites, score
 
 from vidas import Verifier
 from vidas.verify import model
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import flatten
 from vidas.verify.methods import METHODS
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten
 
 #: Long enough for an alarm to be raised on the way.
 DAMAGED_RUN = 300
@@ -49,11 +49,11 @@ def score_alarms(root: Path, methods: list[str], sensitivity: float) -> None:
         )
 
 
-def verdicts(inspection: Inspection, run: list[Item]) -> Iterator[tuple[set[str], set[str]]]:
+def verdicts(inspection: RunChecker, run: list[Item]) -> Iterator[tuple[set[str], set[str]]]:
     """For each item: the fields doubted, and those whose alarm had been raised."""
     raised: set[str] = set()
     for record in map(flatten, run):
-        yield {field for field, _ in inspection.doubts(record)}, raised
+        yield {field for field, _ in inspection.suspect_fields(record)}, raised
         raised = raised | {alarm.field for alarm in inspection.add(record)}
 
 
@@ -67,7 +67,7 @@ def score_doubts(root: Path, sensitivity: float) -> None:
         profiler, chance = Profiler(), random.Random(site)
         for item in items[:BASELINE]:
             profiler.add(flatten(item))
-        inspection = partial(Inspection, model.train(profiler.profile()), sensitivity=sensitivity)
+        inspection = partial(RunChecker, model.train(profiler.profile()), sensitivity=sensitivity)
         healthy[site] = [bool(doubted) for doubted, _ in verdicts(inspection(), items[BASELINE:])]
         run = items[BASELINE : BASELINE + DAMAGED_RUN]
         field = chance.choice(list(run[0]))

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
     from vidas.errors import VidasError
     from vidas.repair.saved import repair_selector
+    from vidas.verify.api import Verifier
     from vidas.verify.estimator import ValueClassifier
-    from vidas.verify.verifier import Verifier
 
 __all__ = ["Addon", "ValueClassifier", "Verifier", "VidasError", "repair_selector"]
 
@@ -18,7 +18,7 @@ __all__ = ["Addon", "ValueClassifier", "Verifier", "VidasError", "repair_selecto
 _HOMES = {
     "Addon": "vidas.crawl.addon",
     "ValueClassifier": "vidas.verify.estimator",
-    "Verifier": "vidas.verify.verifier",
+    "Verifier": "vidas.verify.api",
     "VidasError": "vidas.errors",
     "repair_selector": "vidas.repair.saved",
 }

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from tests.feeds.exports import EXPORTERS, export, read
 from tests.verify.goods import goods
 from vidas.feeds.reading import Feeds
-from vidas.verify.record import flatten
+from vidas.verify.items import flatten
 
 GOODS = goods(30)
 RECORDS = [flatten(item) for item in GOODS]

@@ -9,10 +9,10 @@ from vidas.monitor.baseline import Baseline
 from vidas.monitor.incidents import Cause, OpenIncident
 from vidas.monitor.lessons import Lesson, teach
 from vidas.monitor.teaching import forget
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import flatten
 from vidas.verify.model import train
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten
 
 CHANGES = {
     "half empty": lambda item, number: None if number % 2 else item["price"],
@@ -41,7 +41,7 @@ def profile_of(run):
 
 
 def is_alarm(model, run):
-    inspection = Inspection(model)
+    inspection = RunChecker(model)
     for record in run:
         inspection.add(record)
     return bool(inspection.alarms())

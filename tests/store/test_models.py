@@ -7,8 +7,8 @@ from tests.support import shop
 from vidas.store import models
 from vidas.store.database import Database
 from vidas.store.models import ModelCache
+from vidas.verify.items import flatten
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten
 
 
 def profile_of(items):

@@ -2,10 +2,10 @@
 
 import random
 
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import flatten
 from vidas.verify.model import train
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten
 
 ADJECTIVES = [
     "Quiet",
@@ -104,7 +104,7 @@ def model_of(items):
 
 
 def inspect(model, items, **options):
-    inspection = Inspection(model, **options)
+    inspection = RunChecker(model, **options)
     for index, item in enumerate(items):
         inspection.add(flatten(item), f"https://shop.example/{index}")
     return inspection

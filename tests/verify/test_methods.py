@@ -8,9 +8,9 @@ from tests.verify.goods import changed, findings, goods, inspect, profile_of
 from vidas import Verifier
 from vidas.errors import VidasError
 from vidas.verify.alarm import Symptom
+from vidas.verify.items import flatten
 from vidas.verify.methods import METHODS, check_method
 from vidas.verify.model import train
-from vidas.verify.record import flatten
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +65,8 @@ def test_it_takes_a_majority(profile):
 def test_a_rejected_value_is_doubted_only_after_the_alarm(profile):
     model = train(profile, "fave:knn")
     run = changed(goods(200), "title", lambda item: item["price"])
-    assert inspect(model, []).doubts(flatten(run[0])) == []
-    assert [field for field, _ in inspect(model, run).doubts(flatten(run[0]))] == ["title"]
+    assert inspect(model, []).suspect_fields(flatten(run[0])) == []
+    assert [field for field, _ in inspect(model, run).suspect_fields(flatten(run[0]))] == ["title"]
 
 
 def test_a_two_class_method_still_judges_a_field_that_stands_alone():

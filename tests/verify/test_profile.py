@@ -5,9 +5,9 @@ import pytest
 
 from tests.verify.goods import changed, findings, goods, profile_of
 from vidas.verify.alarm import Symptom
+from vidas.verify.items import MAX_FIELDS
 from vidas.verify.model import train
 from vidas.verify.profile import SAMPLE_SIZE, Profile, merge
-from vidas.verify.record import MAX_FIELDS
 
 
 def settled():

@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from tests.verify.goods import goods
 from vidas.verify import model as models
 from vidas.verify import regression
+from vidas.verify.items import flatten
 from vidas.verify.profile import Profiler, merge
-from vidas.verify.record import flatten
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7])

@@ -1,4 +1,4 @@
-from vidas.verify.shape import Shape
+from vidas.verify.features import Shape
 
 PRICES = [f"${number}.99" for number in range(5, 300, 7)]
 NAMES = ["Ada Quill", "Bo Marsh", "Cleo Fernandez", "Dag Oyelaran", "Edith Stone", "Farid Haddad"]

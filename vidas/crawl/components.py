@@ -28,7 +28,7 @@ from vidas.monitor.traffic import symptom_of
 from vidas.monitor.visit import Sent, Visit
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
-from vidas.verify.record import flatten
+from vidas.verify.items import flatten
 
 #: What a query is for is worked out from this many of a page's items and requests.
 _ITEMS, _REQUESTS = 12, 1000

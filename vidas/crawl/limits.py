@@ -6,7 +6,7 @@ import logging
 
 from vidas.monitor.limits import MAX_QUERIES, Limit
 from vidas.safety import printable
-from vidas.verify.record import Cut
+from vidas.verify.items import SizeLimit
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +26,9 @@ class LimitLog:
         )
         self._once("queries", logging.WARNING, message, callback, str(MAX_QUERIES))
 
-    def item(self, cut: Cut, kind: str) -> None:
+    def item(self, cut: SizeLimit, kind: str) -> None:
         # Long texts and lists are everyday things, and their start says enough about them.
-        level = logging.INFO if cut in (Cut.LENGTH, Cut.VALUES) else logging.WARNING
+        level = logging.INFO if cut in (SizeLimit.LENGTH, SizeLimit.VALUES) else logging.WARNING
         self._once(
             cut,
             level,

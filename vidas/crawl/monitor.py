@@ -35,7 +35,7 @@ from vidas.store.journal import Journal
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord
 from vidas.verify.alarm import Symptom
-from vidas.verify.record import flatten
+from vidas.verify.items import flatten
 
 logger = logging.getLogger(__name__)
 

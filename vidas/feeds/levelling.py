@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from vidas.verify.record import MAX_DEPTH, MAX_WIDTH
+from vidas.verify.items import MAX_DEPTH, MAX_WIDTH
 
 #: Deeper values are in no record. XML takes up to four levels for each of an item's own.
 _MAX_LEVELS = 4 * MAX_DEPTH + 2

@@ -14,7 +14,7 @@ from vidas.feeds.json_feed import read_json
 from vidas.feeds.levelling import level
 from vidas.feeds.window import Window
 from vidas.feeds.xml_feed import read_xml
-from vidas.verify.record import Record, flatten
+from vidas.verify.items import Record, flatten
 
 _Reader = Callable[[Window], Iterator[Entry]]
 

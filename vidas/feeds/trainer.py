@@ -13,10 +13,10 @@ from vidas.settings import Location, Options
 from vidas.store import baselines, sites, spiders
 from vidas.store.models import ModelCache
 from vidas.verify.alarm import Alarm, Symptom
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import MAX_FIELDS, without
 from vidas.verify.model import MIN_VALUES, Model
 from vidas.verify.profile import Profile, Profiler
-from vidas.verify.record import MAX_FIELDS, without
 
 #: A project of their own keeps the feeds' baselines from any crawl, even that of a spider with the same name.
 _PROJECT, _SITE = "(feeds)", "(feed)"
@@ -79,7 +79,7 @@ class Trainer:
         # A field that is ignored now may have been learned, and must not seem to be missing.
         kept = without(dict.fromkeys(profile.fields, ()), self._options.ignored)
         model = self._model(replace(profile, fields={path: profile.fields[path] for path in kept}))
-        inspection = Inspection(model, sensitivity=self._options.sensitivity)
+        inspection = RunChecker(model, sensitivity=self._options.sensitivity)
         unknown: dict[str, None] = {}
         for record, address in feeds:
             record = without(record, self._options.ignored)

@@ -16,7 +16,7 @@ from vidas.documents.query_profile import Cells
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.repairs import Repair
 from vidas.monitor.visit import Oddity, Visit, read_cells
-from vidas.verify.shape import Shape
+from vidas.verify.features import Shape
 
 #: A query that works on some of its last pages is reviewed only once it was odd on several.
 _RECENT, _SEVERAL = 16, 3

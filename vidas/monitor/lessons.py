@@ -10,9 +10,9 @@ from operator import itemgetter
 from vidas.monitor.baseline import Baseline, Count
 from vidas.monitor.finding import PARTIAL, count_subject, field_subject
 from vidas.monitor.incidents import Group, OpenIncident
-from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, Profile, Tally
-from vidas.verify.record import text_of
-from vidas.verify.signs import Sign
+from vidas.verify.checks import Check
+from vidas.verify.items import text_of
+from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, FieldStats, Profile
 
 _Sample = tuple[tuple[str, ...], ...]
 
@@ -83,11 +83,11 @@ def _both(old: FieldProfile | None, run: Profile, path: str) -> FieldProfile | N
     new = run.fields.get(path)
     if old is None or not run.items:
         return old or new
-    tally = new.origin if new else Tally(runs=1, items=run.items, longest_gap=run.items)
+    tally = new.origin if new else FieldStats(runs=1, items=run.items, longest_gap=run.items)
     return replace(old, origin=_widened(old.origin, tally))
 
 
-def _widened(old: Tally, new: Tally) -> Tally:
+def _widened(old: FieldStats, new: FieldStats) -> FieldStats:
     """A tally to which runs like either are normal: each has half the weight, however many items it had."""
     items = old.items + new.items
     present = round(items * (old.present / old.items + new.present / new.items) / 2)
@@ -106,7 +106,7 @@ def _widened(old: Tally, new: Tally) -> Tally:
             )
         )
 
-    return Tally(
+    return FieldStats(
         runs=old.runs + new.runs,
         items=items,
         present=present,
@@ -129,7 +129,7 @@ def _blend(one: _Sample, other: _Sample) -> _Sample:
     # Of all the signs in values, only this one takes more than half of them to count as how the field is.
     lean = _one_word_share(one) - _one_word_share(other)
     if abs(lean) > 0.5:
-        share += copysign(Sign.ONE_WORD.ceiling + 0.02 - share, lean)
+        share += copysign(Check.ONE_WORD.ceiling + 0.02 - share, lean)
     quotas = ((one, round(size * share)), (other, size - round(size * share)))
     spread = [
         (at * 3 // quota, own[at * len(own) // quota])

@@ -8,7 +8,7 @@ from enum import Enum, StrEnum, auto
 
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.repairs import Mode
-from vidas.verify.record import without
+from vidas.verify.items import without
 
 #: Stands for the site of the items that come from ``start()`` or an errback.
 NO_PAGE = "(no page)"

@@ -16,9 +16,9 @@ from vidas.monitor.run import Run
 from vidas.monitor.traffic import Traffic
 from vidas.monitor.visit import Oddity, Visit
 from vidas.verify.alarm import Symptom
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import Record, without
 from vidas.verify.profile import Profile, Profiler
-from vidas.verify.record import Record, without
 
 
 class SiteWatch:
@@ -35,7 +35,7 @@ class SiteWatch:
         self.ledgers: dict[str, Ledger] = {}
         self.profilers: dict[str, Profiler] = {}
         self.inspections = {
-            kind: Inspection(model, sensitivity=run.sensitivity)
+            kind: RunChecker(model, sensitivity=run.sensitivity)
             for kind, model in memory.models.items()
         }
         #: The fields that had a value in any item.
@@ -104,7 +104,7 @@ class SiteWatch:
         """What is wrong with this one item. After an edit there is no telling, until the fields are learned anew."""
         if self.memory.is_edited(self.run) or kind not in self.inspections:
             return []
-        doubts = self.inspections[kind].doubts(without(record, self.run.ignored))
+        doubts = self.inspections[kind].suspect_fields(without(record, self.run.ignored))
         return [f"{field} {reason}" for field, reason in doubts if not self.run.ignores(field)]
 
     def account(self) -> Account:

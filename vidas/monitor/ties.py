@@ -11,7 +11,7 @@ from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, tidy
 from vidas.monitor.visit import Sent
 from vidas.safety import scrub
-from vidas.verify.record import Record
+from vidas.verify.items import Record
 
 _MAX_VALUES = 12
 

@@ -16,7 +16,7 @@ from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, Usual
 from vidas.monitor.limits import Limit, limit_passed_by
 from vidas.monitor.repairs import Repair
-from vidas.verify.record import Record
+from vidas.verify.items import Record
 
 
 class Oddity(Enum):

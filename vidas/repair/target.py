@@ -20,7 +20,7 @@ from vidas.documents.scopes import scopes_of, spread
 from vidas.documents.structured_data import Witness, testimony, witnesses
 from vidas.documents.tokens import Wording
 from vidas.repair.survey import Survey, survey_of
-from vidas.verify.shape import Shape
+from vidas.verify.features import Shape
 
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
 _WITNESSED = 0.45

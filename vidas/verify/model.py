@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from vidas.verify.checks import Check, Rate
 from vidas.verify.classifier import Classifier
+from vidas.verify.items import parent_of, text_of
 from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.norm import Norm
-from vidas.verify.profile import FieldProfile, Profile, RecordTally, Tally
+from vidas.verify.profile import FieldProfile, FieldStats, Profile, RecordStats
 from vidas.verify.reader import Judge, Reader, fit_classifiers
-from vidas.verify.record import parent_of, text_of
 from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
-from vidas.verify.signs import Rate, Sign
 
 #: With fewer values than this, in the baseline or in the run, a field is not judged.
 MIN_VALUES = 8
@@ -33,9 +33,9 @@ _RARE_KEYS = 8
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FieldModel:
     #: How often the baseline showed each sign. A sign that is not here is not looked for.
-    usual: dict[Sign, Rate]
+    usual: dict[Check, Rate]
     #: The most items in a row that showed a sign, where the baseline knows.
-    longest: dict[Sign, int]
+    longest: dict[Check, int]
     #: The fields that this one usually begins with, and ends with.
     starts_with: frozenset[str]
     ends_with: frozenset[str]
@@ -48,14 +48,14 @@ class _Groundwork:
 
     texts: dict[str, list[str]]
     classifiers: dict[str, Classifier]
-    held_out_signs: dict[str, Counter[Sign]]
+    held_out_signs: dict[str, Counter[Check]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
     fields: dict[str, FieldModel]
     reader: Judge
-    records: RecordTally
+    records: RecordStats
     #: Every path in the baseline, and those with too few values to be judged.
     paths: frozenset[str]
     unjudged: tuple[str, ...]
@@ -97,13 +97,11 @@ def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None)
             for path, own in fields.items()
         }
     else:
-        from vidas.verify.voter import (
-            Voter,  # It loads scikit-learn, which the default method does without.
-        )
+        from vidas.verify.voter import Voter
 
         reader = Voter(texts, method)
         usual = {
-            path: {Sign.MISSING: _missing(own.origin), Sign.REJECTED: Rate()}
+            path: {Check.MISSING: _missing(own.origin), Check.REJECTED: Rate()}
             for path, own in fields.items()
         }
     return Model(
@@ -133,12 +131,12 @@ def _watched(profile: Profile) -> dict[str, FieldProfile]:
     }
 
 
-def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sign]]:
+def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Check]]:
     """How often healthy values show each sign to a reader that has not seen them.
 
     The folds are stretches of the crawl, not random draws, so that the counts include the site's own drift.
     """
-    hits = {path: Counter[Sign]() for path in texts}
+    hits = {path: Counter[Check]() for path in texts}
     for fold in range(_FOLDS):
         cuts = {
             path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS)
@@ -155,32 +153,32 @@ def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Sig
     return hits
 
 
-def _missing(tally: Tally) -> Rate:
+def _missing(tally: FieldStats) -> Rate:
     return Rate(tally.items - tally.filled, tally.items)
 
 
-def _usual_signs(origin: Tally, norm: Norm, hits: Counter[Sign]) -> dict[Sign, Rate]:
-    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Sign}
-    del usual[Sign.REPEATED], usual[Sign.REJECTED]
-    usual[Sign.MISSING] = _missing(origin)
-    usual[Sign.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
-    usual[Sign.STUCK] = Rate(origin.unchanged, origin.filled)
+def _usual_signs(origin: FieldStats, norm: Norm, hits: Counter[Check]) -> dict[Check, Rate]:
+    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Check}
+    del usual[Check.REPEATED], usual[Check.REJECTED]
+    usual[Check.MISSING] = _missing(origin)
+    usual[Check.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
+    usual[Check.STUCK] = Rate(origin.unchanged, origin.filled)
     if norm.is_enumeration or _is_clock(
         origin
     ):  # A healthy run may hold only trucks, or be over within a second.
-        del usual[Sign.STUCK]
+        del usual[Check.STUCK]
     if origin.filled < _RANGE_VALUES:
-        del usual[Sign.SHORT], usual[Sign.UNLIKE]
+        del usual[Check.SHORT], usual[Check.UNLIKE]
     return usual
 
 
-def _field_model(profile: FieldProfile, usual: dict[Sign, Rate]) -> FieldModel:
+def _field_model(profile: FieldProfile, usual: dict[Check, Rate]) -> FieldModel:
     origin, recent = profile.origin, profile.recent
     return FieldModel(
         usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
         longest={
-            Sign.MISSING: max(origin.longest_gap, recent.longest_gap),
-            Sign.STUCK: max(origin.longest_streak, recent.longest_streak),
+            Check.MISSING: max(origin.longest_gap, recent.longest_gap),
+            Check.STUCK: max(origin.longest_streak, recent.longest_streak),
         },
         starts_with=_usual_parts(origin.starts_with, origin),
         ends_with=_usual_parts(origin.ends_with, origin),
@@ -188,7 +186,7 @@ def _field_model(profile: FieldProfile, usual: dict[Sign, Rate]) -> FieldModel:
     )
 
 
-def _is_clock(tally: Tally) -> bool:
+def _is_clock(tally: FieldStats) -> bool:
     """Whether the field says when its item was scraped: it holds times, nearly all in order."""
     texts = [*map(text_of, tally.sample)]
     return (
@@ -197,7 +195,7 @@ def _is_clock(tally: Tally) -> bool:
     )
 
 
-def _usual_parts(counts: Mapping[str, int], tally: Tally) -> frozenset[str]:
+def _usual_parts(counts: Mapping[str, int], tally: FieldStats) -> frozenset[str]:
     return frozenset(
         path for path, count in counts.items() if count >= _USUAL_PART * len(tally.sample)
     )

@@ -7,9 +7,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from vidas.verify.record import MAX_LENGTH
-from vidas.verify.shape import Shape
-from vidas.verify.signs import Sign
+from vidas.verify.checks import Check
+from vidas.verify.features import Shape
+from vidas.verify.items import MAX_LENGTH
 
 _MARKUP = re.compile(
     r"</[a-zA-Z][\w:-]*>|<[a-zA-Z][\w:-]*(?:\s[^<>]*=|\s?/?>)|<!--|&(?:[a-zA-Z]{2,8}|#x?[\da-fA-F]+);"
@@ -71,26 +71,26 @@ class Norm:
     def is_near(self, text: str) -> bool:
         return self.knows(text, slack=_NEAR)
 
-    def signs(self, text: str, previous: str) -> Iterator[tuple[Sign, str]]:
+    def signs(self, text: str, previous: str) -> Iterator[tuple[Check, str]]:
         """The signs that show in a `text` that is not near any known, each with its detail."""
         if text.endswith(_COLONS):
-            yield Sign.LABEL, ""
+            yield Check.LABEL, ""
         if affix := self._affix(text, previous, _START) or self._affix(text, previous, _END):
-            yield Sign.AFFIX, affix
+            yield Check.AFFIX, affix
             if affix.endswith(_COLONS) and text.startswith(affix):
-                yield Sign.LABELLED, affix
+                yield Check.LABELLED, affix
         # Different texts of one length have been cut to fit.
         if text.endswith(_ELLIPSES) or (
             len(previous) == len(text) < MAX_LENGTH and _form(previous) != _form(text)
         ):
-            yield Sign.CLIPPED, ""
+            yield Check.CLIPPED, ""
         if len(text) < self._short:
-            yield Sign.SHORT, ""
+            yield Check.SHORT, ""
         if not self.shape.fits(text):
             if not self._drifted.fits(text):
-                yield Sign.UNLIKE, ""
+                yield Check.UNLIKE, ""
             if not self.is_enumeration and self.shape.novelty(text) >= _ALIEN:
-                yield Sign.ALIEN, ""
+                yield Check.ALIEN, ""
 
     def neighbour(
         self,
@@ -135,14 +135,14 @@ class Norm:
         return self.shape.log_likelihood(rest.strip()) - self.shape.log_likelihood(text)
 
 
-def blemishes(text: str) -> Iterator[tuple[Sign, str]]:
+def blemishes(text: str) -> Iterator[tuple[Check, str]]:
     """The signs that need no norm to be seen."""
     if not text.isascii() and _GARBLED.search(text):
-        yield Sign.GARBLED, ""
+        yield Check.GARBLED, ""
     if ("<" in text or "&" in text) and _MARKUP.search(text):
-        yield Sign.MARKUP, ""
+        yield Check.MARKUP, ""
     if " " not in text:
-        yield Sign.ONE_WORD, ""
+        yield Check.ONE_WORD, ""
 
 
 @lru_cache(maxsize=256)

@@ -12,13 +12,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from vidas.verify.record import (
+from vidas.verify.items import (
     MAX_FIELDS,
     MAX_LENGTH,
     MAX_WIDTH,
-    Cut,
-    Excerpt,
     Record,
+    SizeLimit,
+    TruncatedRecord,
     parent_of,
     text_of,
 )
@@ -31,7 +31,7 @@ _ORIGIN_RUNS, _ORIGIN_VALUES = 3, 50
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Tally:
+class FieldStats:
     """One field over some runs. Counts are of items."""
 
     runs: int = 0
@@ -55,13 +55,13 @@ class Tally:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FieldProfile:
     #: The field's first runs. It then stays as it is, so that damage cannot become normal by growing slowly.
-    origin: Tally
+    origin: FieldStats
     #: The runs since, the older ones fading.
-    recent: Tally = field(default_factory=Tally)
+    recent: FieldStats = field(default_factory=FieldStats)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RecordTally:
+class RecordStats:
     """Whole records, over the first runs."""
 
     runs: int = 0
@@ -74,7 +74,7 @@ class RecordTally:
 class Profile:
     #: How many items it has been taught in all.
     items: int = 0
-    records: RecordTally = field(default_factory=RecordTally)
+    records: RecordStats = field(default_factory=RecordStats)
     fields: dict[str, FieldProfile] = field(default_factory=dict)
 
 
@@ -83,7 +83,7 @@ class Profiler:
 
     def __init__(self, *, seed: int = 0) -> None:
         #: The limits that the run's items have passed.
-        self.cuts: set[Cut] = set()
+        self.cuts: set[SizeLimit] = set()
         self._random = random.Random(seed)
         self._items = self._repeated = 0
         self._repeats = Repeats()
@@ -91,7 +91,7 @@ class Profiler:
         self._children = Counter[str]()
 
     def add(self, record: Record) -> None:
-        if isinstance(record, Excerpt):
+        if isinstance(record, TruncatedRecord):
             self.cuts |= record.cuts
         self._repeated += self._repeats.seen(record)
         for path, values in record.items():
@@ -104,7 +104,7 @@ class Profiler:
             path: FieldProfile(origin=counter.tally(self._items))
             for path, counter in self._fields.items()
         }
-        records = RecordTally(runs=min(1, self._items), items=self._items, repeated=self._repeated)
+        records = RecordStats(runs=min(1, self._items), items=self._items, repeated=self._repeated)
         return Profile(items=self._items, records=records, fields=fields)
 
     def _admit(self, path: str) -> bool:
@@ -162,8 +162,8 @@ class _Counter:
             ends = [path for path, other in others.items() if text.endswith(other)]
             self.drawn[slot : slot + 1] = [(position, tuple(_head(values)), starts, ends)]
 
-    def tally(self, items: int) -> Tally:
-        return Tally(
+    def tally(self, items: int) -> FieldStats:
+        return FieldStats(
             runs=1,
             items=items,
             present=self.present,
@@ -207,7 +207,8 @@ def merge(
             merged = now
         else:
             merged = _teach(
-                before, now.origin if now else Tally(runs=1, items=new.items, longest_gap=new.items)
+                before,
+                now.origin if now else FieldStats(runs=1, items=new.items, longest_gap=new.items),
             )
         if merged is not None:
             fields[path] = merged
@@ -228,10 +229,10 @@ def merge(
     )
 
 
-def _add(old: RecordTally, new: RecordTally) -> RecordTally:
+def _add(old: RecordStats, new: RecordStats) -> RecordStats:
     if old.runs >= _ORIGIN_RUNS:
         return old
-    return RecordTally(
+    return RecordStats(
         runs=old.runs + new.runs, items=old.items + new.items, repeated=old.repeated + new.repeated
     )
 
@@ -241,7 +242,7 @@ def _presence(profile: FieldProfile) -> float:
     return latest.present / (latest.items or 1)
 
 
-def _teach(profile: FieldProfile, run: Tally) -> FieldProfile:
+def _teach(profile: FieldProfile, run: FieldStats) -> FieldProfile:
     if not run.items:
         return profile
     if profile.origin.runs < _ORIGIN_RUNS or profile.origin.filled < _ORIGIN_VALUES:
@@ -251,7 +252,7 @@ def _teach(profile: FieldProfile, run: Tally) -> FieldProfile:
     return FieldProfile(origin=profile.origin, recent=_combine(profile.recent, run, keep=keep))
 
 
-def _combine(old: Tally, new: Tally, *, keep: float) -> Tally:
+def _combine(old: FieldStats, new: FieldStats, *, keep: float) -> FieldStats:
     """Both tallies in one, with the share `keep` of the old counts."""
     fair = SAMPLE_SIZE // min(old.runs + 1, _ORIGIN_RUNS)
     from_new = min(len(new.sample), max(fair, SAMPLE_SIZE - len(old.sample)))
@@ -267,7 +268,7 @@ def _combine(old: Tally, new: Tally, *, keep: float) -> Tally:
         return _commonest(counts)
 
     chance = random.Random(old.runs)
-    return Tally(
+    return FieldStats(
         runs=old.runs + new.runs,
         items=int(old.items * keep) + new.items,
         present=int(old.present * keep) + new.present,
@@ -282,7 +283,7 @@ def _combine(old: Tally, new: Tally, *, keep: float) -> Tally:
     )
 
 
-def _draw(tally: Tally, count: int, chance: random.Random) -> tuple[tuple[str, ...], ...]:
+def _draw(tally: FieldStats, count: int, chance: random.Random) -> tuple[tuple[str, ...], ...]:
     return tuple(
         tally.sample[index] for index in sorted(chance.sample(range(len(tally.sample)), count))
     )

@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
+from vidas.verify.checks import Check
 from vidas.verify.classifier import Classifier, fit_classifier
 from vidas.verify.norm import Norm, blemishes
-from vidas.verify.signs import Sign
 
 #: A value may be another field's if the classifier gives its own field less than this.
 _DOUBT = 0.1
@@ -23,7 +23,7 @@ class Judge(Protocol):
 
     def read(
         self, path: str, texts: Sequence[str], previous: str = ""
-    ) -> list[dict[Sign, str]]: ...
+    ) -> list[dict[Check, str]]: ...
 
 
 def peer_groups(paths: Sequence[str]) -> list[Sequence[str]]:
@@ -59,7 +59,7 @@ class Reader:
         """The fields that `path` is told apart from, and itself."""
         return self._classifiers[path].fields
 
-    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]:
+    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Check, str]]:
         """The signs in each of `texts`, with their details. They came in this order, after `previous`."""
         norm, known = self.norms[path], [*map(self.norms[path].knows, texts)]
         guesses = iter(
@@ -77,9 +77,9 @@ class Reader:
                 other = self.norms[guess]
                 # A constant may take a new value that another field happens to know, as dates do.
                 if other.knows(text) and not (norm.is_constant and text == previous):
-                    signs[Sign.TAKEN] = signs[Sign.SWAPPED] = guess
+                    signs[Check.TAKEN] = signs[Check.SWAPPED] = guess
                 elif not is_near and other.shape.fits(text):
-                    signs[Sign.SWAPPED] = guess
+                    signs[Check.SWAPPED] = guess
             found.append(signs)
             previous = text
         return found

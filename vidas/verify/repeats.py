@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from vidas.verify.record import Excerpt, Record
+from vidas.verify.items import Record, TruncatedRecord
 
 #: A record is known for a repeat if it came among this many different ones before it, or up to twice as many.
 MEMORY = 1000
@@ -23,7 +23,7 @@ class Repeats:
 
     def seen(self, record: Record) -> bool:
         if (
-            isinstance(record, Excerpt) and record.lacks_fields
+            isinstance(record, TruncatedRecord) and record.lacks_fields
         ):  # They may be what tells it from the others.
             return False
         content = frozenset(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vidas.verify.alarm import Example
-from vidas.verify.signs import CIRCUMSTANTIAL, Rate, Sign
+from vidas.verify.checks import CIRCUMSTANTIAL, Check, Rate
 
 #: A stretch must be this long, and this share of the run so far: the longer a healthy crawl, the longer the odd
 #: corners of the site that it passes through.
@@ -33,7 +33,7 @@ class Trail:
     """
 
     def __init__(
-        self, sign: Sign, usual: Rate, longest: int = 0, *, sensitivity: float = 1.0
+        self, sign: Check, usual: Rate, longest: int = 0, *, sensitivity: float = 1.0
     ) -> None:
         self.sign, self.usual = sign, usual
         self.found = Rate()

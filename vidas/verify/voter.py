@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from vidas.verify.checks import Check
 from vidas.verify.methods import TWO_CLASS
 from vidas.verify.published import published_model
 from vidas.verify.reader import peer_groups
-from vidas.verify.signs import Sign
 
 #: A two-class method has no negatives for a field that stands alone, so this one-class method judges it.
 _WHEN_ALONE = "mave:gaussian"
@@ -29,9 +29,9 @@ class Voter:
             for path in peers
         }
 
-    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Sign, str]]:
+    def read(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Check, str]]:
         votes = self._models[path].predict(texts) if texts else ()
-        return [{} if vote == 1 else {Sign.REJECTED: ""} for vote in votes]
+        return [{} if vote == 1 else {Check.REJECTED: ""} for vote in votes]
 
 
 def _fit(method: str, own: Sequence[str], others: Sequence[str]) -> Any:

@@ -37,7 +37,7 @@ class Rate(NamedTuple):
         return f"{self.hits:,} of {self.total:,}"
 
 
-class Sign(Enum):
+class Check(Enum):
     """In order of precedence: a field's alarm is about the first sign that stands out.
 
     `least` is the share of a run that must show the sign if the baseline never did. The share needed rises with the
@@ -81,7 +81,7 @@ class Sign(Enum):
         if found.hits < _MIN_HITS or found.share < self.needed(usual, sensitivity):
             return False
         # Chance does not garble text that never was, however small the baseline.
-        is_certain = self is Sign.REJECTED or (self is Sign.GARBLED and not usual.hits)
+        is_certain = self is Check.REJECTED or (self is Check.GARBLED and not usual.hits)
         return is_certain or _evidence(found, usual) >= _EVIDENCE / math.sqrt(sensitivity)
 
     def stands_out_in_part(
@@ -104,11 +104,11 @@ class Sign(Enum):
 
     def contrast(self, usual: Rate) -> str:
         """The end of an alarm's reason."""
-        if self is Sign.GARBLED:
+        if self is Check.GARBLED:
             return "the page's encoding is the likely fault"
-        if self is Sign.REJECTED:
+        if self is Check.REJECTED:
             return "they are unlike the values that it learned"
-        if self is Sign.MISSING and not usual.hits:
+        if self is Check.MISSING and not usual.hits:
             return "it was always filled"
         return (
             f"that was so in {max(usual.share, 0.01):.0%} before"
@@ -120,19 +120,19 @@ class Sign(Enum):
 #: Signs that a sound value can show by being odd. One odd value, such as a big employer's name, can fill a run, so
 #: for these a value counts once however often it comes.
 CIRCUMSTANTIAL = frozenset(
-    {Sign.AFFIX, Sign.ONE_WORD, Sign.SWAPPED, Sign.CLIPPED, Sign.SHORT, Sign.UNLIKE}
+    {Check.AFFIX, Check.ONE_WORD, Check.SWAPPED, Check.CLIPPED, Check.SHORT, Check.UNLIKE}
 )
 #: Signs that are reason to doubt a single item, in a field that never showed them before.
 PLAIN = frozenset(
     {
-        Sign.MISSING,
-        Sign.GARBLED,
-        Sign.MARKUP,
-        Sign.LABEL,
-        Sign.NEIGHBOUR,
-        Sign.TAKEN,
-        Sign.SWAPPED,
-        Sign.ALIEN,
+        Check.MISSING,
+        Check.GARBLED,
+        Check.MARKUP,
+        Check.LABEL,
+        Check.NEIGHBOUR,
+        Check.TAKEN,
+        Check.SWAPPED,
+        Check.ALIEN,
     }
 )
 

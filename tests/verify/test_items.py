@@ -12,7 +12,15 @@ import scrapy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vidas.verify.record import MAX_DEPTH, MAX_FIELDS, MAX_LENGTH, MAX_WIDTH, Cut, Excerpt, flatten
+from vidas.verify.items import (
+    MAX_DEPTH,
+    MAX_FIELDS,
+    MAX_LENGTH,
+    MAX_WIDTH,
+    SizeLimit,
+    TruncatedRecord,
+    flatten,
+)
 
 
 class ScrapyItem(scrapy.Item):
@@ -148,13 +156,13 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("cut", "item_of", "limit"),
     [
-        (Cut.FIELDS, lambda size: {str(key): "x" for key in range(size)}, MAX_FIELDS),
-        (Cut.KEYS, lambda size: {"table": dict.fromkeys(range(size), "x")}, MAX_WIDTH),
-        (Cut.VALUES, lambda size: {"list": ["x"] * size}, MAX_WIDTH),
-        (Cut.LENGTH, lambda size: {"text": "x" * size}, MAX_LENGTH),
-        (Cut.DEPTH, nested, MAX_DEPTH),
+        (SizeLimit.FIELDS, lambda size: {str(key): "x" for key in range(size)}, MAX_FIELDS),
+        (SizeLimit.KEYS, lambda size: {"table": dict.fromkeys(range(size), "x")}, MAX_WIDTH),
+        (SizeLimit.VALUES, lambda size: {"list": ["x"] * size}, MAX_WIDTH),
+        (SizeLimit.LENGTH, lambda size: {"text": "x" * size}, MAX_LENGTH),
+        (SizeLimit.DEPTH, nested, MAX_DEPTH),
     ],
 )
 def test_a_record_says_which_limit_its_item_passed(cut, item_of, limit):
-    assert not isinstance(flatten(item_of(limit)), Excerpt)
+    assert not isinstance(flatten(item_of(limit)), TruncatedRecord)
     assert flatten(item_of(limit + 1)).cuts == {cut}

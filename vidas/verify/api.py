@@ -7,12 +7,12 @@ from typing import Self
 
 from vidas.errors import VidasError
 from vidas.verify.alarm import Alarm
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.checks import check_sensitivity
+from vidas.verify.items import flatten, without
 from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profiler
-from vidas.verify.record import flatten, without
-from vidas.verify.signs import check_sensitivity
 
 
 class Verifier:
@@ -51,7 +51,7 @@ class Verifier:
             raise VidasError(
                 "The verifier has learned nothing yet; call fit() with healthy items before check()"
             )
-        inspection = Inspection(self._model, sensitivity=self._sensitivity)
+        inspection = RunChecker(self._model, sensitivity=self._sensitivity)
         for item in items:
             inspection.add(without(flatten(item), self._ignore))
         return inspection.alarms()

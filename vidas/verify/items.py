@@ -26,7 +26,7 @@ _MAX_PARTS, _MAX_STEPS = 4 * MAX_WIDTH, 5000
 _LISTS = (list, tuple, set, frozenset, deque)
 
 
-class Cut(StrEnum):
+class SizeLimit(StrEnum):
     """What an item had too much of."""
 
     FIELDS = f"more than {MAX_FIELDS} fields"
@@ -37,21 +37,21 @@ class Cut(StrEnum):
     LENGTH = f"a value that goes on past {MAX_LENGTH} characters"
 
 
-class Excerpt(Record):
+class TruncatedRecord(Record):
     """The record of an item that was too large to be read whole."""
 
-    def __init__(self, fields: Record, cuts: Iterable[Cut]) -> None:
+    def __init__(self, fields: Record, cuts: Iterable[SizeLimit]) -> None:
         super().__init__(fields)
         self.cuts = frozenset(cuts)
 
     @property
     def lacks_fields(self) -> bool:
-        return not self.cuts <= {Cut.LENGTH, Cut.VALUES}
+        return not self.cuts <= {SizeLimit.LENGTH, SizeLimit.VALUES}
 
     def may_have_lost(self, path: str) -> bool:
         """Whether the item may have had the field although the record does not."""
         return path not in self and not self.cuts.isdisjoint(
-            (Cut.FIELDS, Cut.PARTS, *[Cut.KEYS] * ("." in path))
+            (SizeLimit.FIELDS, SizeLimit.PARTS, *[SizeLimit.KEYS] * ("." in path))
         )
 
 
@@ -76,7 +76,7 @@ def flatten(item: object) -> Record:
         entries = _entries(holder, room + 1)
         if len(entries) > room:
             del entries[room]
-            cuts.add(Cut.KEYS if parent else Cut.FIELDS)
+            cuts.add(SizeLimit.KEYS if parent else SizeLimit.FIELDS)
         if parent and not entries and len(fields) < MAX_FIELDS:
             fields.setdefault(parent, [])
         for key, value in entries:
@@ -90,13 +90,13 @@ def flatten(item: object) -> Record:
                     if len(around) < MAX_DEPTH:
                         queue.append((path, part, around))
                         continue
-                    cuts.add(Cut.DEPTH)
+                    cuts.add(SizeLimit.DEPTH)
                 if path not in fields and len(fields) == MAX_FIELDS:
-                    cuts.add(Cut.FIELDS)
+                    cuts.add(SizeLimit.FIELDS)
                     continue
                 values = fields.setdefault(path, [])
                 if text and len(values) == MAX_WIDTH:
-                    cuts.add(Cut.VALUES)
+                    cuts.add(SizeLimit.VALUES)
                 elif text:
                     values.append(text)
                     if (
@@ -104,11 +104,11 @@ def flatten(item: object) -> Record:
                         and isinstance(part, str | bytes)
                         and len(part) > MAX_LENGTH
                     ):
-                        cuts.add(Cut.LENGTH)
+                        cuts.add(SizeLimit.LENGTH)
     if queue:
-        cuts.add(Cut.PARTS)
+        cuts.add(SizeLimit.PARTS)
     record = {path: tuple(values) for path, values in fields.items()}
-    return Excerpt(record, cuts) if cuts else record
+    return TruncatedRecord(record, cuts) if cuts else record
 
 
 def without(record: Record, ignored: Iterable[str]) -> Record:
@@ -120,7 +120,7 @@ def without(record: Record, ignored: Iterable[str]) -> Record:
     if not (prefixes := tuple(f"{path}." for path in ignored)):
         return record
     rest = {path: values for path, values in record.items() if not f"{path}.".startswith(prefixes)}
-    return Excerpt(rest, record.cuts) if isinstance(record, Excerpt) else rest
+    return TruncatedRecord(rest, record.cuts) if isinstance(record, TruncatedRecord) else rest
 
 
 def text_of(values: tuple[str, ...]) -> str:

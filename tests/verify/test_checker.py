@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from tests.verify.goods import changed, findings, goods, inspect, model_of, profile_of
 from vidas.verify.alarm import Symptom
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
+from vidas.verify.items import flatten
 from vidas.verify.model import train
 from vidas.verify.profile import merge
-from vidas.verify.record import flatten
 
 
 @pytest.fixture(scope="module")
@@ -59,15 +59,17 @@ def test_damage_is_named_and_no_other_field_is_blamed(model, field, change, symp
 )
 def test_plain_damage_is_doubted_from_the_first_item(model, name):
     field, change, _ = DAMAGE[name]
-    inspection = Inspection(model)
+    inspection = RunChecker(model)
     for item in changed(goods(10), field, change):
-        assert [path for path, _ in inspection.doubts(flatten(item))] == [field]
+        assert [path for path, _ in inspection.suspect_fields(flatten(item))] == [field]
 
 
 def test_a_doubt_gives_its_reason_and_is_not_counted(model):
-    inspection = Inspection(model)
+    inspection = RunChecker(model)
     for item in goods(60):
-        assert inspection.doubts(flatten(item | {"price": None, "maker": "RenÃ©e Ito"})) == [
+        assert inspection.suspect_fields(
+            flatten(item | {"price": None, "maker": "RenÃ©e Ito"})
+        ) == [
             ("maker", "has garbled characters; the page's encoding is the likely fault"),
             ("price", "is empty; it was always filled"),
         ]
@@ -81,10 +83,10 @@ def test_subtle_damage_is_doubted_once_its_alarm_is_raised(model, name):
     field, change, _ = DAMAGE[name]
     sound = goods(1, seed=5)[0]
     inspection = inspect(model, changed(goods(1000), field, change))
-    assert [path for path, _ in inspection.doubts(flatten(sound | {field: change(sound)}))] == [
-        field
-    ]
-    assert inspection.doubts(flatten(sound)) == []
+    assert [
+        path for path, _ in inspection.suspect_fields(flatten(sound | {field: change(sound)}))
+    ] == [field]
+    assert inspection.suspect_fields(flatten(sound)) == []
 
 
 def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
@@ -95,7 +97,7 @@ def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
         changed(goods(100, 3), "price", lambda item: None, share=0.1),
     ):
         profile = merge(profile, profile_of(run))
-    assert Inspection(train(profile)).doubts(flatten(goods(1)[0] | {"price": None})) == []
+    assert RunChecker(train(profile)).suspect_fields(flatten(goods(1)[0] | {"price": None})) == []
 
 
 @pytest.mark.parametrize(("share", "heard_from"), [(0.2, 4), (0.5, 1), (0.9, 0.25)])
@@ -107,7 +109,7 @@ def test_the_higher_the_sensitivity_the_less_damage_it_takes(model, share, heard
 
 def test_the_higher_the_sensitivity_the_sooner_the_alarm(model):
     def first_alarm(sensitivity):
-        inspection = Inspection(model, sensitivity=sensitivity)
+        inspection = RunChecker(model, sensitivity=sensitivity)
         run = changed(goods(600), "price", lambda item: None)
         return next(index for index, item in enumerate(run) if inspection.add(flatten(item)))
 
@@ -254,7 +256,7 @@ HEALTHY = {
 def test_healthy_change_is_quiet(model, field, change):
     run = changed(goods(300), field, change)
     assert findings(model, run) == {}
-    assert sum(bool(Inspection(model).doubts(flatten(item))) for item in run[:100]) <= 2
+    assert sum(bool(RunChecker(model).suspect_fields(flatten(item))) for item in run[:100]) <= 2
 
 
 #: A field's value in the baseline and in the run, by the item's number.
@@ -287,7 +289,9 @@ def test_kinds_of_field_that_change_by_nature_are_quiet(before, after):
 
     model, run = model_of(items(200, 0, before)), items(60, 1, after)
     assert findings(model, run) == {}
-    assert [doubt for item in run for doubt in Inspection(model).doubts(flatten(item))] == []
+    assert [
+        doubt for item in run for doubt in RunChecker(model).suspect_fields(flatten(item))
+    ] == []
 
 
 @pytest.mark.parametrize(
@@ -319,7 +323,7 @@ def test_other_scripts(letters, space):
 
 def test_damage_that_starts_late_is_reported_once_while_the_run_goes_on(model):
     run = goods(1000) + changed(goods(200, seed=2), "price", lambda item: None) + goods(300, seed=3)
-    inspection = Inspection(model)
+    inspection = RunChecker(model)
     raised = [
         (index, alarm) for index, item in enumerate(run) for alarm in inspection.add(flatten(item))
     ]
@@ -355,11 +359,11 @@ def test_a_saved_model_runs_without_scikit_learn_or_scrapy(model, tmp_path):
     joblib.dump(model, tmp_path / "model")
     script = """
 import sys, joblib
-from vidas.verify.inspection import Inspection
+from vidas.verify.checker import RunChecker
 from vidas.verify.model import train
 from vidas.verify.profile import merge
-from vidas.verify.record import flatten
-inspection = Inspection(joblib.load(sys.argv[1]))
+from vidas.verify.items import flatten
+inspection = RunChecker(joblib.load(sys.argv[1]))
 for number in range(20):
     inspection.add(flatten({"title": number / 7, "tags": [None]}))
 print(len(inspection.alarms()), *{"sklearn", "scipy", "scrapy"} & set(sys.modules))

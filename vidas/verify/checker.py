@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vidas.verify.alarm import Alarm, Example, Symptom
+from vidas.verify.checks import PLAIN, Check, Rate, check_sensitivity
+from vidas.verify.items import Record, TruncatedRecord, parent_of, text_of
 from vidas.verify.model import EXAMPLES, MIN_VALUES, Model
 from vidas.verify.reader import Reader
-from vidas.verify.record import Excerpt, Record, parent_of, text_of
 from vidas.verify.repeats import Repeats
-from vidas.verify.signs import PLAIN, Rate, Sign, check_sensitivity
 from vidas.verify.trail import Hit, Trail
 
 #: Items are judged this many at a time: enough for numpy to pay off, and few enough not to hold up the reactor.
@@ -22,7 +22,7 @@ _NO_KEY = "no key"
 _VALUES_KEPT = frozenset({Symptom.GARBLED, Symptom.MARKUP, Symptom.GLUED})
 
 #: By sign: the values that showed it, and how many could have.
-_Found = dict[Sign, tuple[Sequence[Hit], int]]
+_Found = dict[Check, tuple[Sequence[Hit], int]]
 
 
 class _Row(NamedTuple):
@@ -33,7 +33,7 @@ class _Row(NamedTuple):
     is_repeat: bool
 
 
-class Inspection:
+class RunChecker:
     """Judges one run against `model`, in bounded memory.
 
     A `sensitivity` above 1 raises alarms on less damage and sooner; below 1, on more and later. From 0.25 to 4 is sane.
@@ -82,7 +82,7 @@ class Inspection:
                 alarms.append(alarm)
         return alarms
 
-    def doubts(self, record: Record) -> list[tuple[str, str]]:
+    def suspect_fields(self, record: Record) -> list[tuple[str, str]]:
         """The fields of one item that look damaged, each with the reason. The item is not counted.
 
         A field is doubted if its damage is plain in a single value, or if it shows the sign of an alarm that `add`
@@ -130,7 +130,9 @@ class Inspection:
         trails = self._trails[path]
         raised = [trail for trail in trails.values() if trail.onset is not None]
         # Some signs show only beside the value before. A damaged one stands in for it, or else the value itself.
-        damaged = (trail.examples(1)[0].value for trail in raised if trail.sign is not Sign.MISSING)
+        damaged = (
+            trail.examples(1)[0].value for trail in raised if trail.sign is not Check.MISSING
+        )
         found = self._find(path, [row], next(damaged, row.texts.get(path, "")))
         for sign, trail in trails.items():
             hits, _ = found.get(sign, ((), 0))
@@ -145,7 +147,7 @@ class Inspection:
         missing = [
             hit for row in rows if path not in row.texts and (hit := self._missing(path, row))
         ]
-        found[Sign.MISSING] = missing, len(filled) + len(missing)
+        found[Check.MISSING] = missing, len(filled) + len(missing)
         return found
 
     def _read(self, path: str, rows: list[_Row], previous: str) -> _Found:
@@ -175,21 +177,21 @@ class Inspection:
                 chances += 1
                 if text == previous:
                     stuck.append(Hit(text, text, row.url))
-            if Sign.TAILLESS in own.usual and len(row.record[path]) == 1:
+            if Check.TAILLESS in own.usual and len(row.record[path]) == 1:
                 tailless.append(Hit("", text, row.url))
             others = [(peer, row.texts[peer]) for peer in peers if peer in row.texts]
             if neighbour := norm.neighbour(text, others, own.starts_with, own.ends_with):
                 joined.append(Hit(neighbour, text, row.url))
             previous = text
         return {
-            Sign.STUCK: (stuck, chances),
-            Sign.TAILLESS: (tailless, len(rows)),
-            Sign.NEIGHBOUR: (joined, len(rows)),
+            Check.STUCK: (stuck, chances),
+            Check.TAILLESS: (tailless, len(rows)),
+            Check.NEIGHBOUR: (joined, len(rows)),
         }
 
     def _missing(self, path: str, row: _Row) -> Hit | None:
         """How the field is missing; None if it was not read, or is a key of a table with other keys for this item."""
-        if isinstance(row.record, Excerpt) and row.record.may_have_lost(path):
+        if isinstance(row.record, TruncatedRecord) and row.record.may_have_lost(path):
             return None
         holder = path
         while holder and holder not in row.record:
@@ -205,7 +207,7 @@ class Inspection:
 
     def _field_alarm(self, path: str) -> Alarm | None:
         for sign, trail in self._trails[path].items():
-            values = self._items if sign is Sign.MISSING else self._filled[path]
+            values = self._items if sign is Check.MISSING else self._filled[path]
             if values >= MIN_VALUES and trail.stands_out():
                 phrase = _phrase(sign, trail.detail)
                 onset = f", from about item {trail.onset + 1:,}" if trail.onset else ""
@@ -221,7 +223,7 @@ class Inspection:
 
     def _repeat_alarm(self) -> Alarm | None:
         found = Rate(self._repeated, self._items)
-        if self._items < MIN_VALUES or not Sign.REPEATED.stands_out(
+        if self._items < MIN_VALUES or not Check.REPEATED.stands_out(
             found, self._model.repeats(self._items), self._sensitivity
         ):
             return None
@@ -238,9 +240,9 @@ def _texts(record: Record) -> dict[str, str]:
     return {path: text_of(values) for path, values in record.items() if values}
 
 
-def _is_absent(sign: Sign, detail: str) -> bool:
-    return sign is Sign.MISSING and detail == _NO_KEY
+def _is_absent(sign: Check, detail: str) -> bool:
+    return sign is Check.MISSING and detail == _NO_KEY
 
 
-def _phrase(sign: Sign, detail: str) -> str:
+def _phrase(sign: Check, detail: str) -> str:
     return "is absent" if _is_absent(sign, detail) else sign.describe(detail)
