@@ -13,7 +13,7 @@ from tests.repair.test_properties import names, pages
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import Recorder
-from vidas.crawl.recording import recordable, start_recording, tree_of
+from vidas.crawl.recording import start_recording, tree_of
 from vidas.documents.page import Page
 from vidas.documents.query import literal
 from vidas.monitor.baseline import Baseline
@@ -123,7 +123,7 @@ def callback(response, chains, edit):
 
 
 def watched(site, html, chains, edit):
-    response = recordable(HtmlResponse("http://shop.test/", body=html, encoding="utf-8"))
+    response = HtmlResponse("http://shop.test/", body=html, encoding="utf-8")
     guard, fuse = site.guard("parse"), Fuse()
     visit = Visit(Page(response.text, response.url, parse=lambda: tree_of(response)))
     guard.admit(visit)

@@ -19,7 +19,7 @@ from vidas.crawl.inline import InlineRequests
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.monitor import Monitor
 from vidas.crawl.recorder import Recorder
-from vidas.crawl.recording import recordable, recorder_of, start_recording, tree_of
+from vidas.crawl.recording import is_recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_of
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.limits import Limit
@@ -88,9 +88,10 @@ class DownloaderMiddleware(_Component):
         return site
 
     async def _watch(self, site: SiteWatch, request: Request, response: HtmlResponse) -> Response:
+        if not is_recordable(response):
+            return response
         monitor = self._monitor
         guard = site.guard(hooks.callback_name(request, monitor.spider))
-        response = recordable(response)
         visit = Visit(Page(response.text, scrub(response.url), parse=partial(tree_of, response)))
         guard.admit(visit)
         if guard.should_hold(visit):

@@ -1,16 +1,18 @@
-"""Responses and selectors that note the queries run on them, and let a repair answer in a query's place.
+"""Selectors that note the queries run on them, and let a repair answer in a query's place.
 
-This relies on parsel building hits with ``self.__class__`` and ``selectorlist_cls``, and on ``css`` calling
-``xpath``. ``tests/crawl/test_hooks.py`` fails if that changes.
+A watched response is the very object that Scrapy made, with such a selector in the slot where it
+caches its own. This relies on that slot, on parsel building hits with ``self.__class__`` and
+``selectorlist_cls``, and on ``css`` calling ``xpath``. ``tests/crawl/test_hooks.py`` and
+``test_invisibility.py`` fail if that changes.
 """
 
 from __future__ import annotations
 
-import copy
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, Literal
+from functools import lru_cache
+from types import FrameType, NoneType
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 from scrapy.http import HtmlResponse
 from scrapy.loader import ItemLoader
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
     from vidas.crawl.recorder import Recorder
 
 _PLAIN_VALUES = (str, bool, int, float)
-_OWN_ATTRIBUTES = ("_vidas_recorder", "_vidas_selector")
+#: What a response's class must leave as it is, since vidas reads these before the callback does.
+_READ_EARLY = ("selector", "text", "encoding")
+#: The root of a response's selector until somebody needs the tree.
+_UNPARSED = object()
 _ROOT: Any = Selector.root  # type: ignore[misc]
 
 
@@ -40,11 +45,12 @@ class RecordingSelectorList(SelectorList):
         return super().__iter__()
 
     def __getitem__(self, pos: Any) -> Any:
+        taken = super().__getitem__(pos)
         if self.use:
             self.use.took_first |= pos == 0
             self.use.took_all |= pos != 0
             self.use.took_slice |= isinstance(pos, slice) and bool(pos.start or (pos.stop or 0) < 0)
-        return super().__getitem__(pos)
+        return taken
 
     def _first(self) -> SelectorList:
         if self.use:
@@ -58,44 +64,45 @@ class RecordingSelectorList(SelectorList):
 
     @property
     def attrib(self) -> Mapping[str, str]:
+        _note_attributes(self.use, sys._getframe(1))
         return self._first().attrib
 
 
-class _Attributes(dict[str, str]):
-    """Notes which attribute the callback wants."""
-
-    def __init__(self, values: Mapping[str, str], use: Use) -> None:
-        super().__init__(values)
-        self._use = use
-
-    def __getitem__(self, name: str) -> str:
-        self._use.attribute = self._use.attribute or name
-        return super().__getitem__(name)
-
-    def get(self, name: str, default: Any = None) -> Any:
-        self._use.attribute = self._use.attribute or name
-        return super().get(name, default)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
+def _note_attributes(use: Use | None, caller: FrameType) -> None:
+    # The callback gets a plain dict, which cannot tell what is taken from it.
+    if use and use.attribute is None:
+        use.took_attributes = True
+        use.attribute = source.key_taken_next(caller)
 
 
 class RecordingSelector(Selector):
-    """On a response that vidas is not watching, a plain selector."""
+    """Reports its queries to a recorder. Without one, it is a plain selector."""
 
-    __slots__ = ("_query", "_recorder")
+    __slots__ = ("_is_unused", "_query", "_recorder")
     selectorlist_cls = RecordingSelectorList
 
     def __init__(self, response: Any = None, *args: Any, **kwargs: Any) -> None:
         self._recorder = recorder_of(response)
         self._query: Query | None = None
+        #: Whether it is a response's selector that plain Scrapy would not have made yet.
+        self._is_unused = False
         super().__init__(response, *args, **kwargs)
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        # A response can be pickled and deep-copied for as long as it has no selector.
+        return (NoneType, ()) if self._is_unused else super().__reduce_ex__(protocol)
+
+    def _tree(self) -> Any:
+        if _ROOT.__get__(self) is _UNPARSED:
+            _ROOT.__set__(self, Selector(self.response).root)
+        return _ROOT.__get__(self)
+
     def _lend_root(self) -> Any:
-        """Code that takes an element may change the tree, and what was found on it before would then be stale."""
+        self._is_unused = False
+        # Code that takes an element may change the tree, and what was found on it is then stale.
         if self._recorder and not source.is_library(sys._getframe(1)):
             self._forget_found()
-        return _ROOT.__get__(self)
+        return self._tree()
 
     def _forget_found(self) -> None:
         if self._recorder and not isinstance(_ROOT.__get__(self), str):
@@ -104,11 +111,9 @@ class RecordingSelector(Selector):
     root = property(_lend_root, _ROOT.__set__)
 
     def css(self, query: str) -> Any:
-        return (
-            self._run(_query_of("css", query, self._query))
-            if self._is_recorded(query)
-            else super().css(query)
-        )
+        if not self._is_recorded(query):
+            return super().css(query)
+        return self._run(_query_of("css", _plain(query), self._query))
 
     def xpath(self, query: str, namespaces: Mapping[str, str] | None = None, **kwargs: Any) -> Any:
         if (
@@ -119,21 +124,22 @@ class RecordingSelector(Selector):
             self._forget_found()  # Its hits will not tell if their elements are taken.
             return super().xpath(query, namespaces, **kwargs)
         if not kwargs:
-            return self._run(_query_of("xpath", query, self._query))
-        return self._run(
-            Query(Expression("xpath", str(query), tuple(sorted(kwargs.items()))), self._query)
-        )
+            return self._run(_query_of("xpath", _plain(query), self._query))
+        variables = tuple(sorted(kwargs.items()))
+        return self._run(Query(Expression("xpath", _plain(query), variables), self._query))
 
     def _is_recorded(self, query: object) -> bool:
-        is_watched = self._recorder is not None and isinstance(query, str)
         return (
-            is_watched
-            and hasattr(_ROOT.__get__(self), "tag")
+            self._recorder is not None
+            and isinstance(query, str)
+            and self.type == "html"
+            and hasattr(self._tree(), "tag")
             and not hooks.has_own_namespaces(self)
         )
 
     def _run(self, query: Query) -> RecordingSelectorList:
-        recorder, root = self._recorder, _ROOT.__get__(self)
+        self._is_unused = False
+        recorder, root = self._recorder, self._tree()
         assert recorder
         answer = recorder.answer(query)
         found = self._find(answer, root, recorder.visit.page.found) if answer else []
@@ -156,8 +162,9 @@ class RecordingSelector(Selector):
 
     @property
     def attrib(self) -> dict[str, str]:
-        use = self._recorder.visit.uses.get(self._query) if self._recorder and self._query else None
-        return _Attributes(super().attrib, use) if use else super().attrib
+        if self._recorder and self._query:
+            _note_attributes(self._recorder.visit.uses.get(self._query), sys._getframe(1))
+        return super().attrib
 
     def drop(self) -> None:
         if self._recorder:
@@ -170,71 +177,64 @@ class RecordingSelector(Selector):
         super().remove_namespaces()
 
 
+# These names show in a selector's repr and in error messages.
+RecordingSelector.__name__ = Selector.__name__
+RecordingSelectorList.__name__ = SelectorList.__name__
+
+
+def _plain(text: str) -> str:
+    # str() would give the name of an enum's member, where parsel runs its value.
+    return str.__str__(text)
+
+
 @lru_cache(maxsize=1024)
 def _query_of(language: Literal["css", "xpath"], text: str, parent: Query | None) -> Query:
-    return Query(Expression(language, str(text)), parent)
+    return Query(Expression(language, text), parent)
 
 
-class _RecordingResponse(HtmlResponse):
-    """A copy made by ``replace()`` has no recorder: it is another page, which vidas has not examined."""
-
-    _vidas_recorder: Recorder | None = None
-    _vidas_selector: RecordingSelector | None = None
-
-    @property
-    def selector(self) -> Selector:
-        if self._vidas_selector is None:
-            self._vidas_selector = RecordingSelector(self)
-        return self._vidas_selector
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """It is pickled as the response that it was made from."""
-        plain: Any = next(
-            kind for kind in type(self).__mro__ if not issubclass(kind, _RecordingResponse)
-        )
-        return copy.copy, (self.replace(cls=plain),)
-
-
-@cache
-def _recording_class(kind: type) -> type[_RecordingResponse]:
-    bases = (_RecordingResponse,) if kind is HtmlResponse else (_RecordingResponse, kind)
-    return kind if issubclass(kind, _RecordingResponse) else type(kind.__name__, bases, {})
-
-
-def recordable(response: HtmlResponse) -> HtmlResponse:
-    """The same response, ready for `start_recording`."""
-    twin: _RecordingResponse = response.replace(cls=_recording_class(response.__class__))  # type: ignore[arg-type]
-    # Download handlers and middlewares hang things of their own on responses.
-    vars(twin).update(
-        {k: v for k, v in getattr(response, "__dict__", {}).items() if k not in _OWN_ATTRIBUTES}
+def is_recordable(response: HtmlResponse) -> bool:
+    """Return whether the response is read in Scrapy's own way, and so can be watched unnoticed."""
+    kind = type(response)
+    if any(getattr(kind, name) is not getattr(HtmlResponse, name) for name in _READ_EARLY):
+        return False
+    cached = response._cached_selector
+    return cached is None or (
+        type(cached) in (Selector, RecordingSelector) and cached.type == "html"
     )
-    if (
-        used := response._cached_selector
-    ) is not None:  # A middleware has parsed the page, and may have edited it.
-        twin._vidas_selector = RecordingSelector(
-            root=used.root, type=used.type, namespaces=used.namespaces
-        )
-        twin._vidas_selector.response = twin
-    return twin
+
+
+def _selector_of(response: HtmlResponse) -> RecordingSelector:
+    """Return the response's selector, after making it one that can record."""
+    cached = response._cached_selector
+    if isinstance(cached, RecordingSelector):
+        return cached
+    if cached is None:
+        selector = RecordingSelector(root=_UNPARSED, type="html")
+        selector._is_unused = True
+    else:  # A middleware has parsed the page, and may have edited it.
+        selector = RecordingSelector(root=cached.root, type="html", namespaces=cached.namespaces)
+    selector.response = response
+    response._cached_selector = selector
+    return selector
 
 
 def tree_of(response: HtmlResponse) -> Element:
-    """The tree that the response's queries run on, for reading only."""
-    return response.selector.root  # type: ignore[no-any-return]
+    """Return the tree that a recordable response's queries run on, for reading only."""
+    return _selector_of(response)._tree()  # type: ignore[no-any-return]
 
 
 def start_recording(response: HtmlResponse, recorder: Recorder) -> None:
-    assert isinstance(response, _RecordingResponse)
-    response._vidas_recorder = recorder
-    if response._vidas_selector is not None:
-        response._vidas_selector._recorder = recorder
+    """Report the queries on a recordable response to `recorder`. Its copies are not watched."""
+    _selector_of(response)._recorder = recorder
 
 
 def recorder_of(response: object) -> Recorder | None:
-    return response._vidas_recorder if isinstance(response, _RecordingResponse) else None
+    """Return the recorder of a watched response, and None for anything else."""
+    selector = getattr(response, "_cached_selector", None)
+    return selector._recorder if isinstance(selector, RecordingSelector) else None
 
 
 def record_item_loaders() -> None:
-    """``ItemLoader(response=...)`` builds a selector of its own, of this class. It is set for the whole process."""
+    """Make ``ItemLoader(response=...)`` build a recording selector, in the whole process."""
     if ItemLoader.default_selector_class is Selector:
         ItemLoader.default_selector_class = RecordingSelector

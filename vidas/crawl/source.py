@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import dis
 import hashlib
 import inspect
 import sys
@@ -12,7 +13,7 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 
 from cssselect import SelectorError
 from parsel import css2xpath
@@ -71,6 +72,30 @@ def caller(spider: type, expression: str) -> str:
     ):  # A rule runs long after it was written.
         return _written_at(spider, expression)
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
+
+
+def key_taken_next(frame: FrameType) -> str | None:
+    """Return KEY if the code that `frame` is running goes on with ``[KEY]`` or ``.get(KEY)``."""
+    return _key_after(frame.f_code, frame.f_lasti)
+
+
+@lru_cache(maxsize=1024)
+def _key_after(code: CodeType, offset: int) -> str | None:
+    steps = [
+        step
+        for step in dis.get_instructions(code)
+        if step.offset > offset and step.opname != "EXTENDED_ARG"
+    ]
+    if len(steps) < 2:
+        return None
+    first, second = steps[:2]
+    if first.opname in ("LOAD_METHOD", "LOAD_ATTR") and first.argval == "get":
+        key = second
+    elif second.opname == "BINARY_SUBSCR" or second.argrepr == "[]":  # The latter from Python 3.14.
+        key = first
+    else:
+        return None
+    return key.argval if key.opname == "LOAD_CONST" and isinstance(key.argval, str) else None
 
 
 @lru_cache(maxsize=1024)

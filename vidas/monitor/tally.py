@@ -62,6 +62,9 @@ class Tally:
             use.took_first or self.reading.first_only
         )
         attribute = None if has_children else self.reading.attribute or use.attribute
+        if use.took_attributes and not (attribute or has_children) and self.wants_items:
+            cells = read_cells(Usual(), self.query.expression, scopes[:30])
+            attribute = ties.attribute_used([hit for _, found in cells for hit in found], visit)
         self._requesting_pages += bool(visit.requests)
         is_link = self.reading.is_link and not has_children
         is_turn = (

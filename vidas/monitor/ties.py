@@ -9,11 +9,12 @@ from urllib.parse import unquote, unquote_plus
 
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, tidy
-from vidas.monitor.visit import Sent
+from vidas.monitor.visit import Sent, Visit
 from vidas.safety import scrub
 from vidas.verify.items import Record
 
 _MAX_VALUES = 12
+_LEAST_CLOSENESS = 0.5
 
 
 def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
@@ -32,6 +33,24 @@ def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
         ):
             scores[name] = closeness / len(values)  # type: ignore[assignment]
     return scores
+
+
+def attribute_used(hits: Sequence[Hit], visit: Visit) -> str | None:
+    """Return the hits' attribute whose values best match what the callback yielded, if any."""
+    columns: dict[str, list[Hit]] = {}
+    for hit in hits[:_MAX_VALUES]:
+        for name, value in hit.element.items() if hit.is_element else ():
+            if value := tidy(value):
+                columns.setdefault(name, []).append(Hit(hit.element, value, name))
+    ranks = {}
+    for name, column in columns.items():
+        scores = fields_fed(column, [*visit.items, *visit.carried]).values()
+        is_sent = is_followed(column, visit.page, visit.requests)
+        score = max(scores, default=0)
+        if is_sent or score >= _LEAST_CLOSENESS:
+            # Of several that are used, the longest says most about the element.
+            ranks[name] = (is_sent, score, len(column[0].value))
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def _closeness(value: str, text: str) -> float:

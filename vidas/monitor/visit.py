@@ -36,6 +36,8 @@ class Use:
     took_first: bool = False
     took_all: bool = False
     took_slice: bool = False
+    #: Whether it took ``.attrib``, and the name that it looked up there, if its code spells it out.
+    took_attributes: bool = False
     attribute: str | None = None
 
 
