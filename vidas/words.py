@@ -11,6 +11,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def squeeze(text: str) -> str:
+    """Return `text` stripped, with one space for each run of whitespace."""
+    return " ".join(text.split())
+
+
 def shorten(value: object, length: int = 40) -> str:
     return text if len(text := str(value)) <= length else f"{text[: length - 1]}…"
 

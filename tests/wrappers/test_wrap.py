@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import shop
 from tests.support.web import Reply
-from vidas.services import wrapping
+from vidas.services import fetching
 from vidas.wrappers.document import MAX_FILE_BYTES
 
 
@@ -87,7 +87,7 @@ def test_missing_and_oversized_files(project):
     ],
 )
 def test_a_page_that_cannot_be_fetched(project, web, monkeypatch, reply, cause):
-    monkeypatch.setattr(wrapping, "MAX_PAGE_BYTES", 1000)
+    monkeypatch.setattr(fetching, "MAX_PAGE_BYTES", 1000)
     web.pages["/a"] = reply
     write_examples(page=f"{web.url}/a")
     result = project.vidas("wrap", "e.yaml")
@@ -97,7 +97,7 @@ def test_a_page_that_cannot_be_fetched(project, web, monkeypatch, reply, cause):
 
 
 def test_a_server_that_does_not_answer(project, web, monkeypatch):
-    monkeypatch.setattr(wrapping, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(fetching, "TIMEOUT_SECONDS", 0.05)
     released = threading.Event()
     web.pages["/a"] = lambda: released.wait() and ""
     write_examples(page=f"{web.url}/a")

@@ -104,12 +104,12 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
     A SOURCE is an address, a file of addresses, a saved page or a folder of saved pages. No link is followed: that is
     for `scrapy crawl forms`. Exits with 1, after the rest, if any gave no form.
     """
-    from vidas.crawl.address_list import web_address
     from vidas.services.forms.sources import to_add
+    from vidas.urls import typed_url
 
     pending, results = to_add(sources), []
     if url is not None and not (
-        (url := web_address(url)) and len(pending) == 1 and not isinstance(pending[0], str)
+        (url := typed_url(url)) and len(pending) == 1 and not isinstance(pending[0], str)
     ):
         raise click.UsageError("--url takes the http:// or https:// address of one saved page.")
     desk, delay = _open(create=True), load_settings().getfloat("DOWNLOAD_DELAY")

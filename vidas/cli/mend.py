@@ -46,7 +46,7 @@ def mend(
         raise click.UsageError("Give the selector with either --css or --xpath.")
     from vidas.documents.query import Expression
     from vidas.repair.saved import decide
-    from vidas.services.wrapping import saved_page
+    from vidas.services.fetching import saved_page
 
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
     decision = decide(expression, [*map(saved_page, old)], [*map(saved_page, new)], method)

@@ -12,12 +12,12 @@ from flask.typing import ResponseReturnValue
 from vidas.console import charts
 from vidas.console.arguments import Paged, flag, paged, required, text
 from vidas.console.office import office
-from vidas.crawl.address_list import web_address
 from vidas.errors import VidasError
 from vidas.forms.form import Form, title
 from vidas.safety import scrub
 from vidas.services.forms.queries import written
 from vidas.store.forms.records import FormRecord, Listing, Match
+from vidas.urls import typed_url
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ def chosen(limit: int, offset: int) -> Listing[FormRecord]:
 
 def address() -> str:
     """The request's `url`, whose scheme may be left out."""
-    if (url := web_address(given := required("url"))) is None:
+    if (url := typed_url(given := required("url"))) is None:
         raise VidasError(f"{scrub(given)[:200]!r} is not an http:// or https:// address.")
     return url
 
@@ -63,7 +63,7 @@ def search() -> ResponseReturnValue:
     """The box sends a POST, so that no link can have a page fetched. Labels get an address that can be kept."""
     if (sought := text("q")) is None:
         return redirect(url_for(".listing"), 303)
-    url = web_address(sought) if request.method == "POST" else None
+    url = typed_url(sought) if request.method == "POST" else None
     if request.method == "POST" and url is None:
         return redirect(url_for(".search", q=sought), 303)
     desk = office().forms

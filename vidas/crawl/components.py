@@ -20,7 +20,7 @@ from vidas.crawl.limits import LimitLog
 from vidas.crawl.monitor import Monitor
 from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import is_recordable, recorder_of, start_recording, tree_of
-from vidas.crawl.sites import inherit_site, site_of
+from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.limits import Limit
 from vidas.monitor.site import SiteWatch
@@ -135,7 +135,7 @@ class SpiderMiddleware(_Component):
             if recorder and recorder.wants_items and len(recorder.visit.items) < _ITEMS:
                 recorder.visit.items.append(flatten(output))
             return
-        inherit_site(output, site_of(request))
+        inherit_site(output, site_name_of(request))
         if recorder is None:
             return
         visit = recorder.visit

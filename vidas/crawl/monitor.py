@@ -20,7 +20,7 @@ from vidas.crawl.hold import Hold
 from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
-from vidas.crawl.sites import site_of
+from vidas.crawl.sites import site_name_of
 from vidas.monitor.finding import Finding
 from vidas.monitor.memory import Memory
 from vidas.monitor.part import Part
@@ -128,7 +128,7 @@ class Monitor:
 
     def site(self, request: Request | None) -> SiteWatch | None:
         """The watch on the request's site; None for a site past the limit."""
-        domain = site_of(request) if request else NO_PAGE
+        domain = site_name_of(request) if request else NO_PAGE
         if domain not in self._sites:
             if request and not self._admit(domain):
                 return None

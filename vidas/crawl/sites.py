@@ -6,20 +6,19 @@ from urllib.parse import urlsplit
 
 from scrapy import Request
 
+from vidas.urls import host_of
+
 #: Set only on requests that leave their site's domain.
 _META = "vidas_site"
 
 
-def _domain(url: str) -> str:
-    split = urlsplit(url)
-    return (split.hostname or split.scheme).removeprefix("www.")
-
-
-def site_of(request: Request) -> str:
-    first_url = request.meta.get("redirect_urls", [request.url])[0]
-    return str(request.meta.get(_META) or _domain(first_url))
+def site_name_of(request: Request) -> str:
+    """Return the name under which the request's site is stored. It has no port."""
+    url = request.meta.get("redirect_urls", [request.url])[0]
+    return str(request.meta.get(_META) or host_of(url) or urlsplit(url).scheme)
 
 
 def inherit_site(request: Request, site: str) -> None:
-    if site_of(request) != site:
+    """Make the request belong to `site`, wherever it goes."""
+    if site_name_of(request) != site:
         request.meta[_META] = site

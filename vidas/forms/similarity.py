@@ -13,6 +13,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from vidas.forms.form import Field
+from vidas.words import squeeze
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -41,7 +42,7 @@ def fold(text: str) -> str:
     'endereco de e mail'
     """
     letters = "".join(map(_letter, unicodedata.normalize("NFKD", text).casefold()))
-    return unicodedata.normalize("NFC", " ".join(letters.split()))
+    return unicodedata.normalize("NFC", squeeze(letters))
 
 
 @cache

@@ -26,7 +26,7 @@ from vidas.repair.evidence import Judge, Scene
 from vidas.repair.target import Target
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
-from vidas.words import nearest
+from vidas.words import nearest, squeeze
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,4 +187,4 @@ def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:
 
 
 def _text(scope: Scope) -> str:
-    return " ".join(scope.element.text_content().split())
+    return squeeze(scope.element.text_content())

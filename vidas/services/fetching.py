@@ -1,119 +1,133 @@
-"""Getting single pages without a crawl, decoded as Scrapy would decode them."""
+"""Getting single pages without a crawl, from the web or a file, decoded as Scrapy decodes them."""
 
 from __future__ import annotations
 
+import ssl
+import threading
 import time
-from http.client import HTTPException, HTTPResponse
-from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlsplit
-from urllib.request import (
-    HTTPCookieProcessor,
-    HTTPRedirectHandler,
-    ProxyHandler,
-    Request,
-    build_opener,
-)
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
+import requests
+import urllib3
 from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
 
-from vidas.addresses import site_of
-from vidas.documents.page import MAX_PAGE_BYTES
+from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.errors import VidasError
+from vidas.files import read_bytes
+from vidas.urls import site_of
 
 TIMEOUT_SECONDS = 30.0
+_MAX_REDIRECTS = 10
 
 
 class FetchError(VidasError):
+    """A page could not be downloaded."""
+
     def __init__(self, url: str, cause: str, missing: str | None = None) -> None:
         super().__init__(f"Cannot fetch {url}: {cause}.")
-        #: If the server says that there is no such page, its address after any redirects.
+        #: If the server says that there is no such page, its URL after any redirects.
         self.missing = missing
 
 
-class _Redirects(HTTPRedirectHandler):
-    def __init__(self, *, same_site: bool) -> None:
-        self._same_site = same_site
-
-    def redirect_request(self, req: Request, *args: Any, **kwargs: Any) -> Request | None:
-        request = super().redirect_request(req, *args, **kwargs)
-        if request and self._same_site and site_of(request.full_url) != site_of(req.full_url):
-            raise ValueError(f"it redirects to another site, {request.full_url}")
-        if request and not site_of(request.full_url):
-            raise ValueError(f"it redirects to {request.full_url}, which is not a web address")
-        return request
-
-    def http_error_302(self, req: Request, fp: Any, *args: Any, **kwargs: Any) -> Any:
-        fp.close()  # Or its body would be read, however long.
-        return super().http_error_302(req, fp, *args, **kwargs)
-
-    http_error_301 = http_error_303 = http_error_307 = http_error_308 = http_error_302
-
-
 class Fetcher:
-    """Speaks only HTTP and HTTPS, and keeps cookies for as long as it lives."""
+    """Downloads HTML pages over HTTP and HTTPS, and keeps cookies for as long as it lives."""
 
-    def __init__(
-        self,
-        settings: BaseSettings,
-        *,
-        same_site: bool = False,
-        timeout: float = TIMEOUT_SECONDS,
-        max_bytes: int = MAX_PAGE_BYTES,
-    ) -> None:
-        proxies = ProxyHandler(None if settings.getbool("HTTPPROXY_ENABLED") else {})
-        self._opener = build_opener(_Redirects(same_site=same_site), HTTPCookieProcessor, proxies)
-        self._opener.addheaders = [("User-Agent", settings["USER_AGENT"] or "vidas")]
-        self._timeout, self._max_bytes = timeout, max_bytes
+    def __init__(self, settings: BaseSettings, *, same_site: bool = False) -> None:
+        self._same_site = same_site
+        self._uses_proxies = settings.getbool("HTTPPROXY_ENABLED")
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = settings["USER_AGENT"] or "vidas"
+        self._session.trust_env = False  # Otherwise it would send the passwords in ~/.netrc.
+        system = ssl.get_default_verify_paths()
+        self._session.verify = system.cafile or system.capath or True
 
     def fetch(self, url: str) -> tuple[str, str]:
-        """The page's HTML, and its address after any redirects."""
+        """Return the page's HTML, and its URL after any redirects. Raises `FetchError`."""
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         try:
-            return self._download(url)
-        except HTTPError as error:
-            error.close()
-            missing = error.filename if error.code in (404, 410) else None
-            raise FetchError(url, f"the server answers HTTP {error.code}", missing) from None
-        except (OSError, HTTPException, ValueError) as error:
-            reason = getattr(error, "reason", error)
-            if isinstance(reason, TimeoutError):
-                reason = f"it takes more than {self._timeout:g} seconds"
-            raise FetchError(url, getattr(reason, "strerror", None) or str(reason)) from None
+            response, final = self._follow_redirects(url, deadline)
+            with response:
+                if (status := response.status_code) >= 300:
+                    missing = final if status in (404, 410) else None
+                    raise FetchError(url, f"the server answers HTTP {status}", missing)
+                return _read_html(response, deadline), final
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            if time.monotonic() >= deadline:
+                raise FetchError(url, f"it takes more than {TIMEOUT_SECONDS:g} seconds") from None
+            raise FetchError(url, _root_cause(error)) from None
+        finally:
+            self._session.close()  # This drops the connections, and keeps the cookies.
 
-    def _download(self, url: str) -> tuple[str, str]:
+    def _follow_redirects(self, url: str, deadline: float) -> tuple[requests.Response, str]:
+        """Return the last response, with its body still unread, and its URL."""
         if not site_of(url):
-            raise ValueError("it is not an address that starts with http:// or https://")
-        if urlsplit(url).username is not None:
-            raise ValueError("an address with a user name in it is not supported")
-        deadline, body = time.monotonic() + self._timeout, bytearray()
-        response: HTTPResponse
-        with self._opener.open(safe_url_string(url), timeout=self._timeout) as response:
-            kind = response.headers.get("Content-Type", "text/html")
-            if "html" not in kind.lower():
-                raise ValueError(f"it is {kind}, not HTML")
-            if (packing := response.headers.get("Content-Encoding", "").lower()) in (
-                "gzip",
-                "deflate",
-                "br",
-                "zstd",
-            ):
-                raise ValueError(
-                    f"the server compresses it with {packing} unasked, which only a crawl can read"
-                )
-            while piece := response.read1(2**16):
-                body += piece
-                if len(body) > self._max_bytes:
-                    raise ValueError(f"it is larger than the limit of {self._max_bytes:,} bytes")
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-            if (
-                response.length
-            ):  # Half a page would pass for one that has lost what was in the other half.
-                raise ValueError("the server hung up before the end of the page")
-            return decode(bytes(body), kind), response.url
+            raise ValueError("it is not a URL that starts with http:// or https://")
+        for _ in range(1 + _MAX_REDIRECTS):
+            if urlsplit(url).username is not None:
+                raise ValueError("a URL with a user name in it is not supported")
+            url = safe_url_string(url)
+            response = self._session.get(
+                url,
+                stream=True,
+                allow_redirects=False,
+                timeout=deadline - time.monotonic(),
+                proxies=requests.utils.get_environ_proxies(url) if self._uses_proxies else None,
+                # requests would read a redirect's body, however long.
+                hooks={"response": lambda reply, **_: reply.close() if reply.is_redirect else None},
+            )
+            if not (location := self._session.get_redirect_target(response)):
+                break
+            target = urljoin(url, location)
+            if self._same_site and site_of(target) != site_of(url):
+                raise ValueError(f"it redirects to another site, {target}")
+            if not site_of(target):
+                raise ValueError(f"it redirects to {target}, which is not an HTTP or HTTPS URL")
+            url = target
+        return response, url
 
 
-def decode(body: bytes, kind: str = "text/html") -> str:
-    return HtmlResponse("", body=body, headers={"Content-Type": kind}).text
+def _read_html(response: requests.Response, deadline: float) -> str:
+    """Return the body as text. The limit on its size holds after decompression."""
+    content_type = response.headers.get("Content-Type", "text/html")
+    if "html" not in content_type.lower():
+        raise ValueError(f"it is {content_type}, not HTML")
+
+    def hang_up() -> None:
+        with suppress(OSError, RuntimeError, ValueError):  # The body has just ended.
+            response.raw.shutdown()
+
+    # The client's timeout is for each read, so it never stops a server that keeps trickling.
+    timer = threading.Timer(deadline - time.monotonic(), hang_up)
+    timer.start()
+    try:
+        body = response.raw.read(MAX_PAGE_BYTES + 1, decode_content=True)
+    except urllib3.exceptions.ProtocolError:
+        raise ValueError("the server hung up before the end of the page") from None
+    finally:
+        timer.cancel()
+    if time.monotonic() >= deadline:
+        raise TimeoutError
+    if len(body) > MAX_PAGE_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_PAGE_BYTES:,} bytes")
+    return decode(body, content_type)
+
+
+def _root_cause(error: BaseException) -> str:
+    """Return the message of the error that the client's own errors wrap."""
+    while inner := (error.__cause__ if error.__suppress_context__ else error.__context__):
+        error = inner
+    return getattr(error, "strerror", None) or str(error)
+
+
+def decode(body: bytes, content_type: str = "text/html") -> str:
+    """Return a page's text, as a spider would get it."""
+    return HtmlResponse("", body=body, headers={"Content-Type": content_type}).text
+
+
+def saved_page(path: Path, url: str = "") -> Page:
+    """Return the page that is saved in a file. `url` is where it came from."""
+    return Page(decode(read_bytes(path, MAX_PAGE_BYTES)), url)

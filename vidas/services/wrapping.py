@@ -9,11 +9,11 @@ from pathlib import Path
 from parsel import Selector
 from scrapy.settings import BaseSettings
 
-from vidas.addresses import canonical
-from vidas.documents.page import MAX_PAGE_BYTES, Page
+from vidas.documents.page import Page
 from vidas.errors import VidasError
 from vidas.files import read_bytes
-from vidas.services.fetching import TIMEOUT_SECONDS, Fetcher, decode
+from vidas.services.fetching import Fetcher, saved_page
+from vidas.urls import canonical
 from vidas.wrappers.addresses import address_in
 from vidas.wrappers.document import MAX_FILE_BYTES, parse
 from vidas.wrappers.examples import Example, read_examples
@@ -58,9 +58,7 @@ class _Browser:
     """Gets each page once, from the web or from `folder`."""
 
     def __init__(self, settings: BaseSettings, folder: Path) -> None:
-        self._fetcher = Fetcher(
-            settings, same_site=True, timeout=TIMEOUT_SECONDS, max_bytes=MAX_PAGE_BYTES
-        )
+        self._fetcher = Fetcher(settings, same_site=True)
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
         self._folder = folder
         self._pages: dict[str, Page] = {}
@@ -83,7 +81,3 @@ class _Browser:
             page = Page(*self._fetcher.fetch(url))
             self._pages[canonical(url)] = self._pages.setdefault(canonical(page.url), page)
         return self._pages[canonical(url)]
-
-
-def saved_page(path: Path, url: str = "") -> Page:
-    return Page(decode(read_bytes(path, MAX_PAGE_BYTES)), url)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from lxml.html import Element
 
-from vidas.addresses import site_of
 from vidas.documents.links import is_action
 from vidas.documents.page import Hit, Page
+from vidas.urls import site_of
 from vidas.words import quoted
 from vidas.wrappers.document import Node
 

@@ -12,6 +12,7 @@ from parsel import Selector, SelectorList
 
 from vidas.documents.page import Element, Page
 from vidas.documents.query import Expression
+from vidas.words import squeeze
 from vidas.wrappers.wrapper import Field, Rule, Wrapper
 
 Item: TypeAlias = dict[str, Any]
@@ -20,10 +21,6 @@ _TEXTS = re.compile(r"text\(\)(?:\[[^\]]*\])*\s*$")
 _ATTRIBUTES = re.compile(r"@[\w:*-]+\s*$")
 UNSEEN = frozenset({"script", "style", "template"})
 _BREAKS = re.compile(r"br|p|div|li|d[dt]|t[dhr]|h[1-6]|blockquote|pre|section|article")
-
-
-def squeeze(text: str) -> str:
-    return " ".join(text.split())
 
 
 def text_of(element: Element) -> str:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from vidas.addresses import canonical
 from vidas.documents.page import Page, Scope
 from vidas.errors import VidasError
+from vidas.urls import canonical
 from vidas.words import nearest
 from vidas.wrappers.document import Node
 from vidas.wrappers.examples import Examples, Part, leaves

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import urlsplit
 
-from vidas.addresses import canonical, site_of
 from vidas.documents.links import is_pager, page_number
 from vidas.documents.names import words_in
 from vidas.documents.page import Element, Page
 from vidas.documents.query import Expression
 from vidas.repair.selectors import Writer
+from vidas.urls import canonical, site_of
 from vidas.wrappers.addresses import actions
 from vidas.wrappers.extraction import text_of
 from vidas.wrappers.wrapper import Rule

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vidas.addresses import canonical
 from vidas.documents.page import Element, Hit, Scope, text_hits, walk
+from vidas.urls import canonical
 from vidas.words import nearest, quoted
 from vidas.wrappers.document import Node
 from vidas.wrappers.examples import Part, typed

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from parsel import Selector
 
-from vidas.addresses import canonical
 from vidas.documents.labels import Label, label_key, label_of
 from vidas.documents.page import Hit, Scope, texts_under
 from vidas.errors import VidasError
+from vidas.urls import canonical
 from vidas.words import quoted
 from vidas.wrappers.document import Node
 from vidas.wrappers.drafting import Option, options

@@ -15,9 +15,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from vidas.addresses import site_of
 from vidas.documents.links import is_action
 from vidas.documents.page import Hit, Page, tidy
+from vidas.urls import site_of
 
 Site = tuple[str, int | None]
 

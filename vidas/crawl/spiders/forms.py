@@ -18,14 +18,15 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
-from vidas.crawl.address_list import read_address_list, split_addresses, web_address
 from vidas.crawl.forms import FormPipeline, forms_in
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
+from vidas.crawl.url_list import read_url_list
 from vidas.documents.page import MAX_PAGE_BYTES, Page, tidy
 from vidas.errors import VidasError
 from vidas.forms.form import SENDERS, Form
 from vidas.safety import describe_error, printable, scrub
+from vidas.urls import split_urls, typed_url
 
 _USAGE = "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, with -a pages=N and -a depth=N if you like"
 #: Such links are followed first, so that a page limit is spent where forms are likely.
@@ -57,10 +58,10 @@ class FormsSpider(OfferedSpider):
             )
         super().__init__(**kwargs)
         self.start_urls = [
-            _address(word) for word in (split_addresses(start) if isinstance(start, str) else start)
+            _address(word) for word in (split_urls(start) if isinstance(start, str) else start)
         ]
         if file:
-            listed = read_address_list(Path(file).expanduser())
+            listed = read_url_list(Path(file).expanduser())
             self.start_urls += listed.urls
             for problem in listed.problems:
                 self.logger.warning("%s", problem)
@@ -152,7 +153,7 @@ class FormsSpider(OfferedSpider):
 
 
 def _address(word: str) -> str:
-    if url := web_address(word):
+    if url := typed_url(word):
         return url
     advice = (
         "For a list in a file, use -a file=FILE."

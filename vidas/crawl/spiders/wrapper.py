@@ -11,7 +11,6 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from vidas.addresses import site_of
 from vidas.crawl import source
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.documents.page import Page
@@ -19,6 +18,7 @@ from vidas.errors import VidasError
 from vidas.files import read_bytes
 from vidas.safety import printable
 from vidas.settings import project_root
+from vidas.urls import site_of
 from vidas.wrappers.addresses import actions, address_in
 from vidas.wrappers.document import MAX_FILE_BYTES, Node, parse
 from vidas.wrappers.extraction import Extractor, Item, select

@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from vidas.forms.detection.document import Element
+from vidas.words import squeeze
 
 #: Labels, values and a form's text are cut to this many characters.
 MAX_TEXT = 1000
@@ -72,7 +73,7 @@ has_word = re.compile(r"[^\W_]").search
 
 
 def tidy(text: str | None) -> str:
-    return " ".join(text[: 20 * MAX_TEXT].split())[:MAX_TEXT] if text else ""
+    return squeeze(text[: 20 * MAX_TEXT])[:MAX_TEXT] if text else ""
 
 
 def text_of(element: Element) -> str:
@@ -99,7 +100,7 @@ def text_of(element: Element) -> str:
 
 def options_of(select: Element) -> tuple[str, ...]:
     texts = [
-        " ".join(text.split())
+        squeeze(text)
         if (text := option.text) and len(text) < MAX_TEXT
         else text_of(option) or tidy(option.get("label"))
         for option in islice(select.iter("option"), MAX_OPTIONS)

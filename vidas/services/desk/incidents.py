@@ -17,6 +17,7 @@ from vidas.store import baselines, decisions, incidents, repairs
 from vidas.store.database import Database, now
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
+from vidas.words import squeeze
 
 _OPEN_ONES = Filter(states=OPEN)
 _MAX_NOTE = 1000
@@ -147,5 +148,5 @@ def _decide(connection: sa.Connection, incident: int, note: str, **decision: obj
         raise VidasError(f"The note has {len(note)} characters. Keep it to {_MAX_NOTE}.")
     open_incident(connection, incident)
     if note.strip():
-        decision["note"] = printable(" ".join(note.split()))
+        decision["note"] = printable(squeeze(note))
     decisions.record(connection, incident, **decision)

@@ -36,6 +36,7 @@ from vidas.store.forms.records import (
     Match,
 )
 from vidas.store.forms.rows import batches, clean
+from vidas.words import squeeze
 
 if TYPE_CHECKING:
     from vidas.services.forms.intake import Added, Intake
@@ -244,7 +245,7 @@ def _share(value: str | float) -> float:
 def _checked(type: str | None) -> str | None:
     if type is None:
         return None
-    if not (name := " ".join(type.split())) or len(name) > MAX_TYPE or not name.isprintable():
+    if not (name := squeeze(type)) or len(name) > MAX_TYPE or not name.isprintable():
         raise VidasError(
             f"{type[:100]!r} cannot be a type. Use from 1 to {MAX_TYPE} printable characters."
         )

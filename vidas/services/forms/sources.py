@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from vidas.crawl.address_list import read_address_list, web_address
+from vidas.crawl.url_list import read_url_list
 from vidas.errors import VidasError
 from vidas.forms.form import Form
 from vidas.services.forms.intake import Added, find_in
 from vidas.services.forms.queries import is_html, is_page, pages_in, read_text, written
+from vidas.urls import typed_url
 
 _FILE_NAME = re.compile(
     r".*\.(?:x?html?|txt|[ct]sv|json)|\.{0,2}/\S+|\w+://.*", re.IGNORECASE | re.DOTALL
@@ -39,7 +40,7 @@ def _expand(word: str) -> Sequence[str | Path | Added]:
         return pages
     if path.is_file() and is_page(path):  # A pipe can be read only once, and is taken for a list.
         return [path]
-    addresses = read_address_list(path)
+    addresses = read_url_list(path)
     if len(addresses.problems) > max(
         len(addresses.urls), _FEW
     ):  # Any text has a word or two with a dot in it.
@@ -50,7 +51,7 @@ def _expand(word: str) -> Sequence[str | Path | Added]:
 
 
 def _address(word: str) -> str:
-    if not (url := web_address(word)):
+    if not (url := typed_url(word)):
         raise VidasError(f"{word[:200]!r} is neither a file nor an http:// or https:// address.")
     return url
 
@@ -68,6 +69,6 @@ def to_search_by(word: str, find_at: Callable[[str], list[Form]]) -> list[Form]:
         return [written([text])]
     if is_html(word):
         return find_in(word, "", "That HTML")
-    if web_address(word) or _FILE_NAME.fullmatch(word):
+    if typed_url(word) or _FILE_NAME.fullmatch(word):
         return find_at(_address(word))
     return [written([word])]

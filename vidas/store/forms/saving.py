@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import sqlalchemy as sa
 
-from vidas.addresses import canonical, site_of
 from vidas.forms.form import Control, Form
 from vidas.forms.identity import differences, essence, kinship, target
 from vidas.forms.similarity import Wording
@@ -20,6 +19,7 @@ from vidas.store.forms.clusters import Index
 from vidas.store.forms.records import Outcome, Saved
 from vidas.store.forms.rows import Row, clean, digest
 from vidas.store.schema.forms import changes, fields, forms, pages, sightings
+from vidas.urls import canonical, site_of
 
 _CHANGES_KEPT = 20
 _MAX_SITE = 300

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vidas.crawl.address_list import MAX_LIST_BYTES, read_address_list, split_addresses, web_address
+from vidas.crawl.url_list import MAX_LIST_BYTES, read_url_list
 from vidas.errors import VidasError
+from vidas.urls import split_urls, typed_url
 
 A, B = "https://a.example/café", "https://b.example/find?q=1&page=2"
 
@@ -11,7 +12,7 @@ A, B = "https://a.example/café", "https://b.example/find?q=1&page=2"
 def read(tmp_path, content):
     path = tmp_path / "sites.txt"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_address_list(path)
+    return read_url_list(path)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, content):
         ["https://a.example/wiki/Form_(web)", "https://a.example/?go=https://b.example/"],
     ],
 )
-def test_punctuation_inside_an_address_is_kept(tmp_path, urls):
+def test_punctuation_inside_a_url_is_kept(tmp_path, urls):
     assert list(read(tmp_path, "\n".join(urls)).urls) == urls
 
 
@@ -65,9 +66,9 @@ def test_a_bad_line_is_named_and_the_rest_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("\n# nothing\n", "holds no address"),
+        ("\n# nothing\n", "holds no URL"),
         (b"PK\x03\x04\x14\x00", "Save it as plain text or CSV"),
-        ('<urlset xmlns="http://a.example/ns">', "not a list of addresses"),
+        ('<urlset xmlns="http://a.example/ns">', "not a list of URLs"),
         pytest.param(b"a" * (MAX_LIST_BYTES + 1), "larger than the limit", id="huge"),
     ],
 )
@@ -76,11 +77,11 @@ def test_a_file_that_is_no_list_is_refused(tmp_path, content, message):
         read(tmp_path, content)
 
 
-def test_typed_addresses():
-    words = split_addresses("a.example,b.example www.c.example/?x=1,2;127.0.0.1:81")
+def test_typed_urls():
+    words = split_urls("a.example,b.example www.c.example/?x=1,2;127.0.0.1:81")
     assert words[:2] == ["a.example", "b.example"]
     assert [
-        web_address(text) for text in ("127.0.0.1:81", "ann@a.example", "sites.txt", "http://")
+        typed_url(text) for text in ("127.0.0.1:81", "ann@a.example", "sites.txt", "http://")
     ] == [
         "http://127.0.0.1:81",
         *[None] * 3,
@@ -96,9 +97,9 @@ def test_typed_addresses():
         | st.text(max_size=4)
     ).map("".join)
 )
-def test_any_text_gives_web_addresses_or_a_clear_error(tmp_path_factory, text):
+def test_any_text_gives_urls_or_a_clear_error(tmp_path_factory, text):
     try:
         urls = read(tmp_path_factory.getbasetemp(), text).urls
     except VidasError:
         return
-    assert all(web_address(url) == url for url in urls)
+    assert all(typed_url(url) == url for url in urls)
