@@ -62,7 +62,7 @@ def test_each_failure_gets_a_message_and_the_batch_goes_on(web):
         "404",
         "not HTML",
         "no form",
-        "not a web address",
+        "not an HTTP or HTTPS URL",
     ]
     assert [
         words in line for words, line in zip(said, result.stderr.splitlines(), strict=True)
@@ -76,7 +76,7 @@ def test_each_failure_gets_a_message_and_the_batch_goes_on(web):
 
 def test_a_file_that_is_no_list_is_not_fetched_from(web):
     Path("notes.txt").write_text(f"{web.url}/login\n" + "Some words\n" * 5)
-    assert "notes.txt is not a list of addresses" in vidas("add", "notes.txt").stderr
+    assert "notes.txt is not a list of URLs" in vidas("add", "notes.txt").stderr
     assert web.requests == []
 
 

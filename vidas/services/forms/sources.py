@@ -45,7 +45,7 @@ def _expand(word: str) -> Sequence[str | Path | Added]:
         len(addresses.urls), _FEW
     ):  # Any text has a word or two with a dot in it.
         raise VidasError(
-            f"{word} is not a list of addresses: most of its lines have none. Put one on each line."
+            f"{word} is not a list of URLs: most of its lines have none. Put one on each line."
         )
     return [*(Added(word, error=problem) for problem in addresses.problems), *addresses.urls]
 
