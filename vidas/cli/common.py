@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vidas.errors import VidasError
-from vidas.safety import printable
+from vidas.safety import escaped, printable
 from vidas.services import times
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def print_csv(records: Iterable[object], columns: Sequence[str]) -> None:
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
     for line in lines:
-        click.echo(printable(line), err=err)
+        click.echo(escaped(line), err=err)
 
 
 def print_blocks(blocks: Iterable[Iterable[str]], *, if_none: str) -> None:
@@ -120,6 +120,6 @@ def print_blocks(blocks: Iterable[Iterable[str]], *, if_none: str) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = [list(headings), *([printable(str(cell)) for cell in row] for row in rows)]
+    table = [list(headings), *([escaped(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     print_lines("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

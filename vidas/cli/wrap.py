@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vidas.cli.common import load_settings, print_lines
+from vidas.safety import scrub
 from vidas.words import count
 
 if TYPE_CHECKING:
@@ -46,9 +47,8 @@ def wrap(examples: Path, output: Path | None, force: bool) -> None:
     from vidas.services import wrapping
 
     output = output or examples.parent / f"{examples.stem}.wrapper.yaml"
-    print_lines(
-        _describe(wrapping.wrap(examples, output, load_settings(), overwrite=force), output)
-    )
+    result = wrapping.wrap(examples, output, load_settings(), overwrite=force)
+    print_lines(map(scrub, _describe(result, output)))
 
 
 def _describe(result: Wrapping, output: Path) -> Iterator[str]:

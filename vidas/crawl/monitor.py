@@ -21,6 +21,7 @@ from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_name_of
+from vidas.documents.arguments import register as register_arguments
 from vidas.monitor.finding import Finding
 from vidas.monitor.memory import Memory
 from vidas.monitor.part import Part
@@ -48,6 +49,7 @@ class Monitor:
         self._arguments = {
             k: v for k, v in hooks.spider_arguments(crawler).items() if not k.startswith("_")
         }
+        register_arguments(hooks.spider_arguments(crawler).values())
         self._is_resumed = hooks.is_resumed(crawler.settings.get("JOBDIR"))
         self._journal: Journal | None = None
         self._pulse: pulse.Pulse | None = None

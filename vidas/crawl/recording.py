@@ -22,6 +22,7 @@ from vidas.crawl import hooks, source
 from vidas.documents.page import Element, Found
 from vidas.documents.query import Expression, Query
 from vidas.monitor.visit import Use
+from vidas.safety import scrub
 
 if TYPE_CHECKING:
     from vidas.crawl.recorder import Recorder
@@ -120,6 +121,7 @@ class RecordingSelector(Selector):
             namespaces
             or not self._is_recorded(query)
             or not all(type(v) in _PLAIN_VALUES for v in kwargs.values())
+            or any(scrub(str(v)) != str(v) for v in kwargs.values())  # It could not be stored.
         ):
             self._forget_found()  # Its hits will not tell if their elements are taken.
             return super().xpath(query, namespaces, **kwargs)
@@ -156,7 +158,7 @@ class RecordingSelector(Selector):
         xpath = expression.xpath
         nodes = known.get((xpath, root)) if known and not expression.variables else None
         if nodes is None:
-            return super().xpath(xpath, None, **dict(expression.variables))
+            return super().xpath(xpath, None, **expression.bindings)
         plain = (str(node) if isinstance(node, str) else node for node in nodes)
         return [type(self)(root=node, _expr=xpath, type="html") for node in plain]
 

@@ -9,6 +9,7 @@ from itertools import islice
 
 from vidas.documents.names import words_in
 from vidas.documents.page import Element, Hit, Page, lineage, text_hits, tidy, walk
+from vidas.safety import scrub
 
 _MAX_LABEL, _MAX_COLUMNS = 40, 100
 #: A label is looked for this many levels above its value.
@@ -56,7 +57,7 @@ class Label:
 @lru_cache(maxsize=1024)
 def label_key(text: str) -> str:
     """What is left of a label when its case and punctuation are set aside."""
-    return " ".join(_WORDS.findall(text.casefold()))
+    return " ".join(_WORDS.findall(scrub(text).casefold()))
 
 
 def split_label(text: str) -> tuple[str, str] | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from vidas.documents.page import Element, Hit, Page, tidy
+from vidas.safety import scrub
 
 _ACTION = re.compile(
     r"(?<![a-z])(?:log.?(?:out|off)|sign.?(?:out|off)|delete|remove|destroy|unsubscribe|cancel|add.to.(?:cart|basket))"
@@ -54,7 +55,7 @@ class _Address(NamedTuple):
 
 def _parse(url: str) -> _Address | None:
     try:
-        split = urlsplit(url)
+        split = urlsplit(scrub(url))
     except ValueError:
         return None
     if split.scheme not in ("http", "https", ""):
@@ -95,7 +96,7 @@ class LinkRule:
         return all(part in forms or len(forms) >= _FREE_AFTER for part, forms in seen)
 
     def allows(self, link: Hit, page: Page) -> bool:
-        url = link.value
+        url = scrub(link.value)
         if url == page.url:
             return True
         if url not in self._known and is_action(link):

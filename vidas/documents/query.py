@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lxml import etree
 from parsel import css2xpath
 
+from vidas.documents.arguments import has_placeholder, hide, hide_variable, reveal, reveal_variable
 from vidas.documents.page import Element, Found, Hit, element_hit, tidy
 
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
@@ -20,9 +21,17 @@ _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exsl
 
 @dataclass(frozen=True, slots=True)
 class Expression:
+    """A CSS or XPath selector. It holds placeholders for any spider arguments that it is given."""
+
     language: Literal["css", "xpath"]
     text: str
     variables: tuple[tuple[str, str | bool | int | float], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.variables:
+            hidden = tuple((name, hide_variable(value)) for name, value in self.variables)
+            object.__setattr__(self, "variables", hidden)
+        object.__setattr__(self, "text", hide(self.text))
 
     def __str__(self) -> str:
         """As it is written in a spider: ``css('h1::text')``."""
@@ -31,7 +40,13 @@ class Expression:
 
     @property
     def xpath(self) -> str:
-        return _translate(self.text) if self.language == "css" else self.text
+        text = reveal(self.text)
+        return _translate(text) if self.language == "css" else text
+
+    @property
+    def bindings(self) -> dict[str, Any]:
+        """The variables to run it with, by name."""
+        return {name: reveal_variable(value) for name, value in self.variables}
 
     @property
     def function(self) -> str | None:
@@ -54,7 +69,7 @@ class Expression:
         xpath = self.xpath
         path, function, prefix = _compile(xpath)
         if memo is None or function or self.variables:
-            found = path(scope, **dict(self.variables))
+            found = path(scope, **self.bindings)
         elif (found := memo.get((xpath, scope))) is None and isinstance(found := path(scope), list):
             memo[xpath, scope] = found
         if not isinstance(found, list):
@@ -70,13 +85,13 @@ class Expression:
     def elements(self, scope: Element) -> list[Element]:
         """The elements among its hits, without the cost of reading their text."""
         path, function, _ = _compile(self.xpath)
-        found = path(scope, **dict(self.variables))
+        found = path(scope, **self.bindings)
         if function or not isinstance(found, list):
             return [hit.element for hit in self.hits(scope) if hit.is_element]
         return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
 
     def count(self, scope: Element) -> int:
-        found = _compile(self.xpath).path(scope, **dict(self.variables))
+        found = _compile(self.xpath).path(scope, **self.bindings)
         return len(found) if isinstance(found, list) else 1
 
 
@@ -93,6 +108,12 @@ class Query:
 
     def __str__(self) -> str:
         return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)
+
+    @property
+    def can_run(self) -> bool:
+        """Whether this process has all the spider arguments that it and its parents take."""
+        values = (value for step in self.lineage for value in step.expression.bindings.values())
+        return not any(has_placeholder(str(value)) for value in values)
 
     @property
     def lineage(self) -> tuple[Query, ...]:

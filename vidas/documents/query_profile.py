@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
+from vidas.documents.arguments import holds_secret
 from vidas.documents.labels import label_of
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Scope, texts_under, tidy
 from vidas.documents.query import Expression
+from vidas.safety import is_redacted, scrub
 
 #: A query's hits on a page: once for the page, or once for each row.
 Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
@@ -63,7 +66,7 @@ class Usual:
         return abs(math.log(count * self.filled / self.hits))
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
-        """The hits of `expression`, as the callback would use them."""
+        """Return the hits of `expression` as the callback would use them, but redacted."""
         hits = expression.hits(scope.element, first_only=self.first_only, memo=scope.page.found)
         if name := self.attribute:
             hits = [
@@ -71,9 +74,19 @@ class Usual:
                 for hit in hits
                 if (value := tidy(hit.element.get(name, "")))
             ]
-        return (
-            [link for hit in hits for link in links_in(hit, scope.page)] if self.is_link else hits
-        )
+        if self.is_link:
+            hits = [link for hit in hits for link in links_in(hit, scope.page)]
+        return [_redacted(hit) for hit in hits]
+
+    def redacted(self) -> Usual:
+        """Return a copy with no credentials in its records."""
+        records = {scrub(key): tuple(map(scrub, values)) for key, values in self.records.items()}
+        return replace(self, records=records)
+
+
+def _redacted(hit: Hit) -> Hit:
+    value = scrub(hit.value)
+    return hit if value == hit.value else hit._replace(value=value)
 
 
 @dataclass(slots=True)
@@ -87,6 +100,8 @@ class Sums:
     values: int = 0
     labels: Counter[str] = field(default_factory=Counter)
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The URLs that redaction has made the same for several records, so that they identify none.
+    shared_urls: set[str] = field(default_factory=set)
 
     def add(self, cells: Cells) -> None:
         self.scopes += len(cells)
@@ -96,18 +111,29 @@ class Sums:
                 self.hits += len(hits)
                 self.most_hits = max(self.most_hits, len(hits))
                 if self.filled <= _LABELS:
-                    self.labels[
-                        label.key if (label := label_of(hits[0], scope.element)) else ""
-                    ] += 1
+                    self.labels[_label_key(hits[0], scope)] += 1
         if len(self.records) < _RECORDS and self.values < _VALUES:
             cells = cells[:_RECORDS]
             for keys, (_, hits) in zip(
                 record_keys([scope for scope, _ in cells]), cells, strict=True
             ):
-                # A row with nothing to tell it by still has values worth remembering.
-                key = keys[0] if keys else f"#{len(self.records)}"
-                self.records[key] = tuple(hit.value for hit in hits[:_VALUES_EACH])
-                self.values += len(self.records[key])
+                self._remember(keys, tuple(hit.value for hit in hits[:_VALUES_EACH]))
+
+    def _remember(self, keys: Sequence[str], values: tuple[str, ...]) -> None:
+        key = keys[0] if keys else ""
+        if is_redacted(key) and self.records.get(key, values) != values:
+            self.shared_urls.add(key)
+            earlier = self.records.pop(key)
+            self.records[self._spare_key()] = earlier
+        # A record with nothing to tell it by still has values worth remembering.
+        if not key or key in self.shared_urls:
+            key = self._spare_key()
+        self.records[key] = values
+        self.values += len(values)
+
+    def _spare_key(self) -> str:
+        keys = (f"#{number}" for number in itertools.count(len(self.records)))
+        return next(key for key in keys if key not in self.records)
 
     @property
     def label(self) -> str:
@@ -120,7 +146,8 @@ class Sums:
         """These sums, with the earlier ones at half weight."""
         records, size = dict(self.records), self.values
         for key, values in old.records.items():
-            if key not in records and len(records) < _RECORDS and size < _VALUES:
+            has_room = len(records) < _RECORDS and size < _VALUES
+            if has_room and key not in records and key not in self.shared_urls:
                 records[key] = values
                 size += len(values)
         return replace(
@@ -138,6 +165,11 @@ class Sums:
         )
 
 
+def _label_key(hit: Hit, scope: Scope) -> str:
+    label = label_of(hit, scope.element)
+    return label.key if label and not holds_secret(label.source.value) else ""
+
+
 def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
     """For each page its address; for each row the texts that no other row has, first to last."""
     texts = [[scope.page.url] if scope.is_page else _telling_texts(scope) for scope in scopes]
@@ -147,5 +179,5 @@ def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
 
 def _telling_texts(row: Scope) -> list[str]:
     """A row's texts without the short numbers: those are positions and counts, which do not stay with a record."""
-    texts = (hit.value for hit in texts_under(row.element))
-    return [text for text in texts if len(text) > 5 or text.isalpha()]
+    texts = (hit.value for hit in texts_under(row.element) if not holds_secret(hit.value))
+    return [scrub(text) for text in texts if len(text) > 5 or text.isalpha()]

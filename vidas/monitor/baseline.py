@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from vidas.documents import arguments
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import Usual
 from vidas.safety import scrub
-from vidas.verify.profile import Profile
+from vidas.verify.profile import FieldStats, Profile
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +24,17 @@ class Sample:
 
     @classmethod
     def of(cls, page: Page) -> Sample:
-        return cls(page.url, zlib.compress(scrub(page.html).encode(errors="replace"), 3))
+        """Return the page without its credentials, or the arguments that its queries take."""
+        html = arguments.hide(scrub(page.html))
+        return cls(page.url, zlib.compress(html.encode(errors="replace"), 3))
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.url.encode(errors="replace") + self.body).hexdigest()[:32]
 
     def page(self) -> Page:
-        return Page(zlib.decompress(self.body).decode(), self.url)
+        """Return the page, redacted by today's rule whichever vidas stored it."""
+        return Page(scrub(arguments.reveal(zlib.decompress(self.body).decode())), self.url)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,6 +74,15 @@ class Baseline:
     #: By hash of the spider's arguments, oldest first.
     counts: dict[str, tuple[Count, ...]] = field(default_factory=dict)
 
+    def redacted(self) -> Baseline:
+        """Return a copy with no credentials in its values."""
+        profiles = {kind: _redacted(profile) for kind, profile in self.profiles.items()}
+        queries = {
+            callback: tuple(replace(known, usual=known.usual.redacted()) for known in its_queries)
+            for callback, its_queries in self.queries.items()
+        }
+        return replace(self, profiles=profiles, queries=queries)
+
     @property
     def samples(self) -> set[str]:
         return {
@@ -78,3 +91,14 @@ class Baseline:
             for known in queries
             for digest in known.samples
         }
+
+
+def _redacted(profile: Profile) -> Profile:
+    def redact(stats: FieldStats) -> FieldStats:
+        return replace(stats, sample=tuple(tuple(map(scrub, values)) for values in stats.sample))
+
+    fields = {
+        path: replace(own, origin=redact(own.origin), recent=redact(own.recent))
+        for path, own in profile.fields.items()
+    }
+    return replace(profile, fields=fields)

@@ -9,6 +9,7 @@ from vidas.documents.block_pages import is_wall
 from vidas.documents.page import Page
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.visit import Visit
+from vidas.safety import scrub
 
 #: A product may have two addresses, and many may be sold out in the same words. A wall is on nearly every page.
 _COPIES, _SHARE = 3, 0.8
@@ -35,7 +36,10 @@ class Lookout:
         )
         if len(self._texts) > _REMEMBERED:
             del self._texts[next(iter(self._texts))]
-        if not is_blank or any(page.texts == visit.page.texts for page in self._old_pages):
+        if not is_blank:
+            return False
+        texts = [scrub(text) for text in visit.page.texts]
+        if any(page.texts == texts for page in self._old_pages):
             return False
         copies = list(self._texts.values()).count(text)
         return copies >= max(_COPIES, _SHARE * len(self._texts)) or is_wall(

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from vidas.documents.arguments import hide
 from vidas.documents.layout import Layout
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.repairs import Repair
+from vidas.safety import scrub
 from vidas.verify.alarm import Example
 
 if TYPE_CHECKING:  # A healthy crawl never loads the engine.
@@ -42,7 +44,7 @@ class Review:
     def run(self) -> Result:
         from vidas.repair.engine import Outcome, mend
 
-        pages = [Page(html, url) for html, url in self.pages]
+        pages = [Page(scrub(html), url) for html, url in self.pages]
         targets = self._targets()
         decisions = mend(
             [target for target in targets.values() if target.query.parent is None], pages
@@ -89,7 +91,7 @@ class Review:
             misread=decision.misread or bool(earlier and earlier.misread),
             layout=layout,
             confidence=decision.confidence,
-            evidence=decision.evidence,
+            evidence=tuple(map(hide, decision.evidence)),
             source=known.source,
             fields=known.fields,
             examples=tuple(examples)[:3],

@@ -33,11 +33,11 @@ class Run:
         return not without({field: ()}, self.ignored)
 
     def watched(self, queries: Iterable[KnownQuery]) -> list[KnownQuery]:
-        """Those that are not only for ignored fields."""
+        """Return those that this run's arguments can run, unless only for ignored fields."""
         return [
             known
             for known in queries
-            if not (known.fields and all(map(self.ignores, known.fields)))
+            if known.query.can_run and not (known.fields and all(map(self.ignores, known.fields)))
         ]
 
 

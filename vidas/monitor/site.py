@@ -15,6 +15,7 @@ from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
 from vidas.monitor.traffic import Traffic
 from vidas.monitor.visit import Oddity, Visit
+from vidas.safety import scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.checker import RunChecker
 from vidas.verify.items import Record, without
@@ -73,7 +74,8 @@ class SiteWatch:
     def start_visit(self, visit: Visit) -> None:
         """A wall counts before its callback runs, as that may close the spider."""
         if visit.is_wall:
-            self.traffic.note(Symptom.BLOCKED, " ".join(visit.page.texts)[:120], visit.page.url)
+            words = scrub(" ".join(visit.page.texts))[:120]
+            self.traffic.note(Symptom.BLOCKED, words, visit.page.url)
 
     def end_visit(self, callback: str, visit: Visit) -> None:
         self.posts |= not all(request.is_get for request in visit.requests)

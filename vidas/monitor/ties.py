@@ -19,7 +19,7 @@ _LEAST_CLOSENESS = 0.5
 
 def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
     """For each field, how closely its values follow the hits, from 0 to 1, through the usual kinds of cleaning."""
-    values = [hit.value.casefold() for hit in hits[:_MAX_VALUES] if hit.value]
+    values = [scrub(hit.value).casefold() for hit in hits[:_MAX_VALUES] if hit.value]
     columns: dict[str, list[str]] = {}
     for record in records:
         for name, field in record.items():
@@ -82,6 +82,5 @@ def is_posted(hits: Sequence[Hit], requests: Sequence[Sent]) -> bool:
         for request in requests
         if not request.is_get
     ]
-    return any(
-        unquote_plus(hit.value) in text for text in sent[:30] for hit in hits[:30] if hit.value
-    )
+    values = [unquote_plus(hit.value) for hit in hits[:30] if hit.value]
+    return any(value in text for text in sent[:30] for value in values)

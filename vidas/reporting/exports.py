@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from vidas.safety import scrub
 from vidas.words import shorten
 
 #: Where a formula could start. A spreadsheet that expects another separator starts a cell after each of those.
@@ -23,8 +22,8 @@ _MAX_CELL = 16_000
 
 
 def to_json(value: object) -> str:
-    """Dataclasses, mappings and lists of them as indented JSON in ASCII, with no credentials in addresses."""
-    return scrub(json.dumps(msgspec.to_builtins(value), indent=2))
+    """Return dataclasses, mappings and lists of them as indented JSON in ASCII."""
+    return json.dumps(msgspec.to_builtins(value), indent=2)
 
 
 def to_csv(records: Iterable[object], columns: Sequence[str]) -> bytes:
@@ -47,9 +46,7 @@ def to_csv(records: Iterable[object], columns: Sequence[str]) -> bytes:
 def _cell(value: object) -> str | float:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value
-    text = _CONTROL.sub(
-        lambda match: f"\\x{ord(match[0]):02x}", scrub(_text(value)).replace("\r\n", "\n")
-    )
+    text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", _text(value).replace("\r\n", "\n"))
     return shorten(_FORMULA.sub("'", text), _MAX_CELL)
 
 

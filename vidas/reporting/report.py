@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
 from vidas.monitor.run import Verdict
-from vidas.safety import printable
+from vidas.safety import escaped
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState, RepairRecord
 from vidas.verify.alarm import Example
 from vidas.words import count, moment, quoted
@@ -73,13 +73,13 @@ def summary(
 
 
 def text(lines: Iterable[str]) -> str:
-    return "\n".join(map(printable, lines))
+    return "\n".join(map(escaped, lines))
 
 
 def headline(alarm: AlarmRecord) -> str:
     if alarm.query:
-        return printable(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
-    return printable(f"{alarm.field} {alarm.reason}".strip())
+        return escaped(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
+    return escaped(f"{alarm.field} {alarm.reason}".strip())
 
 
 def describe_incident(incident: IncidentRecord) -> Iterator[str]:

@@ -24,6 +24,7 @@ from vidas.monitor.repairs import Repair
 from vidas.repair.candidates import search
 from vidas.repair.evidence import Judge, Scene
 from vidas.repair.target import Target
+from vidas.safety import scrub
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.words import nearest, squeeze
@@ -113,7 +114,9 @@ class Case:
                 f"No stored page has anything for {known.query} to run on. Correct the query above it."
             )
         expression = (
-            answer if isinstance(answer, Expression) else self._derive(tidy(answer), old, scopes)
+            answer
+            if isinstance(answer, Expression)
+            else self._derive(scrub(tidy(answer)), old, scopes)
         )
         cells = self.read(expression, scopes)
         if not (

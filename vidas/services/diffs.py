@@ -14,6 +14,7 @@ from typing import NamedTuple
 import yaml
 
 from vidas.crawl.source import literals_of
+from vidas.documents.arguments import has_placeholder
 from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.repairs import Repair
@@ -77,6 +78,11 @@ def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
     if repair.replacement is None:
         raise VidasError(
             f"The repair of {repair.query.expression} leaves it empty, so there is nothing to paste."
+        )
+    if has_placeholder(repair.replacement.text):
+        raise VidasError(
+            f"{repair.replacement} holds a spider argument, which vidas does not keep. "
+            "Paste it in by hand, with a variable in that place."
         )
     return repair.query.expression, repair.replacement, int(repair.source.rpartition(":")[2])
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from vidas.monitor.baseline import Baseline, Sample
+from vidas.safety import scrub
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
 from vidas.store.schema.watching import baselines, samples, sites, spiders
@@ -26,14 +27,15 @@ def newest_version(connection: sa.Connection, site: int) -> int:
 
 def get(connection: sa.Connection, site: int, version: int) -> Baseline | None:
     data = connection.scalar(sa.select(baselines.c.data).filter_by(site_id=site, version=version))
-    return load(data, Baseline) if data else None
+    # An older vidas redacted less. Its values are to be compared with those of today's rule.
+    return load(data, Baseline).redacted() if data else None
 
 
 def samples_of(connection: sa.Connection, site: int, baseline: Baseline) -> dict[str, Sample]:
     rows = connection.execute(
         samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples))
     )
-    return {row.digest: Sample(row.url, bytes(row.body)) for row in rows}
+    return {row.digest: Sample(scrub(row.url), bytes(row.body)) for row in rows}
 
 
 def add(

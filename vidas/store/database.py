@@ -16,7 +16,6 @@ import msgspec
 import sqlalchemy as sa
 
 from vidas.errors import VidasError
-from vidas.safety import scrub
 from vidas.store.schema import REVISION
 
 T = TypeVar("T")
@@ -253,8 +252,8 @@ def now() -> datetime:
 
 
 def dump(value: object) -> str:
-    """JSON in ASCII, which any database takes whatever was scraped, and with no credentials in its addresses."""
-    return scrub(json.dumps(msgspec.to_builtins(value), separators=(",", ":")))
+    """Return `value` as JSON in ASCII, which any database takes whatever was scraped."""
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
 
 
 def load(text: str, kind: type[T]) -> T:

@@ -12,6 +12,7 @@ from vidas.monitor.baseline import Sample
 from vidas.monitor.incidents import Cause, Group, OpenIncident
 from vidas.monitor.lessons import Lesson
 from vidas.monitor.repairs import State
+from vidas.safety import scrub
 from vidas.store import decisions, outbox, repairs
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
@@ -132,7 +133,7 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
     rows = connection.execute(
         pages.select().filter_by(incident_id=incident, callback=callback).order_by(pages.c.id)
     )
-    return [Sample(row.url, bytes(row.body)) for row in rows]
+    return [Sample(scrub(row.url), bytes(row.body)) for row in rows]
 
 
 def set_lesson(connection: sa.Connection, incident: int, lesson: Lesson) -> None:

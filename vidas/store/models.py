@@ -35,9 +35,7 @@ class ModelCache:
     def get(self, *key: str, profile: Profile) -> Model:
         """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
         path = self._path(key)
-        stored = dump(
-            profile
-        )  # The file is to hold no more than the store does, which has no credentials.
+        stored = dump(profile)
         maker = _digest((self._method + _software()).encode())[:32]
         inputs = maker + _digest(stored.encode())[:32]
         saved_inputs, saved = self._load(path, maker)

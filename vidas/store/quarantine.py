@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import sqlalchemy as sa
 
-from vidas.safety import scrub
 from vidas.store import runs
 from vidas.store.database import dump, insert, load, now
 from vidas.store.records import QuarantineRecord
@@ -27,7 +26,8 @@ def sizes(connection: sa.Connection) -> dict[tuple[str, str], int]:
 
 
 def add(connection: sa.Connection, spider: int, item: str, url: str, reasons: Sequence[str]) -> int:
-    values = {"created_at": now(), "url": url, "reasons": dump(reasons), "data": scrub(item)}
+    """Keep a packed item and return its id. It is not redacted, as it may yet go into a feed."""
+    values = {"created_at": now(), "url": url, "reasons": dump(reasons), "data": item}
     return insert(connection, quarantine, spider_id=spider, **values)
 
 

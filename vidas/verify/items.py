@@ -11,6 +11,8 @@ from enum import Enum, StrEnum
 from functools import lru_cache
 from itertools import islice
 
+from vidas.safety import scrub
+
 Record = dict[str, tuple[str, ...]]
 
 #: Keys nested deeper than this are left out.
@@ -58,7 +60,8 @@ class TruncatedRecord(Record):
 def flatten(item: object) -> Record:
     """Give the fields of `item`, which is left as it is. Anything that is not an item has none.
 
-    White space is collapsed. A field that holds nothing keeps its key; ``0`` and ``False`` are values.
+    White space is collapsed, and credentials in URLs are redacted.
+    A field that holds nothing keeps its key; ``0`` and ``False`` are values.
 
     >>> flatten({"stock": 0, "note": " ", "offers": [{"city": "Oslo"}, {"city": "Lima"}]})
     {'stock': ('0',), 'note': (), 'offers.city': ('Oslo', 'Lima')}
@@ -212,6 +215,7 @@ def _is_item(value: object) -> bool:
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(text.lstrip()[: 8 * MAX_LENGTH].split())[:MAX_LENGTH].rstrip()
+    text = " ".join(text.lstrip()[: 8 * MAX_LENGTH].split())[:MAX_LENGTH]
+    text = scrub(text)[:MAX_LENGTH].rstrip()
     # Lone surrogates and NUL can be scraped, but not stored.
     return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "?")
