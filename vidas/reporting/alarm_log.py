@@ -5,9 +5,10 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+
+from filelock import FileLock
 
 from vidas.store.database import dump
 from vidas.store.records import IncidentRecord
@@ -16,9 +17,11 @@ logger = logging.getLogger(__name__)
 
 #: At this size the file becomes ``alarms.jsonl.1``, in place of the one before.
 MAX_BYTES = 20_000_000
+_LOCK_SECONDS = 30
 
 
 def append_alarms(folder: Path, run: int, incidents: Sequence[IncidentRecord]) -> None:
+    """Append the incidents' alarms to the log in `folder`. A failure is logged, not raised."""
     lines = [
         {
             "time": i.last_seen_at,
@@ -40,21 +43,20 @@ def append_alarms(folder: Path, run: int, incidents: Sequence[IncidentRecord]) -
         logger.error(
             "Cannot write %s: %s. The alarms are in the store; see `vidas incidents`.",
             path,
-            error.strerror,
+            error.strerror or "another process keeps it locked",
         )
 
 
 def _append(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileNotFoundError):  # It is new, or another crawl has just moved it.
-        if path.stat().st_size > MAX_BYTES:
+    # Unlocked, another crawl's half-written line looks torn, and two crawls may both rotate.
+    with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS):
+        if path.exists() and path.stat().st_size > MAX_BYTES:
             path.replace(f"{path}.1")
-    with path.open("a+b", buffering=0) as file:
-        if size := file.seek(0, os.SEEK_END):
-            file.seek(size - 1)
-            if (
-                file.read(1) != b"\n"
-            ):  # A full disk cut the last line short. It must not spoil the next.
-                content = b"\n" + content
-        while content:  # As a rule one write, so that crawls that end together do not interleave.
-            content = content[file.write(content) :]
+        with path.open("a+b") as file:
+            if size := file.seek(0, os.SEEK_END):
+                file.seek(size - 1)
+                # A line that a full disk cut short must not spoil the next.
+                if file.read(1) != b"\n":
+                    content = b"\n" + content
+            file.write(content)

@@ -1,0 +1,72 @@
+"""``alarms.jsonl`` stays whole when several crawls end at once."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+from filelock import FileLock
+
+from vidas.reporting import alarm_log
+from vidas.store.records import AlarmRecord
+from vidas.verify.alarm import Symptom
+
+
+def incident(reason="is missing"):
+    alarm = AlarmRecord(
+        field="price",
+        symptom=Symptom.RAISED,
+        reason=reason,
+        share=1.0,
+        before=(),
+        after=(),
+        query="",
+        source="",
+        mended=False,
+    )
+    names = {"project": "shop", "spider": "shop", "site": "shop.test", "cause": "redesign"}
+    return SimpleNamespace(id=1, last_seen_at=datetime.now(UTC), alarms=[alarm], **names)
+
+
+def runs_in(path):
+    return [json.loads(line)["run"] for line in path.read_text().splitlines()]
+
+
+def test_a_line_that_another_crawl_is_writing_is_not_taken_for_a_torn_one(tmp_path):
+    path = tmp_path / "alarms.jsonl"
+    writer = threading.Thread(target=alarm_log.append_alarms, args=(tmp_path, 2, [incident()]))
+    with FileLock(f"{path}.lock"), path.open("ab", buffering=0) as file:
+        file.write(b'{"run":')
+        writer.start()
+        writer.join(1)  # Time enough for a writer that does not wait to do its damage.
+        file.write(b"1}\n")
+    writer.join()
+
+    assert runs_in(path) == [1, 2]
+
+
+def test_crawls_that_end_together_rotate_a_full_log_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(alarm_log, "MAX_BYTES", 1_000_000)
+    together = threading.Barrier(8)
+
+    def end(run):
+        together.wait()
+        alarm_log.append_alarms(tmp_path, run, [incident("long " * 10_000)])
+
+    for _ in range(10):
+        (tmp_path / "alarms.jsonl").write_text(json.dumps({"run": 0, "x": "x" * 1_000_000}) + "\n")
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(end, range(1, 9)))
+
+        assert runs_in(tmp_path / "alarms.jsonl.1") == [0]
+        assert sorted(runs_in(tmp_path / "alarms.jsonl")) == list(range(1, 9))
+
+
+def test_a_lock_that_is_never_released_does_not_hang_the_crawl(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(alarm_log, "_LOCK_SECONDS", 0.05)
+    with FileLock(tmp_path / "alarms.jsonl.lock"):
+        alarm_log.append_alarms(tmp_path, 1, [incident()])
+
+    assert "another process keeps it locked" in caplog.text
+    assert not (tmp_path / "alarms.jsonl").exists()
