@@ -34,7 +34,7 @@ def commands(group, prefix):
 
 def test_the_reference_is_in_step_with_the_code():
     assert listed("VIDAS_") == quoted(r"VIDAS_\w+")
-    assert listed("vidas/") == quoted(r"vidas/\w+") | {f"vidas/forms/{name}" for name in _STATS}
+    assert listed("vidas/") == quoted(r"vidas/[\w/]+") | {f"vidas/forms/{name}" for name in _STATS}
     assert listed("vidas ") == set(commands(main, "vidas"))
     forms = {f"vidas.forms.{name}" for name in vidas.forms.__all__}
     assert (

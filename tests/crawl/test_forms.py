@@ -118,6 +118,15 @@ def test_it_keeps_to_its_sites_and_changes_nothing_there(project, web, other):
     assert other.requests == []
     assert len(crawl.items) == 3
     assert not crawl.errors
+    assert crawl.stats["vidas/forms/links_refused"] == 8
+    assert f"change something: 8 ({web.url}/a, {web.url}/abmelden, " in crawl.log
+
+
+def test_a_word_in_a_slug_does_not_stop_it(project, web):
+    paths = ["/cancel-culture", "/eliminar-manchas", "/flecken-entfernen"]
+    web.pages = {"/": links(*paths)} | dict.fromkeys(paths, SEARCH)
+    crawl = project.crawl("forms", start=f"{web.url}/")
+    assert (fetched(crawl), crawl.stats["vidas/forms/links_refused"]) == (["/", *paths], 0)
 
 
 def test_robots_txt_holds_for_all_the_addresses_that_wait_for_it(project, web):

@@ -8,14 +8,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from vidas.documents.actions import is_action_label, is_action_url
 from vidas.documents.page import Element, Hit, Page, tidy
 from vidas.safety import scrub
 
-_ACTION = re.compile(
-    r"(?<![a-z])(?:log.?(?:out|off)|sign.?(?:out|off)|delete|remove|destroy|unsubscribe|cancel|add.to.(?:cart|basket))"
-    r"(?!(?:e?rs?|l?ed|d)\b)",  # "Destroyer" and "Cancelled" name things, where "deleteItem" does something.
-    re.IGNORECASE,
-)
 _PAGER_TEXT = re.compile(
     r"(?:page\s*)?\d{1,5}|(?:next|older)(?: page| posts)?\W*|[>»›→⟩❯]{1,2}", re.IGNORECASE
 )
@@ -25,6 +21,8 @@ _PAGE_NUMBER = re.compile(
 )
 #: A part of an address is taken to be free, like a slug, once it has had this many forms.
 _FREE_AFTER = 3
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
 
 
 def links_in(hit: Hit, page: Page) -> list[Hit]:
@@ -109,13 +107,14 @@ class LinkRule:
 
 
 def is_action(link: Hit) -> bool:
-    """Whether following the link would do something. A title such as "How to remove stains" does not."""
-    steps = re.split(r"[/?&=.]", unquote(link.value).split("//")[-1].partition("/")[2])
-    short = (
-        name
-        for name in (*steps, tidy(link.element.text_content()))
-        if len(re.split(r"[\s_-]+", name)) <= 3
-    )
+    """Return whether following the link would log out, delete, buy or the like."""
+    element = link.element
+    labels = [element.text_content(), element.get("title", ""), element.get("aria-label", "")]
+    labels += [image.get("alt", "") for image in element.findall("img")]
     return (
-        any(map(_ACTION.search, short)) or link.element.get("data-method", "get").lower() != "get"
+        is_action_url(link.value)
+        or any(is_action_label(tidy(label), link.value) for label in labels)
+        or any(element.get(name, "get").lower() != "get" for name in _METHOD_ATTRIBUTES)
+        or any(element.get(name) is not None for name in _CONFIRM_ATTRIBUTES)
+        or "confirm(" in element.get("onclick", "")
     )

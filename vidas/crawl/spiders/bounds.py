@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from lxml.html import Element
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
+from vidas.documents.actions import is_action_url
 from vidas.documents.links import is_action
-from vidas.documents.page import Hit, Page, tidy
+from vidas.documents.page import Hit, Page
 from vidas.urls import site_of
 
 Site = tuple[str, int | None]
@@ -25,15 +24,6 @@ Site = tuple[str, int | None]
 GIVEN, _COUNTED = "vidas_given", "vidas_counted"
 _FILES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
 _MAX_LINKS = 5000
-#: Beside the English words that `is_action` knows.
-_ACTION = re.compile(
-    r"\b(?:abmelden|ausloggen|l[öo]e?schen|d[ée]conne|supprimer|cerrar.sesi|salir\b|eliminar|sair\b|excluir|esci\b"
-    r"|uitloggen|verwijder|wyloguj|usuń|выход|выйти|удалить)|ログアウト|削除|退出|删除|로그아웃",
-    re.IGNORECASE,
-)
-#: A link needs a token against forgery only if following it does something.
-_TOKEN = re.compile(r"[?&][\w-]*(?:nonce|csrf|xsrf|sesskey|token)[\w-]*=", re.IGNORECASE)
-_GUARDED = ("data-confirm", "data-turbo-method", "data-turbo-confirm")
 
 
 class Bounds:
@@ -41,6 +31,8 @@ class Bounds:
         self._sites = {site for url in urls if (site := site_of(url))}
         self._pages = pages
         self._fetched: Counter[Site | None] = Counter()
+        #: The URLs that were not followed because they seem to do something.
+        self.refused: set[str] = set()
 
     def site(self, url: str) -> Site | None:
         """The given site that `url` is on, or on a subdomain of."""
@@ -65,26 +57,12 @@ class Bounds:
                 url = page.resolve(target)
                 found.setdefault(url, []).append(Hit(element, url))
         for url, hits in found.items():
-            is_page = self.site(url) and not urlsplit(url).path.lower().endswith(_FILES)
-            if is_page and self.has_room(url) and not any(map(does_something, hits)):
+            if not self.site(url) or urlsplit(url).path.lower().endswith(_FILES):
+                continue
+            if any(map(is_action, hits)):
+                self.refused.add(url)
+            elif self.has_room(url):
                 yield hits[0]
-
-
-def does_something(link: Hit) -> bool:
-    """Whether following the link would log out, delete or the like."""
-    element, split = link.element, urlsplit(link.value)
-    title = tidy(element.get("title") or element.get("aria-label") or "")
-    text = tidy(element.text_content()) or title
-    return (
-        is_action(link)
-        or is_action(Hit(Element("a"), f"/{title}"))
-        or bool(
-            _ACTION.search(unquote(f"{split.path} {split.query}") + " " + text * (len(text) < 40))
-        )
-        or bool(_TOKEN.search(link.value))
-        or any(element.get(name) is not None for name in _GUARDED)
-        or "confirm(" in element.get("onclick", "")
-    )
 
 
 class _Middleware:
@@ -109,7 +87,8 @@ class RedirectGuard(_Middleware):
             raise IgnoreRequest(
                 f"it redirects to another site, {request.url}. Give that address to crawl it"
             )
-        if does_something(Hit(Element("a"), request.url.partition("?")[0])):
+        if is_action_url(request.url.partition("?")[0]):
+            self._bounds.refused.add(request.url)
             raise IgnoreRequest(
                 f"it redirects to {request.url}, which seems to log out or change something"
             )

@@ -19,6 +19,7 @@ from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
 from vidas.crawl.forms import FormPipeline, forms_in
+from vidas.crawl.priorities import add_component
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.crawl.url_list import read_url_list
@@ -27,6 +28,7 @@ from vidas.errors import VidasError
 from vidas.forms.form import SENDERS, Form
 from vidas.safety import describe_error, printable, scrub
 from vidas.urls import split_urls, typed_url
+from vidas.words import some_of
 
 _USAGE = "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, with -a pages=N and -a depth=N if you like"
 #: Such links are followed first, so that a page limit is spent where forms are likely.
@@ -75,12 +77,8 @@ class FormsSpider(OfferedSpider):
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.form_pipeline = FormPipeline(crawler)
         # On either side of the middlewares for robots.txt.
-        crawler.settings.setdefault_in_component_priority_dict(
-            "DOWNLOADER_MIDDLEWARES", RedirectGuard, 40
-        )
-        crawler.settings.setdefault_in_component_priority_dict(
-            "DOWNLOADER_MIDDLEWARES", PageLimit, 110
-        )
+        add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", RedirectGuard, 40)
+        add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", PageLimit, 110)
         return spider
 
     @classmethod
@@ -131,6 +129,18 @@ class FormsSpider(OfferedSpider):
                     link.value, errback=self._note_failure, priority=is_promising - 2 * depth
                 )
         await self.form_pipeline.catch_up()
+
+    def closed(self, reason: str) -> None:
+        """Count and report the links that were refused."""
+        refused = sorted(self.bounds.refused)
+        self.crawler.stats.set_value("vidas/forms/links_refused", len(refused))
+        if refused:
+            self.logger.info(
+                "Links not followed, as they seem to log out or change something: %d (%s). "
+                "To read such a page, give its address in `start`.",
+                len(refused),
+                printable(some_of([scrub(url) for url in refused])),
+            )
 
     def _note_failure(self, failure: Failure) -> None:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]
