@@ -1,6 +1,6 @@
 """On any page, any query gives through vidas what it gives through Scrapy, new or known, and can be reviewed."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from html import escape
 
 from hypothesis import given, settings
@@ -122,18 +122,23 @@ def callback(response, chains, edit):
     return results
 
 
-def watched(site, html, chains, edit):
-    response = HtmlResponse("http://shop.test/", body=html, encoding="utf-8")
+@contextmanager
+def watching(site, response):
     guard, fuse = site.guard("parse"), Fuse()
     visit = Visit(Page(response.text, response.url, parse=lambda: tree_of(response)))
     guard.admit(visit)
     if review := guard.take_review():
         guard.adopt(review, review.run())
     start_recording(response, recorder := Recorder(site, guard, visit, Spider, fuse, LimitLog()))
-    results = callback(response, chains, edit)
+    yield
     recorder.end()
     assert fuse.is_intact
-    return results
+
+
+def watched(site, html, chains, edit):
+    response = HtmlResponse("http://shop.test/", body=html, encoding="utf-8")
+    with watching(site, response):
+        return callback(response, chains, edit)
 
 
 def after(site):

@@ -12,10 +12,15 @@ from vidas.crawl import hooks
 from vidas.crawl.components import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
 from vidas.crawl.forms import FormCollector
 from vidas.crawl.monitor import Monitor
+from vidas.crawl.priorities import add_component
 from vidas.crawl.recording import record_item_loaders
-from vidas.crawl.spiders import offer_spiders
+from vidas.crawl.spiders.loader import offer_spiders
 
 __all__ = ["Addon"]
+
+#: Below any priority that a project gives: the last to see a response or a callback's output, and
+#: the first to see an item.
+_FIRST = -1_000_000
 
 
 class Addon:
@@ -35,14 +40,11 @@ class Addon:
         offer_spiders(settings)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        # All three sit at 0: the last to see a response, the last to see a callback's output, the first to see an item.
-        settings.setdefault_in_component_priority_dict(
-            "DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, 0
-        )
-        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", SpiderMiddleware, 0)
-        settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ItemPipeline, 0)
+        add_component(settings, "DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, _FIRST)
+        add_component(settings, "SPIDER_MIDDLEWARES", SpiderMiddleware, _FIRST)
+        add_component(settings, "ITEM_PIPELINES", ItemPipeline, _FIRST)
         # Next to the spider, where it sees the responses that callbacks see.
-        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", FormCollector, 1000)
+        add_component(settings, "SPIDER_MIDDLEWARES", FormCollector, 1000)
         record_item_loaders()
 
 

@@ -14,6 +14,7 @@ from scrapy.utils.misc import load_object
 
 from vidas.crawl.addon import Addon, is_watched
 from vidas.crawl.closing import ending_of
+from vidas.crawl.priorities import add_component
 from vidas.errors import VidasError
 from vidas.monitor.run import Ending, Verdict
 from vidas.words import some_of
@@ -39,10 +40,13 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
 
     Where Scrapy itself exits with a failure, or with no crawl as after ``--help``, so does this.
     """
-    listed = map(load_object, settings.getdict("ADDONS"))
-    if not any(isinstance(addon, type) and issubclass(addon, Addon) for addon in listed):
-        settings.setdefault_in_component_priority_dict("ADDONS", Addon, 500)
-    settings.setdefault_in_component_priority_dict("EXTENSIONS_BASE", Witness, 0)
+    addons = settings.getdict("ADDONS")
+    # An entry that is switched off need not exist.
+    enabled = [load_object(name) for name, priority in addons.items() if priority is not None]
+    is_enabled = any(isinstance(addon, type) and issubclass(addon, Addon) for addon in enabled)
+    if not is_enabled and "vidas.Addon" not in addons:
+        add_component(settings, "ADDONS", Addon, 500)
+    add_component(settings, "EXTENSIONS_BASE", Witness, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Scrapy takes both over.
     try:
         cmdline.execute(["scrapy", "crawl", *arguments], settings)

@@ -8,6 +8,7 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
+from vidas.crawl.priorities import add_component
 from vidas.crawl.spiders.robots import RobotsRecheck
 from vidas.errors import VidasError
 
@@ -26,9 +27,7 @@ class OfferedSpider(Spider):
             ):  # Whichever runs the crawl logs what nobody catches.
                 logging.getLogger(name).addFilter(_without_traceback)
             raise
-        crawler.settings.setdefault_in_component_priority_dict(
-            "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105
-        )
+        add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)
         return spider
 
 
