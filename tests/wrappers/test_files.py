@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 from vidas.documents.query import Expression, literal
 from vidas.errors import VidasError
-from vidas.wrappers.document import parse
-from vidas.wrappers.examples import read_examples
-from vidas.wrappers.wrapper import Cut, Field, Rule, Wrapper
-from vidas.wrappers.wrapper_file import read_wrapper, write_wrapper
+from vidas.wrappers.examples_file import read_examples
+from vidas.wrappers.wrapper_file import Cut, Field, Rule, Wrapper, read_wrapper, write_wrapper
+from vidas.wrappers.yaml_nodes import parse
 
 WRAPPER = """\
 version: 1
@@ -120,7 +119,7 @@ def test_a_damaged_file_is_read_or_refused_with_its_line(text, read, at, lost, a
             "w.yaml:1: This vidas reads wrappers of version 1, not '2'",
         ),
         ("version: 1", "", "The key 'version' is missing"),
-        ("http://127.0.0.1/", "file:///tmp/page.html", "w.yaml:2: .* is not an address"),
+        ("http://127.0.0.1/", "file:///tmp/page.html", "w.yaml:2: .* is not a URL"),
         ("    css", "\tcss", "w.yaml:5: YAML takes no tab here"),
         ("p.price", "p\x1b[2J", "w.yaml:5: Remove the control character"),
         ("http://127.0.0.1/", "&a [*a]", "w.yaml:2: Aliases are not supported"),

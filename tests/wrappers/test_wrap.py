@@ -9,7 +9,7 @@ import pytest
 from tests.support import shop
 from tests.support.web import Reply
 from vidas.services import fetching
-from vidas.wrappers.document import MAX_FILE_BYTES
+from vidas.wrappers.yaml_nodes import MAX_FILE_BYTES
 
 
 def write_examples(page="a.html", name="Lantern"):
@@ -25,7 +25,8 @@ def test_it_shows_what_the_wrapper_extracts(project):
     assert result.output.splitlines() == [
         "a.html: 1 item",
         '  {"name": "Lantern"}',
-        "Wrote e.wrapper.yaml. Run it with: scrapy crawl wrapper -a wrapper=e.wrapper.yaml -a start=ADDRESS",
+        "Wrote e.wrapper.yaml. Run it with: scrapy crawl wrapper "
+        "-a wrapper=e.wrapper.yaml -a start=URL",
     ]
     assert (
         Path("e.wrapper.yaml")
@@ -126,7 +127,7 @@ def test_a_password_is_not_shown(project, web):
     assert "hunter2" not in output
 
 
-def test_a_saved_page_needs_its_address_to_be_linked_to(project, web):
+def test_a_saved_page_needs_its_url_to_be_linked_to(project, web):
     web.pages = shop.pages()
     write_examples(name=shop.product(1)["name"])
     Path("a.html").write_text(web.pages["/item/1"])

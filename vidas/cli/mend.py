@@ -1,3 +1,5 @@
+"""``vidas mend``"""
+
 from __future__ import annotations
 
 import sys
@@ -60,11 +62,8 @@ def mend(
         print_lines(f"  {path}: {found[:5]}" for path, found in zip(new, values, strict=False))
         print_lines(f"  * {note}" for note in decision.evidence)
     else:
-        print_lines(
-            [
-                "No replacement is certain enough. More pages, or the same record before and after, may help."
-            ]
-        )
+        advice = "More pages, or the same record before and after, may help."
+        print_lines([f"No replacement is certain enough. {advice}"])
     sys.exit(0 if answer else NEEDS_ATTENTION)
 
 

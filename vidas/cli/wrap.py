@@ -1,3 +1,5 @@
+"""``vidas wrap``"""
+
 from __future__ import annotations
 
 import json
@@ -13,7 +15,7 @@ from vidas.safety import scrub
 from vidas.words import count
 
 if TYPE_CHECKING:
-    from vidas.services.wrapping import Wrapping
+    from vidas.services.wrapping import WrapResult
 
 #: Of each page, this many items are shown.
 _SHOWN = 3
@@ -51,17 +53,21 @@ def wrap(examples: Path, output: Path | None, force: bool) -> None:
     print_lines(map(scrub, _describe(result, output)))
 
 
-def _describe(result: Wrapping, output: Path) -> Iterator[str]:
-
+def _describe(result: WrapResult, output: Path) -> Iterator[str]:
     for page, items in result.items.items():
         yield f"{page}: {count(len(items), 'item')}"
         yield from (f"  {json.dumps(item, ensure_ascii=False)}" for item in items[:_SHOWN])
-        yield from [f"  and {len(items) - _SHOWN} more"] if len(items) > _SHOWN else []
+        if len(items) > _SHOWN:
+            yield f"  and {len(items) - _SHOWN} more"
     wrapper = result.wrapper
     if (wrapper.rows or wrapper.links) and not wrapper.pager:
-        yield "It has no pager. If the list goes on, give 'start' in the examples or add 'pager' to the wrapper."
-    start = "" if wrapper.start else " -a start=ADDRESS"
-    yield f"Wrote {output}. Run it with: scrapy crawl wrapper -a wrapper={shlex.quote(str(output))}{start}"
+        yield (
+            "It has no pager. If the list goes on, give 'start' in the examples "
+            "or add 'pager' to the wrapper."
+        )
+    start = "" if wrapper.start else " -a start=URL"
+    command = f"scrapy crawl wrapper -a wrapper={shlex.quote(str(output))}{start}"
+    yield f"Wrote {output}. Run it with: {command}"
 
 
 COMMANDS = [wrap]

@@ -14,47 +14,47 @@ from vidas.errors import VidasError
 from vidas.files import read_bytes
 from vidas.services.fetching import Fetcher, saved_page
 from vidas.urls import canonical
-from vidas.wrappers.addresses import address_in
-from vidas.wrappers.document import MAX_FILE_BYTES, parse
-from vidas.wrappers.examples import Example, read_examples
+from vidas.wrappers.examples_file import Example, read_examples
 from vidas.wrappers.extraction import Extractor, Item
-from vidas.wrappers.induction import induce
-from vidas.wrappers.wrapper import Wrapper
-from vidas.wrappers.wrapper_file import write_wrapper
+from vidas.wrappers.learning import learn_wrapper
+from vidas.wrappers.wrapper_file import Wrapper, write_wrapper
+from vidas.wrappers.yaml_nodes import MAX_FILE_BYTES, parse
 
 
 @dataclass(frozen=True, slots=True)
-class Wrapping:
+class WrapResult:
+    """A new wrapper, and what it extracts from the examples' pages."""
+
     wrapper: Wrapper
-    #: What the wrapper extracts from each example page, by the page's name in the examples file.
+    #: By each page's name in the examples file.
     items: dict[str, list[Item]]
 
 
 def wrap(
     source: Path, target: Path, settings: BaseSettings, *, overwrite: bool = False
-) -> Wrapping:
+) -> WrapResult:
     """Write a wrapper to `target` from the examples file at `source`."""
-    examples = read_examples(parse(read_bytes(source, MAX_FILE_BYTES), str(source)))
+    given = read_examples(parse(read_bytes(source, MAX_FILE_BYTES), str(source)))
     if target.exists() and target.samefile(source):
         raise VidasError(f"{target} is the examples file. Name another with -o.")
     if target.exists() and not overwrite:  # Said before any page is fetched.
         raise VidasError(f"{target} exists. Name another file with -o, or replace it with --force.")
-    browser = _Browser(settings, source.parent)
-    pages = [browser.page_of(record) for record in examples.records]
-    wrapper = induce(examples, pages, browser.fetch)
+    cache = _PageCache(settings, source.parent)
+    pages = [cache.page_of(example) for example in given.examples]
+    wrapper = learn_wrapper(given, pages, cache.fetch)
     try:
         with target.open("w" if overwrite else "x", encoding="utf-8") as file:
             file.write(write_wrapper(wrapper))
     except OSError as error:
         raise VidasError(f"Cannot write {target}: {error.strerror}.") from None
     items = {
-        record.page.text(): Extractor(page).items(wrapper, Selector(root=page.root, type="html"))
-        for record, page in zip(examples.records, pages, strict=True)
+        example.page.text(): Extractor(page).items(wrapper, Selector(root=page.root, type="html"))
+        for example, page in zip(given.examples, pages, strict=True)
     }
-    return Wrapping(wrapper, items)
+    return WrapResult(wrapper, items)
 
 
-class _Browser:
+class _PageCache:
     """Gets each page once, from the web or from `folder`."""
 
     def __init__(self, settings: BaseSettings, folder: Path) -> None:
@@ -64,8 +64,9 @@ class _Browser:
         self._pages: dict[str, Page] = {}
 
     def page_of(self, example: Example) -> Page:
+        """Return the example's page. An error names the example's line."""
         name = example.page.text()
-        url = address_in(example.page) if "://" in name else None
+        url = example.page.url() if "://" in name else None
         try:
             if url:
                 return self.fetch(url)
@@ -76,6 +77,7 @@ class _Browser:
             raise example.page.error(str(error)) from None
 
     def fetch(self, url: str) -> Page:
+        """Return the page at `url`. URLs that redirect to one page share it."""
         if canonical(url) not in self._pages:
             time.sleep(self._delay if self._pages else 0)
             page = Page(*self._fetcher.fetch(url))

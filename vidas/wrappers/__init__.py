@@ -1,1 +1,1 @@
-"""Wrappers from examples, after SG-WRAM (Meng et al., 2002): a schema and a few values in, extraction rules out."""
+"""Wrappers: extraction rules learned from example values, after SG-WRAM (Meng et al., 2002)."""

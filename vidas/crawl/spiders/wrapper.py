@@ -19,15 +19,13 @@ from vidas.files import read_bytes
 from vidas.safety import printable
 from vidas.settings import project_root
 from vidas.urls import site_of
-from vidas.wrappers.addresses import actions, address_in
-from vidas.wrappers.document import MAX_FILE_BYTES, Node, parse
-from vidas.wrappers.extraction import Extractor, Item, select
-from vidas.wrappers.wrapper import Rule
-from vidas.wrappers.wrapper_file import read_wrapper, write_wrapper
+from vidas.wrappers.extraction import Extractor, Item, select, unsafe_urls
+from vidas.wrappers.wrapper_file import Rule, read_wrapper, write_wrapper
+from vidas.wrappers.yaml_nodes import MAX_FILE_BYTES, Node, parse
 
 
 class WrapperSpider(OfferedSpider, source.Scripted):
-    """Runs a wrapper file. ``-a start=ADDRESS`` takes the place of the file's own start."""
+    """Runs a wrapper file. ``-a start=URL`` takes the place of the file's own start."""
 
     name = "wrapper"
 
@@ -42,12 +40,10 @@ class WrapperSpider(OfferedSpider, source.Scripted):
         document = parse(read_bytes(Path(wrapper), MAX_FILE_BYTES), shown)
         self._wrapper = read_wrapper(document)
         self.script = write_wrapper(self._wrapper)
-        self.start_urls = (
-            [address_in(Node(start, "-a start"))] if start else list(self._wrapper.start)
-        )
+        self.start_urls = [Node(start, "-a start").url()] if start else list(self._wrapper.start)
         if not self.start_urls:
             raise document.error(
-                "The wrapper has no 'start'. Add one, or give it with -a start=ADDRESS."
+                "The wrapper has no 'start'. Add one, or give it with -a start=URL."
             )
         self._sites = {site for url in self.start_urls if (site := site_of(url))}
         self.allowed_domains = sorted({host for host, _ in self._sites})
@@ -79,11 +75,9 @@ class WrapperSpider(OfferedSpider, source.Scripted):
     ) -> Iterator[Request]:
         extractor = _extractor(response)
         urls = [
-            url
-            for url in extractor.addresses(rule, response.selector)
-            if site_of(url) in self._sites
+            url for url in extractor.urls(rule, response.selector) if site_of(url) in self._sites
         ]
-        refused = actions(urls, extractor.page) if urls else set()
+        refused = unsafe_urls(urls, extractor.page) if urls else set()
         for url in urls:
             if url in refused:
                 self.logger.warning(
@@ -100,13 +94,13 @@ def _extractor(response: HtmlResponse) -> Extractor:
 
 
 def _select(scope: Selector, rule: Rule) -> SelectorList[Selector]:
-    with source.running(rule.place):
+    with source.running(rule.location):
         try:
             return select(scope, rule)
         except (
             ValueError
         ) as error:  # XPath finds an unknown function only when it comes to call it.
-            raise VidasError(printable(f"{rule.place}: {error}")) from None
+            raise VidasError(printable(f"{rule.location}: {error}")) from None
 
 
 def _name_in_project(path: Path) -> str:

@@ -7,11 +7,11 @@ from parsel import Selector
 from tests.support import shop
 from vidas.documents.page import Page
 from vidas.errors import VidasError
-from vidas.wrappers.document import parse
-from vidas.wrappers.examples import read_examples
+from vidas.wrappers.examples_file import read_examples
 from vidas.wrappers.extraction import Extractor
-from vidas.wrappers.induction import induce
+from vidas.wrappers.learning import learn_wrapper
 from vidas.wrappers.wrapper_file import read_wrapper, write_wrapper
+from vidas.wrappers.yaml_nodes import parse
 
 SITE = "http://127.0.0.1"
 
@@ -30,7 +30,7 @@ def learn(site, schema, *examples, start=None):
         "examples": [{"page": SITE + path, "values": values} for path, values in examples],
     }
     text = yaml.safe_dump(data | ({"start": SITE + start} if start else {}), sort_keys=False)
-    wrapper = induce(
+    wrapper = learn_wrapper(
         read_examples(parse(text.encode(), "e.yaml")), [pages[SITE + p] for p, _ in examples], fetch
     )
     return read_wrapper(parse(write_wrapper(wrapper).encode(), "w.yaml"))
@@ -43,7 +43,7 @@ def extract(wrapper, html):
 def follow(rule, html):
     return [
         url.removeprefix(SITE)
-        for url in Extractor(Page(html, SITE)).addresses(rule, Selector(html, type="html"))
+        for url in Extractor(Page(html, SITE)).urls(rule, Selector(html, type="html"))
     ]
 
 
