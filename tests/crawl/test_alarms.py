@@ -377,6 +377,16 @@ class TestQuarantine:
         assert [in_order(feed) for feed in feeds] == [in_order(many() + rest), in_order(many())]
         assert kept.ask("quarantine") == []
 
+    def test_released_items_outlast_a_run_that_fails(self, kept, web):
+        kept.vidas("quarantine", "release", "--spider", "shop")
+        web.pages = {}
+        assert kept.crawl(Api, self.ON).verdict == "broken"
+
+        web.pages = api(many())
+
+        assert in_order(kept.crawl(Api, self.ON).items) == in_order(many() + self.SUSPECT)
+        assert kept.ask("quarantine") == []
+
     def test_an_item_that_cannot_be_kept_is_not_dropped(self, learned, web):
         web.pages = api(many() + self.SUSPECT)
 

@@ -190,9 +190,9 @@ class Monitor:
                 )
             if self.is_watching:
                 result = await self._closing().close(await run_in_thread(self._part, reason))
-        if self._journal and self._is_open and self.quarantine.delivered:
+        if self._is_open:
             with self.fuse:
-                await run_in_thread(self._journal.forget_delivered, self.quarantine.delivered)
+                await self.quarantine.settle(result.verdict)
         if self.fuse.cause:
             with self.fuse:
                 await run_in_thread(self._abandon, self.fuse.cause)

@@ -9,15 +9,19 @@ from typing import Any
 from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl.parcel import pack, unpack
+from vidas.monitor.run import Verdict
 from vidas.store.journal import Journal
 
 logger = logging.getLogger(__name__)
 
 #: Beyond this many for one spider, suspect items go to the feed: none is ever thrown away.
 MAX_ITEMS = 100_000
+_SOUND = (Verdict.LEARNING, Verdict.HEALTHY, Verdict.REPAIRED)
 
 
 class Quarantine:
+    """One crawl's access to its spider's quarantine."""
+
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._size, released = journal.quarantined()
@@ -26,7 +30,7 @@ class Quarantine:
         }
         self._has_warned = False
         #: The ids of the released items that have entered the pipelines.
-        self.delivered: list[int] = []
+        self._delivered: list[int] = []
         self.kept = 0
 
     def released(self) -> Iterator[Any]:
@@ -35,8 +39,14 @@ class Quarantine:
     def lets_through(self, item: object) -> bool:
         """Whether `item` is a released one, which is not verified again."""
         if entry := self._released.pop(id(item), None):
-            self.delivered.append(entry[0])
+            self._delivered.append(entry[0])
         return entry is not None
+
+    async def settle(self, verdict: Verdict) -> None:
+        """Delete the released items that this run delivered, unless the run failed."""
+        # Nobody loads the feed of a run that failed, so the next run delivers them again.
+        if self._delivered and verdict in _SOUND:
+            await run_in_thread(self._journal.forget_delivered, self._delivered)
 
     async def keep(self, item: object, url: str, reasons: Sequence[str]) -> bool:
         """Whether the item is now safe in the store, so that it can be dropped."""
