@@ -13,6 +13,7 @@ from parsel import css2xpath
 
 from vidas.documents.arguments import has_placeholder, hide, hide_variable, reveal, reveal_variable
 from vidas.documents.page import Element, Found, Hit, element_hit, tidy
+from vidas.documents.xpath import normal_form
 
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
 _CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
@@ -52,6 +53,18 @@ class Expression:
     def function(self) -> str | None:
         """``normalize-space`` or ``string``, if the whole expression is a call of one."""
         return _compile(self.xpath).function
+
+    def is_equivalent(self, other: Expression | None, *, at_root: bool = False) -> bool:
+        """Return whether `other` is this expression in another spelling, or its CSS as XPath.
+
+        With `at_root`, both run on a whole page, where more spellings mean the same.
+
+        >>> Expression("xpath", "text()").is_equivalent(Expression("xpath", "./text()"))
+        True
+        """
+        if other is None or self.variables != other.variables:
+            return False
+        return normal_form(self.xpath, at_root=at_root) == normal_form(other.xpath, at_root=at_root)
 
     def without_prefix(self, prefix: str) -> Expression:
         """The first text that this finds, from where `prefix` ends."""
@@ -108,6 +121,10 @@ class Query:
 
     def __str__(self) -> str:
         return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)
+
+    def is_equivalent(self, expression: Expression | None) -> bool:
+        """Return whether `expression`, in this query's place, would be the same query."""
+        return self.expression.is_equivalent(expression, at_root=self.parent is None)
 
     @property
     def can_run(self) -> bool:

@@ -213,8 +213,11 @@ def _conclude(
     target = judge.target
     if claim := claims.get(target):
         cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
-        if claim is incumbent or claim.expression == target.current:
+        at_root = target.query.parent is None
+        if claim is incumbent or claim.expression.is_equivalent(target.current, at_root=at_root):
             return Decision(Outcome.SOUND, score=claim.score, cells=cells)
+        if target.query.is_equivalent(claim.expression):
+            return Decision(Outcome.UNSURE)
         strongest = sorted(
             (e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight
         )
@@ -260,6 +263,8 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
         return kept
     if list(found.scopes) == rows:  # Only the queries under them needed a closer look.
         return {target.query: Decision(Outcome.SOUND), **below}
+    if target.query.is_equivalent(found.expression):
+        return kept
     working = [leaf for leaf in target.leaves if _works(leaf, below)]
     note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
     score = fmean(below[leaf.query].score for leaf in working)
