@@ -15,7 +15,8 @@ def acts(href="/x", text="More", attributes=""):
     "href",
     """
     /logout /log-out/ /users/sign_out /Account/LogOff /wp-login.php?action=logout /logout.php
-    /index.php?route=account/logout /logout;jsessionid=1 /user-logout /item/3/delete /item/3?remove=1
+    /index.php?route=account/logout /logout;jsessionid=1 /user-logout /item/3/delete
+    /item/3?remove=1 /?do=remove_widget&id=3
     /deleteItem/3 /deleteitem /delete-widget/3 /delete-widget?id=3 /removeWidget.do /remove_widget/3
     /cancel-my-order /cart/remove?id=3 /cart/add?id=3 /?add-to-cart=3 /removefromcart /unsubscribe
     /konto/abmelden /artikel-l%C3%B6schen /loeschen/3 /deconnexion /se-d%C3%A9connecter

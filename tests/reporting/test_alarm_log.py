@@ -2,7 +2,6 @@
 
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -13,11 +12,11 @@ from vidas.store.records import AlarmRecord
 from vidas.verify.alarm import Symptom
 
 
-def incident(reason="is missing"):
+def incident():
     alarm = AlarmRecord(
         field="price",
         symptom=Symptom.RAISED,
-        reason=reason,
+        reason="is missing",
         share=1.0,
         before=(),
         after=(),
@@ -46,21 +45,19 @@ def test_a_line_that_another_crawl_is_writing_is_not_taken_for_a_torn_one(tmp_pa
     assert runs_in(path) == [1, 2]
 
 
-def test_crawls_that_end_together_rotate_a_full_log_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(alarm_log, "MAX_BYTES", 1_000_000)
-    together = threading.Barrier(8)
+def test_a_full_log_that_another_crawl_is_rotating_is_rotated_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(alarm_log, "MAX_BYTES", 100)
+    path, older = tmp_path / "alarms.jsonl", tmp_path / "alarms.jsonl.1"
+    path.write_text('{"run":0}\n' * 20)
+    writer = threading.Thread(target=alarm_log.append_alarms, args=(tmp_path, 2, [incident()]))
+    with FileLock(f"{path}.lock"):
+        writer.start()
+        writer.join(1)
+        path.replace(older)
+        path.write_text('{"run":1}\n')
+    writer.join()
 
-    def end(run):
-        together.wait()
-        alarm_log.append_alarms(tmp_path, run, [incident("long " * 10_000)])
-
-    for _ in range(10):
-        (tmp_path / "alarms.jsonl").write_text(json.dumps({"run": 0, "x": "x" * 1_000_000}) + "\n")
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(end, range(1, 9)))
-
-        assert runs_in(tmp_path / "alarms.jsonl.1") == [0]
-        assert sorted(runs_in(tmp_path / "alarms.jsonl")) == list(range(1, 9))
+    assert (runs_in(older), runs_in(path)) == ([0] * 20, [1, 2])
 
 
 def test_a_lock_that_is_never_released_does_not_hang_the_crawl(tmp_path, monkeypatch, caplog):

@@ -24,7 +24,7 @@ _FIRST = -1_000_000
 
 
 class Addon:
-    """Verifies a spider's items and repairs its queries. The ``VIDAS_*`` settings are its only options."""
+    """Verifies a spider's items and repairs its queries, as the ``VIDAS_*`` settings say."""
 
     def __init__(self, monitor: Monitor) -> None:
         self._monitor = monitor
@@ -49,5 +49,5 @@ class Addon:
 
 
 def is_watched(crawler: Crawler) -> bool:
-    """False for a spider whose pages have nothing in common to learn from."""
+    """Return whether the spider's pages have enough in common to learn from."""
     return getattr(crawler.spidercls, "vidas_watch", True)

@@ -26,7 +26,7 @@ _CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
 
 
 def links_in(hit: Hit, page: Page) -> list[Hit]:
-    """The addresses that a hit gives: its own value or, for an element, those of the anchors in it."""
+    """Return a hit's URLs: its own value or, for an element, those of the anchors in it."""
     if not hit.is_element:
         return [Hit(hit.element, page.resolve(hit.value), hit.attribute, hit.is_text, hit.after)]
     anchors = (anchor for anchor in hit.element.iter("a", "area", "link") if anchor.get("href"))

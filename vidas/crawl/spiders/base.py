@@ -14,7 +14,7 @@ from vidas.errors import VidasError
 
 
 class OfferedSpider(Spider):
-    """A wrong argument fails the crawl as any exception would, but is logged as its message alone."""
+    """A spider whose wrong arguments fail the crawl with a message and no traceback."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

@@ -1,4 +1,4 @@
-"""Where the ``forms`` spider may go: the sites that it was given, links that change nothing, and only so many pages."""
+"""Where the ``forms`` spider may go: which sites, which links and how many pages."""
 
 from __future__ import annotations
 
@@ -20,13 +20,15 @@ from vidas.urls import site_of
 
 Site = tuple[str, int | None]
 
-#: In `Request.meta`: the address that the user gave, and whether a request has been counted as a page.
+#: In `Request.meta`: the URL that the user gave, and whether the request was counted as a page.
 GIVEN, _COUNTED = "vidas_given", "vidas_counted"
 _FILES = tuple(f".{extension}" for extension in IGNORED_EXTENSIONS)
 _MAX_LINKS = 5000
 
 
 class Bounds:
+    """The sites that the spider was given, and what it has fetched and refused on them."""
+
     def __init__(self, urls: Iterable[str], pages: int) -> None:
         self._sites = {site for url in urls if (site := site_of(url))}
         self._pages = pages
@@ -76,7 +78,7 @@ class _Middleware:
 
 
 class RedirectGuard(_Middleware):
-    """Holds a redirect to the rules for links, before anything is asked of the site that it leads to."""
+    """Applies the rules for links to a redirect, before its target's site is asked anything."""
 
     def process_request(self, request: Request) -> None:
         if not request.meta.get("redirect_urls"):
@@ -95,7 +97,7 @@ class RedirectGuard(_Middleware):
 
 
 class PageLimit(_Middleware):
-    """Counts the pages that robots.txt allows as they are downloaded. A retry or a redirect is the same page."""
+    """Counts pages as they are downloaded. A retry or a redirect is the same page."""
 
     def process_request(self, request: Request) -> None:
         if request.callback is NO_CALLBACK or request.meta.get(_COUNTED):

@@ -30,7 +30,10 @@ from vidas.safety import describe_error, printable, scrub
 from vidas.urls import split_urls, typed_url
 from vidas.words import some_of
 
-_USAGE = "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, with -a pages=N and -a depth=N if you like"
+_USAGE = (
+    "scrapy crawl forms -a start=ADDRESSES or -a file=FILE, "
+    "with -a pages=N and -a depth=N if you like"
+)
 #: Such links are followed first, so that a page limit is spent where forms are likely.
 _PROMISING = re.compile(
     r"log.?[io]n|sign.?(?:in|up)|regist|account|password|[ck]onta[ck]?t|search|busca|book|reserv|subscri|checkout",
@@ -39,7 +42,7 @@ _PROMISING = re.compile(
 
 
 class FormsSpider(OfferedSpider):
-    """Finds the forms on some sites, stores them, and yields an item for each. It never submits one."""
+    """Stores the forms on some sites and yields an item for each. It never submits one."""
 
     name = "forms"
     #: Its pages have nothing in common from which to learn what is normal.
@@ -156,7 +159,7 @@ class FormsSpider(OfferedSpider):
             self._say(request, f"it cannot be fetched ({describe_error(error, request.url)})")
 
     def _say(self, request: Request, why: str, level: int = DEBUG) -> None:
-        """A warning about an address that the user gave. Of those that links lead to, many have no form."""
+        """Log why a page gave no forms: as a warning if the user gave its URL."""
         url = request.meta.get(GIVEN, request.url)
         message = printable(f"No forms from {url}: {why}.")
         self.logger.log(WARNING if GIVEN in request.meta else level, "%s", message)
