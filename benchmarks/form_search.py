@@ -23,16 +23,22 @@ import sqlalchemy as sa
 from made_up_forms import Web
 
 from vidas.forms import Form, detect_forms
-from vidas.forms.matching import Pairing
-from vidas.forms.similarity import THRESHOLD, Wording, cosine
-from vidas.services.forms.desk import FormDesk
+from vidas.forms.similarity import THRESHOLD, FieldText, Matching, cosine
+from vidas.services.forms.service import FormService
 from vidas.store.database import Database, now
-from vidas.store.forms import clusters, corrections, postings, reading
-from vidas.store.forms.catalog import Catalog
-from vidas.store.forms.clusters import Index
-from vidas.store.forms.postings import Postings
+from vidas.store.forms import reading, types
+from vidas.store.forms.index import (
+    MAX_POSTINGS,
+    POSTING,
+    FieldIndex,
+    PostingLists,
+    posting_keys,
+    text_row,
+)
+from vidas.store.forms.reclustering import Reclustering
 from vidas.store.forms.rows import batches
-from vidas.store.forms.searching import search
+from vidas.store.forms.saving import save_page
+from vidas.store.forms.search import search
 from vidas.store.schema import forms as tables
 
 QUERIES, TOP = 200, 10
@@ -40,28 +46,25 @@ QUERIES, TOP = 200, 10
 
 def fill(connection, forms):
     """The rows that saving each form would give, but for pages and clusters, many times as fast."""
-    ids, lists, times = (
-        {},
-        {},
-        {"first_seen": now(), "last_seen": now(), "lessons": corrections.UNTYPED},
-    )
+    ids, lists = {}, {}
+    times = {"first_seen": now(), "last_seen": now(), "types_version": types.UNCLASSIFIED}
     for batch in batches(enumerate(forms, 1)):
-        rows = {tables.wordings: [], tables.forms: [], tables.fields: []}
+        rows = {tables.field_texts: [], tables.forms: [], tables.fields: []}
         for id, form in batch:
-            own = [Wording.of(field) for field in form.fields]
-            for number, (field, wording) in enumerate(zip(form.fields, own), 1):
-                if wording not in ids:
-                    ids[wording] = len(ids) + 1
-                    rows[tables.wordings].append({"id": ids[wording], **clusters.row_of(wording)})
-                    for key, weight in postings.keys(wording).items():
-                        lists.setdefault(key, []).append((ids[wording], weight))
+            own = [FieldText.of(field) for field in form.fields]
+            for number, (field, text) in enumerate(zip(form.fields, own), 1):
+                if text not in ids:
+                    ids[text] = len(ids) + 1
+                    rows[tables.field_texts].append({"id": ids[text], **text_row(text)})
+                    for key, weight in posting_keys(text).items():
+                        lists.setdefault(key, []).append((ids[text], weight))
                 shown = {"kind": field.kind, "name": field.name, "label": field.label}
                 rows[tables.fields].append(
-                    {"form_id": id, "number": number, "wording_id": ids[wording], **shown}
+                    {"form_id": id, "number": number, "text_id": ids[text], **shown}
                 )
             content = {
                 "data": msgspec.json.encode(form).decode(),
-                "wordings": " ".join(str(ids[w]) for w in own),
+                "text_ids": " ".join(str(ids[w]) for w in own),
             }
             rows[tables.forms].append(
                 {"id": id, "site": f"site{id}.example", "digest": "", **content, **times}
@@ -69,8 +72,7 @@ def fill(connection, forms):
         for table, each in rows.items():
             connection.execute(table.insert(), each)
     packed = (
-        (key, np.array(each[: postings.MAX_ENTRIES], postings.ENTRY).tobytes())
-        for key, each in lists.items()
+        (key, np.array(each[:MAX_POSTINGS], POSTING).tobytes()) for key, each in lists.items()
     )
     connection.execute(
         tables.postings.insert(), [{"key": key, "entries": entries} for key, entries in packed]
@@ -102,7 +104,7 @@ def recluster(path):
                 yield connection
             holds.append(time.process_time() - start)
 
-    Catalog(Watched(path)).recluster()
+    Reclustering(Watched(path)).run()
     megabytes = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
     figures = {
         "reclustering, s": time.process_time(),
@@ -115,23 +117,24 @@ def recluster(path):
 def brute_force(index, queries):
     """For each query, how many fields the best forms match, and each field's similarity to its nearest centroid."""
     stored = index.connection.execute(
-        sa.select(tables.wordings).order_by(tables.wordings.c.id)
+        sa.select(tables.field_texts).order_by(tables.field_texts.c.id)
     ).all()
     ids = np.array([row.id for row in stored])
-    wordings = [Wording(row.label, row.options) for row in stored] + [
-        wording for query in queries for wording in query
+    texts = [FieldText(row.label, row.options) for row in stored] + [
+        text for query in queries for text in query
     ]
-    rows, start = index.geometry.space.matrix(wordings), len(stored)
+    rows, start = index.parameters.space.matrix(texts), len(stored)
     base = rows[:start]
     owned = [
         ids.searchsorted(np.array(own.split(), int))
-        for own in index.connection.scalars(sa.select(tables.forms.c.wordings))
+        for own in index.connection.scalars(sa.select(tables.forms.c.text_ids))
     ]
     places, owners = np.concatenate(owned), np.repeat(range(len(owned)), list(map(len, owned)))
     centroids = ids.searchsorted(sorted(set(index.centroids(ids.tolist()).values())))
     for query in queries:
-        table = (base @ rows[start : (start := start + len(query))].toarray().T).T
-        # No form matches more fields than have any match in it, so most need no pairing.
+        table = (base @ rows[start : start + len(query)].toarray().T).T
+        start += len(query)
+        # No form matches more fields than have any match in it, so most need no matching.
         bounds = sum(
             (np.bincount(owners, row[places] > THRESHOLD - 1e-4) > 0).astype(int) for row in table
         )
@@ -140,7 +143,7 @@ def brute_force(index, queries):
             if len(best) == TOP and bounds[form] <= best[-1]:
                 break
             best = sorted(
-                [*best, len(Pairing.best(table[:, owned[form]], THRESHOLD).pairs)], reverse=True
+                [*best, len(Matching.best(table[:, owned[form]], THRESHOLD).pairs)], reverse=True
             )[:TOP]
         yield query, [count for count in best if count], table[:, centroids].max(axis=1)
 
@@ -149,16 +152,16 @@ def losses(index, truth):
     first, ten, matched, joined, nearest = [], [], [], [], []
     for query, best, closest in truth:
         found = [
-            len(pairing.pairs)
-            for _, pairing in search(index, query, threshold=THRESHOLD, limit=TOP)
+            len(matching.pairs)
+            for matching in search(index, query, threshold=THRESHOLD, limit=TOP).values()
         ]
         first += [found[:1] >= best[:1]] if best else []
         ten += [found[place : place + 1] >= [count] for place, count in enumerate(best)]
         matched.append((sum(found), sum(best)))
-        for wording, similarity in zip(query, closest):
-            if similarity >= THRESHOLD and not index.find([wording]):
-                chosen = index.nearest_centroid(wording, Postings(index.connection, wording))
-                vector = index.geometry.space.vector(wording)
+        for text, similarity in zip(query, closest):
+            if similarity >= THRESHOLD and not index.find([text]):
+                chosen = index.nearest_centroid(PostingLists(index.connection, text))
+                vector = index.parameters.space.vector(text)
                 joined.append(chosen is not None)
                 nearest.append(
                     joined[-1]
@@ -175,26 +178,22 @@ def losses(index, truth):
 
 def quality(path, forms):
     with Database(path).reading() as connection:
-        index, queries = (
-            Index.current(connection),
-            [list(map(Wording.of, form.fields)) for form in forms],
-        )
-        distinct = connection.scalar(sa.select(sa.func.count()).select_from(tables.wordings))
+        index = FieldIndex.current(connection)
+        queries = [list(map(FieldText.of, form.fields)) for form in forms]
+        distinct = connection.scalar(sa.select(sa.func.count()).select_from(tables.field_texts))
         sizes = {"distinct fields": distinct, "clusters": reading.counts(connection).clusters}
         return sizes | losses(index, brute_force(index, queries))
 
 
 def timings(paths, queries):
     copies = [Path(shutil.copy(path, path.with_suffix(".copy"))) for path in paths]
-    desks, catalogs = (
-        [FormDesk(Database(path)) for path in copies],
-        [Catalog(Database(path)) for path in copies],
-    )
+    databases = [Database(path) for path in copies]
+    services = [FormService(database) for database in databases]
     actions = {
-        "search by form, ms": lambda n, form: desks[n].search(form),
-        "search by field, ms": lambda n, form: desks[n].search(Form(fields=form.fields[-1:])),
-        "insertion, ms": lambda n, form: catalogs[n].save_page(
-            f"https://new{id(form)}.example/", [form]
+        "search by form, ms": lambda n, form: services[n].search(form),
+        "search by field, ms": lambda n, form: services[n].search(Form(fields=form.fields[-1:])),
+        "insertion, ms": lambda n, form: save_page(
+            databases[n], f"https://new{id(form)}.example/", [form]
         ),
     }
     figures = [{} for _ in paths]
@@ -236,17 +235,13 @@ def main():
         return recluster(arguments.folder)
     if arguments.corpus:
         found = list(real_forms(arguments.corpus))
-        forms, queries = (
-            [form for fold, form in found if fold],
-            [form for fold, form in found if not fold],
-        )
+        forms = [form for fold, form in found if fold]
+        queries = [form for fold, form in found if not fold]
         sizes = [len(forms)]
     else:
         web, sizes = Web(), arguments.sizes
-        forms, queries = (
-            [web.form() for _ in range(max(sizes))],
-            [web.form() for _ in range(QUERIES)],
-        )
+        forms = [web.form() for _ in range(max(sizes))]
+        queries = [web.form() for _ in range(QUERIES)]
     paths = [arguments.folder / f"{size}.sqlite3" for size in sizes]
     for path, size in zip(paths, sizes):
         build(path, forms[:size])

@@ -22,12 +22,12 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from vidas.forms import Form, detect_forms
-from vidas.forms.inference import form_hints
-from vidas.forms.inference.answers import Chances, best_guesses
-from vidas.forms.inference.learned import Learned
-from vidas.forms.inference.parts import parts, positions
-from vidas.forms.inference.typed import Typed
-from vidas.forms.inference.wfit import Wfit
+from vidas.forms.classification import form_rules
+from vidas.forms.classification.field_rules import Probabilities
+from vidas.forms.classification.index import Example, best_guesses
+from vidas.forms.classification.learning import LearnedModel
+from vidas.forms.classification.wfit import WfitModel
+from vidas.forms.form import fields_and_buttons
 
 SIZES = range(10, 100, 10)
 LENGTHS = range(2, 7)
@@ -41,10 +41,10 @@ METHODS = {
     "cold": "default, nothing stored",
 }
 
-Model = Callable[[Form], tuple[Chances, list[Chances]]]
+Model = Callable[[Form], form_rules.Prediction]
 
 
-class Tally(NamedTuple):
+class Answers(NamedTuple):
     """Each answer is True if right, False if wrong and None if there was none."""
 
     answers: list[bool | None]
@@ -65,27 +65,29 @@ class Tally(NamedTuple):
 class Results:
     def __init__(self) -> None:
         #: By level and then the experiment's name and settings.
-        self.tallies: defaultdict[tuple[object, ...], Tally] = defaultdict(lambda: Tally([], []))
+        self.answers: defaultdict[tuple[object, ...], Answers] = defaultdict(
+            lambda: Answers([], [])
+        )
         self.figures: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
 
-    def ask(self, model: Model, asked: list[Typed], *key: object) -> None:
-        for one in asked:
-            of_form, of_parts = model(one.form)
-            self.note(of_form, one.form_type, "forms", *key)
-            for number, truth in one.part_types.items():
-                self.note(of_parts[number], truth, "fields", *key)
+    def ask(self, model: Model, asked: list[Example], *key: object) -> None:
+        for example in asked:
+            of_form, of_fields = model(example.form)
+            self.note(of_form, example.form_type, "forms", *key)
+            for number, truth in example.field_types.items():
+                self.note(of_fields[number], truth, "fields", *key)
 
-    def note(self, chances: Chances, truth: str | None, *key: object) -> None:
+    def note(self, probabilities: Probabilities, truth: str | None, *key: object) -> None:
         if truth:
-            guesses = best_guesses(chances)
-            self.tallies[key].answers.append(guesses[0].type == truth if guesses else None)
-            self.tallies[key].confidences.append(guesses[0].confidence if guesses else 0)
+            guesses = best_guesses(probabilities)
+            self.answers[key].answers.append(guesses[0].type == truth if guesses else None)
+            self.answers[key].confidences.append(guesses[0].confidence if guesses else 0)
 
     def get(self, measure: str, *key: object) -> float:
-        return self.tallies[key].measures()[measure]
+        return self.answers[key].measures()[measure]
 
 
-def read_sites(root: Path) -> list[list[Typed]]:
+def read_sites(root: Path) -> list[list[Example]]:
     """Each site's typed forms, once each. Those that are not detected are left out."""
     sites = defaultdict(list)
     for page in map(json.loads, (root / "truth.jsonl").read_text(encoding="utf-8").splitlines()):
@@ -100,63 +102,65 @@ def read_sites(root: Path) -> list[list[Typed]]:
                 form = max(matches, key=matches.__getitem__)
                 given = {
                     n: types[at]
-                    for n, part in enumerate(parts(form))
-                    for at in positions(part)
+                    for n, field in enumerate(fields_and_buttons(form))
+                    for at in field.positions
                     if types.get(at)
                 }
                 if given or truth["type"]:
-                    sites[page["site"]].append(Typed(form, truth["type"], given))
+                    sites[page["site"]].append(Example(form, truth["type"], given))
     return list(sites.values())
 
 
-def by_domain(forms: list[Typed]) -> list[Typed]:
+def by_domain(forms: list[Example]) -> list[Example]:
     """The thesis gives a field no type of its own, only its form's."""
-    typed = (one for one in forms if one.form_type)
+    typed = (example for example in forms if example.form_type)
     return [
-        Typed(one.form, one.form_type, dict.fromkeys(one.part_types, one.form_type))
-        for one in typed
+        Example(
+            example.form, example.form_type, dict.fromkeys(example.field_types, example.form_type)
+        )
+        for example in typed
     ]
 
 
-def run(sites: list[list[Typed]], results: Results, seed: int, most: int) -> Iterator[None]:
+def run(sites: list[list[Example]], results: Results, seed: int, most: int) -> Iterator[None]:
     """Yields after each size and each length of n-gram."""
     sites = random.Random(seed).sample(sites, len(sites))
 
-    def split(size: int) -> tuple[list[Typed], list[Typed]]:
+    def split(size: int) -> tuple[list[Example], list[Example]]:
         cut = len(sites) * size // 100
-        return [one for site in sites[:cut] for one in site], [
-            one for site in sites[cut:] for one in site
+        return [example for site in sites[:cut] for example in site], [
+            example for site in sites[cut:] for example in site
         ][-most:]
 
     inserted = len(split(SIZES[0])[0])
-    grown = Wfit(split(SIZES[0])[0])
+    grown = WfitModel(split(SIZES[0])[0])
     for size in SIZES:
         base, asked = split(size)
         start = time.process_time()
-        reclustered = Wfit(base)
+        reclustered = WfitModel(base)
         middle = time.process_time()
-        for one in base[inserted:]:
-            grown.insert(one)
+        for example in base[inserted:]:
+            grown.insert(example)
         results.figures["ms to recluster", size].append(1000 * (middle - start))
         results.figures["ms to insert", size].append(
             1000 * (time.process_time() - middle) / (len(base) - inserted or 1)
         )
         inserted = len(base)
         for name, model in ("reclustered", reclustered), ("inserted", grown):
-            results.figures[f"clusters {name}", size].append(len(model.clusters.members))
-            results.ask(model.chances, asked, name, size)
-        results.ask(Learned(base).chances, asked, "default", size)
-        results.ask(form_hints.chances, asked, "cold", size)
+            results.figures[f"clusters {name}", size].append(len(model.clusters.centroids))
+            results.ask(model.predict, asked, name, size)
+        results.ask(LearnedModel(base).predict, asked, "default", size)
+        results.ask(form_rules.predict, asked, "cold", size)
         yield
 
     base, asked = split(50)
-    results.ask(Wfit(by_domain(base)).chances, by_domain(asked), "domains")
+    results.ask(WfitModel(by_domain(base)).predict, by_domain(asked), "domains")
     for n in LENGTHS:
         start = time.process_time()
-        model = Wfit(base, n=n)
+        model = WfitModel(base, n=n)
         results.figures["ms to build", n].append(1000 * (time.process_time() - start))
         for model.threshold in THRESHOLDS:
-            results.ask(model.chances, asked, "n", n, model.threshold)
+            results.ask(model.predict, asked, "n", n, model.threshold)
         yield
 
 
@@ -197,7 +201,7 @@ def report(results: Results) -> None:
     row("ms to build, n = 2 to 6", [fmean(results.figures["ms to build", n]) for n in LENGTHS])
     row(
         "Fields by domain: P, R, F, acc.",
-        [*results.tallies["fields", "domains"].measures().values()],
+        [*results.answers["fields", "domains"].measures().values()],
     )
 
     row("\nRight (%), at a confidence from".ljust(33), [str(least) for least in CONFIDENCES])
@@ -205,7 +209,7 @@ def report(results: Results) -> None:
         for name in ("cold", "default"):
             bins = defaultdict(list)
             for size in SIZES:
-                for answer, confidence in zip(*results.tallies[level, name, size]):
+                for answer, confidence in zip(*results.answers[level, name, size]):
                     bins[bisect(CONFIDENCES, confidence) - 1].append(bool(answer))
             row(
                 f"{level}, {name}",

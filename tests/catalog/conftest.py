@@ -1,6 +1,6 @@
 import pytest
 
-from vidas.services.forms.desk import FormDesk
+from vidas.services.forms.service import FormService
 from vidas.store.database import Database
 
 
@@ -10,5 +10,5 @@ def database(url):
 
 
 @pytest.fixture
-def desk(database):
-    return FormDesk(database)
+def service(database):
+    return FormService(database)

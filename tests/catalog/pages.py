@@ -30,10 +30,10 @@ FLIGHTS = form(
 CONTACT = form("Your name", "Email address", "Subject", "Message")
 
 
-def save(desk, html, page="https://shop.example/"):
+def save(service, html, page="https://shop.example/"):
     return [
         (saved.id, saved.outcome)
-        for saved in desk.add_html(f"<html><body>{html}</body></html>", page).forms
+        for saved in service.importer.add_html(f"<html><body>{html}</body></html>", page).forms
     ]
 
 

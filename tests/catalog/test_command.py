@@ -15,7 +15,7 @@ from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form
 from tests.support.servers import free_port
 from tests.support.web import Reply
 from vidas.cli import main
-from vidas.store.forms.records import Outcome
+from vidas.store.forms.records import SaveOutcome
 
 
 @pytest.fixture(autouse=True)
@@ -190,7 +190,7 @@ def test_the_manual_names_every_key_of_the_json_and_no_other():
         .read_text(encoding="utf-8")
         .partition("## JSON")[2]
     )
-    named = set(re.findall(r"`(\w+)`", manual)) - {words[0] for words in commands} - {*Outcome}
+    named = set(re.findall(r"`(\w+)`", manual)) - {words[0] for words in commands} - {*SaveOutcome}
     assert keys([data(*words) for words in commands]) == named | {"label"}
 
 

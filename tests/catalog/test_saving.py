@@ -7,26 +7,25 @@ import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.forms import Control, Field, Form
-from vidas.services.forms.queries import written
+from vidas.services.forms.importing import written_form
 from vidas.store.forms import retention, saving
-from vidas.store.forms.catalog import Catalog
 
 A, B, C = (f"https://shop.example/{name}" for name in "abc")
 
 
-def changes(desk, id=1):
-    return [what for change in desk.form(id).changes for what in change.what]
+def changes(service, id=1):
+    return [what for change in service.form(id).changes for what in change.what]
 
 
-def test_a_form_is_stored_once_for_a_site_with_its_pages(desk):
-    assert save(desk, LOGIN + LOGIN + FLIGHTS, A) == [(1, "new"), (2, "new")]
-    assert save(desk, LOGIN.replace("/go", "/b/go"), "https://www.shop.example/b#top") == [
+def test_a_form_is_stored_once_for_a_site_with_its_pages(service):
+    assert save(service, LOGIN + LOGIN + FLIGHTS, A) == [(1, "new"), (2, "new")]
+    assert save(service, LOGIN.replace("/go", "/b/go"), "https://www.shop.example/b#top") == [
         (1, "unchanged")
     ]
-    assert save(desk, LOGIN, "https://other.example/") == [(3, "new")]
+    assert save(service, LOGIN, "https://other.example/") == [(3, "new")]
 
-    assert desk.form(1).pages == (A, "https://www.shop.example/b")
-    assert [(f.label, f.values) for f in desk.form(2).form.fields][-1] == (
+    assert service.form(1).pages == (A, "https://www.shop.example/b")
+    assert [(f.label, f.values) for f in service.form(2).form.fields][-1] == (
         "Cabin",
         ("Economy", "Business"),
     )
@@ -44,20 +43,20 @@ def test_a_form_is_stored_once_for_a_site_with_its_pages(desk):
         (form("From", "To", action="/find"), "it is now sent to https://shop.example/find"),
     ],
 )
-def test_a_recrawl_updates_a_form_and_says_once_what_changed(desk, after, said):
+def test_a_recrawl_updates_a_form_and_says_once_what_changed(service, after, said):
     for page in A, B:
-        save(desk, form("From", "To"), page)
+        save(service, form("From", "To"), page)
 
-    assert [save(desk, after, page) for page in (A, B, A)] == [
+    assert [save(service, after, page) for page in (A, B, A)] == [
         [(1, "changed")],
         [(1, "unchanged")],
         [(1, "unchanged")],
     ]
-    assert changes(desk) == [said]
-    assert desk.forms(changed=True).total == 1
+    assert changes(service) == [said]
+    assert service.forms(changed=True).total == 1
 
 
-def test_rotating_tokens_are_no_change_and_no_secret_is_stored(desk, database):
+def test_rotating_tokens_are_no_change_and_no_secret_is_stored(service, database):
     for token, number in ("5f3a9c0e77b1", 3), ("k2Xw9QpL0zRt", 8):
         inside = (
             f'<input type="hidden" name="csrf" value="secret-{token}"><input type="hidden" name="{token}" value="1">'
@@ -69,15 +68,15 @@ def test_rotating_tokens_are_no_change_and_no_secret_is_stored(desk, database):
             action=f"/go/{token};jsessionid=secret-{token}?api_key=secret-{token}",
             inside=inside,
         )
-        saved = save(desk, html, f"https://ann:hunter2@shop.example/?token=secret-{token}")
+        saved = save(service, html, f"https://ann:hunter2@shop.example/?token=secret-{token}")
 
     assert saved == [(1, "unchanged")]
-    assert desk.form(1).pages == ("https://shop.example/?token=-",)
+    assert service.form(1).pages == ("https://shop.example/?token=-",)
     assert "secret-" not in str(rows(database))
     assert "hunter2" not in str(rows(database))
 
 
-def test_text_that_a_database_refuses_and_secrets_from_any_source(desk, database):
+def test_text_that_a_database_refuses_and_secrets_from_any_source(service, database):
     secret = Control(kind="password", name="p\0", values=("hunter2",), position=0)
     field = Field(
         kind="password",
@@ -89,139 +88,145 @@ def test_text_that_a_database_refuses_and_secrets_from_any_source(desk, database
     long = "https://shop.example/\0\udc00" + "".join(
         random.Random(0).choices("abcdefghij", k=20_000)
     )
-    Catalog(database).save_page(long, [Form(url=long, controls=(secret,), fields=(field,))])
+    saving.save_page(database, long, [Form(url=long, controls=(secret,), fields=(field,))])
 
     assert (
-        desk.search(written(["Password\0\ud800"]))[0].form.fields[0].label
+        service.search(written_form(["Password\0\ud800"])).matches[0].form.fields[0].label
         == "Pass\ufffdword \ufffd"
     )
-    assert desk.forms(site="\0", type="\ud800", text="\0").total == 0
+    assert service.forms(site="\0", type="\ud800", text="\0").total == 0
     assert "hunter2" not in str(rows(database))
 
 
-def test_a_form_is_gone_with_its_last_page_and_may_come_back(desk):
+def test_a_form_is_gone_with_its_last_page_and_may_come_back(service):
     for page in A, B:
-        save(desk, LOGIN, page)
+        save(service, LOGIN, page)
 
-    assert [save(desk, "", page) for page in (A, B, C)] == [[], [(1, "gone")], []]
+    assert [save(service, "", page) for page in (A, B, C)] == [[], [(1, "gone")], []]
     assert (
-        desk.forms().total,
-        desk.forms(gone=True).total,
-        desk.search(written(["Password"])),
+        service.forms().total,
+        service.forms(gone=True).total,
+        service.search(written_form(["Password"])).matches,
     ) == (0, 1, [])
-    assert save(desk, LOGIN, C) == [(1, "changed")]
-    assert changes(desk) == ["it is back", "it is gone"]
+    assert save(service, LOGIN, C) == [(1, "changed")]
+    assert changes(service) == ["it is back", "it is gone"]
 
 
-def test_another_form_in_its_place_is_not_a_change(desk):
-    save(desk, LOGIN)
-    assert save(desk, FLIGHTS) == [(2, "new"), (1, "gone")]
+def test_another_form_in_its_place_is_not_a_change(service):
+    save(service, LOGIN)
+    assert save(service, FLIGHTS) == [(2, "new"), (1, "gone")]
 
 
-def test_a_form_that_changes_on_one_page_only_becomes_two(desk):
+def test_a_form_that_changes_on_one_page_only_becomes_two(service):
     for page in A, B:
-        save(desk, form("From", "To"), page)
-    desk.label_field(1, 2, "destination")
+        save(service, form("From", "To"), page)
+    service.label_field(1, 2, "destination")
     crawls = [
-        save(desk, form("Via", "From", "To"), A) + save(desk, form("From", "To"), B)
+        save(service, form("Via", "From", "To"), A) + save(service, form("From", "To"), B)
         for _ in range(2)
     ]
 
     assert crawls == [[(1, "changed"), (2, "new")], [(1, "unchanged"), (2, "unchanged")]]
-    assert [[field.corrected for field in record.fields] for record in desk.forms().items] == [
+    assert [[field.corrected for field in record.fields] for record in service.forms().items] == [
         [0, 0, 1],
         [0, 1],
     ]
 
 
-def test_what_changes_every_day_does_not_fill_the_store(desk, database):
+def test_what_changes_every_day_does_not_fill_the_store(service, database):
     def size(days):
         for day in days:
-            save(desk, form("Town", inside=select("Day", f"Day {day}", f"Day {day + 1}")))
-        desk.recluster()
+            save(service, form("Town", inside=select("Day", f"Day {day}", f"Day {day + 1}")))
+        service.recluster()
         return sum(len(found) for name, found in rows(database).items() if name != "vidas_postings")
 
     assert size(range(22)) == size(range(22, 26))
 
 
-def test_a_form_keeps_its_first_pages_and_its_last(desk, monkeypatch):
+def test_a_form_keeps_its_first_pages_and_its_last(service, monkeypatch):
     monkeypatch.setattr(retention, "_PAGES_KEPT", 1)
     for page, html in (A, LOGIN), (B, LOGIN + CONTACT), (C + "1", LOGIN), (C, LOGIN):
-        save(desk, html, page)
+        save(service, html, page)
 
-    assert (desk.form(1).pages, desk.form(2).pages, desk.counts().pages) == ((A, C), (B,), 3)
+    assert (service.form(1).pages, service.form(2).pages, service.counts().pages) == (
+        (A, C),
+        (B,),
+        3,
+    )
 
 
-def test_old_forms_are_forgotten_unless_they_were_corrected(desk, monkeypatch):
+def test_old_forms_are_forgotten_unless_they_were_corrected(service, monkeypatch):
     monkeypatch.setattr(retention, "_GONE_KEPT", 1)
     monkeypatch.setattr(retention, "_UNSEEN_KEPT", 1)
     with monkeypatch.context() as past:
         past.setattr(saving, "now", lambda: datetime(2020, 1, 1, tzinfo=UTC))
         for word in "abc":
-            save(desk, form(word), f"{A}/{word}")
-            desk.label_form(1, "survey")
+            save(service, form(word), f"{A}/{word}")
+            service.label_form(1, "survey")
     for word in "xyz":
-        save(desk, form(word), B)
+        save(service, form(word), B)
 
-    assert [[record.id for record in desk.forms(gone=gone).items] for gone in (False, True)] == [
+    assert [[record.id for record in service.forms(gone=gone).items] for gone in (False, True)] == [
         [1, 3, 6],
         [5],
     ]
-    assert desk.counts().pages == 3
+    assert service.counts().pages == 3
 
 
-def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(desk):
+def test_any_order_of_visits_leaves_each_page_with_its_latest_forms(service):
     versions = [LOGIN, CONTACT, form("From", "To"), form("From", "To", "Date"), form("To", "Date")]
     chance, latest = random.Random(1), {}
     titles = {
-        html: tuple(f.title for f in desk.form(save(desk, html, C)[0][0]).form.fields)
+        html: tuple(f.title for f in service.form(save(service, html, C)[0][0]).form.fields)
         for html in versions
     }
     for _ in range(30):
         page = chance.choice([A, B, C])
         latest[page] = chance.sample(versions, chance.randrange(3))
-        save(desk, "".join(latest[page]), page)
+        save(service, "".join(latest[page]), page)
     for page, forms in [*latest.items()] * 2:
-        save(desk, "".join(forms), page)
+        save(service, "".join(forms), page)
 
     stored = {
         (page, tuple(f.title for f in detail.form.fields))
-        for detail in desk.export()
+        for detail in service.export()
         for page in detail.pages
     }
     assert stored == {(page, titles[html]) for page, forms in latest.items() for html in forms}
 
 
-def test_a_form_with_hundreds_of_fields(desk):
-    save(desk, form(*(f"Question {n}" for n in range(130))))
-    assert desk.search(written(["Question 3", "Question 129"]))[0].score == 1
+def test_a_form_with_hundreds_of_fields(service):
+    save(service, form(*(f"Question {n}" for n in range(130))))
+    assert service.search(written_form(["Question 3", "Question 129"])).matches[0].score == 1
 
 
 WRITER = """
 import sys
 from vidas.forms import Field, Form
 from vidas.store.database import Database
-from vidas.store.forms.catalog import Catalog
+from vidas.store.forms.reclustering import Reclustering
+from vidas.store.forms.saving import save_page
 
-catalog = Catalog(Database(sys.argv[1]))
+database = Database(sys.argv[1])
 for n in "abcdefgh":
-    catalog.save_page(f"https://shop.example/{sys.argv[2]}{n}", [Form(fields=(Field(kind="text", label=n * 3),))])
+    form = Form(fields=(Field(kind="text", label=n * 3),))
+    save_page(database, f"https://shop.example/{sys.argv[2]}{n}", [form])
     if n in "cf":
-        catalog.recluster()
+        Reclustering(database).run()
 """
 
 
-def test_processes_write_and_recluster_at_once(desk, url):
+def test_processes_write_and_recluster_at_once(service, url):
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, url, name]) for name in "xyz"]
 
     assert [writer.wait() for writer in writers] == [0, 0, 0]
-    assert [record.page_count for record in desk.forms().items] == [3] * 8
-    assert [cluster.size for cluster in desk.clusters()] == [1] * 8
+    assert [record.page_count for record in service.forms().items] == [3] * 8
+    assert [cluster.size for cluster in service.clusters()] == [1] * 8
 
 
-def test_what_stored_rows_are_found_by_changes_only_with_a_migration(desk, database):
+def test_what_stored_rows_are_found_by_changes_only_with_a_migration(service, database):
     save(
-        desk,
+        service,
         form(("Nº 2", "a1b2c3d4_7"), inside=select("É", "Øl")),
         "https://WWW.shop.example/a?z=1&b=2#c",
     )

@@ -164,7 +164,7 @@ def test_errors_are_json_that_names_the_cause(redesigned, client):
         ("/api/incidents?cause=luck", None, 400, "use one of redesign"),
         ("/api/incidents?state=shut", None, 400, "use one of open, all"),
         ("/api/incidents?state=new&state=muted", None, 400, "takes one value"),
-        ("/api/forms", {"url": "login.html"}, 400, "not an http:// or https:// address"),
+        ("/api/forms", {"url": "login.html"}, 400, "not an http:// or https:// URL"),
         ("/api/incidents?since=lately", None, 400, "not a time"),
         ("/api/repairs/1/reject", None, 405, "not allowed"),
         ("/api/repairs/9/reject", {}, 404, "no repair 9"),

@@ -21,7 +21,7 @@ from vidas.crawl.parcel import pack
 from vidas.monitor.finding import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.services.desk import Desk
-from vidas.services.forms.desk import FormDesk
+from vidas.services.forms.service import FormService
 from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, now
 from vidas.store.schema.forms import forms
@@ -170,7 +170,7 @@ def test_every_field_of_an_item_in_quarantine_can_be_seen(database, client):
 
 
 def test_forms_are_searched_by_a_page_that_is_not_stored(database, client, web):
-    FormDesk(database).add_html(LOGIN, "http://library.example/")
+    FormService(database).importer.add_html(LOGIN, "http://library.example/")
     web.pages = {
         "/two": LOGIN + '<form><label>Wavelength <input name="w"></label><button>Go</button></form>'
     }
@@ -188,13 +188,13 @@ def test_forms_are_searched_by_a_page_that_is_not_stored(database, client, web):
     )
     assert texts(search("Card number"), "[data-row]") == ["library.example"]
     assert "HTTP 404" in texts(search(f"{web.url}/none"), "[role=alert]")[0]
-    assert FormDesk(database).counts().forms == 1
+    assert FormService(database).counts().forms == 1
 
 
 def test_one_visit_has_all_the_forms_typed(database, client, monkeypatch):
-    monkeypatch.setattr("vidas.services.forms.typist.BATCH", 1)
+    monkeypatch.setattr("vidas.services.forms.classifier.BATCH", 1)
     for number in range(6):
-        FormDesk(database).add_html(LOGIN, f"http://library{number}.example/")
+        FormService(database).importer.add_html(LOGIN, f"http://library{number}.example/")
 
     assert "the types of 5 forms" in texts(read(client, "/forms?type=login"), ".notice")[0]
 
@@ -264,7 +264,7 @@ def test_scraped_text_stays_text_on_every_page(database, client):
     text = MARKUP.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
     for host in ("one", "two"):
         form = f'<form><label>{text}<select name="{text}"><option>{text}</select></label><button>{text}</button></form>'
-        FormDesk(database).add_html(form, f"http://{host}.example/")
+        FormService(database).importer.add_html(form, f"http://{host}.example/")
     client.post("/forms/1/label", data={"field": 1, "type": MARKUP})
     client.post("/incidents/1/acknowledge", data={"note": MARKUP})
 

@@ -312,7 +312,7 @@ def test_one_setting_collects_another_spiders_forms_and_leaves_its_feed(project,
     ("settings", "prepare"),
     [
         (COLLECT, Bug("vidas.forms.detection.detect_forms")),
-        (COLLECT, Bug("vidas.store.forms.catalog.Catalog.save_page")),
+        (COLLECT, Bug("vidas.store.forms.saving.save_page")),
         ({"VIDAS_COLLECT_FORMS": "please"}, None),
     ],
 )

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from vidas.forms.clustering import Clusters, median_shift
 from vidas.forms.form import Field
-from vidas.forms.similarity import THRESHOLD, Space, Wording, cosine, fold
+from vidas.forms.similarity import THRESHOLD, FieldText, VectorSpace, cosine, normalize
 
 LABELS = [
     "Email",
@@ -18,12 +18,12 @@ LABELS = [
 ]
 
 
-def wording(label, *values, name=""):
-    return Wording.of(Field(kind="text", name=name, label=label, values=values))
+def field_text(label, *values, name=""):
+    return FieldText.of(Field(kind="text", name=name, label=label, values=values))
 
 
 def similarity(one, other):
-    space = Space.learn(map(wording, LABELS))
+    space = VectorSpace.learn([field_text(label) for label in LABELS])
     return cosine(space.vector(one), space.vector(other))
 
 
@@ -41,39 +41,39 @@ def similarity(one, other):
 )
 def test_other_spellings_match_their_label_and_no_other(query, label):
     assert [
-        other for other in LABELS if similarity(wording(query), wording(other)) >= THRESHOLD
+        other for other in LABELS if similarity(field_text(query), field_text(other)) >= THRESHOLD
     ] == [label]
 
 
 def test_marks_that_spell_are_kept():
-    assert fold("パス") != fold("ハス")
-    assert fold("ﾊﾟｽ") == fold("パス")
-    assert fold("كَلِمَة") == fold("كلمة")
+    assert normalize("パス") != normalize("ハス")
+    assert normalize("ﾊﾟｽ") == normalize("パス")
+    assert normalize("كَلِمَة") == normalize("كلمة")
 
 
 def test_values_count_but_do_not_drown_the_label():
     cabins = ("Economy", "Business", "First")
-    assert similarity(wording("Class", *cabins), wording("Class", *cabins[:2])) > similarity(
-        wording("Class", *cabins), wording("Class", "Maths", "History")
+    assert similarity(field_text("Class", *cabins), field_text("Class", *cabins[:2])) > similarity(
+        field_text("Class", *cabins), field_text("Class", "Maths", "History")
     )
     assert (
-        similarity(wording("Town"), wording("Town", *(f"Place {n}" for n in range(500))))
+        similarity(field_text("Town"), field_text("Town", *(f"Place {n}" for n in range(500))))
         > THRESHOLD
     )
 
 
 def test_a_field_without_a_label_goes_by_its_name():
-    assert wording("*", name="firstName") == wording("First name")
+    assert field_text("*", name="firstName") == field_text("First name")
 
 
 def test_the_centre_moves_to_the_median():
-    wordings = [
-        Wording("your email"),
-        Wording("email"),
-        Wording("email address"),
-        Wording("an email"),
+    texts = [
+        FieldText("your email"),
+        FieldText("email"),
+        FieldText("email address"),
+        FieldText("an email"),
     ]
-    assert median_shift(wordings, Space()) == [1, 1, 1, 1]
+    assert median_shift(texts, VectorSpace()) == [1, 1, 1, 1]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -83,11 +83,11 @@ def test_the_centre_moves_to_the_median():
     st.integers(2, 6),
 )
 def test_each_field_is_with_the_nearest_centroid_and_within_the_radius(labels, radius, n):
-    wordings = list(dict.fromkeys(map(wording, labels)))
-    space, done = Space.learn(wordings, n=n), []
-    found = median_shift(wordings, space, radius=radius, progress=done.append)
-    vectors = [space.vector(each) for each in wordings]
-    assert sum(done) == len(wordings)
+    texts = list(dict.fromkeys(map(field_text, labels)))
+    space, done = VectorSpace.learn(texts, n=n), []
+    found = median_shift(texts, space, radius=radius, progress=done.append)
+    vectors = [space.vector(each) for each in texts]
+    assert sum(done) == len(texts)
     for vector, centroid in zip(vectors, found, strict=True):
         assert found[centroid] == centroid
         assert (
@@ -97,7 +97,7 @@ def test_each_field_is_with_the_nearest_centroid_and_within_the_radius(labels, r
 
 
 def test_a_new_field_joins_the_nearest_cluster_or_starts_one():
-    clusters = Clusters(map(wording, LABELS), Space())
-    assert clusters.insert(wording("Your password")) == wording("Password")
-    assert clusters.insert(wording("Postcode")) == wording("Postcode")
-    assert clusters.search(wording("post code"))[0][0] == wording("Postcode")
+    clusters = Clusters(map(field_text, LABELS), VectorSpace())
+    assert clusters.insert(field_text("Your password")) == field_text("Password")
+    assert clusters.insert(field_text("Postcode")) == field_text("Postcode")
+    assert clusters.search(field_text("post code"))[0][0] == field_text("Postcode")

@@ -11,7 +11,7 @@ from parsel import Selector
 
 from vidas import VidasError
 from vidas.forms import detect_forms
-from vidas.forms.detection.document import MAX_CONTROLS, MAX_PAGE_CHARACTERS
+from vidas.forms.detection.parsing import MAX_CONTROLS, MAX_PAGE_CHARACTERS
 
 URL = "https://shop.example/a/page?x=1"
 

@@ -27,7 +27,7 @@ def _live_a_year(folder, day):
             if constant.endswith("_KEPT") and isinstance(getattr(module, constant), int):
                 setattr(module, constant, 2)
     alarm_log.MAX_BYTES, quarantine.MAX_ITEMS = 500, 15
-    of_forms._LONG, reclustering._DUE_COUNT = timedelta(days=1), 1
+    of_forms._LONG_UNSEEN, reclustering._DUE_COUNT = timedelta(days=1), 1
     year = retention.live_a_year(folder / "state", 24, day, forms=len(day) > 1)
     (folder / "year.json").write_text(json.dumps(asyncio.run(year)))
 

@@ -1,122 +1,136 @@
-"""Forms as the terminal shows them."""
+"""Prints forms, search results, ambiguous fields and clusters for a terminal."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from vidas.cli.common import print_lines, print_table
-from vidas.words import count, shorten
+from vidas.words import count, moment, shorten
 
 if TYPE_CHECKING:
-    from vidas.services.forms.intake import Added
-    from vidas.store.forms.records import Cluster, Doubt, FieldRecord, FormDetail, FormRecord, Match
+    from vidas.services.forms.importing import ImportResult
+    from vidas.store.forms.records import (
+        AmbiguousField,
+        Cluster,
+        FieldRecord,
+        FormDetail,
+        FormRecord,
+        SearchResult,
+    )
 
 _PAGES_SHOWN = 10
 
 
-def typed(record: FormRecord | FieldRecord) -> str:
+def type_of(record: FormRecord | FieldRecord) -> str:
+    """Return a record's type with its confidence, such as "login (98%)"."""
     if record.type is None:
         return "-"
-    return f"{record.type} ({'yours' if record.corrected else f'{record.confidence:.0%}'})"
+    confidence = "yours" if record.corrected else f"{record.confidence:.0%}"
+    return f"{record.type} ({confidence})"
 
 
-def added(result: Added) -> str:
-    return f"{result.source}: " + ", ".join(
-        f"form {saved.id} is {saved.outcome}" for saved in result.forms
+def import_line(result: ImportResult) -> str:
+    """Return a line that says what became of each form of one page."""
+    outcomes = (f"form {saved.id} is {saved.outcome}" for saved in result.forms)
+    return f"{result.source}: {', '.join(outcomes)}"
+
+
+def import_summary(results: Sequence[ImportResult]) -> str:
+    """Return a line that counts the outcomes of several pages. A form counts by its first."""
+    first = {saved.id: saved.outcome for result in reversed(results) for saved in result.forms}
+    counts = sorted(Counter(first.values()).items())
+    summary = (
+        f"Forms: {', '.join(f'{number:,} {outcome}' for outcome, number in counts) or 'none'}."
     )
+    failures = sum(bool(result.error) for result in results)
+    return f"{summary} {count(failures, 'source')} gave none." if failures else summary
 
 
-def print_forms(records: Sequence[FormRecord]) -> None:
-    rows = (
-        (
-            r.id,
-            typed(r),
-            r.page_count,
-            shorten(", ".join(shorten(f.title, 24) for f in r.fields), 50) or "-",
-            r.url,
-        )
-        for r in records
-    )
+def print_forms(forms: Sequence[FormRecord]) -> None:
+    """Print a table with a row for each form."""
+    rows = []
+    for form in forms:
+        fields = shorten(", ".join(shorten(field.title, 24) for field in form.fields), 50)
+        rows.append((form.id, type_of(form), form.page_count, fields or "-", form.url))
     print_table(("ID", "TYPE", "PAGES", "FIELDS", "PAGE"), rows)
 
 
 def print_detail(detail: FormDetail) -> None:
-    form = detail.form
-    print_lines([f"Form {form.id} on {form.site}: {typed(form)}"])
-    print_lines(
-        [
-            f"Sent by {form.method.upper()} to {form.action}"
-            if form.method
-            else "It has no form tag."
-        ]
-    )
-    print_lines([f"Buttons: {', '.join(map(shorten, form.buttons))}"] if form.buttons else [])
-    print_lines(
-        [f"Seen from {form.first_seen:%Y-%m-%d %H:%M} to {form.last_seen:%Y-%m-%d %H:%M} UTC", ""]
-    )
+    """Print one form, with its fields, its pages and its changes."""
+    print_lines(_heading(detail.form))
     rows = (
         (
-            f.number,
-            shorten(f.label or "-"),
-            shorten(f.name or "-", 30),
-            f.kind,
-            typed(f),
-            shorten(" | ".join(f.values)),
+            field.number,
+            shorten(field.label or "-"),
+            shorten(field.name or "-", 30),
+            field.kind,
+            type_of(field),
+            shorten(" | ".join(field.values)),
         )
-        for f in form.fields
+        for field in detail.form.fields
     )
     print_table(("FIELD", "LABEL", "NAME", "KIND", "TYPE", "VALUES"), rows)
     print_lines(_history(detail))
 
 
-def _history(detail: FormDetail) -> Iterator[str]:
-    yield ""
+def _heading(form: FormRecord) -> Iterator[str]:
+    yield f"Form {form.id} on {form.site}: {type_of(form)}"
     yield (
-        f"On {count(len(detail.pages), 'page')}:"
-        if detail.pages
-        else f"Gone from {detail.form.url}"
+        f"Sent by {form.method.upper()} to {form.action}" if form.method else "It has no form tag."
     )
-    yield from (f"  {url}" for url in detail.pages[:_PAGES_SHOWN])
-    if detail.pages[_PAGES_SHOWN:]:
+    if form.buttons:
+        yield f"Buttons: {', '.join(map(shorten, form.buttons))}"
+    yield from (f"Seen from {form.first_seen:%Y-%m-%d %H:%M} to {moment(form.last_seen)}", "")
+
+
+def _history(detail: FormDetail) -> Iterator[str]:
+    pages = detail.pages
+    yield from ("", f"On {count(len(pages), 'page')}:" if pages else f"Gone from {detail.form.url}")
+    yield from (f"  {url}" for url in pages[:_PAGES_SHOWN])
+    if len(pages) > _PAGES_SHOWN:
         yield "  and more, which --json lists"
-    yield from ("", "Changes:") if detail.changes else ()
-    yield from (
-        f"  {change.at:%Y-%m-%d %H:%M}  {'; '.join(change.what)}" for change in detail.changes
-    )
+    if detail.changes:
+        yield from ("", "Changes:")
+        yield from (
+            f"  {each.at:%Y-%m-%d %H:%M}  {'; '.join(each.what)}" for each in detail.changes
+        )
 
 
-def matches(labels: Sequence[str], found: Sequence[Match]) -> Iterator[str]:
-    yield f"Forms like: {shorten(', '.join(labels), 100)}"
-    if not found:
+def search_lines(result: SearchResult) -> Iterator[str]:
+    """Yield the lines that show the forms which one search found, and how their fields match."""
+    yield f"Forms like: {shorten(', '.join(result.query), 100)}"
+    if not result.matches:
         yield "  No other stored form has such a field. A lower --threshold finds looser matches."
-    for match in found:
-        form = match.form
-        yield ""
-        yield f"Form {form.id}, {typed(form)}: {len(match.fields)} of {len(labels)} matched, {form.url}"
+    for match in result.matches:
+        form, matched = match.form, f"{len(match.fields)} of {len(result.query)} matched"
+        yield from ("", f"Form {form.id}, {type_of(form)}: {matched}, {form.url}")
         width = max(len(shorten(pair.query)) for pair in match.fields)
         for pair in match.fields:
-            theirs = f"{shorten(pair.field.title)} [{typed(pair.field)}]"
-            yield f"  {shorten(pair.query):{width}}  {pair.similarity:.2f}  {theirs}"
+            stored = f"{shorten(pair.field.title)} [{type_of(pair.field)}]"
+            yield f"  {shorten(pair.query):{width}}  {pair.similarity:.2f}  {stored}"
 
 
-def print_doubts(doubts: Sequence[Doubt]) -> None:
+def print_ambiguous(items: Sequence[AmbiguousField]) -> None:
+    """Print a table of ambiguous fields, with the types that each may have."""
     rows = (
         (
-            d.form.id,
-            d.field.number,
-            shorten(d.field.title),
-            ", ".join(f"{c.type} ({c.confidence:.0%})" for c in d.field.candidates) or "-",
-            shorten(d.form.site),
+            item.form.id,
+            item.field.number,
+            shorten(item.field.title),
+            ", ".join(f"{c.type} ({c.confidence:.0%})" for c in item.field.candidates) or "-",
+            shorten(item.form.site),
         )
-        for d in doubts
+        for item in items
     )
     print_table(("FORM", "FIELD", "LABEL", "MAY BE", "SITE"), rows)
 
 
 def print_clusters(clusters: Sequence[Cluster]) -> None:
-    rows = (
-        (c.size, shorten(c.label), shorten(", ".join(m for m in c.members if m != c.label), 70))
-        for c in clusters
-    )
+    """Print a table with a row for each cluster."""
+    rows = []
+    for cluster in clusters:
+        others = ", ".join(label for label in cluster.members if label != cluster.label)
+        rows.append((cluster.size, shorten(cluster.label), shorten(others, 70)))
     print_table(("FIELDS", "CENTROID", "ALSO"), rows)

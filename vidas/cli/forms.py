@@ -1,15 +1,16 @@
+"""``vidas forms`` and its commands."""
+
 from __future__ import annotations
 
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from vidas.cli import form_text as text
+from vidas.cli import form_text
 from vidas.cli.common import (
     FAILURE,
     NUMBER,
@@ -21,26 +22,21 @@ from vidas.cli.common import (
     print_lines,
 )
 from vidas.cli.progress import Bar
-from vidas.forms.form import title
 from vidas.words import count, nearest, quoted
 
 if TYPE_CHECKING:
-    from vidas.services.forms.desk import FormDesk
+    from vidas.services.forms.service import FormService
     from vidas.store.forms.records import Listing
 
-_offset = click.option(
+_offset_option = click.option(
     "--offset", type=click.IntRange(0, NUMBER.max), default=0, help="Pass over this many."
 )
-_limit = click.option("--limit", type=NUMBER, default=50, show_default=True, help="Show this many.")
+_limit_option = click.option(
+    "--limit", type=NUMBER, default=50, show_default=True, help="Show this many."
+)
 
 
-def _share(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not 0 < value <= 1:
-        raise click.BadParameter("use a number above 0, up to 1.")
-    return value
-
-
-def _filters(command: Callable[..., None]) -> Callable[..., None]:
+def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option(
             "--gone", is_flag=True, help="The forms that are on no page any more, instead."
@@ -59,34 +55,39 @@ def _filters(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _open(*, create: bool = False) -> FormDesk:
-    from vidas.services.forms.desk import FormDesk
+def _check_share(context: click.Context, option: click.Parameter, value: float | None) -> object:
+    # click.FloatRange would let NaN through.
+    if value is not None and not 0 < value <= 1:
+        raise click.BadParameter("use a number above 0, up to 1.")
+    return value
+
+
+def _open_service(*, create: bool = False, classify: bool = False) -> FormService:
+    """Open the store. With `classify`, first bring the types of all its forms up to date."""
+    from vidas.services.forms.service import FormService
 
     settings, database = load_settings(), open_store()
     if not create:
         database.require("Start one with `vidas forms add`, or set VIDAS_DIR.")
-    return FormDesk(database, settings)
+    service = FormService(database, settings)
+    if classify:
+        with Bar("Classifying") as bar:
+            service.infer(progress=bar)
+    return service
 
 
-def _infer(desk: FormDesk) -> None:
-    with Bar("Typing") as bar:
-        desk.infer(progress=bar)
-
-
-def _print_page(
-    listing: Listing[Any], offset: int, as_json: bool, show: Callable[[Any], None], none: str
+def _print_listing(
+    listing: Listing[Any], offset: int, show: Callable[[Any], None], *, as_json: bool, if_none: str
 ) -> None:
     if as_json:
         print_json(listing.items)
     elif listing.items:
         show(listing.items)
     else:
-        print_lines([f"There are only {listing.total:,}." if listing.total else none])
+        print_lines([f"There are only {listing.total:,}." if listing.total else if_none])
     if (end := offset + len(listing.items)) < listing.total:
-        print_lines(
-            [f"{offset + 1:,} to {end:,} of {listing.total:,}. For more, add --offset {end}."],
-            err=True,
-        )
+        shown = f"{offset + 1:,} to {end:,} of {listing.total:,}"
+        print_lines([f"{shown}. For more, add --offset {end}."], err=True)
 
 
 @click.group()
@@ -96,75 +97,61 @@ def forms() -> None:
 
 @forms.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--url", help="The address that a saved page came from.")
+@click.option("--url", help="The URL that a saved page came from.")
 @json_option
 def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
     """Store the forms of some pages, or bring them up to date.
 
-    A SOURCE is an address, a file of addresses, a saved page or a folder of saved pages. No link is followed: that is
-    for `scrapy crawl forms`. Exits with 1, after the rest, if any gave no form.
+    A SOURCE is a URL, a file of URLs, a saved page or a folder of saved pages. No link is
+    followed: that is for `scrapy crawl forms`. Exits with 1, after the rest, if any gave no form.
     """
-    from vidas.services.forms.sources import to_add
+    from vidas.services.forms.importing import pages_to_add
     from vidas.urls import typed_url
 
-    pending, results = to_add(sources), []
-    if url is not None and not (
-        (url := typed_url(url)) and len(pending) == 1 and not isinstance(pending[0], str)
-    ):
-        raise click.UsageError("--url takes the http:// or https:// address of one saved page.")
-    desk, delay = _open(create=True), load_settings().getfloat("DOWNLOAD_DELAY")
+    pages, results = pages_to_add(sources), []
+    if url is not None:
+        url = typed_url(url)
+        if not url or len(pages) != 1 or isinstance(pages[0], str):
+            raise click.UsageError("--url takes the http:// or https:// URL of one saved page.")
+    service = _open_service(create=True)
     with Bar("Adding") as bar:
-        for done, source in enumerate(pending):
-            bar(done, len(pending))
-            if isinstance(source, str):
-                time.sleep(delay if done else 0)
-                results.append(result := desk.add_address(source))
+        for done, page in enumerate(pages):
+            bar(done, len(pages))
+            if isinstance(page, str):
+                time.sleep(service.settings.getfloat("DOWNLOAD_DELAY") if done else 0)
+                result = service.importer.add_url(page)
             else:
-                results.append(
-                    result := desk.add_file(source, url) if isinstance(source, Path) else source
-                )
+                result = service.importer.add_file(page, url) if isinstance(page, Path) else page
+            results.append(result)
             bar.say([result.error] if result.error else [], err=True)
-            bar.say([text.added(result)] if result.forms and not as_json else [])
-        bar(len(pending), len(pending))
+            bar.say([form_text.import_line(result)] if result.forms and not as_json else [])
+        bar(len(pages), len(pages))
     with Bar("Reclustering") as bar:
-        desk.recluster_if_due(progress=bar)
-    failures = sum(bool(result.error) for result in results)
+        service.recluster_if_due(progress=bar)
     if as_json:
         print_json(results)
     elif len(results) > 1:
-        outcomes = Counter(
-            {s.id: s.outcome for result in reversed(results) for s in result.forms}.values()
-        )
-        summary = (
-            ", ".join(f"{number:,} {outcome}" for outcome, number in sorted(outcomes.items()))
-            or "none"
-        )
-        print_lines(
-            [f"Forms: {summary}." + f" {count(failures, 'source')} gave none." * bool(failures)]
-        )
-    sys.exit(FAILURE if failures else 0)
+        print_lines([form_text.import_summary(results)])
+    sys.exit(FAILURE if any(result.error for result in results) else 0)
 
 
 @forms.command("list")
-@_filters
-@_limit
-@_offset
+@_filter_options
+@_limit_option
+@_offset_option
 @json_option
 def list_forms(offset: int, limit: int, as_json: bool, **filters: Any) -> None:
     """List the stored forms, oldest first."""
-    desk = _open()
-    if filters["type"]:
-        _infer(desk)
-    none = (
-        "No stored form is like that."
-        if any(filters.values())
-        else "No forms are stored. Try `vidas forms add`."
-    )
-    if filters["type"] and filters["type"] not in (known := desk.types()[0]):
-        none = f"No form is of the type {quoted(filters['type'])}.{nearest(filters['type'], known)}"
-    _print_page(
-        desk.forms(offset=offset, limit=limit, **filters), offset, as_json, text.print_forms, none
-    )
+    type = filters["type"]
+    service = _open_service(classify=bool(type))
+    if type and type not in (form_types := service.types()[0]):
+        if_none = f"No form is of the type {quoted(type)}.{nearest(type, form_types)}"
+    elif any(filters.values()):
+        if_none = "No stored form is like that."
+    else:
+        if_none = "No forms are stored. Try `vidas forms add`."
+    listing = service.forms(offset=offset, limit=limit, **filters)
+    _print_listing(listing, offset, form_text.print_forms, as_json=as_json, if_none=if_none)
 
 
 @forms.command()
@@ -172,7 +159,8 @@ def list_forms(offset: int, limit: int, as_json: bool, **filters: Any) -> None:
 @json_option
 def show(id: int, as_json: bool) -> None:
     """Show a form's fields, its pages and how it has changed."""
-    (print_json if as_json else text.print_detail)(_open().form(id))
+    print_form = print_json if as_json else form_text.print_detail
+    print_form(_open_service().form(id))
 
 
 @forms.command()
@@ -187,7 +175,7 @@ def show(id: int, as_json: bool) -> None:
 @click.option(
     "--threshold",
     type=float,
-    callback=_share,
+    callback=_check_share,
     help="How alike fields must be: VIDAS_FORM_THRESHOLD, or 0.5.",
 )
 @click.option(
@@ -198,37 +186,31 @@ def show(id: int, as_json: bool) -> None:
     help="Show this many forms.",
 )
 @json_option
-def search(
-    query: str | None, fields: tuple[str, ...], threshold: float | None, limit: int, as_json: bool
-) -> None:
+def search(query: str | None, fields: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the stored forms that are most like one.
 
-    QUERY is an address, a saved page, a stored form's id, or fields written by hand, in a file or in quotes:
-    "From, To, Class: Economy | Business".
+    QUERY is a URL, a saved page, a stored form's id, or fields written by hand, in a file or in
+    quotes: "From, To, Class: Economy | Business".
     """
-    from vidas.services.forms.desk import MAX_QUERY_FIELDS
-    from vidas.services.forms.queries import written
-    from vidas.services.forms.sources import to_search_by
+    from vidas.services.forms.importing import query_forms, written_form
+    from vidas.services.forms.service import MAX_QUERY_FIELDS
 
     if (query is None) != bool(fields):
         raise click.UsageError("Give either a QUERY or --field.")
-    desk = _open()
-    if query and query.isdecimal() and len(query) < 10:
-        labels = [field.title for field in desk.form(int(query)).form.fields]
-        results = [(labels, desk.similar(int(query), limit=limit, threshold=threshold))]
+    service = _open_service()
+    if query is None:
+        results = [service.search(written_form(fields), **options)]
+    elif query.isdecimal() and len(query) < 10:
+        results = [service.similar(int(query), **options)]
     else:
-        results = [
-            ([*map(title, form.fields)], desk.search(form, limit=limit, threshold=threshold))
-            for form in ([written(fields)] if query is None else to_search_by(query, desk.find_at))
-        ]
-    if any(labels[MAX_QUERY_FIELDS:] for labels, _ in results):
-        print_lines(
-            [f"Only the first {MAX_QUERY_FIELDS} fields of a form are searched for."], err=True
-        )
+        results = [service.search(form, **options) for form in query_forms(query, service.settings)]
+    if any(len(result.query) > MAX_QUERY_FIELDS for result in results):
+        warning = f"Only the first {MAX_QUERY_FIELDS} fields of a form are searched for."
+        print_lines([warning], err=True)
     if as_json:
-        print_json([{"query": labels, "matches": found} for labels, found in results])
+        print_json(results)
     else:
-        print_blocks((text.matches(*result) for result in results), if_none="")
+        print_blocks(map(form_text.search_lines, results), if_none="")
 
 
 @forms.command()
@@ -238,8 +220,8 @@ def search(
     "--field", type=NUMBER, metavar="NUMBER", help="Label this field, as `show` numbers them."
 )
 @click.option("--undo", is_flag=True, help="Leave the type to inference again.")
-@_limit
-@_offset
+@_limit_option
+@_offset_option
 @json_option
 def label(
     id: int | None,
@@ -255,28 +237,26 @@ def label(
     A TYPE is any name. It wins over inference for good, and forms like this one learn from it.
     """
     if id is None and not (field or undo):
-        _infer(desk := _open())
-        _print_page(
-            desk.doubts(offset=offset, limit=limit),
+        listing = _open_service(classify=True).ambiguous_fields(offset=offset, limit=limit)
+        _print_listing(
+            listing,
             offset,
-            as_json,
-            text.print_doubts,
-            "None is ambiguous.",
+            form_text.print_ambiguous,
+            as_json=as_json,
+            if_none="None is ambiguous.",
         )
         return
     if id is None or (type is None) != undo:
         raise click.UsageError("Give a form's ID, and either a TYPE or --undo.")
-    record = _open().label_field(id, field, type) if field else _open().label_form(id, type)
+    service = _open_service()
+    form = service.label_field(id, field, type) if field else service.label_form(id, type)
     if as_json:
-        print_json(record)
+        print_json(form)
     elif field:
-        print_lines(
-            [
-                f"Form {id}, field {field} ({record.fields[field - 1].title}): {text.typed(record.fields[field - 1])}"
-            ]
-        )
+        record = form.fields[field - 1]
+        print_lines([f"Form {id}, field {field} ({record.title}): {form_text.type_of(record)}"])
     else:
-        print_lines([f"Form {id}: {text.typed(record)}"])
+        print_lines([f"Form {id}: {form_text.type_of(form)}"])
 
 
 @forms.command()
@@ -289,26 +269,29 @@ def label(
 @click.option(
     "--radius",
     type=float,
-    callback=_share,
+    callback=_check_share,
     help="How far a cluster reaches, from now on. At first 0.5.",
 )
 @json_option
 def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
-    """Cluster all the fields anew, and show the largest clusters. Crawls and searches can go on meanwhile."""
-    desk = _open()
+    """Cluster all the fields anew, and show the largest clusters.
+
+    Crawls and searches can go on meanwhile.
+    """
+    service = _open_service()
     with Bar("Reclustering") as bar:
-        desk.recluster(n=n, radius=radius, progress=bar)
-    counts, largest = desk.counts(), desk.clusters(limit=10)
+        service.recluster(n=n, radius=radius, progress=bar)
+    counts, largest = service.counts(), service.clusters(limit=10)
     if as_json:
         print_json({"fields": counts.fields, "clusters": counts.clusters, "largest": largest})
         return
     print_lines([f"{count(counts.fields, 'field')} in {count(counts.clusters, 'cluster')}."])
     if largest:
-        text.print_clusters(largest)
+        form_text.print_clusters(largest)
 
 
 @forms.command()
-@_filters
+@_filter_options
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a row for each field.")
 @click.option(
     "--json",
@@ -318,18 +301,16 @@ def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
 )
 def export(as_csv: bool, as_json: bool, **filters: Any) -> None:
     """Print the stored forms with their fields and types."""
-    from vidas.services.forms import exporting
+    from vidas.services.forms.export import csv_pieces, json_pieces
+    from vidas.store.forms.reclustering import no_progress
 
     if as_csv and as_json:
         raise click.UsageError("Give either --csv or --json.")
-    desk = _open()
-    if filters["type"]:
-        _infer(desk)
+    service = _open_service(classify=bool(filters["type"]))
     with Bar("Exporting") as bar:
-        details = (
-            desk.export(**filters) if sys.stdout.isatty() else desk.export(progress=bar, **filters)
-        )
-        for piece in (exporting.as_csv if as_csv else exporting.as_json)(details):
+        # On a terminal, a progress bar would get mixed up with the output.
+        details = service.export(progress=no_progress if sys.stdout.isatty() else bar, **filters)
+        for piece in csv_pieces(details) if as_csv else json_pieces(details):
             click.echo(piece, nl=False)
 
 

@@ -7,11 +7,11 @@ from itertools import chain, islice
 from flask import Blueprint, Response, request
 
 from vidas.console.arguments import LARGEST, flag, number, required, takes, text
-from vidas.console.forms import FILTERS, address, chosen, searched
+from vidas.console.forms import FILTERS, filtered_forms, url_argument
 from vidas.console.incidents import wanted
 from vidas.console.office import office
 from vidas.reporting.exports import to_json
-from vidas.services.forms.queries import written
+from vidas.services.forms.importing import fetch_forms, written_form
 from vidas.store.spiders import Spider
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
@@ -87,7 +87,7 @@ def forms() -> Response:
     takes(*FILTERS, *_WINDOW)
     if text("type"):  # A page can say that its list is not whole yet. A script would take it to be.
         office().forms.infer()
-    return as_json(chosen(*_window()).items)
+    return as_json(filtered_forms(*_window()).items)
 
 
 @blueprint.get("/forms/<id:form>")
@@ -99,27 +99,28 @@ def form(form: int) -> Response:
 @blueprint.get("/forms/<id:form>/similar")
 def similar(form: int) -> Response:
     takes("limit")
-    return as_json(office().forms.similar(form, limit=number("limit", 10, most=100)))
+    return as_json(office().forms.similar(form, limit=number("limit", 10, most=100)).matches)
 
 
 @blueprint.route("/forms/search", methods=["GET", "POST"])
 def search() -> Response:
     """Only a POST fetches a page, as only a POST is sure not to come from another site."""
-    by_address = request.method == "POST"
-    takes("url" if by_address else "labels", "limit")
+    by_url = request.method == "POST"
+    takes("url" if by_url else "labels", "limit")
     limit = number("limit", 10, most=100)
-    queries = office().forms.find_at(address()) if by_address else [written([required("labels")])]
-    return as_json(
-        [{"query": labels, "matches": matches} for labels, matches in searched(queries, limit)]
-    )
+    service = office().forms
+    if not by_url:
+        return as_json([service.search(written_form([required("labels")]), limit=limit)])
+    queries = fetch_forms(url_argument(), service.settings)
+    return as_json([service.search(form, limit=limit) for form in queries])
 
 
 @blueprint.get("/forms/doubts")
-def doubts() -> Response:
+def ambiguous_fields() -> Response:
     takes(*_WINDOW)
     limit, offset = _window()
     office().forms.infer()
-    return as_json(office().forms.doubts(limit=limit, offset=offset).items)
+    return as_json(office().forms.ambiguous_fields(limit=limit, offset=offset).items)
 
 
 @blueprint.get("/forms/clusters")

@@ -14,7 +14,7 @@ from werkzeug.exceptions import BadRequest
 from vidas.console import arguments
 from vidas.console.api import as_json
 from vidas.console.arguments import is_for_programs, required, takes, text, way_back
-from vidas.console.forms import address
+from vidas.console.forms import url_argument
 from vidas.console.incidents import selector
 from vidas.console.office import office
 from vidas.errors import VidasError
@@ -140,10 +140,10 @@ def on_quarantine(decision: str) -> Outcome:
 @decision("/forms")
 def add_forms() -> Outcome:
     takes("url")
-    url, desk = address(), office().forms_to_add_to()
-    if (added := desk.add_address(url)).error:
+    url, service = url_argument(), office().forms_to_add_to()
+    if (added := service.importer.add_url(url)).error:
         raise VidasError(added.error)
-    desk.recluster_if_due()
+    service.recluster_if_due()
     outcomes = Counter(saved.outcome for saved in added.forms)
     message = f"Forms on {added.source}: {', '.join(f'{number} {word}' for word, number in outcomes.items())}."
     return Outcome(added, message, url_for("forms.form", number=added.forms[0].id))

@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 from vidas.reporting.notifier import notify
 from vidas.services.archive import Archive
 from vidas.services.desk import Desk
-from vidas.services.forms.desk import FormDesk
+from vidas.services.forms.service import FormService
 from vidas.store.database import Database, StoreError
 
 
@@ -37,22 +37,22 @@ class Office:
         return Archive(self._existing())
 
     @cached_property
-    def forms(self) -> FormDesk:
-        return FormDesk(self._existing(), self._settings)
+    def forms(self) -> FormService:
+        return FormService(self._existing(), self._settings)
 
-    def forms_to_add_to(self) -> FormDesk:
+    def forms_to_add_to(self) -> FormService:
         """The one thing that may create the store."""
         self._database.prepare()
         return self.forms
 
     def type_forms(self) -> None:
         """Go on typing the forms that need it, while no page waits. A large store takes minutes."""
-        desk = self.forms
+        service = self.forms
 
         def work() -> None:
             try:
                 with suppress(StoreError):  # The next page says what is wrong with it.
-                    desk.infer()
+                    service.infer()
             finally:
                 self._typing.release()
 

@@ -1,4 +1,4 @@
-"""The form pipeline, which takes a crawl's forms to the store, and ``VIDAS_COLLECT_FORMS``, which feeds it."""
+"""Stores the forms that a crawl meets, for the forms spider and for ``VIDAS_COLLECT_FORMS``."""
 
 from __future__ import annotations
 
@@ -21,18 +21,22 @@ from vidas.settings import Location, boolean, read_setting
 
 if TYPE_CHECKING:
     from vidas.forms.form import Form
-    from vidas.store.forms.catalog import Catalog
+    from vidas.store.database import Database
 
 logger = logging.getLogger(__name__)
 
 #: With this many pages still to be stored, the crawl waits for the store.
-_BACKLOG = 32
+_MAX_BACKLOG = 32
 _OUTCOMES = ("new", "changed", "unchanged", "gone")
 _STATS = ("pages", "errors", *_OUTCOMES)
 
 
 class FormPipeline:
-    """Stores each page's forms, in a thread of its own. After a failure it logs one error, and does no more."""
+    """Stores each page's forms, in a thread of its own.
+
+    It takes pages and not items, because a page that has lost its forms must be recorded too.
+    After a failure it logs one error, and stores no more.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -43,38 +47,38 @@ class FormPipeline:
         crawler.signals.connect(self._close, signals.spider_closed)
 
     def put(self, url: str, find: Callable[[], list[Form]]) -> None:
-        """Store what `find` returns as all the forms on a page. It is called in the pipeline's thread."""
+        """Queue a page. `find` returns all its forms, and is called in the pipeline's thread."""
         if not self._has_failed and not self._is_closed:
-            self._backlog.append(self._thread.submit(self._attempt, partial(self._save, url, find)))
+            self._backlog.append(self._thread.submit(self._attempt, self._save, url, find))
 
     async def catch_up(self) -> None:
         """Wait while the store is far behind, so that pages do not pile up in memory."""
-        while len(self._backlog) > _BACKLOG:
+        while len(self._backlog) > _MAX_BACKLOG:
             if not (oldest := self._backlog.popleft()).done():
                 await run_in_thread(oldest.result)
 
     @cached_property
-    def _catalog(self) -> Catalog:
-        from vidas.store.forms.catalog import Catalog
-
+    def _database(self) -> Database:
         database = Location.from_settings(self._crawler.settings).database()
         database.prepare()
         logger.info("Keeping forms in the store at %s", database.name)
-        return Catalog(database)
+        return database
 
     def _save(self, url: str, find: Callable[[], list[Form]]) -> None:
+        from vidas.store.forms.saving import save_page
+
         try:
             forms = find()
         except VidasError as error:
             logger.warning("%s", printable(f"No forms from {url}: {error}."))
             return
-        self._counts.update(saved.outcome.value for saved in self._catalog.save_page(url, forms))
+        self._counts.update(saved.outcome.value for saved in save_page(self._database, url, forms))
         self._counts["pages"] += 1
 
-    def _attempt(self, work: Callable[[], object]) -> None:
+    def _attempt(self, work: Callable[..., object], *arguments: object) -> None:
         try:
             if not self._has_failed:
-                work()
+                work(*arguments)
         except Exception as error:
             self._has_failed = True
             self._counts["errors"] += 1
@@ -89,7 +93,9 @@ class FormPipeline:
         await run_in_thread(self._thread.shutdown)
         counts = self._counts
         if counts["pages"] and reason != "shutdown":
-            await run_in_thread(self._attempt, self._catalog.recluster_if_due)
+            from vidas.store.forms.reclustering import recluster_if_due
+
+            await run_in_thread(self._attempt, recluster_if_due, self._database)
         for name in _STATS:
             self._crawler.stats.set_value(f"vidas/forms/{name}", counts[name])
         if not self._has_failed:
@@ -109,6 +115,7 @@ class FormCollector:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        """Return the middleware if ``VIDAS_COLLECT_FORMS`` is on."""
         try:
             is_wanted = read_setting(
                 crawler.settings, "VIDAS_COLLECT_FORMS", boolean, False, "True or False"
@@ -117,31 +124,29 @@ class FormCollector:
             logger.error("No forms are stored, and the crawl goes on: %s", printable(str(error)))
             crawler.stats.set_value("vidas/forms/errors", 1)
             raise NotConfigured from None
-        if not is_wanted or isinstance(
-            getattr(crawler.spider, "form_pipeline", None), FormPipeline
-        ):
+        has_own_pipeline = isinstance(getattr(crawler.spider, "form_pipeline", None), FormPipeline)
+        if not is_wanted or has_own_pipeline:
             raise NotConfigured
         return cls(FormPipeline(crawler))
 
     def process_spider_input(self, response: Response) -> None:
-        # The answer to a POST is not the page at its address: after logging in, the login form is still there.
-        is_page = (
-            response.status == 200
-            and response.request is not None
-            and response.request.method == "GET"
-        )
-        if is_page and isinstance(response, HtmlResponse):
+        """Queue the response, if it is an HTML page that a GET returned with status 200."""
+        # The answer to a POST is not the page at its URL: after a login, that still has its form.
+        is_get = response.request is not None and response.request.method == "GET"
+        if is_get and response.status == 200 and isinstance(response, HtmlResponse):
             self._pipeline.put(response.url, partial(forms_in, response))
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
+        """Pass on the callback's output, and then wait if the store is far behind."""
         async for output in result:
             yield output
         await self._pipeline.catch_up()
 
 
 def forms_in(response: HtmlResponse) -> list[Form]:
+    """Return the forms on a response's page."""
     from vidas.forms.detection import detect_forms
 
     return detect_forms(response.text, response.url)

@@ -13,7 +13,7 @@ from vidas.demo import forms, shop, spider
 from vidas.errors import VidasError
 from vidas.reporting.report import describe_incident
 from vidas.services.desk import Desk
-from vidas.services.forms.desk import FormDesk
+from vidas.services.forms.service import FormService
 from vidas.store.database import Database
 
 Item = dict[str, str | None]
@@ -44,11 +44,11 @@ def store_in(folder: Path) -> Database:
 
 
 def add_forms(folder: Path) -> None:
-    desk = FormDesk(store_in(folder))
+    service = FormService(store_in(folder))
     for html, url in forms.pages():
-        desk.add_html(html, url)
-    desk.recluster()
-    desk.infer()
+        service.importer.add_html(html, url)
+    service.recluster()
+    service.infer()
 
 
 def _show(items: list[Item]) -> Iterator[str]:

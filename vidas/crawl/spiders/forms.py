@@ -25,7 +25,7 @@ from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.crawl.url_list import read_url_list
 from vidas.documents.page import MAX_PAGE_BYTES, Page, tidy
 from vidas.errors import VidasError
-from vidas.forms.form import SENDERS, Form
+from vidas.forms.form import SUBMIT_KINDS, Form
 from vidas.safety import describe_error, printable, scrub
 from vidas.urls import split_urls, typed_url
 from vidas.words import some_of
@@ -184,7 +184,7 @@ def _number(name: str, value: str | int, *, least: int) -> int:
 
 
 def _item(form: Form) -> dict[str, Any]:
-    buttons = (control for control in form.controls if control.kind in SENDERS)
+    buttons = (control for control in form.controls if control.kind in SUBMIT_KINDS)
     return {
         "url": scrub(form.url),
         "action": scrub(form.action),

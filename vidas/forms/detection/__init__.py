@@ -1,50 +1,54 @@
-"""Finding the forms on a page, after the Ifrit crawler (Santos, 2012)."""
+"""Finds the forms on a page, following the Ifrit crawler (Santos, 2012)."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
-from vidas.forms.detection.assembly import assemble
-from vidas.forms.detection.document import Document, Element, Part
-from vidas.forms.detection.grouping import group
-from vidas.forms.detection.inferred import infer_labels
-from vidas.forms.detection.outline import Outline
-from vidas.forms.detection.pieces import share_labels
-from vidas.forms.detection.senders import with_senders
-from vidas.forms.detection.stated import last_resort, state_labels
-from vidas.forms.detection.text import options_of
+from vidas.forms.detection.assembly import build_form
+from vidas.forms.detection.formless import group_controls
+from vidas.forms.detection.layout_labels import label_from_layout, label_split_values
+from vidas.forms.detection.markup_labels import fallback_label, label_from_markup
+from vidas.forms.detection.parsing import ControlTree, Element, PageControl, ParsedPage
+from vidas.forms.detection.submit_buttons import add_scripted_buttons
+from vidas.forms.detection.text import option_texts
 from vidas.forms.form import Form
 
 __all__ = ["detect_forms"]
 
 
 def detect_forms(html: str, url: str = "") -> list[Form]:
-    """The forms on a page, with a form tag or without, in page order. `url` is the page's address.
+    """Return the forms on the page at `url`, with a form tag or without, in page order.
 
-    Raises `VidasError` for a page of over 10 million characters or 10,000 controls, or nested over 2,048 deep.
+    Raises `VidasError` if the page is too long, has too many controls or is nested too deeply.
 
     >>> [form] = detect_forms("<p>Town: <input name=town> <button>Find</button></p>")
     >>> [(field.name, field.label) for field in form.fields], form.has_tag
     ([('town', 'Town:')], False)
     """
-    document = Document(html)
-    parts = with_senders(document.parts)
-    outline = Outline(parts)
-    owned: dict[Element | None, list[Part]] = defaultdict(list)
-    for part in parts:
-        owned[part.owner].append(part)
-    order = {part: index for index, part in enumerate(parts)}
-    loose = group(outline, owned.pop(None, []))
-    forms = [*owned.values(), *(sorted(members, key=order.__getitem__) for members in loose)]
-    forms.sort(key=lambda members: order[members[0]])
+    page = ParsedPage(html)
+    controls = add_scripted_buttons(page.controls)
+    tree = ControlTree(controls)
+    forms = _split_into_forms(tree, controls)
 
-    fields = [part for part in parts if part.is_field]
+    fields = [control for control in controls if control.is_field]
     for field in fields:
-        field.options = options_of(field.element) if field.kind == "select" else ()
-    asked = ([part for part in members if part.is_field] for members in forms)
-    alone = {own[0] for own in asked if len(own) == 1}
-    infer_labels(outline, fields, state_labels(document, outline, fields), alone)
-    share_labels(outline, fields)
+        field.options = option_texts(field.element) if field.kind == "select" else ()
+    fields_by_form = ([control for control in form if control.is_field] for form in forms)
+    only_fields = {form[0] for form in fields_by_form if len(form) == 1}
+    used_elements = label_from_markup(page, tree, fields)
+    label_from_layout(tree, fields, used_elements, only_fields)
+    label_split_values(tree, fields)
     for field in fields:
-        field.label = field.label or last_resort(field)
-    return [assemble(document, outline, members, url) for members in forms]
+        field.label = field.label or fallback_label(field)
+    return [build_form(page, tree, form, url) for form in forms]
+
+
+def _split_into_forms(tree: ControlTree, controls: list[PageControl]) -> list[list[PageControl]]:
+    """Return the controls of each form. The forms and their controls are in page order."""
+    by_tag: dict[Element | None, list[PageControl]] = defaultdict(list)
+    for control in controls:
+        by_tag[control.form_tag].append(control)
+    order = {control: index for index, control in enumerate(controls)}
+    formless = group_controls(tree, by_tag.pop(None, []))
+    forms = [*by_tag.values(), *(sorted(group, key=order.__getitem__) for group in formless)]
+    return sorted(forms, key=lambda form: order[form[0]])

@@ -1,4 +1,4 @@
-"""Turning what was found into `Form`, `Field` and `Control` values."""
+"""Builds `Form`, `Field` and `Control` values from the controls that were found on a page."""
 
 from __future__ import annotations
 
@@ -6,170 +6,186 @@ import re
 from itertools import islice
 from urllib.parse import urljoin
 
-from vidas.forms.detection.document import TICKS, Document, Element, Part, keyword
-from vidas.forms.detection.inferred import text_before
-from vidas.forms.detection.outline import REGIONS, Box, Outline
-from vidas.forms.detection.senders import button_text
-from vidas.forms.detection.stated import aria_label
-from vidas.forms.detection.text import HEADINGS, MAX_TEXT, is_concealed, text_of, tidy
-from vidas.forms.form import BUTTONS, Control, Field, Form
+from vidas.forms.detection.layout_labels import text_before
+from vidas.forms.detection.markup_labels import aria_label
+from vidas.forms.detection.parsing import (
+    REGION_TAGS,
+    ControlTree,
+    Element,
+    Node,
+    PageControl,
+    ParsedPage,
+    lower_attribute,
+)
+from vidas.forms.detection.submit_buttons import button_text
+from vidas.forms.detection.text import HEADING_TAGS, MAX_TEXT, is_concealed, one_line, text_of
+from vidas.forms.form import BUTTON_KINDS, CHECKABLE_KINDS, Control, Field, Form
 
 _MAX_LINKS = 20
-_INDEX = re.compile(r"\[\d*\]$")
+#: How many elements before a form's first field are searched for its heading.
+_HEADING_REACH = 30
+#: The "[2]" of a checkbox named "topics[2]".
+_ARRAY_INDEX = re.compile(r"\[\d*\]$")
 
 
-def assemble(document: Document, outline: Outline, parts: list[Part], url: str) -> Form:
-    """The form that these parts make up. They are in page order, and have one owner or none."""
-    controls = {part: _control(part, outline[part.element]) for part in parts}
-    tag = parts[0].owner
-    shown = [part for part in parts if part.kind != "hidden"] or parts
-    box = outline.around(shown[0].element, shown[-1].element)
-    if tag is not None and (own := outline.get(tag)) and own.fields:
-        box = own
-    elif len(shown) == 1 and box.parent:
-        box = box.parent
-    if box.fields > 2 * len(parts):  # Its text is mostly that of other forms.
-        box = outline[shown[0].element]
-    element = box.element
-    holder = tag if tag is not None or element is shown[0].element else element
-    names = (
-        {}
-        if holder is None
-        else {key: holder.get(key, "")[:MAX_TEXT] for key in ("name", "id", "class")}
-    )
-    method = "" if tag is None else keyword(tag, "method")
+def build_form(page: ParsedPage, tree: ControlTree, found: list[PageControl], url: str) -> Form:
+    """Return the form of these controls, which are in page order and share a form tag or none."""
+    controls = {each: _build_control(each, tree[each.element]) for each in found}
+    tag = found[0].form_tag
+    visible = [each for each in found if each.kind != "hidden"] or found
+    first_field = next((each for each in visible if each.is_field), visible[0])
+    node = _container(tree, visible, len(found))
+    # Without a form tag, the element around the controls gives the name, id and classes.
+    named = node.element if tag is None and node.element is not visible[0].element else tag
+    attributes = {} if named is None else _attributes(named)
+    action, method = ("", "") if tag is None else _action_and_method(page, tag, url)
     return Form(
         url=url,
-        action="" if tag is None else _action(document, tag, url),
-        method=method if tag is None or method in ("post", "dialog") else "get",
+        action=action,
+        method=method,
         has_tag=tag is not None,
-        name=names.get("name", ""),
-        id=names.get("id", ""),
-        classes=names.get("class", ""),
-        text=text_of(element),
-        heading=_heading(outline, next((part for part in shown if part.is_field), shown[0]), box),
-        links=tuple(filter(None, map(text_of, islice(element.iter("a"), _MAX_LINKS)))),
+        name=attributes.get("name", ""),
+        id=attributes.get("id", ""),
+        classes=attributes.get("class", ""),
+        text=text_of(node.element),
+        heading=_heading(tree, first_field, node),
+        links=tuple(filter(None, map(text_of, islice(node.element.iter("a"), _MAX_LINKS)))),
         controls=tuple(controls.values()),
-        fields=_fields(document, outline, controls),
+        fields=_build_fields(page, tree, controls),
     )
 
 
-def _action(document: Document, tag: Element, url: str) -> str:
-    action = tag.get("action", "").strip()
+def _container(tree: ControlTree, visible: list[PageControl], control_count: int) -> Node:
+    """Return the node whose text and links are the form's."""
+    tag = visible[0].form_tag
+    node = tree.common_ancestor(visible[0].element, visible[-1].element)
+    if tag is not None and tag in tree and tree[tag].field_count:
+        node = tree[tag]
+    elif len(visible) == 1 and node.parent:
+        node = node.parent
+    is_mostly_other_forms = node.field_count > 2 * control_count
+    return tree[visible[0].element] if is_mostly_other_forms else node
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {name: value[:MAX_TEXT] for name, value in element.items()}
+
+
+def _action_and_method(page: ParsedPage, tag: Element, url: str) -> tuple[str, str]:
+    action, method = tag.get("action", "").strip(), lower_attribute(tag, "method")
     try:
-        return urljoin(urljoin(url, document.base), action) if action else url
+        action = urljoin(urljoin(url, page.base_url), action) if action else url
     except ValueError:
-        return ""
+        action = ""
+    return action, method if method in ("post", "dialog") else "get"
 
 
-def _control(part: Part, box: Box) -> Control:
-    element, kind = part.element, part.kind
-    get = {name: value[:MAX_TEXT] for name, value in element.items()}.get
+def _build_control(found: PageControl, node: Node) -> Control:
+    element, kind = found.element, found.kind
+    get = _attributes(element).get
     if kind == "hidden":
-        return Control(kind=kind, name=get("name", ""), position=part.position, id=get("id", ""))
-    concealed = part.is_field and (get("tabindex") == "-1" or _is_concealed(box))
+        return Control(kind=kind, name=get("name", ""), position=found.position, id=get("id", ""))
+    concealed = found.is_field and (get("tabindex") == "-1" or _is_out_of_sight(node))
+    is_secret = concealed or "password" in lower_attribute(element, "autocomplete")
     length = get("maxlength", "").strip()
     return Control(
         kind=kind,
         name=get("name", ""),
-        label=button_text(element) or None if kind in BUTTONS else part.label,
-        position=part.position,
-        values=_values(part, is_secret=concealed or "password" in keyword(element, "autocomplete")),
+        label=(button_text(element) or None) if kind in BUTTON_KINDS else found.label,
+        position=found.position,
+        values=_values(found, is_secret=is_secret),
         id=get("id", ""),
         classes=get("class", ""),
         placeholder=get("placeholder", ""),
         title=get("title", ""),
         autocomplete=get("autocomplete", ""),
-        required=get("required") is not None or keyword(element, "aria-required") == "true",
+        required=get("required") is not None or lower_attribute(element, "aria-required") == "true",
         readonly=get("readonly") is not None or get("disabled") is not None,
         max_length=int(length) if length.isdecimal() and len(length) < 10 else None,
         concealed=concealed,
     )
 
 
-def _values(part: Part, *, is_secret: bool) -> tuple[str, ...]:
-    element, kind = part.element, part.kind
+def _values(found: PageControl, *, is_secret: bool) -> tuple[str, ...]:
+    """Return what a control shows or offers. For an image button, that is its file's name."""
+    element, kind = found.element, found.kind
     if kind == "select":
-        return part.options
-    if kind in TICKS:
-        return (tidy(element.get("value", "on")),)
-    if kind == "image":
-        source = element.get("src", "")
-        value = "" if source[:5].lower() == "data:" else source.partition("?")[0].rpartition("/")[2]
+        return found.options
+    if kind in CHECKABLE_KINDS:
+        return (one_line(element.get("value", "on")),)
+    if kind == "image" and (source := element.get("src", ""))[:5].lower() != "data:":
+        value = one_line(source.partition("?")[0].rpartition("/")[2])
+    elif is_secret or kind == "password" or kind in BUTTON_KINDS:
+        return ()
     else:
-        value = (
-            "" if is_secret or kind == "password" or kind in BUTTONS else element.get("value", "")
-        )
-    return (value,) if (value := tidy(value)) else ()
+        value = one_line(element.get("value"))
+    return (value,) if value else ()
 
 
-def _is_concealed(box: Box | None) -> bool:
+def _is_out_of_sight(node: Node | None) -> bool:
+    """Return whether a field, or an element close around it alone, is hidden by its markup."""
     for _ in range(3):
-        if box is None or box.fields > 1 or box.element.tag == "form":
+        if node is None or node.field_count > 1 or node.element.tag == "form":
             break
-        if is_concealed(box.element) or keyword(box.element, "aria-hidden") == "true":
+        if is_concealed(node.element) or lower_attribute(node.element, "aria-hidden") == "true":
             return True
-        box = box.parent
+        node = node.parent
     return False
 
 
-def _fields(
-    document: Document, outline: Outline, controls: dict[Part, Control]
+def _build_fields(
+    page: ParsedPage, tree: ControlTree, controls: dict[PageControl, Control]
 ) -> tuple[Field, ...]:
-    groups: dict[object, list[Part]] = {}
-    for part, control in controls.items():
-        if part.kind in TICKS and control.name:
-            name = control.name if part.kind == "radio" else _INDEX.sub("", control.name)
-            groups.setdefault((part.kind, name), []).append(part)
-        elif part.is_field:
-            groups[part] = [part]
-    used = {part.label for part in controls}
+    """Return a form's fields. Radio buttons or checkboxes with one name make one field."""
+    groups: dict[object, list[PageControl]] = {}
+    for found, control in controls.items():
+        if found.kind in CHECKABLE_KINDS and control.name:
+            name = control.name if found.kind == "radio" else _ARRAY_INDEX.sub("", control.name)
+            groups.setdefault((found.kind, name), []).append(found)
+        elif found.is_field:
+            groups[found] = [found]
+    used_labels = {found.label for found in controls}
     fields = []
-    for members in groups.values():
-        own = tuple(controls[member] for member in members)
-        label, values = own[0].label, own[0].values if own[0].kind == "select" else ()
-        if len(own) > 1:
-            label = _group_label(document, outline, members, used)
-            values = tuple(control.label or control.values[0] for control in own)
+    for group in groups.values():
+        members = tuple(controls[found] for found in group)
+        first = members[0]
+        label, values = first.label, first.values if first.kind == "select" else ()
+        if len(members) > 1:
+            label = _group_name(page, tree, group) or text_before(tree, group[0], used_labels)
+            values = tuple(member.label or member.values[0] for member in members)
         fields.append(
-            Field(kind=own[0].kind, name=own[0].name, label=label, values=values, controls=own)
+            Field(kind=first.kind, name=first.name, label=label, values=values, controls=members)
         )
     return tuple(fields)
 
 
-def _group_label(
-    document: Document, outline: Outline, members: list[Part], used: set[str | None]
-) -> str | None:
-    """What a group of radio buttons or checkboxes asks. `used` holds the labels of the form's controls."""
-    box = outline.around(members[0].element, members[-1].element)
-    holder = box if box.fields == len(members) else None
-    while holder and holder.fields == len(members) and box.depth - holder.depth < 4:
-        element = holder.element
-        if (
-            element.tag == "fieldset"
-            and (legend := element.find("legend")) is not None
-            and (text := text_of(legend))
-        ):
+def _group_name(page: ParsedPage, tree: ControlTree, group: list[PageControl]) -> str | None:
+    """Return the legend or ARIA name of an element that holds just this group of controls."""
+    smallest = tree.common_ancestor(group[0].element, group[-1].element)
+    node: Node | None = smallest
+    while node and node.field_count == len(group) and smallest.depth - node.depth < 4:
+        element = node.element
+        legend = element.find("legend") if element.tag == "fieldset" else None
+        if legend is not None and (text := text_of(legend)):
             return text
-        if keyword(element, "role") in ("radiogroup", "group") and (
-            text := aria_label(document, element)
-        ):
+        is_group = lower_attribute(element, "role") in ("radiogroup", "group")
+        if is_group and (text := aria_label(page, element)):
             return text
-        holder = holder.parent
-    return text_before(outline, members[0], used)
+        node = node.parent
+    return None
 
 
-def _heading(outline: Outline, first: Part, form: Box) -> str:
-    """The nearest heading before the first field, in the form or a few steps above it."""
-    box, budget = outline[first.element], 30
-    while box.parent and form.depth - box.depth < 3 and box.element.tag not in REGIONS:
-        for sibling in box.element.itersiblings(preceding=True):
-            budget -= 1
-            if budget < 0 or ((other := outline.get(sibling)) and other.fields):
+def _heading(tree: ControlTree, first_field: PageControl, form: Node) -> str:
+    """Return the nearest heading before the first field, in the form or a few steps above it."""
+    node, elements_left = tree[first_field.element], _HEADING_REACH
+    while node.parent and form.depth - node.depth < 3 and node.element.tag not in REGION_TAGS:
+        for sibling in node.element.itersiblings(preceding=True):
+            elements_left -= 1
+            if elements_left < 0 or (sibling in tree and tree[sibling].field_count):
                 return ""
-            if sibling.tag == "legend" and box.parent.fields < form.fields:
-                continue
-            if headings := list(islice(sibling.iter(*HEADINGS), 3)):
+            if sibling.tag == "legend" and node.parent.field_count < form.field_count:
+                continue  # It heads only a part of the form.
+            if headings := list(islice(sibling.iter(*HEADING_TAGS), 3)):
                 return text_of(headings[-1]) if len(headings) < 3 else ""
-        box = box.parent
+        node = node.parent
     return ""

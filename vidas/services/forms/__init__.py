@@ -1,1 +1,1 @@
-"""What can be asked and decided about forms."""
+"""What a user can ask and decide about forms."""

@@ -1,4 +1,4 @@
-"""What the store says about forms."""
+"""What the store says about forms. The field names are the keys of the JSON that vidas prints."""
 
 from __future__ import annotations
 
@@ -10,28 +10,36 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class Outcome(StrEnum):
+class SaveOutcome(StrEnum):
+    """What became of a form when its page was saved."""
+
     NEW = "new"
-    SAME = "unchanged"
     CHANGED = "changed"
+    UNCHANGED = "unchanged"
     #: The page was the last that had it.
     GONE = "gone"
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedForm:
+    """A form that a page has, or has lost."""
+
     id: int
-    outcome: Outcome
+    outcome: SaveOutcome
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class TypeCandidate:
+    """A type that a form or a field may have. It is stored under these field names."""
+
     type: str
     confidence: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FieldRecord:
+    """A stored field with its type."""
+
     #: Its place in the form, from 1.
     number: int
     kind: str
@@ -44,15 +52,18 @@ class FieldRecord:
     corrected: bool
     ambiguous: bool
     #: The likeliest types by inference, the best first.
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[TypeCandidate, ...]
 
     @property
     def title(self) -> str:
+        """What to call the field in a message."""
         return self.label or self.name or self.kind
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FormRecord:
+    """A stored form with its type and its fields."""
+
     id: int
     site: str
     #: A page that has it, or had it if it is gone.
@@ -72,7 +83,9 @@ class FormRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FormChange:
+    """What had changed in a form when one of its pages was read again."""
+
     at: datetime
     url: str
     what: tuple[str, ...]
@@ -80,10 +93,11 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class FormDetail:
+    """A stored form with its pages and its changes, the newest change first."""
+
     form: FormRecord
     pages: tuple[str, ...]
-    #: The newest first.
-    changes: tuple[Change, ...]
+    changes: tuple[FormChange, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,13 +106,13 @@ class Listing(Generic[T]):
 
     items: tuple[T, ...]
     total: int
-    #: How many forms are still to be typed, or typed again after a correction, and so may be missing or misplaced.
+    #: How many forms are still to be classified, and so may be missing or misplaced.
     pending: int = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
-    """A field whose type is ambiguous."""
+class AmbiguousField:
+    """A field whose type is ambiguous, with its form."""
 
     form: FormRecord
     field: FieldRecord
@@ -106,7 +120,8 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Cluster:
-    #: The centroid's.
+    """A cluster of fields, which goes by the id and the label of its centroid."""
+
     id: int
     label: str
     #: How many fields it has, and the labels of the commonest.
@@ -119,7 +134,9 @@ class Cluster:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Counts:
+class FormCounts:
+    """How much the store holds about forms."""
+
     sites: int
     pages: int
     forms: int
@@ -132,15 +149,26 @@ class Counts:
 
 @dataclass(frozen=True, slots=True)
 class FieldMatch:
-    #: The label of the field that was asked for.
+    """The label of a field that was searched for, and the stored field that matches it."""
+
     query: str
     field: FieldRecord
     similarity: float
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class FormMatch:
+    """A form that a search found."""
+
     form: FormRecord
-    #: The mean similarity of the fields that were asked for, with 0 for one that has no match.
+    #: The mean similarity of the fields that were searched for, with 0 for one that has no match.
     score: float
     fields: tuple[FieldMatch, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """The labels of the fields that were searched for, and the forms that were found."""
+
+    query: list[str]
+    matches: list[FormMatch]

@@ -1,4 +1,4 @@
-"""What is forgotten, so that a site whose addresses or forms are new on every crawl does not fill the store."""
+"""Deletes old pages and forms, so that a site where they are new on every crawl stays small."""
 
 from __future__ import annotations
 
@@ -7,48 +7,51 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.store.database import now
-from vidas.store.schema.forms import corrections, forms, pages, sightings
+from vidas.store.schema.forms import corrections, forms, occurrences, pages
 
-#: Of a form's pages, this many of the first to be found, which tend to be crawled again, and as many of the last.
+#: A form keeps this many of its first pages, which tend to be crawled again, and of its last.
 _PAGES_KEPT = 500
-#: For each site, beside those that the user has corrected: forms that are gone, and that have long been unseen.
+#: A site keeps this many forms that are gone, and that have not been seen for a long time.
 _GONE_KEPT, _UNSEEN_KEPT = 50, 1000
-_LONG = timedelta(days=180)
-_AT_ONCE = 100
+_LONG_UNSEEN = timedelta(days=180)
+_DELETED_AT_ONCE = 100
 
 
-def trim_pages(connection: sa.Connection, form: int) -> None:
-    own = sa.select(sightings.c.page_id).filter_by(form_id=form).order_by(sightings.c.page_id)
+def trim_pages(connection: sa.Connection, form_id: int) -> None:
+    """Forget the pages between a form's first and its last."""
+    page_id = occurrences.c.page_id
+    own = sa.select(page_id).filter_by(form_id=form_id).order_by(page_id)
     if middle := connection.scalars(own.offset(_PAGES_KEPT)).all()[:-_PAGES_KEPT]:
-        _unsee(connection, (sightings.c.form_id == form) & sightings.c.page_id.in_(middle))
+        _delete_occurrences(connection, (occurrences.c.form_id == form_id) & page_id.in_(middle))
 
 
 def trim_gone(connection: sa.Connection, site: str) -> None:
-    _trim(connection, (forms.c.site == site) & forms.c.gone_at.is_not(None), _GONE_KEPT)
+    """Delete the oldest of a site's forms that are on no page any more."""
+    _delete_oldest(connection, (forms.c.site == site) & forms.c.gone_at.is_not(None), _GONE_KEPT)
 
 
 def trim_unseen(connection: sa.Connection, site: str) -> None:
-    _trim(connection, (forms.c.site == site) & (forms.c.last_seen < now() - _LONG), _UNSEEN_KEPT)
+    """Delete the oldest of a site's forms that have not been seen for a long time."""
+    unseen = forms.c.last_seen < now() - _LONG_UNSEEN
+    _delete_oldest(connection, (forms.c.site == site) & unseen, _UNSEEN_KEPT)
 
 
-def _trim(connection: sa.Connection, which: sa.ColumnElement[bool], kept: int) -> None:
-    uncorrected = sa.select(forms.c.id).where(
-        which, ~sa.exists().where(corrections.c.form_id == forms.c.id)
-    )
+def _delete_oldest(connection: sa.Connection, which: sa.ColumnElement[bool], kept: int) -> None:
+    """Delete all but the newest `kept` of some forms, and never one that has been corrected."""
     oldest = (
-        uncorrected.order_by(forms.c.last_seen.desc(), forms.c.id.desc())
+        sa.select(forms.c.id)
+        .where(which, ~sa.exists().where(corrections.c.form_id == forms.c.id))
+        .order_by(forms.c.last_seen.desc(), forms.c.id.desc())
         .offset(kept)
-        .limit(_AT_ONCE)
+        .limit(_DELETED_AT_ONCE)
     )
     for id in connection.scalars(oldest).all():
-        _unsee(connection, sightings.c.form_id == id)
+        _delete_occurrences(connection, occurrences.c.form_id == id)
         connection.execute(forms.delete().filter_by(id=id))
 
 
-def _unsee(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    left = connection.scalars(sightings.delete().where(which).returning(sightings.c.page_id)).all()
-    connection.execute(
-        pages.delete().where(
-            pages.c.id.in_(left), ~sa.exists().where(sightings.c.page_id == pages.c.id)
-        )
-    )
+def _delete_occurrences(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """Delete some occurrences, and the pages that this leaves with no form."""
+    ids = connection.scalars(occurrences.delete().where(which).returning(occurrences.c.page_id))
+    has_form = sa.exists().where(occurrences.c.page_id == pages.c.id)
+    connection.execute(pages.delete().where(pages.c.id.in_(ids.all()), ~has_form))

@@ -1,4 +1,4 @@
-"""What the modules of this package share."""
+"""Helpers for writing rows: safe values, digests, and batches that let other writers in."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ Row: TypeAlias = "sa.Row[*tuple[Any, ...]]"
 
 
 def clean(value: Any) -> Any:
-    """Plain data with no credentials in its addresses, and no character that a database refuses."""
+    """Return plain data without credentials in its URLs, or characters that a database refuses."""
     if isinstance(value, str):
         return scrub(UNSTORABLE.sub("\ufffd", value)) if value else value
     if isinstance(value, dict):
@@ -26,16 +26,18 @@ def clean(value: Any) -> Any:
 
 
 def digest(text: str) -> str:
+    """Return a short hash by which a row is found, since long text cannot be indexed."""
     return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
-    """By default, few enough to be the parameters of one statement."""
+    """Yield the values in lists, by default few enough to be the parameters of one statement."""
     iterator = iter(values)
     while batch := list(islice(iterator, size)):
         yield batch
 
 
-def give_way() -> None:
-    """Pause between two writes. SQLite has no queue: a writer that waits just looks again every tenth of a second."""
+def let_others_write() -> None:
+    """Pause between two write transactions."""
+    # SQLite has no queue: a writer that waits just looks again every tenth of a second.
     time.sleep(0.12)

@@ -1,100 +1,186 @@
-"""The types of forms and fields, kept so that they can be filtered by. They are inferred when they are needed."""
+"""Stores the types of forms and fields: the user's corrections, and what was inferred.
+
+Inferred types are kept so that forms can be filtered by them. Each form notes the `types_version`
+at which it was classified, and is classified again when it is needed after that has grown.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from vidas.forms.form import Form
+from vidas.forms.changes import surviving_fields
+from vidas.forms.form import Field, Form
 from vidas.store.database import dump, insert, load
-from vidas.store.forms import corrections
-from vidas.store.forms.records import Candidate
-from vidas.store.schema.forms import fields, forms, typists
+from vidas.store.forms.records import TypeCandidate
+from vidas.store.schema.forms import classifiers, corrections, fields, forms
 
-#: A field is ambiguous if its likeliest type leads the next by less than this, or has less confidence than that.
-_LEAD, _CONFIDENCE = 0.25, 0.5
+#: The `types_version` of a form that has not been classified as it is now.
+UNCLASSIFIED = -1
+#: A field is ambiguous if its likeliest type has a smaller lead or less confidence than this.
+_CLEAR_LEAD, _CLEAR_CONFIDENCE = 0.25, 0.5
 
-_SET_FIELD = fields.update().where(
-    fields.c.form_id == sa.bindparam("form"), fields.c.number == sa.bindparam("field")
+_UPDATE_FIELD = fields.update().filter_by(
+    form_id=sa.bindparam("form"), number=sa.bindparam("field")
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Inferred:
-    """For a form and for each of its fields, the likeliest types, the best first."""
+class FieldCorrection:
+    """The type that the user has given to a field. It is stored under these field names."""
 
-    form: Sequence[Candidate]
-    fields: Sequence[Sequence[Candidate]]
+    #: Enough of the field to recognise it.
+    field: Field
+    type: str
+    #: Its index among the form's fields. None while the form lacks it.
+    index: int | None
 
-
-def typist(connection: sa.Connection) -> str | None:
-    """The name of whatever has been inferring the types."""
-    name: str | None = connection.scalar(sa.select(typists.c.name))
-    return name
-
-
-def appoint(connection: sa.Connection, name: str) -> None:
-    """All that another typist has inferred is stale from now on."""
-    if typist(connection) != name:
-        connection.execute(typists.delete())
-        insert(connection, typists, name=name)
+    @classmethod
+    def of(cls, form: Form, index: int, type: str) -> FieldCorrection:
+        """Return the correction of one of a form's fields."""
+        field = form.fields[index]
+        return cls(Field(kind=field.kind, name=field.name, label=field.label), type, index)
 
 
-def stale(
-    connection: sa.Connection, *, among: Sequence[int] | None = None, limit: int
-) -> dict[int, tuple[str, Form]]:
-    """The digests and content of forms that have not been typed since the last lesson, the longest ago first."""
-    query = sa.select(forms.c.id, forms.c.digest, forms.c.data).where(is_stale(connection))
-    query = query.order_by(forms.c.lessons) if among is None else query.where(forms.c.id.in_(among))
-    return {
-        row.id: (row.digest, load(row.data, Form)) for row in connection.execute(query.limit(limit))
-    }
+@dataclass(frozen=True, slots=True)
+class Corrections:
+    """The types that the user has given to a form and its fields, stored under these names."""
+
+    form_type: str | None = None
+    fields: tuple[FieldCorrection, ...] = ()
+
+    @property
+    def field_types(self) -> dict[int, str]:
+        """The types of the fields that the form now has, by their indices."""
+        return {each.index: each.type for each in self.fields if each.index is not None}
+
+    def with_field(self, form: Form, index: int, type: str | None) -> Corrections:
+        """Return these corrections with a field's type set, or with None taken back."""
+        others = [each for each in self.fields if each.index != index]
+        new = [FieldCorrection.of(form, index, type)] if type else []
+        return replace(self, fields=(*others, *new))
+
+    def after_change(self, old: Form, new: Form) -> Corrections:
+        """Return these corrections for what the form has become."""
+        # The correction of a field that is gone is kept, since the field may come back.
+        waiting = [each for each in self.fields if each.index is None]
+        paired = surviving_fields([*old.fields, *(each.field for each in waiting)], new.fields)
+        moved = []
+        for each in self.fields:
+            index = len(old.fields) + waiting.index(each) if each.index is None else each.index
+            if index in paired:
+                moved.append(FieldCorrection.of(new, paired[index], each.type))
+            else:
+                moved.append(replace(each, index=None))
+        return replace(self, fields=tuple(moved))
+
+    def merged_with(self, other: Corrections) -> Corrections:
+        """Return these corrections, and what `other` adds about the same form."""
+        corrected = self.field_types
+        added = (f for f in other.fields if f not in self.fields and f.index not in corrected)
+        return Corrections(self.form_type or other.form_type, (*self.fields, *added))
+
+
+@dataclass(frozen=True, slots=True)
+class InferredTypes:
+    """The likeliest types of a form and of each of its fields, the best first."""
+
+    form: Sequence[TypeCandidate]
+    fields: Sequence[Sequence[TypeCandidate]]
+
+
+def corrections_of(connection: sa.Connection, form_id: int) -> Corrections:
+    """Return the user's corrections of a form, which may be none."""
+    data = connection.scalar(sa.select(corrections.c.data).filter_by(form_id=form_id))
+    return load(data or "{}", Corrections)
+
+
+def save_corrections(connection: sa.Connection, form_id: int, new: Corrections) -> None:
+    """Replace a form's corrections. If they differ, every inferred type becomes stale."""
+    if new != corrections_of(connection, form_id):
+        connection.execute(corrections.delete().filter_by(form_id=form_id))
+        insert(connection, corrections, form_id=form_id, data=dump(new))
+
+
+def corrected_forms(connection: sa.Connection) -> list[tuple[Form, Corrections]]:
+    """Return every form that the user has corrected, the latest correction last."""
+    query = sa.select(forms.c.data, corrections.c.data).join_from(corrections, forms)
+    rows = connection.execute(query.order_by(corrections.c.id))
+    found = ((form, load(data, Corrections)) for form, data in rows)
+    return [(load(form, Form), c) for form, c in found if c.form_type or c.field_types]
+
+
+def classifier_name(connection: sa.Connection) -> str | None:
+    """Return the name of the release and method that have been inferring the types."""
+    return connection.execute(sa.select(classifiers.c.name)).scalar()
+
+
+def set_classifier(connection: sa.Connection, name: str) -> None:
+    """Name what infers types from now on. What another classifier has inferred becomes stale."""
+    if classifier_name(connection) != name:
+        connection.execute(classifiers.delete())
+        insert(connection, classifiers, name=name)
+
+
+def types_version(connection: sa.Connection) -> int:
+    """Return a number that grows with each correction, and with each change of classifier."""
+    highest_ids = (sa.select(sa.func.max(table.c.id)) for table in (corrections, classifiers))
+    return sum(connection.scalar(query) or 0 for query in highest_ids)
 
 
 def is_stale(connection: sa.Connection) -> sa.ColumnElement[bool]:
-    return forms.c.lessons < corrections.lessons(connection)
+    """Return the condition that a form needs to be classified."""
+    return forms.c.types_version < types_version(connection)
 
 
-def save(connection: sa.Connection, id: int, digest: str, lessons: int, inferred: Inferred) -> None:
-    """The user's word wins. Nothing is written if the form has changed, or been typed with more lessons, meanwhile."""
-    given = corrections.of_one(connection, id)
-    same = forms.update().where(
-        forms.c.id == id, forms.c.digest == digest, forms.c.lessons <= lessons
-    )
-    if not connection.execute(
-        same, {"lessons": lessons, **_verdict(given.form_type, inferred.form)}
-    ).rowcount:
+def stale_forms(
+    connection: sa.Connection, among: Sequence[int] | None, limit: int
+) -> list[tuple[int, str, Form]]:
+    """Return the id, digest and content of stale forms: those `among` some, or the stalest."""
+    query = sa.select(forms.c.id, forms.c.digest, forms.c.data).where(is_stale(connection))
+    stalest = query.order_by(forms.c.types_version).limit(limit)
+    rows = connection.execute(stalest if among is None else query.where(forms.c.id.in_(among)))
+    return [(row.id, row.digest, load(row.data, Form)) for row in rows]
+
+
+def save_inferred(
+    connection: sa.Connection, id: int, digest: str, version: int, inferred: InferredTypes
+) -> None:
+    """Store a form's types, unless it has changed or been classified at a later version."""
+    corrected = corrections_of(connection, id)
+    update = forms.update().filter_by(id=id, digest=digest).where(forms.c.types_version <= version)
+    values = {"types_version": version, **_type_columns(corrected.form_type, inferred.form)}
+    if not connection.execute(update, values).rowcount or not inferred.fields:
         return
-    corrected = given.field_types
+    field_types = corrected.field_types
     rows = [
         {
             "form": id,
             "field": index + 1,
             "candidates": dump(candidates),
-            "doubt": None if index in corrected else _doubt(candidates),
-            **_verdict(corrected.get(index), candidates),
+            "ambiguity": None if index in field_types else _ambiguity(candidates),
+            **_type_columns(field_types.get(index), candidates),
         }
         for index, candidates in enumerate(inferred.fields)
     ]
-    if rows:
-        connection.execute(_SET_FIELD, rows)
+    connection.execute(_UPDATE_FIELD, rows)
 
 
-def names(connection: sa.Connection) -> tuple[set[str], set[str]]:
-    """The types that forms have, and that fields have."""
-    of_forms, of_fields = (
-        sa.select(t.c.type).where(t.c.type.is_not(None)).distinct() for t in (forms, fields)
-    )
-    return set(connection.scalars(of_forms)), set(connection.scalars(of_fields))
+def types_in_use(connection: sa.Connection) -> list[set[str]]:
+    """Return the types that the stored forms have, and those that the stored fields have."""
+    queries = (sa.select(c).where(c.is_not(None)).distinct() for c in (forms.c.type, fields.c.type))
+    return [set(connection.scalars(query)) for query in queries]
 
 
-def _verdict(given: str | None, candidates: Sequence[Candidate]) -> dict[str, object]:
-    best = Candidate(given, 1.0) if given else next(iter(candidates), None)
+def _type_columns(correction: str | None, candidates: Sequence[TypeCandidate]) -> dict[str, object]:
+    best = TypeCandidate(correction, 1.0) if correction else next(iter(candidates), None)
     return {"type": best and best.type, "confidence": best and best.confidence}
 
 
-def _doubt(candidates: Sequence[Candidate]) -> float | None:
-    first, second, *_ = [*(candidate.confidence for candidate in candidates), 0.0, 0.0]
-    return 1 - (first - second) if first - second < _LEAD or first < _CONFIDENCE else None
+def _ambiguity(candidates: Sequence[TypeCandidate]) -> float | None:
+    """Return how ambiguous a field's type is, up to 1, or None if it is clear."""
+    first, second, *_ = [candidate.confidence for candidate in candidates] + [0.0, 0.0]
+    lead = first - second
+    return 1 - lead if lead < _CLEAR_LEAD or first < _CLEAR_CONFIDENCE else None

@@ -1,4 +1,7 @@
-"""Forms, their fields and the clusters of these."""
+"""The tables of forms, their fields and the clusters of these.
+
+A column with a `key` goes by that in the code. Its name in SQL is released, and stays.
+"""
 
 from __future__ import annotations
 
@@ -7,36 +10,35 @@ from sqlalchemy import UniqueConstraint as Unique
 
 from vidas.store.schema.columns import Moment, metadata, owner, table, text
 
-# An address or a label may be longer than PostgreSQL can index, so rows are found by digests.
+# A URL or a label may be longer than PostgreSQL can index, so rows are found by digests.
 pages = table("vidas_form_pages", text("digest"), text("url"), Unique("digest"))
 
 forms = table(
     "vidas_forms",
     text("site"),
     text("digest"),
-    text(
-        "wordings"
-    ),  # The ids of its fields' wordings, with spaces between: a search weighs a form by these alone.
+    # The ids of its fields' texts, with spaces between. A search ranks forms by these alone.
+    Column("wordings", Text, key="text_ids", nullable=False),
     Column("first_seen", Moment, nullable=False),
     Column("last_seen", Moment, nullable=False),
     Column("changed_at", Moment),
     Column("gone_at", Moment),
-    # The user's word if there is one, else what was inferred after that many lessons. -1 until then.
+    # The user's correction if there is one, or else what was inferred at `types_version`.
     Column("type", Text, index=True),
     Column("confidence", Float),
-    Column("lessons", Integer, nullable=False, index=True),
+    Column("lessons", Integer, key="types_version", nullable=False, index=True),
     text("data"),
     Unique("site", "digest"),
     Index("ix_vidas_forms_seen", "site", "last_seen"),
 )
 
 #: That a form is on a page, and how it was when that page was last seen.
-sightings = table(
+occurrences = table(
     "vidas_sightings",
     owner("form_id", "vidas_forms"),
     owner("page_id", "vidas_form_pages"),
     text("digest"),
-    text("target"),
+    Column("target", Text, key="action", nullable=False),
 )
 
 changes = table(
@@ -47,30 +49,33 @@ changes = table(
     text("data"),
 )
 
-#: What the user has said about a form. Each new word replaces the row, so the highest id counts the lessons.
+#: The types that the user has given. Each correction replaces its form's row, so the ids grow.
 corrections = table("vidas_form_corrections", owner("form_id", "vidas_forms"), text("data"))
 
-#: One row, which names what infers the types. Another takes its place with a higher id, and that counts as a lesson.
-typists = table("vidas_form_typists", text("name"))
+#: One row, which names the release and method that infer types. Its successor has a higher id.
+classifiers = table("vidas_form_typists", text("name"))
 
-wordings = table("vidas_wordings", text("digest"), text("label"), text("options"), Unique("digest"))
+#: Each distinct `FieldText` once.
+field_texts = table(
+    "vidas_wordings", text("digest"), text("label"), text("options"), Unique("digest")
+)
 
 fields = table(
     "vidas_fields",
     owner("form_id", "vidas_forms"),
     Column("number", Integer, nullable=False),
-    Column("wording_id", Integer, ForeignKey("vidas_wordings.id"), nullable=False),
+    Column("wording_id", Integer, ForeignKey("vidas_wordings.id"), key="text_id", nullable=False),
     text("kind"),
     text("name"),
     Column("label", Text),
     Column("type", Text),
     Column("confidence", Float),
-    Column("doubt", Float, index=True),  # None unless its type is ambiguous.
+    Column("doubt", Float, key="ambiguity", index=True),  # None unless its type is ambiguous.
     Column("candidates", Text),
-    Index("ix_vidas_fields_wording", "wording_id", "form_id"),
+    Index("ix_vidas_fields_wording", "text_id", "form_id"),
 )
 
-#: By a piece of text, the wordings that have it, packed.
+#: By a trigram or a word, the ids of the field texts that have it, packed.
 postings = Table(
     "vidas_postings",
     metadata,
@@ -83,7 +88,7 @@ clusterings = table(
     "vidas_clusterings",
     Column("created_at", Moment, nullable=False),
     Column("ready", Boolean, nullable=False),
-    # How many wordings it was made from, and how many have been inserted since.
+    # How many field texts it was made from, and how many have been inserted since.
     Column("size", Integer, nullable=False),
     Column("inserted", Integer, nullable=False),
     text("data"),
@@ -94,8 +99,8 @@ members = Table(
     "vidas_members",
     metadata,
     Column("clustering_id", Integer, primary_key=True),
-    Column("wording_id", Integer, primary_key=True),
+    Column("wording_id", Integer, key="text_id", primary_key=True),
     Column("centroid_id", Integer, nullable=False),
     Column("inserted", Boolean, nullable=False),  # A cluster with such a member is modified.
-    Index("ix_vidas_members_centroid", "clustering_id", "centroid_id", "wording_id"),
+    Index("ix_vidas_members_centroid", "clustering_id", "centroid_id", "text_id"),
 )

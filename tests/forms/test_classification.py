@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from vidas import VidasError
 from vidas.forms import Control, Field, Form, FormIndex, detect_forms
-from vidas.forms.index import METHODS
-from vidas.forms.inference import typed
-from vidas.forms.inference.knowledge import knowledge
+from vidas.forms.classification.index import METHODS, Example, select_examples
+from vidas.forms.classification.vocabulary import vocabulary
 
 
 def form(*fields, button="OK", site="example.com", action="/f", method="post"):
@@ -303,9 +302,9 @@ def test_the_thesis_method_heeds_its_parameters(parameters, label, expected):
 
 
 def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
-    monkeypatch.setattr(typed, "MAX_FORMS", 4)
-    many = [typed.Typed(Form(), "rare" if number == 0 else "common", {}) for number in range(50)]
-    assert typed.sample(many) == [many[0], *many[-3:]]
+    monkeypatch.setattr("vidas.forms.classification.index.MAX_FORMS", 4)
+    many = [Example(Form(), "rare" if number == 0 else "common", {}) for number in range(50)]
+    assert select_examples(many) == [many[0], *many[-3:]]
     index, forms = (
         FormIndex(),
         [form("|q", button="Search", site=f"{number}.example") for number in range(20)],
@@ -332,7 +331,7 @@ def test_mistakes_are_named(call, message):
         call()
 
 
-def test_built_in_knowledge_needs_no_heavy_library():
+def test_the_built_in_rules_need_no_heavy_library():
     code = "import sys, vidas.forms as f; f.FormIndex().classify(f.Form()); print({'numpy', 'scipy'} & {*sys.modules})"
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
@@ -341,14 +340,14 @@ def test_built_in_knowledge_needs_no_heavy_library():
 
 
 def test_forms_expect_only_meanings_that_fields_can_have():
-    known = knowledge()
+    known = vocabulary()
     wanted = {
         meaning
         for table in (known.expects, known.needs)
         for weights in table.values()
         for meaning in weights
     }
-    assert wanted | {*known.types.values()} <= known.types.keys()
+    assert wanted | {*known.type_of_meaning.values()} <= known.type_of_meaning.keys()
 
 
 TEXTS = st.text(max_size=12) | st.sampled_from(

@@ -1,0 +1,1 @@
+"""Infers the types of forms and fields, from built-in rules and from typed examples."""

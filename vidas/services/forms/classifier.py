@@ -1,0 +1,109 @@
+"""Keeps the stored types up to date with the forms, the user's corrections and vidas itself."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+from sqlalchemy import Connection
+
+from vidas.forms.classification.index import FormIndex, Guess
+from vidas.forms.form import Form
+from vidas.store.database import Database, dump
+from vidas.store.forms import reading, types
+from vidas.store.forms.index import FieldIndex
+from vidas.store.forms.records import TypeCandidate
+
+#: How many forms are classified at a time when none in particular is asked for.
+BATCH = 200
+
+
+class FormClassifier:
+    """Classifies the stored forms whose types are stale.
+
+    It learns only from the user's corrections, so that it never confirms its own mistakes.
+    """
+
+    def __init__(self, database: Database, *, method: str, threshold: float) -> None:
+        self._database, self._method, self._threshold = database, method, threshold
+        self._release = version("vidas")
+        self._lock = threading.Lock()
+        #: The model, and the version of the store's types that it was built for.
+        self._model, self._model_version = FormIndex(), types.UNCLASSIFIED
+
+    def pending(self) -> int:
+        """Return how many forms are stale."""
+        with self._transaction() as connection:
+            return reading.count_forms(connection, types.is_stale(connection))
+
+    def refresh(self, ids: Sequence[int] | None = None) -> int:
+        """Classify those of these forms that are stale, or else a batch. Return how many."""
+        with self._lock:
+            with self._transaction() as connection:
+                if not (stale := types.stale_forms(connection, ids, BATCH)):
+                    return 0
+                current, parameters = types.types_version(connection), self._parameters(connection)
+                is_outdated = current != self._model_version
+                corrected = types.corrected_forms(connection) if is_outdated else []
+            if is_outdated:
+                self._model, self._model_version = _build_model(parameters, corrected), current
+            inferred = [(id, digest, _classify(self._model, form)) for id, digest, form in stale]
+        with self._database.writing() as connection:
+            for id, digest, result in inferred:
+                types.save_inferred(connection, id, digest, current, result)
+        return len(stale)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        """Open a transaction in which the types of any other release or method count as stale."""
+        with self._database.reading() as connection:
+            if types.classifier_name(connection) == self._name(connection):
+                yield connection
+                return
+        with self._database.writing() as connection:
+            types.set_classifier(connection, self._name(connection))
+            yield connection
+
+    def _name(self, connection: Connection) -> str:
+        return dump({"version": self._release, **self._parameters(connection)})
+
+    def _parameters(self, connection: Connection) -> dict[str, Any]:
+        """Return the arguments of `FormIndex`."""
+        if self._method != "wfit":
+            return {"method": self._method}
+        stored = FieldIndex.current(connection).parameters
+        return {
+            "method": self._method,
+            "n": stored.space.n,
+            "threshold": self._threshold,
+            "radius": stored.radius,
+        }
+
+
+def _build_model(
+    parameters: dict[str, Any], corrected: Iterable[tuple[Form, types.Corrections]]
+) -> FormIndex:
+    model = FormIndex(**parameters)
+    for form, corrections in corrected:
+        by_position = {
+            position: type
+            for index, type in corrections.field_types.items()
+            for position in form.fields[index].positions
+        }
+        model.add(form, corrections.form_type, by_position)
+    return model
+
+
+def _classify(model: FormIndex, form: Form) -> types.InferredTypes:
+    answer = model.classify(form)
+    # The controls of one field all have the same candidates.
+    first_positions = (next(iter(field.positions), -1) for field in form.fields)
+    of_fields = [_candidates(answer.field_candidates.get(at, ())) for at in first_positions]
+    return types.InferredTypes(_candidates(answer.form_candidates), of_fields)
+
+
+def _candidates(guesses: Iterable[Guess]) -> list[TypeCandidate]:
+    return [TypeCandidate(guess.type, float(guess.confidence)) for guess in guesses]

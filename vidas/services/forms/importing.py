@@ -1,0 +1,223 @@
+"""Reads what a user gives to add or to search by: URLs, saved pages, lists and written forms."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from vidas.crawl.url_list import read_url_list
+from vidas.documents.page import MAX_PAGE_BYTES
+from vidas.errors import VidasError
+from vidas.files import read_bytes
+from vidas.forms.detection import detect_forms
+from vidas.forms.form import Field, Form
+from vidas.forms.similarity import normalize
+from vidas.safety import scrub
+from vidas.services.fetching import Fetcher, FetchError, decode
+from vidas.store.database import Database
+from vidas.store.forms.records import SavedForm
+from vidas.store.forms.saving import save_page
+from vidas.urls import typed_url
+
+_TAG = re.compile(r"<(?:!doctype|[a-z][a-z\d]*)(?:\s[^<>]{0,2000})?/?>", re.IGNORECASE)
+_WEB_ARCHIVE = re.compile(
+    r"^Content-Transfer-Encoding: quoted-printable", re.MULTILINE | re.IGNORECASE
+)
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_FILE_NAME_OR_URL = re.compile(
+    r".*\.(?:x?html?|txt|[ct]sv|json)|\.{0,2}/\S+|\w+://.*", re.IGNORECASE | re.DOTALL
+)
+_COMMA = "[,，、\t]"
+#: A colon starts a label's values, unless it only ends a label that another follows.
+_VALUES_START = re.compile(rf"[:：](?!\s*{_COMMA})")
+#: So many lines without a URL never make a file something other than a list of URLs.
+_FEW_BAD_LINES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    """What came of adding one page."""
+
+    #: The URL or the file, as it was given.
+    source: str
+    #: What became of each form that the page has, or has lost.
+    forms: tuple[SavedForm, ...] = ()
+    #: Why no form was found.
+    error: str | None = None
+
+
+class FormImporter:
+    """Stores the forms of single pages.
+
+    A page that cannot be read gives a result with an error. Only a failure of the store is raised.
+    """
+
+    def __init__(self, database: Database, settings: BaseSettings) -> None:
+        self._database, self._settings = database, settings
+
+    def add_url(self, url: str) -> ImportResult:
+        """Store the forms on one page of the web. It never reads a file, and follows no link."""
+        try:
+            html, final_url = Fetcher(self._settings).fetch(url)
+        except FetchError as error:
+            missing = dict.fromkeys((url, error.missing)) if error.missing else ()
+            gone = [saved for page in missing for saved in save_page(self._database, page, [])]
+            return ImportResult(scrub(url), tuple(gone), scrub(str(error)))
+        return self.add_html(html, final_url, source=scrub(url))
+
+    def add_file(self, path: Path, url: str | None = None) -> ImportResult:
+        """Store the forms of a saved page. `url` is where it came from."""
+        try:
+            html = _read_text(path)
+        except VidasError as error:
+            return ImportResult(str(path), error=str(error))
+        return self.add_html(html, url or path.resolve().as_uri(), source=str(path))
+
+    def add_html(self, html: str, url: str, *, source: str | None = None) -> ImportResult:
+        """Store the forms in the HTML of the page at `url`. Messages call it `source`."""
+        source = source or scrub(url)
+        try:
+            forms = _detect(html, url, source)
+        except VidasError as error:
+            return ImportResult(source, error=str(error))
+        saved = save_page(self._database, url, forms)
+        return ImportResult(source, tuple(saved), None if forms else _no_form(source))
+
+
+def pages_to_add(arguments: Sequence[str]) -> list[str | Path | ImportResult]:
+    """Return each URL and saved page that the arguments name, and an error for anything else.
+
+    Folders and lists of URLs are opened.
+    """
+    found: list[str | Path | ImportResult] = []
+    for argument in arguments:
+        try:
+            found += _expand(argument)
+        except VidasError as error:
+            found.append(ImportResult(argument, error=str(error)))
+    return list(dict.fromkeys(found))
+
+
+def query_forms(argument: str, settings: BaseSettings) -> list[Form]:
+    """Return the forms to search by: those of a URL, a file or some HTML, or one written form."""
+    if os.path.exists(argument) and not os.path.isdir(argument):
+        path = Path(argument)
+        text = _read_text(path)
+        is_page = _is_saved_page(path) if path.is_file() else _TAG.search(text)
+        if is_page:
+            return _forms_with_fields(text, path.resolve().as_uri(), argument)
+        if text.lstrip().startswith(("{", "[")):
+            raise VidasError(
+                f"{argument} is neither HTML nor a written form. "
+                "Put one field's label on each line."
+            )
+        return [written_form([text])]
+    if _TAG.search(argument):
+        return _forms_with_fields(argument, "", "That HTML")
+    if typed_url(argument) or _FILE_NAME_OR_URL.fullmatch(argument):
+        return fetch_forms(_url(argument), settings)
+    return [written_form([argument])]
+
+
+def fetch_forms(url: str, settings: BaseSettings) -> list[Form]:
+    """Return the forms on one page of the web. Raises `VidasError` if there are none."""
+    html, final_url = Fetcher(settings).fetch(url)
+    return _forms_with_fields(html, final_url, scrub(url))
+
+
+def written_form(texts: Iterable[str]) -> Form:
+    """Return a form from labels that lines, commas or semicolons part. A colon starts the values.
+
+    >>> form = written_form(["From, To, Class: Economy | First"])
+    >>> [(field.label, field.values) for field in form.fields]
+    [('From', ()), ('To', ()), ('Class', ('Economy', 'First'))]
+    """
+    fields: list[Field] = []
+    for line in re.sub("[;；]", "\n", "\n".join(texts)).splitlines():
+        head, tail = [*_VALUES_START.split(line, maxsplit=1), ""][:2]
+        if labels := _split(head, _COMMA):
+            values = _split(tail, "[|]" if "|" in tail else _COMMA)
+            fields += [Field(kind="text", label=label) for label in labels[:-1]]
+            fields.append(
+                Field(kind="select" if values else "text", label=labels[-1], values=values)
+            )
+    if not fields:
+        raise VidasError(
+            "There is nothing to search for. "
+            "Give the labels of one or more fields, such as: From, To"
+        )
+    return Form(has_tag=False, fields=tuple(fields))
+
+
+def _split(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(part.strip().strip('"') for part in re.split(separator, text) if normalize(part))
+
+
+def _expand(argument: str) -> Sequence[str | Path | ImportResult]:
+    if not os.path.exists(argument):
+        return [_url(argument)]
+    if (path := Path(argument)).is_dir():
+        pages = sorted(page for page in path.glob("*") if page.suffix.lower() in _PAGE_SUFFIXES)
+        if not pages:
+            raise VidasError(f"The folder {argument} holds no .html file.")
+        return pages
+    # A pipe can be read only once, and is taken for a list.
+    if path.is_file() and _is_saved_page(path):
+        return [path]
+    listed = read_url_list(path)
+    # Any text has a word or two with a dot in it, which must not be fetched.
+    if len(listed.problems) > max(len(listed.urls), _FEW_BAD_LINES):
+        raise VidasError(
+            f"{argument} is not a list of URLs: most of its lines have none. Put one on each line."
+        )
+    return [*(ImportResult(argument, error=problem) for problem in listed.problems), *listed.urls]
+
+
+def _url(argument: str) -> str:
+    if not (url := typed_url(argument)):
+        raise VidasError(f"{argument[:200]!r} is neither a file nor an http:// or https:// URL.")
+    return url
+
+
+def _read_text(path: Path) -> str:
+    text = decode(read_bytes(path, MAX_PAGE_BYTES))
+    if text.startswith("%PDF") or text[:1000].count("\0") > 3:
+        raise VidasError(f"{path} is not HTML or text. Save the page from a browser as HTML.")
+    if _WEB_ARCHIVE.search(text[:5000]):
+        raise VidasError(f"{path} is a web archive. Save the page from a browser as HTML only.")
+    return text
+
+
+def _is_saved_page(path: Path) -> bool:
+    """Return whether a file is a page. A list of URLs or of fields may have a tag in it too."""
+    if path.suffix.lower() in _PAGE_SUFFIXES:
+        return True
+    text = _read_text(path)
+    return text.lstrip().startswith("<") and bool(_TAG.search(text))
+
+
+def _detect(html: str, url: str, source: str) -> list[Form]:
+    if not _TAG.search(html):
+        raise VidasError(f"{source} is {'not HTML' if html.strip() else 'empty'}.")
+    try:
+        return detect_forms(html, url)
+    except VidasError as error:
+        raise VidasError(f"{source}: {error}") from None
+
+
+def _forms_with_fields(html: str, url: str, source: str) -> list[Form]:
+    if not (forms := [form for form in _detect(html, url, source) if form.fields]):
+        raise VidasError(_no_form(source))
+    return forms
+
+
+def _no_form(source: str) -> str:
+    return (
+        f"{source} has no form. If a script draws one, save the page from a browser and give "
+        "`vidas forms` that file."
+    )
