@@ -360,3 +360,12 @@ def test_bad_values_are_shown_on_the_page_that_their_query_reads(project, web, c
     assert old.css("[data-vidas=right]::text").get() in [item["price"] for item in shop.products()]
     assert new.css("[data-vidas=wrong]::text").get() == "$0.00"
     assert page.css("article code::text").re(r"shop\.py:\d+")
+
+
+def test_accepting_an_incident_names_the_fields_that_stay_empty(redesigned, client):
+    assert "stay empty" not in client.get("/incidents/1").text
+    price = next(repair for repair in redesigned.ask("repairs") if repair["fields"] == ["price"])
+    client.post(f"/api/repairs/{price['id']}/reject")
+
+    assert "These fields will stay empty: price." in client.get("/incidents/1").text
+    assert "No repair fills price" in client.post("/incidents/1/accept", follow_redirects=True).text

@@ -5,7 +5,7 @@ from datetime import timedelta
 from scrapy.settings import Settings
 
 from vidas.monitor.finding import Finding
-from vidas.monitor.incidents import Cause, Group
+from vidas.monitor.incidents import Cause, Group, OpenIncident
 from vidas.reporting.notifier import notify
 from vidas.store import incidents, sites, spiders
 from vidas.store.database import Database, insert, now
@@ -42,8 +42,9 @@ class Store:
         value="n/a",
         project="bot",
         mended=False,
+        continues=None,
     ):
-        """A broken run, and its incident."""
+        """A broken run, and its incident: a new one, or the one that it `continues`."""
         self.run(spider, "broken", project=project)
         after = (Example(value, "http://shop.example/1"),)
         alarm = Alarm(
@@ -57,7 +58,8 @@ class Store:
         finding = Finding(
             alarm=alarm, subject=f"field item: {field}", fields=(field,), is_mended=mended
         )
-        group = Group(Cause(cause), (finding,))
+        earlier = continues and OpenIncident(continues, Cause(cause), frozenset())
+        group = Group(Cause(cause), (finding,), earlier)
         with self.database.writing() as connection:
             site = sites.enrol(
                 connection, spiders.enrol(connection, project, spider), "shop.example"

@@ -268,3 +268,24 @@ def test_status_tells_of_each_lapse_once(each_store, instant):
         store.run()
     store.run(verdict="unchecked")
     assert news() == ["shop: unchecked"]
+
+
+def test_a_repaired_incident_that_turns_broken_is_reported_once(each_store, instant):
+    each_store.open(mended=True)
+    for mended in (True, False, False, True, False):
+        each_store.notify("json://127.0.0.1")
+        each_store.open(mended=mended, continues=1)
+    each_store.recover(1)
+    each_store.notify("json://127.0.0.1")
+
+    states = ("repaired", "now broken", "closed")
+    assert instant == [f"shop: bad-values, {state} (incident 1)" for state in states]
+
+
+def test_an_incident_that_turns_broken_before_anyone_is_told_is_one_message(store, instant):
+    store.open(mended=True)
+    store.open(continues=1)
+
+    store.notify("json://127.0.0.1")
+
+    assert instant == [OPENED]

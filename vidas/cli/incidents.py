@@ -207,12 +207,15 @@ def unmute(incident: int) -> None:
 def accept(incident: int, note: str) -> None:
     """Close an incident because the change is the new normal.
 
-    Its repairs stay in force and raise no more alarms.
+    Its repairs stay in force and raise no more alarms. Fields that no repair fills stay empty.
     """
+    from vidas.reporting.report import describe_acceptance
+
     record = open_desk().accept(incident, note=note)
     print_lines(
         [f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."]
     )
+    print_lines(describe_acceptance(record))
     _warn_of_outages(record)
 
 
@@ -225,11 +228,14 @@ def false_alarm(incident: int, note: str) -> None:
     Runs like its last one are normal from now on, and so are runs like the earlier ones. Other damage is still an
     alarm. A repair that gave that run's items values stays in force.
     """
+    from vidas.reporting.report import describe_acceptance
+
     record = open_desk().false_alarm(incident, note=note)
     print_lines([f"Incident {incident} is closed as a false alarm."])
     print_lines(
         f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs
     )
+    print_lines(describe_acceptance(record))
     _warn_of_outages(record)
 
 

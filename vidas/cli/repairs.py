@@ -77,12 +77,12 @@ def reject(repair: int) -> None:
 @click.argument("repair", type=NUMBER)
 def accept(repair: int) -> None:
     """Keep a repair in force with no more alarms, even one that was only suggested."""
-    record = open_desk().accept_repair(repair)
-    print_lines(
-        [
-            f"Repair {repair} is accepted: {record.spider} uses it, with no alarm, for as long as it is needed."
-        ]
-    )
+    from vidas.reporting.report import describe_accepted, describe_waiting
+
+    desk = open_desk()
+    record = desk.accept_repair(repair)
+    print_lines([describe_accepted(record)])
+    print_lines(describe_waiting(desk.waiting_for(record.incident, repair)))
 
 
 @repairs.command()
@@ -107,6 +107,7 @@ def correct(
     QUERY is the name of its field, or a part of its text.
     """
     from vidas.documents.query import Expression
+    from vidas.reporting.report import describe_waiting
 
     answers = [
         Expression("css", css) if css else None,
@@ -115,12 +116,14 @@ def correct(
     ]
     if len(given := [answer for answer in answers if answer]) != 1:
         raise click.UsageError("Give one of --css, --xpath and --value.")
-    correction = open_desk().correct(incident, query, given[0], accept=is_final)
+    desk = open_desk()
+    correction = desk.correct(incident, query, given[0], accept=is_final)
     print_lines([f"{correction.repair.query.expression} becomes {correction.repair.replacement}"])
     print_lines(f"  {url}: {values[:5] or 'nothing'}" for url, values in correction.preview)
     print_lines(
         ["The next run uses it." if is_final else "If that is right, run this again with --accept."]
     )
+    print_lines(describe_waiting(desk.waiting_for(incident, correction.repair)))
 
 
 COMMANDS = [repairs]

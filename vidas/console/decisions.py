@@ -18,6 +18,7 @@ from vidas.console.forms import url_argument
 from vidas.console.incidents import selector
 from vidas.console.office import office
 from vidas.errors import VidasError
+from vidas.reporting import report
 from vidas.services.times import parse_duration
 from vidas.words import count, moment, shorten
 
@@ -67,7 +68,8 @@ def on_incident(number: int, decision: str) -> Outcome:
         case "unmute":
             return Outcome(desk.unmute(number), f"Incident {number} is no longer muted.")
     record = (desk.accept if decision == "accept" else desk.false_alarm)(number, note=note)
-    return Outcome(record, f"The next run of {record.spider} takes this to be normal.")
+    message = f"The next run of {record.spider} takes this to be normal."
+    return Outcome(record, " ".join([message, *report.describe_acceptance(record)]))
 
 
 @decision("/incidents/<id:number>/correct")
@@ -85,10 +87,11 @@ def correct(number: int) -> Outcome:
         "preview": [{"url": url, "values": values} for url, values in correction.preview],
         "accepted": is_final,
     }
-    return Outcome(
-        result,
-        f"The next run uses `{correction.repair.replacement}`." if is_final else "Nothing changed.",
-    )
+    if not is_final:
+        return Outcome(result, "Nothing changed.")
+    warnings = report.describe_waiting(office().desk.waiting_for(number, correction.repair))
+    message = f"The next run uses `{correction.repair.replacement}`."
+    return Outcome(result, " ".join([message, *warnings]))
 
 
 @decision("/repairs/<id:number>/<any(accept, reject):decision>")
@@ -96,9 +99,8 @@ def on_repair(number: int, decision: str) -> Outcome:
     takes()
     if decision == "accept":
         record = office().desk.accept_repair(number)
-        return Outcome(
-            record, f"Repair {number} is accepted: {record.spider} uses it, with no more alarms."
-        )
+        warnings = report.describe_waiting(office().desk.waiting_for(record.incident, number))
+        return Outcome(record, " ".join([report.describe_accepted(record), *warnings]))
     record = office().desk.reject(number)
     return Outcome(
         record, f"Repair {number} is rejected: the next run of {record.spider} will not use it."

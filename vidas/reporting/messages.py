@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
+from vidas.monitor.repairs import State
 from vidas.reporting import report
 from vidas.reporting.courier import Message
 from vidas.safety import printable
@@ -14,11 +15,17 @@ from vidas.words import count, moment, shorten, span
 _ALARMS_SHOWN, _MAX_LINE = 8, 400
 
 
-def of_opening(incident: IncidentRecord) -> Message:
-    state = "over by now" if incident.closed_at else "repaired" if incident.mended else "broken"
+def of_state(incident: IncidentRecord, *, has_changed: bool = False) -> Message:
+    """Return how an incident stands, as it opens or after it `has_changed` for the worse."""
+    if incident.closed_at:
+        state = "over by now"
+    elif incident.mended:
+        state = "repaired"
+    else:
+        state = "now broken" if has_changed else "broken"
     title = f"{incident.spider}: {incident.cause}, {state}"
     advice = f"See `vidas incidents show {incident.id}`."
-    if any(repair.replacement for repair in incident.repairs):
+    if any(r.replacement and r.state is not State.REJECTED for r in incident.repairs):
         advice += " `vidas repairs diff` gives the repairs as a patch."
     return _of_incident(
         incident, title, advice, "warning" if incident.mended or incident.closed_at else "failure"

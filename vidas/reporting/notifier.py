@@ -133,9 +133,9 @@ def _compose(connection: sa.Connection, notice: outbox.Notice) -> courier.Messag
             notice.kind, status.statuses(connection, [notice.spider])[notice.spider]
         )
     (incident,) = incidents.records(connection, ids=[notice.incident])
-    return (
-        messages.of_opening(incident) if notice.kind == "opened" else messages.of_closing(incident)
-    )
+    if notice.kind == "closed" and incident.closed_at:
+        return messages.of_closing(incident)
+    return messages.of_state(incident, has_changed=notice.kind != "opened")
 
 
 def _log(label: str, claimed: Sequence[outbox.Delivery], results: dict[int, str]) -> None:

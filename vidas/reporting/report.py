@@ -11,7 +11,7 @@ from vidas.monitor.run import Verdict
 from vidas.safety import escaped
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState, RepairRecord
 from vidas.verify.alarm import Example
-from vidas.words import count, moment, quoted
+from vidas.words import count, moment, quoted, some_of
 
 if TYPE_CHECKING:
     from vidas.store.journal import Entry
@@ -108,6 +108,32 @@ def _state(incident: IncidentRecord) -> str:
     words += ["acknowledged"] if incident.acknowledged_at else []
     words += [f"muted until {moment(incident.muted_until)}"] if incident.muted_until else []
     return ", ".join(words)
+
+
+def describe_acceptance(incident: IncidentRecord) -> Iterator[str]:
+    """Yield a warning if accepting the incident leaves fields empty."""
+    if fields := incident.empty_fields:
+        yield (
+            f"No repair fills {some_of(fields)}: what is empty there now stays empty, "
+            "and raises no more alarms."
+        )
+
+
+def describe_accepted(repair: RepairRecord) -> str:
+    """Return what accepting `repair` has brought about."""
+    if repair.replacement is None:
+        what = ", ".join(repair.fields) or repair.query
+        return f"Repair {repair.id} is accepted: {what} stays empty on that layout, with no alarm."
+    return (
+        f"Repair {repair.id} is accepted: {repair.spider} uses it, with no alarm, "
+        "for as long as it is needed."
+    )
+
+
+def describe_waiting(suggestions: Iterable[int]) -> Iterator[str]:
+    """Yield a warning for each suggestion without which an accepted repair has no effect."""
+    for number in suggestions:
+        yield f"It runs under repair {number}, which is only suggested. Accept that one too."
 
 
 def describe_examples(

@@ -9,14 +9,16 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 from cssselect import SelectorError
 from lxml import etree
+from parsel import Selector
 
-from vidas.documents.layout import Layout
-from vidas.documents.page import Page, Scope, tidy
+from vidas.documents.layout import Layout, marks
+from vidas.documents.page import Hit, Page, Scope, tidy
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells
 from vidas.documents.scopes import rows_of, scopes_of, spread
 from vidas.errors import VidasError
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.examiner import Examiner
 from vidas.monitor.exhibits import queries_in
 from vidas.monitor.finding import query_subject
 from vidas.monitor.incidents import OpenIncident
@@ -25,6 +27,7 @@ from vidas.repair.candidates import search
 from vidas.repair.evidence import Judge, Scene
 from vidas.repair.target import Target
 from vidas.safety import scrub
+from vidas.services.selectors import fit
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.words import nearest, squeeze
@@ -32,8 +35,10 @@ from vidas.words import nearest, squeeze
 
 @dataclass(frozen=True, slots=True)
 class Correction:
+    """An operator's repair, with its preview."""
+
     repair: Repair
-    #: Each stored page's address, with what the repair finds on it.
+    #: Each stored page's URL, with what the callback gets there once the repair is in force.
     preview: list[tuple[str, list[str]]]
 
 
@@ -58,8 +63,12 @@ def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[s
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Case:
+    """One query of an incident, with the stored pages to try a correction on."""
+
     callback: str
     known: KnownQuery
+    #: Whether the callback runs other queries under this one's matches.
+    has_children: bool
     samples: Mapping[str, Sample]
     #: The pages stored with the incident.
     pages: Sequence[Sample]
@@ -76,6 +85,7 @@ class Case:
         return cls(
             callback=callback,
             known=known,
+            has_children=any(k.query.parent == known.query for k in baseline.queries[callback]),
             samples=baselines.samples_of(connection, site, baseline),
             pages=incidents.pages_of(connection, incident.id, callback),
             repairs=repairs.of_site(connection, site, repairs.IN_FORCE),
@@ -106,43 +116,86 @@ class Case:
         }
 
     def correct(self, answer: Expression | str) -> Correction:
-        """`answer` is a selector, or a value that the query should give on one of the pages."""
+        """Return the repair for a selector, or for a value that one of the pages should give."""
         known, new = self.known, [sample.page() for sample in self.pages]
         old = [sample.page() for sample in self.old_pages]
         if not (new and old and (scopes := self.scopes(new))):
             raise VidasError(
-                f"No stored page has anything for {known.query} to run on. Correct the query above it."
+                f"No stored page has anything for {known.query} to run on. "
+                "Correct the query above it."
             )
-        expression = (
-            answer
-            if isinstance(answer, Expression)
-            else self._derive(scrub(tidy(answer)), old, scopes)
-        )
-        cells = self.read(expression, scopes)
-        if not (
-            examples := [Example(hits[0].value, scope.page.url) for scope, hits in cells if hits]
-        ):
+        if isinstance(answer, Expression):
+            self.read(answer, scopes)  # It raises if the selector is not valid.
+            expression = fit(answer, known, old, scopes)
+        else:
+            expression = self._derive(scrub(tidy(answer)), old, scopes)
+        if known.query.is_equivalent(expression):
             raise VidasError(
-                f"{expression} finds nothing on the stored pages, such as {new[0].url}."
+                f"{expression} is the spider's own query, {known.query.expression}. If that is "
+                "right as it is, reject its repair or close the incident as a false alarm."
             )
+        cells = self._usable_cells(expression, scopes)
+        misread = any(known.usual.read(known.query.expression, scope) for scope in scopes)
+        layout = Layout.between(old, new)
+        if misread and not layout:
+            layout = _layout_of([scope.page for scope, _ in cells], old)
         repair = Repair(
             callback=self.callback,
             query=known.query,
             replacement=expression,
-            misread=any(known.usual.read(known.query.expression, scope) for scope in scopes),
-            layout=Layout.between(old, new),
+            misread=misread,
+            layout=layout,
             confidence=1.0,
             evidence=("the operator gave it",),
             source=known.source,
             fields=known.fields,
-            examples=tuple(examples[:3]),
+            examples=tuple(Example(hits[0].value, scope.page.url) for scope, hits in cells[:3]),
             arguments=None,
         )
-        preview = [
-            (page.url, [h.value for scope, hits in cells if scope.page is page for h in hits])
-            for page in new
-        ]
+        preview = [(page.url, self._preview(expression, layout, page)) for page in new]
         return Correction(repair, preview)
+
+    def _usable_cells(self, expression: Expression, scopes: Sequence[Scope]) -> Cells:
+        """Return the pages or rows that it gives the callback something on. None is an error."""
+        if not (cells := [(scope, hits) for scope, hits in self.read(expression, scopes) if hits]):
+            raise VidasError(
+                f"{expression} finds nothing on the stored pages, such as {scopes[0].page.url}."
+            )
+        if self.known.usual.is_link and not any(self._followed(*cell) for cell in cells):
+            raise VidasError(
+                f"{expression} finds only links that a repair may not follow, such as "
+                f"{cells[0][1][0].value}: they are unlike the earlier ones, or seem to change "
+                "something. Put the selector in the spider itself."
+            )
+        return cells
+
+    def _followed(self, scope: Scope, links: Sequence[Hit]) -> list[str]:
+        """Return those of a repair's links that a crawl would let through."""
+        examiner = Examiner(self.known, ())
+        return [link.value for link in links if examiner.allows(link, scope.page)]
+
+    def _preview(self, expression: Expression, layout: Layout, page: Page) -> list[str]:
+        """Return what the callback would get on `page`. One of another layout keeps the query."""
+        is_repaired = not layout or layout.resemblance(marks(page)) > 0
+        answering = expression if is_repaired else self.known.query.expression
+        values = []
+        for scope, hits in self.read(answering, self.scopes([page])):
+            if self.known.usual.is_link and is_repaired:
+                values += self._followed(scope, hits)
+            elif self.known.usual.is_link or self.has_children:
+                values += [hit.value for hit in hits]
+            else:
+                values += self._extracted(answering, scope)
+        return values
+
+    def _extracted(self, expression: Expression, scope: Scope) -> list[str]:
+        """Return the values as parsel gives them, with their markup and white space."""
+        usual, selector = self.known.usual, Selector(root=scope.element, type="html")
+        matches = selector.xpath(expression.xpath, **expression.bindings)
+        matches = matches[:1] if usual.first_only else matches
+        if name := usual.attribute:
+            return [match.attrib[name] for match in matches if name in match.attrib]
+        return matches.getall()
 
     def read(self, expression: Expression, scopes: Sequence[Scope]) -> Cells:
         """What the callback would get from `expression` in place of the query."""
@@ -178,6 +231,15 @@ class Case:
         raise VidasError(
             f"No selector gives {value!r} on the stored pages.{hint} The pages: {urls}"
         )
+
+
+def _layout_of(pages: Sequence[Page], old: Sequence[Page]) -> Layout:
+    """Return a layout that `pages` have, even if the `old` ones have it too."""
+    # With no layout, a crawl would choose between the query and the correction by their values.
+    pages = list(dict.fromkeys(pages))
+    return Layout.between(old, pages) or Layout(
+        tuple(sorted(frozenset.intersection(*map(marks, pages))))
+    )
 
 
 def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -59,16 +61,44 @@ def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
 
 
 def with_damage(connection: sa.Connection) -> set[int]:
-    """The spiders with an open incident that is not muted, and that its last run left unmended."""
-    query = sa.select(sites.c.spider_id, incidents.c.data).select_from(_JOINED)
+    """Return the spiders with an open incident that is neither muted nor mended."""
+    query = sa.select(sites.c.spider_id, incidents.c.data, _has_rejected_values())
     rows = connection.execute(
-        query.where(incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED)
+        query.select_from(_JOINED).where(
+            incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED
+        )
     )
-    return {
-        spider
-        for spider, data in rows
-        if not all(alarm.mended for alarm in load(data, _Data).alarms)
-    }
+    return {row.spider_id for row in rows if not _is_mended(row, load(row.data, _Data))}
+
+
+def _has_rejected_values() -> sa.Label[bool]:
+    return incidents.c.id.in_(repairs.incidents_with_rejected_values()).label("is_rejected")
+
+
+def _is_mended(row: sa.Row[*tuple[Any, ...]], data: _Data) -> bool:
+    """Return whether repairs answered all of its last run's alarms, and none is rejected since."""
+    return not row.is_rejected and all(alarm.mended for alarm in data.alarms)
+
+
+@contextmanager
+def reporting_breakage(connection: sa.Connection, incident: int) -> Iterator[None]:
+    """Leave a notice if the block turns a mended or closed incident into a broken one."""
+
+    def is_broken() -> bool:
+        (record,) = records(connection, ids=[incident])
+        return not record.mended and not record.closed_at
+
+    was_broken = is_broken()
+    yield
+    if not was_broken and is_broken():
+        spider = sa.select(sites.c.spider_id).join(incidents).where(incidents.c.id == incident)
+        outbox.add_breakage(connection, connection.execute(spider).scalar_one(), incident)
+
+
+def reopen(connection: sa.Connection, incident: int) -> None:
+    """Open a closed incident again."""
+    connection.execute(incidents.update().filter_by(id=incident).values(closed_at=None))
+    decisions.record(connection, incident, resolution=None, acknowledged_at=None)
 
 
 def site_of(connection: sa.Connection, incident: int) -> int | None:
@@ -94,9 +124,10 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
             decisions.record(connection, incident, muted_until=muted_until)
         outbox.add(connection, outbox.Notice(_spider_of(connection, site), "opened", incident))
         return incident
-    connection.execute(
-        incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values)
-    )
+    with reporting_breakage(connection, earlier.id):
+        connection.execute(
+            incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values)
+        )
     return earlier.id
 
 
@@ -230,7 +261,13 @@ def _records(
 ) -> list[IncidentRecord]:
     decided = decisions_table.c["acknowledged_at", "muted_until", "note"]
     query = sa.select(
-        incidents, sites.c.domain, spiders.c.project, spiders.c.name, *decided, decisions.state()
+        incidents,
+        sites.c.domain,
+        spiders.c.project,
+        spiders.c.name,
+        *decided,
+        decisions.state(),
+        _has_rejected_values(),
     )
     query = (
         query.select_from(_JOINED)
@@ -242,8 +279,6 @@ def _records(
     found = []
     for row in connection.execute(query).all():
         data, its_repairs = load(row.data, _Data), repairs.records(connection, incident=row.id)
-        rejected = {r.query for r in its_repairs if r.state is State.REJECTED}
-        rejected -= {r.query for r in its_repairs if r.state is State.APPLIED}
         is_muted = row.muted_until and row.muted_until > now()
         found.append(
             IncidentRecord(
@@ -253,7 +288,7 @@ def _records(
                 site=row.domain,
                 cause=Cause(row.cause),
                 fields=data.fields,
-                mended=all(alarm.mended and alarm.query not in rejected for alarm in data.alarms),
+                mended=_is_mended(row, data),
                 opened_at=row.opened_at,
                 last_seen_at=row.last_seen_at,
                 closed_at=row.closed_at,

@@ -30,7 +30,7 @@ class Notice:
     """Its text is made when it is sent, from the incident or the spider as it stands then."""
 
     spider: int
-    #: "opened" or "closed", with the incident; or else how the spider has lapsed.
+    #: "opened", "broken" or "closed", with the incident; or else how the spider has lapsed.
     kind: str
     incident: int | None = None
 
@@ -62,15 +62,33 @@ def add_closing(connection: sa.Connection, spider: int, incident: IncidentRecord
     """It goes at least to those who heard of the opening. What came and went unheard of, or muted, is no news."""
     about_it = notices.c.incident_id == incident.id
     is_unheard_of = connection.scalar(
-        sa.select(notices.c.id).where(about_it, ~notices.c.is_addressed)
+        sa.select(notices.c.id).where(about_it, notices.c.kind == "opened", ~notices.c.is_addressed)
     )
     if is_unheard_of or incident.muted_until:
         connection.execute(notices.delete().where(about_it))
         return
-    recipients = connection.scalars(
-        sa.select(deliveries.c.recipient).join(notices).where(about_it)
-    ).all()
-    _add_deliveries(connection, add(connection, Notice(spider, "closed", incident.id)), recipients)
+    connection.execute(
+        notices.delete().where(about_it, notices.c.kind == "broken", ~notices.c.is_addressed)
+    )
+    _add_sequel(connection, Notice(spider, "closed", incident.id))
+
+
+def add_breakage(connection: sa.Connection, spider: int, incident: int) -> None:
+    """Say, once, that an incident which was reported as repaired or closed is broken now."""
+    query = notices.select().filter_by(incident_id=incident).order_by(notices.c.id.desc())
+    last = connection.execute(query.limit(1)).first()
+    if last is None:
+        add(connection, Notice(spider, "opened", incident))
+    # An opening that is still to be sent will say how the incident stands by then.
+    elif last.kind == "closed" or (last.kind == "opened" and last.is_addressed):
+        _add_sequel(connection, Notice(spider, "broken", incident))
+
+
+def _add_sequel(connection: sa.Connection, notice: Notice) -> None:
+    """Add a notice that goes at least to all who heard of its incident before."""
+    earlier = sa.select(deliveries.c.recipient).join(notices)
+    recipients = connection.scalars(earlier.where(notices.c.incident_id == notice.incident)).all()
+    _add_deliveries(connection, add(connection, notice), recipients)
 
 
 def has_work(connection: sa.Connection) -> bool:

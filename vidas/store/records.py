@@ -108,6 +108,33 @@ class IncidentRecord:
     alarms: tuple[AlarmRecord, ...]
     repairs: tuple[RepairRecord, ...]
 
+    def is_for(self, repair: RepairRecord, alarm: AlarmRecord) -> bool:
+        """Return whether `repair` is for the query or the field that `alarm` is about."""
+        if not alarm.query:
+            return alarm.field in repair.fields
+        # An edit moves a query to another line, so the line only serves to tell namesakes apart.
+        sources = {other.source for other in self.alarms if other.query == alarm.query}
+        return repair.query == alarm.query and repair.source not in sources - {alarm.source}
+
+    @property
+    def empty_fields(self) -> list[str]:
+        """The fields that lack values, and that no repair fills even if all are accepted."""
+        in_force = [r for r in self.repairs if r.state not in (State.REJECTED, State.RETIRED)]
+        filling = [repair for repair in in_force if repair.replacement]
+        # A repair that was applied to every page has had its chance to fill its field.
+        mended = [alarm for alarm in self.alarms if alarm.mended]
+        untried = [r for r in filling if not any(self.is_for(r, alarm) for alarm in mended)]
+        empty: list[str] = []
+        for alarm in self.alarms:
+            if alarm.symptom in (Symptom.EMPTY, Symptom.ABSENT):
+                if not any(self.is_for(repair, alarm) for repair in untried):
+                    empty.append(alarm.field)
+            elif alarm.query and not any(self.is_for(repair, alarm) for repair in filling):
+                is_emptied = any(self.is_for(repair, alarm) for repair in in_force)
+                if is_emptied or alarm.symptom is not Symptom.MISREAD:
+                    empty += alarm.field.split(", ")
+        return sorted(set(empty) - {""})
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StatusRecord:

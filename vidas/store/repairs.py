@@ -103,6 +103,31 @@ def set_state(
     )
 
 
+def incidents_with_rejected_values() -> sa.Select[int]:
+    """Return a query for the incidents whose last repaired run used a repair now rejected."""
+    others, other_touches = repairs.alias(), touches.alias()
+    last_run = (
+        sa.select(sa.func.max(other_touches.c.run_id))
+        .select_from(other_touches.join(others, other_touches.c.repair_id == others.c.id))
+        .where(others.c.incident_id == repairs.c.incident_id)
+        .scalar_subquery()
+    )
+    return (
+        sa.select(repairs.c.incident_id)
+        .join(touches)
+        .where(repairs.c.state == State.REJECTED, touches.c.run_id == last_run)
+    )
+
+
+def suggested_above(connection: sa.Connection, site: int, repair: Repair) -> list[int]:
+    """Return the ids of the suggestions that the queries above `repair` still wait for."""
+    parents = {(repair.callback, query) for query in repair.query.lineage[:-1]}
+    in_use = of_site(connection, site, [State.APPLIED, State.ACCEPTED]).values()
+    parents -= {(other.callback, other.query) for other in in_use}
+    suggested = of_site(connection, site, [State.SUGGESTED]).items()
+    return [number for number, other in suggested if (other.callback, other.query) in parents]
+
+
 def add_touches(connection: sa.Connection, repair: int, run: int, pages: Pages) -> None:
     insert(
         connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls)

@@ -33,7 +33,7 @@ class BaseDesk:
 
     @contextmanager
     def _closing(self) -> Iterator[sa.Connection]:
-        """A transaction that may close incidents."""
+        """A transaction that may close or reopen incidents."""
         with self._database.writing() as connection:
             yield connection
         self._notify()

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from vidas.documents.query import Expression
 from vidas.errors import NotFoundError, VidasError
-from vidas.monitor.repairs import State
+from vidas.monitor.repairs import Repair, State
 from vidas.services.corrections import Case, Correction
 from vidas.services.desk.base import BaseDesk, find_spiders, open_incident
 from vidas.services.diffs import diff
@@ -39,9 +39,20 @@ class RepairDesk(BaseDesk):
             return found[0], repairs.touched(connection, repair)
 
     def reject(self, repair: int) -> RepairRecord:
-        """Stop using a repair, and never propose it, or another that finds the same values, again."""
-        with self._database.writing() as connection:
+        """Stop using a repair, and never propose it, or another that finds the same values, again.
+
+        If it was accepted and its incident has closed since, the incident opens again.
+        """
+        record, _ = self.repair(repair)
+        with (
+            self._closing() as connection,
+            incidents.reporting_breakage(connection, record.incident),
+        ):
             repairs.set_state(connection, [repair], State.REJECTED, among=tuple(State))
+            (incident,) = incidents.records(connection, ids=[record.incident])
+            is_settled = incident.closed_at and incident.state is not IncidentState.DROPPED
+            if record.state is State.ACCEPTED and is_settled:
+                incidents.reopen(connection, incident.id)
         return self.repair(repair)[0]
 
     def accept_repair(self, repair: int) -> RepairRecord:
@@ -55,6 +66,14 @@ class RepairDesk(BaseDesk):
             repairs.set_state(connection, [repair], State.ACCEPTED, among=tuple(State))
             _close_if_settled(connection, record.incident)
         return self.repair(repair)[0]
+
+    def waiting_for(self, incident: int, repair: Repair | int) -> list[int]:
+        """Return the suggestions that have to be accepted too before `repair` has rows to run on."""
+        with self._database.reading() as connection:
+            if isinstance(repair, int):
+                repair = repairs.get(connection, repair)
+            site = incidents.site_of(connection, incident)
+            return repairs.suggested_above(connection, site, repair) if site else []
 
     def diff(self, ids: Sequence[int] = (), *, project: str | None = None) -> str:
         """These repairs, or all of the project's in force that replace a query, as a patch to its source."""
@@ -89,10 +108,10 @@ class RepairDesk(BaseDesk):
 
 def _close_if_settled(connection: sa.Connection, number: int) -> None:
     (incident,) = incidents.records(connection, ids=[number])
-    accepted = {
-        name for r in incident.repairs if r.state is State.ACCEPTED for name in (r.query, *r.fields)
-    }
-    is_answered = all((alarm.query or alarm.field) in accepted for alarm in incident.alarms)
+    accepted = [repair for repair in incident.repairs if repair.state is State.ACCEPTED]
+    is_answered = all(
+        any(incident.is_for(repair, alarm) for repair in accepted) for alarm in incident.alarms
+    )
     is_undecided = any(repair.state in repairs.UNDECIDED for repair in incident.repairs)
     if is_answered and not (incident.closed_at or is_undecided):
         incidents.close(
