@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Score every method as the verifier of a run, on the faults and healthy runs of `alarms.py`.
 
-With --doubts, score the verdicts on single items instead: the share of healthy items doubted, and of damaged ones,
-before and after their field's alarm.
+With --single-items, score the verdicts on single items instead: the share of healthy items that are
+suspect, and of damaged ones, before and after their field's alarm.
 """
 
 from __future__ import annotations
@@ -33,11 +33,13 @@ DAMAGED_RUN = 300
 
 
 def train(baseline: list[Item], *, method: str, sensitivity: float) -> Check:
+    """Return a function that names the fields of a run on which `method` raises an alarm."""
     verifier = Verifier(method=method, sensitivity=sensitivity).fit(baseline)
     return lambda run: {alarm.field for alarm in verifier.check(run)}
 
 
 def score_alarms(root: Path, methods: list[str], sensitivity: float) -> None:
+    """Print each method's shares of faults caught, false alarms and misplaced blame."""
     print(f"{'method':16} {'caught':>9} {'false':>9} {'misblamed':>9}")
     for method in methods:
         with contextlib.redirect_stdout(io.StringIO()):
@@ -49,16 +51,19 @@ def score_alarms(root: Path, methods: list[str], sensitivity: float) -> None:
         )
 
 
-def verdicts(inspection: RunChecker, run: list[Item]) -> Iterator[tuple[set[str], set[str]]]:
-    """For each item: the fields doubted, and those whose alarm had been raised."""
+def verdicts(checker: RunChecker, run: list[Item]) -> Iterator[tuple[set[str], set[str]]]:
+    """Yield each item's suspect fields, and the fields whose alarm had been raised before it."""
     raised: set[str] = set()
     for record in map(flatten, run):
-        yield {field for field, _ in inspection.suspect_fields(record)}, raised
-        raised = raised | {alarm.field for alarm in inspection.add(record)}
+        yield {field for field, _ in checker.suspect_fields(record)}, raised
+        raised = raised | {alarm.field for alarm in checker.add(record)}
 
 
-def score_doubts(root: Path, sensitivity: float) -> None:
-    """Each site gives one healthy run of all its later records, and a shorter one for each fault in one field."""
+def score_single_items(root: Path, sensitivity: float) -> None:
+    """Print the shares of damaged and of healthy items that are suspect.
+
+    Each site gives one healthy run of all its later records, and a shorter run for each fault.
+    """
     healthy: dict[str, list[bool]] = {}
     damaged: dict[str, tuple[list[bool], list[bool]]] = defaultdict(lambda: ([], []))
     for site, items in read_sites(root):
@@ -67,31 +72,31 @@ def score_doubts(root: Path, sensitivity: float) -> None:
         profiler, chance = Profiler(), random.Random(site)
         for item in items[:BASELINE]:
             profiler.add(flatten(item))
-        inspection = partial(RunChecker, model.train(profiler.profile()), sensitivity=sensitivity)
-        healthy[site] = [bool(doubted) for doubted, _ in verdicts(inspection(), items[BASELINE:])]
+        new_checker = partial(RunChecker, model.train(profiler.profile()), sensitivity=sensitivity)
+        healthy[site] = [bool(suspect) for suspect, _ in verdicts(new_checker(), items[BASELINE:])]
         run = items[BASELINE : BASELINE + DAMAGED_RUN]
         field = chance.choice(list(run[0]))
         for name, spoiled in faults(run, field, chance):
-            for before, after, (doubted, raised) in zip(
-                run, spoiled, verdicts(inspection(), spoiled), strict=True
+            for before, after, (suspect, raised) in zip(
+                run, spoiled, verdicts(new_checker(), spoiled), strict=True
             ):
                 if before != after:
-                    damaged[name][field in raised].append(field in doubted)
+                    damaged[name][field in raised].append(field in suspect)
     for name, (early, late) in damaged.items():
         print(f"{name:26} before the alarm {share(early):>16}   after {share(late):>16}")
     worst = max(healthy, key=lambda site: fmean(healthy[site]))
-    print(
-        f"healthy: {share([*chain(*healthy.values())])}; at worst {share(healthy[worst])}, on {worst}"
-    )
+    overall = share([*chain.from_iterable(healthy.values())])
+    print(f"healthy: {overall}; at worst {share(healthy[worst])}, on {worst}")
 
 
 def share(outcomes: list[bool]) -> str:
+    """Return the share of true outcomes, as text."""
     return f"{fmean(outcomes):.1%} of {len(outcomes)}" if outcomes else "none"
 
 
 @contextlib.contextmanager
 def thinned(root: Path, every: int) -> Iterator[Path]:
-    """A corpus of one site in `every`, in alphabetical order."""
+    """Yield a corpus of one site in `every`, in alphabetical order."""
     site_of = {path: tuple(path.stem.split("-")[:2]) for path in root.glob("*/*.txt")}
     kept = sorted(set(site_of.values()))[::every]
     with TemporaryDirectory() as name:
@@ -104,11 +109,14 @@ def thinned(root: Path, every: int) -> Iterator[Path]:
 
 
 def main() -> None:
+    """Score the chosen methods on the given corpus."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder of SWDE values")
     what = parser.add_mutually_exclusive_group()
     what.add_argument(
-        "--doubts", action="store_true", help="score the default method's verdicts on single items"
+        "--single-items",
+        action="store_true",
+        help="score the default method's verdicts on single items",
     )
     what.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS, metavar="METHOD")
     parser.add_argument("--sensitivity", type=float, default=1.0)
@@ -119,8 +127,8 @@ def main() -> None:
     if not any(options.corpus.glob("*/*.txt")):
         parser.error(f"{options.corpus} holds no SWDE values, such as book/book-SITE-title.txt")
     with thinned(options.corpus, options.every) as corpus:
-        if options.doubts:
-            score_doubts(corpus, options.sensitivity)
+        if options.single_items:
+            score_single_items(corpus, options.sensitivity)
         else:
             score_alarms(corpus, options.methods, options.sensitivity)
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Regenerate tables 5.2 to 5.10 of the FAVE thesis, with its figures beside ours.
 
-As in the thesis, features are not scaled, the "MAVE" columns are the numeric features alone, and the one-class
-tables count the outlier as the positive class. A one-class model learns from consecutive values, as in the
-author's script, so a small share covers few sites. Each run is scored on a seeded sample of its test values.
-Both methods get the same splits, so the t-test is paired.
+As in the thesis, features are not scaled, the "MAVE" columns are the numeric features alone, and
+the one-class tables count the outlier as the positive class. A one-class model learns from
+consecutive values, as in the author's script, so a small share covers few sites. Each run is scored
+on a seeded sample of its test values. Both methods get the same splits, so the t-test is paired.
 """
 
 from __future__ import annotations
@@ -25,8 +25,8 @@ from thesis_published import PUBLISHED, Row, Scores
 from tqdm import tqdm
 from values import SCENARIOS, labelled
 
-from vidas.verify.boundaries import Table
-from vidas.verify.published import NUMERIC, fave_algorithm, feature_table
+from vidas.verify.features import Table, feature_table
+from vidas.verify.published.models import NUMERIC, fave_algorithm
 
 #: Each table's scenario, counting from 1.
 TWO_CLASS = {"5.2": 1, "5.3": 2, "5.4": 3, "5.5": 4, "5.6": 5}
@@ -45,7 +45,7 @@ Pair = tuple[Row, Row]
 
 
 def split(row: Row, is_target: Mask, chance: np.random.Generator) -> tuple[Indices, Indices]:
-    """The values to learn from, and the rest in random order."""
+    """Return the values to learn from, and the rest in random order."""
     if row.table in TWO_CLASS:
         pool = chance.permutation(len(is_target))
     else:
@@ -57,10 +57,11 @@ def split(row: Row, is_target: Mask, chance: np.random.Generator) -> tuple[Indic
 def run(
     row: Row, table: Table, is_target: Mask, *, seed: int, test_size: int | None
 ) -> list[Scores]:
-    """MAVE's and FAVE's scores on one split."""
+    """Return MAVE's and FAVE's scores on one split."""
     train, test = split(row, is_target, np.random.default_rng(seed))
     test = test[:test_size]
-    labels, positive = np.where(is_target, 1, -1), 1 if row.table in TWO_CLASS else -1
+    labels = np.where(is_target, 1, -1)
+    positive = 1 if row.table in TWO_CLASS else -1
     scores = []
     for columns in COLUMNS.values():
         model = fave_algorithm(row.algorithm, size=len(train), seed=seed).fit(
@@ -79,6 +80,7 @@ def run(
 def measure(
     root: Path, rows: list[Row], *, runs: int, test_size: int | None, jobs: int
 ) -> Iterator[Pair]:
+    """Yield each published row with our measurement of it."""
     with (
         tqdm(total=len(rows) * runs, unit="run") as progress,
         Parallel(jobs, return_as="generator") as parallel,
@@ -98,26 +100,28 @@ def measure(
 
 
 def summarise(row: Row, scores: Table) -> Row:
-    """Our version of `row`, from scores by run, method and metric."""
-    with warnings.catch_warnings(
-        action="ignore", category=RuntimeWarning
-    ):  # Runs may all score the same.
+    """Return our version of `row`, from scores by run, method and metric."""
+    # Runs may all score the same.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         p_value = ttest_rel(scores[:, 0, -1], scores[:, 1, -1]).pvalue
     mave, fave = scores.mean(axis=0)
     return row._replace(mave=Scores(*mave), fave=Scores(*fave), p_value=p_value)
 
 
 def winner(row: Row) -> str:
+    """Return the method that is significantly better in `row`, if either is."""
     if row.p_value < ALPHA:
         return "fave" if row.fave.f1 > row.mave.f1 else "mave"
     return ""
 
 
 def by_table(pairs: list[Pair]) -> dict[str, list[Pair]]:
+    """Return the rows grouped by their table."""
     return {name: list(own) for name, own in groupby(pairs, lambda pair: pair[0].table)}
 
 
 def print_tables(pairs: list[Pair]) -> None:
+    """Print each table, with our figures beside the published ones."""
     headings = [
         f"{method.upper()} {metric}" for method in COLUMNS for metric in ("ACC", "P", "R", "F1")
     ]
@@ -136,6 +140,7 @@ def print_tables(pairs: list[Pair]) -> None:
 
 
 def print_summary(pairs: list[Pair]) -> None:
+    """Print how closely each table is reproduced."""
     print(f"\ntable algorithm  F1 within {CLOSE:g}  largest gap  same t-test verdict")
     for name, own in by_table(pairs).items():
         for algorithm in dict.fromkeys(theirs.algorithm for theirs, _ in own):
@@ -153,6 +158,7 @@ def print_summary(pairs: list[Pair]) -> None:
 
 
 def plot(pairs: list[Pair], path: Path) -> None:
+    """Draw FAVE's F1 by training share, for each table."""
     figure = Figure(figsize=(11, 9), layout="constrained")
     legend = {}
     for number, (name, own) in enumerate(by_table(pairs).items(), 1):
@@ -174,6 +180,7 @@ def plot(pairs: list[Pair], path: Path) -> None:
 
 
 def main() -> None:
+    """Measure the chosen tables, print them and plot them."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder of SWDE values")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Scores(NamedTuple):
-    """In per cent."""
+    """One method's scores, in per cent."""
 
     accuracy: float
     precision: float
@@ -15,6 +15,8 @@ class Scores(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One line of a table: both methods, with one algorithm and one training share."""
+
     table: str
     #: The training share, in per cent.
     share: float

@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 
 
 class Scenario(NamedTuple):
+    """The files of the target field and of the others, as patterns."""
+
     target: str
     others: tuple[str, ...]
     published: float = float("nan")  # FAVE with KNN, tables 5.2 to 5.6
@@ -34,6 +36,7 @@ SCENARIOS = [
 
 
 def labelled(root: Path, scenario: Scenario) -> list[tuple[str, int]]:
+    """Return the scenario's values, labelled 1 for the target and 0 for the rest."""
     files = {path: 0 for pattern in scenario.others for path in root.glob(f"*/{pattern}.txt")}
     files |= dict.fromkeys(root.glob(f"*/{scenario.target}.txt"), 1)
     return [
@@ -45,6 +48,7 @@ def labelled(root: Path, scenario: Scenario) -> list[tuple[str, int]]:
 
 
 def f1(rows: list[tuple[str, int]], make: Callable[[], Any]) -> float:
+    """Return the target's mean F1 over three splits, for the classifier that `make` builds."""
     scores = []
     for seed in range(3):
         values, labels = zip(*random.Random(seed).sample(rows, len(rows)), strict=True)
@@ -66,7 +70,8 @@ def score(root: Path, scenarios: list[Scenario] = SCENARIOS) -> list[tuple[float
         best = f1(rows, ValueClassifier)
         result.append((fave, best))
         print(
-            f"{number}: {len(rows):6} values  published {scenario.published:.2f}  fave {fave:.2f}  default {best:.2f}"
+            f"{number}: {len(rows):6} values  published {scenario.published:.2f}  "
+            f"fave {fave:.2f}  default {best:.2f}"
         )
     return result
 

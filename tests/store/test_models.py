@@ -1,9 +1,12 @@
 import os
 import pickle
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.support import shop
+from vidas import verify
 from vidas.store import models
 from vidas.store.database import Database
 from vidas.store.models import ModelCache
@@ -69,6 +72,16 @@ def test_any_other_file_is_rebuilt_and_never_loaded(cache, trainings, tmp_path, 
 
     assert "price" in cache.get("../shop", profile=PROFILE).fields
     assert (len(trainings), file.exists(), (tmp_path / "sprung").exists()) == (2, True, False)
+
+
+def test_a_change_to_the_verifiers_code_in_any_folder_outdates_the_files(tmp_path, monkeypatch):
+    copy = shutil.copytree(Path(verify.__file__).parent, tmp_path / "verify")
+    monkeypatch.setattr(verify, "__file__", str(copy / "__init__.py"))
+    before = models._software.__wrapped__()
+
+    (copy / "published" / "models.py").write_text("# Changed")
+
+    assert models._software.__wrapped__() != before
 
 
 def test_the_draft_of_a_killed_process_is_cleared_away_but_not_one_that_is_being_written(

@@ -103,12 +103,12 @@ def model_of(items):
     return train(profile_of(items))
 
 
-def inspect(model, items, **options):
-    inspection = RunChecker(model, **options)
+def checked(model, items, **options):
+    checker = RunChecker(model, **options)
     for index, item in enumerate(items):
-        inspection.add(flatten(item), f"https://shop.example/{index}")
-    return inspection
+        checker.add(flatten(item), f"https://shop.example/{index}")
+    return checker
 
 
 def findings(model, items):
-    return {alarm.field: alarm.symptom for alarm in inspect(model, items).alarms()}
+    return {alarm.field: alarm.symptom for alarm in checked(model, items).alarms()}

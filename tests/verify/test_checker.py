@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.verify.goods import changed, findings, goods, inspect, model_of, profile_of
+from tests.verify.goods import changed, checked, findings, goods, model_of, profile_of
 from vidas.verify.alarm import Symptom
 from vidas.verify.checker import RunChecker
 from vidas.verify.items import flatten
@@ -57,39 +57,37 @@ def test_damage_is_named_and_no_other_field_is_blamed(model, field, change, symp
     "name",
     ["none", "other field", "other text", "label", "neighbour after", "tags", "entities", "junk"],
 )
-def test_plain_damage_is_doubted_from_the_first_item(model, name):
+def test_plain_damage_is_suspect_from_the_first_item(model, name):
     field, change, _ = DAMAGE[name]
-    inspection = RunChecker(model)
+    checker = RunChecker(model)
     for item in changed(goods(10), field, change):
-        assert [path for path, _ in inspection.suspect_fields(flatten(item))] == [field]
+        assert [path for path, _ in checker.suspect_fields(flatten(item))] == [field]
 
 
-def test_a_doubt_gives_its_reason_and_is_not_counted(model):
-    inspection = RunChecker(model)
+def test_a_suspicion_gives_its_reason_and_is_not_counted(model):
+    checker = RunChecker(model)
     for item in goods(60):
-        assert inspection.suspect_fields(
-            flatten(item | {"price": None, "maker": "RenÃ©e Ito"})
-        ) == [
+        assert checker.suspect_fields(flatten(item | {"price": None, "maker": "RenÃ©e Ito"})) == [
             ("maker", "has garbled characters; the page's encoding is the likely fault"),
             ("price", "is empty; it was always filled"),
         ]
-    assert inspection.alarms() == []
+    assert checker.alarms() == []
 
 
 @pytest.mark.parametrize(
     "name", ["stuck", "label before", "words before", "words after", "one word", "tail"]
 )
-def test_subtle_damage_is_doubted_once_its_alarm_is_raised(model, name):
+def test_subtle_damage_is_suspect_once_its_alarm_is_raised(model, name):
     field, change, _ = DAMAGE[name]
     sound = goods(1, seed=5)[0]
-    inspection = inspect(model, changed(goods(1000), field, change))
+    checker = checked(model, changed(goods(1000), field, change))
     assert [
-        path for path, _ in inspection.suspect_fields(flatten(sound | {field: change(sound)}))
+        path for path, _ in checker.suspect_fields(flatten(sound | {field: change(sound)}))
     ] == [field]
-    assert inspection.suspect_fields(flatten(sound)) == []
+    assert checker.suspect_fields(flatten(sound)) == []
 
 
-def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
+def test_a_field_that_has_since_become_optional_is_not_suspect_when_empty():
     profile = profile_of(goods(100, seed=0))
     for run in (
         goods(100, 1),
@@ -103,15 +101,15 @@ def test_a_field_that_has_since_become_optional_is_not_doubted_when_empty():
 @pytest.mark.parametrize(("share", "heard_from"), [(0.2, 4), (0.5, 1), (0.9, 0.25)])
 def test_the_higher_the_sensitivity_the_less_damage_it_takes(model, share, heard_from):
     run = changed(goods(100), "price", lambda item: None, share=share)
-    heard = [level for level in (0.25, 1, 4) if inspect(model, run, sensitivity=level).alarms()]
+    heard = [level for level in (0.25, 1, 4) if checked(model, run, sensitivity=level).alarms()]
     assert heard == [level for level in (0.25, 1, 4) if level >= heard_from]
 
 
 def test_the_higher_the_sensitivity_the_sooner_the_alarm(model):
     def first_alarm(sensitivity):
-        inspection = RunChecker(model, sensitivity=sensitivity)
+        checker = RunChecker(model, sensitivity=sensitivity)
         run = changed(goods(600), "price", lambda item: None)
-        return next(index for index, item in enumerate(run) if inspection.add(flatten(item)))
+        return next(index for index, item in enumerate(run) if checker.add(flatten(item)))
 
     assert first_alarm(4) < first_alarm(1) < first_alarm(0.25)
 
@@ -149,7 +147,7 @@ def test_two_fields_that_trade_places_on_one_page_in_three(model):
     run = goods(60)
     for item in run[::3]:
         item["title"], item["maker"] = item["maker"], item["title"]
-    title, maker = inspect(model, run).alarms()
+    title, maker = checked(model, run).alarms()
     assert (title.symptom, maker.symptom) == (Symptom.SWAPPED, Symptom.SWAPPED)
     assert "maker" in title.reason
     assert title.share == pytest.approx(1 / 3, abs=0.05)
@@ -157,7 +155,7 @@ def test_two_fields_that_trade_places_on_one_page_in_three(model):
 
 def test_an_alarm_gives_its_evidence(model):
     run = changed(goods(50), "price", lambda item: f"<b>{item['price']}</b>", share=0.5)
-    (alarm,) = inspect(model, run).alarms()
+    (alarm,) = checked(model, run).alarms()
     assert alarm.reason == "holds markup in 25 of 50 items; that was not seen before"
     assert alarm.share == 0.5
     assert alarm.before == tuple(item["price"] for item in goods(3, seed=0))
@@ -168,7 +166,7 @@ def test_an_alarm_gives_its_evidence(model):
 
 def test_a_key_that_is_gone_is_absent(model):
     run = [{key: value for key, value in item.items() if key != "price"} for item in goods(30)]
-    (alarm,) = inspect(model, run).alarms()
+    (alarm,) = checked(model, run).alarms()
     assert (alarm.symptom, alarm.reason) == (
         Symptom.ABSENT,
         "is absent in 30 of 30 items; it was always filled",
@@ -204,7 +202,7 @@ def test_the_wrong_encoding(model, written, read):
     run = changed(
         goods(60), "maker", lambda item: item["maker"].encode(written).decode(read, "replace")
     )
-    (alarm,) = inspect(model, run).alarms()
+    (alarm,) = checked(model, run).alarms()
     assert (alarm.field, alarm.symptom) == ("maker", Symptom.GARBLED)
     assert "encoding" in alarm.reason
 
@@ -221,7 +219,7 @@ def test_pages_that_repeat_whenever_and_wherever_they_were_fetched():
             for index, item in enumerate(items)
         ]
 
-    (alarm,) = inspect(model_of(fetched(goods(200, seed=0))), fetched(goods(20) * 10)).alarms()
+    (alarm,) = checked(model_of(fetched(goods(200, seed=0))), fetched(goods(20) * 10)).alarms()
     assert (alarm.field, alarm.symptom, alarm.share) == ("", Symptom.REPEATED, 0.9)
 
 
@@ -323,36 +321,36 @@ def test_other_scripts(letters, space):
 
 def test_damage_that_starts_late_is_reported_once_while_the_run_goes_on(model):
     run = goods(1000) + changed(goods(200, seed=2), "price", lambda item: None) + goods(300, seed=3)
-    inspection = RunChecker(model)
+    checker = RunChecker(model)
     raised = [
-        (index, alarm) for index, item in enumerate(run) for alarm in inspection.add(flatten(item))
+        (index, alarm) for index, item in enumerate(run) for alarm in checker.add(flatten(item))
     ]
     ((index, alarm),) = raised
     assert 1000 < index < 1200
     assert (alarm.field, alarm.symptom) == ("price", Symptom.EMPTY)
-    (final,) = inspection.alarms()
+    (final,) = checker.alarms()
     assert final.reason.startswith("is empty in 200 of 1,500 items, from about item 1,001;")
 
 
 def test_a_long_run_with_odd_corners_is_quiet_and_takes_bounded_memory(model):
     corner = changed(goods(120, seed=2), "maker", lambda item: None)
     short, long = (
-        inspect(model, goods(2500)),
-        inspect(model, goods(6000) + corner + goods(2380, seed=3)),
+        checked(model, goods(2500)),
+        checked(model, goods(6000) + corner + goods(2380, seed=3)),
     )
     assert long.alarms() == []
     assert len(pickle.dumps(long)) < 1.2 * len(pickle.dumps(short))
 
 
 def test_too_little_evidence_is_said_and_raises_nothing(model):
-    few = inspect(model, changed(goods(4), "price", lambda item: None))
+    few = checked(model, changed(goods(4), "price", lambda item: None))
     assert few.alarms() == []
     assert set(few.unjudged()) == set(goods(1)[0])
-    assert inspect(model, goods(20)).unjudged() == []
-    assert inspect(model, changed(goods(20), "price", lambda item: None)).unjudged() == []
+    assert checked(model, goods(20)).unjudged() == []
+    assert checked(model, changed(goods(20), "price", lambda item: None)).unjudged() == []
 
     rare = model_of(changed(goods(100), "note", lambda item: "Last one", share=0.03))
-    assert inspect(rare, goods(20)).unjudged() == ["note"]
+    assert checked(rare, goods(20)).unjudged() == ["note"]
 
 
 def test_a_saved_model_runs_without_scikit_learn_or_scrapy(model, tmp_path):
@@ -363,10 +361,10 @@ from vidas.verify.checker import RunChecker
 from vidas.verify.model import train
 from vidas.verify.profile import merge
 from vidas.verify.items import flatten
-inspection = RunChecker(joblib.load(sys.argv[1]))
+checker = RunChecker(joblib.load(sys.argv[1]))
 for number in range(20):
-    inspection.add(flatten({"title": number / 7, "tags": [None]}))
-print(len(inspection.alarms()), *{"sklearn", "scipy", "scrapy"} & set(sys.modules))
+    checker.add(flatten({"title": number / 7, "tags": [None]}))
+print(len(checker.alarms()), *{"sklearn", "scipy", "scrapy"} & set(sys.modules))
 """
     result = subprocess.run(
         [sys.executable, "-c", script, tmp_path / "model"], capture_output=True, text=True
@@ -387,7 +385,7 @@ ITEMS = st.lists(
 @given(ITEMS, ITEMS)
 def test_any_items_give_well_formed_alarms(baseline, run):
     model = model_of(baseline * 2)
-    alarms = inspect(model, run * 3).alarms()
+    alarms = checked(model, run * 3).alarms()
     assert len({alarm.field for alarm in alarms}) == len(alarms)
     assert all(0 < alarm.share <= 1 and 0 < len(alarm.after) <= 3 for alarm in alarms)
     assert findings(model, baseline * 2) == {}

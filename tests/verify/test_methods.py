@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.verify.goods import changed, findings, goods, inspect, profile_of
+from tests.verify.goods import changed, checked, findings, goods, profile_of
 from vidas import Verifier
 from vidas.errors import VidasError
 from vidas.verify.alarm import Symptom
@@ -56,17 +56,17 @@ def test_a_published_method_reports_wrong_values_and_empty_ones(profile, method)
 def test_it_takes_a_majority(profile):
     model = train(profile, "fave:knn")
     assert findings(model, changed(goods(50), "title", lambda item: item["price"], share=0.5)) == {}
-    (alarm,) = inspect(
+    (alarm,) = checked(
         model, changed(goods(50), "title", lambda item: item["price"], share=0.52)
     ).alarms()
     assert (alarm.field, alarm.share) == ("title", 0.52)
 
 
-def test_a_rejected_value_is_doubted_only_after_the_alarm(profile):
+def test_a_rejected_value_is_suspect_only_after_the_alarm(profile):
     model = train(profile, "fave:knn")
     run = changed(goods(200), "title", lambda item: item["price"])
-    assert inspect(model, []).suspect_fields(flatten(run[0])) == []
-    assert [field for field, _ in inspect(model, run).suspect_fields(flatten(run[0]))] == ["title"]
+    assert checked(model, []).suspect_fields(flatten(run[0])) == []
+    assert [field for field, _ in checked(model, run).suspect_fields(flatten(run[0]))] == ["title"]
 
 
 def test_a_two_class_method_still_judges_a_field_that_stands_alone():

@@ -1,4 +1,4 @@
-"""The cache of trained verifiers. The store holds what they are trained on, so any file can be rebuilt."""
+"""Trained verifiers, cached as files. Any of them can be rebuilt from the store."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import logging
 import re
 from contextlib import suppress
 from functools import cache
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from time import time
 from uuid import uuid4
@@ -16,34 +16,38 @@ from uuid import uuid4
 import joblib
 import sqlalchemy as sa
 
-from vidas.store.database import Database, StoreError, dump, insert, load
+from vidas import verify
+from vidas.store.database import Database, StoreError, dump, insert
 from vidas.store.schema.watching import models
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profile
 
 logger = logging.getLogger(__name__)
 
+#: A temporary file that is older than this was left by a process that was killed.
 _DRAFT_SECONDS = 3600
 
 
 class ModelCache:
+    """Keeps the models of one method in `folder`, and their checksums in the store."""
+
     def __init__(self, database: Database, folder: Path, method: str) -> None:
         self._method = method
         self._database = database
         self._folder = folder
 
     def get(self, *key: str, profile: Profile) -> Model:
-        """The verifier for `profile`: from the file that `key` names if that is up to date, or else newly trained."""
+        """Return the model of `profile`: from `key`'s file if up to date, or else newly trained."""
         path = self._path(key)
-        stored = dump(profile)
-        maker = _digest((self._method + _software()).encode())[:32]
-        inputs = maker + _digest(stored.encode())[:32]
-        saved_inputs, saved = self._load(path, maker)
+        software = _digest((self._method + _software()).encode())[:32]
+        inputs = software + _digest(dump(profile).encode())[:32]
+        saved_inputs, saved = self._load(path, software)
         if saved and saved_inputs == inputs:
             return saved
-        return self._save(path, inputs, train(load(stored, Profile), self._method, saved))
+        return self._save(path, inputs, train(profile, self._method, saved))
 
     def discard(self, *key: str) -> None:
+        """Delete the model that `key` names."""
         path = self._path(key)
         with suppress(OSError):
             path.unlink()
@@ -54,8 +58,8 @@ class ModelCache:
         readable = re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(key)).strip("-.")[:80]
         return self._folder / f"{readable}-{_digest(repr(key).encode())[:8]}.joblib"
 
-    def _load(self, path: Path, maker: str) -> tuple[str, Model | None]:
-        """The model in the file and the digest of its inputs, if this very software and method made it."""
+    def _load(self, path: Path, software: str) -> tuple[str, Model | None]:
+        """Return the digest of the file's inputs and its model, if this `software` made it."""
         with self._database.reading() as connection:
             row = connection.execute(
                 sa.select(models.c.inputs, models.c.checksum).filter_by(name=path.name)
@@ -64,7 +68,7 @@ class ModelCache:
             content = path.read_bytes()
         except OSError:
             return "", None
-        if not row or not row.inputs.startswith(maker):
+        if not row or not row.inputs.startswith(software):
             return "", None
         # Loading a pickle runs code, so it has to be byte for byte what vidas wrote.
         if _digest(content) != row.checksum:
@@ -76,19 +80,14 @@ class ModelCache:
         return row.inputs, joblib.load(io.BytesIO(content))
 
     def _save(self, path: Path, inputs: str, model: Model) -> Model:
-        content = io.BytesIO()
-        joblib.dump(model, content)
+        buffer = io.BytesIO()
+        joblib.dump(model, buffer)
+        content = buffer.getvalue()
         try:
-            _replace(path, content.getvalue())
+            _replace(path, content)
             with self._database.writing() as connection:
                 connection.execute(models.delete().filter_by(name=path.name))
-                insert(
-                    connection,
-                    models,
-                    name=path.name,
-                    inputs=inputs,
-                    checksum=_digest(content.getvalue()),
-                )
+                insert(connection, models, name=path.name, inputs=inputs, checksum=_digest(content))
         except OSError as error:
             logger.warning(
                 "Cannot keep the verifier in %s: %s. Set VIDAS_MODELS_DIR.",
@@ -101,7 +100,7 @@ class ModelCache:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """Write the file whole or not at all, and clear away the drafts of processes that were killed."""
+    """Write the file whole or not at all, and clear away the drafts of killed processes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     for stale in path.parent.glob(f"{path.stem}.*.tmp"):
         with suppress(OSError):
@@ -121,7 +120,7 @@ def _digest(content: bytes) -> str:
 
 @cache
 def _software() -> str:
-    """Changes whenever a model written earlier might mean something else now."""
-    files = sorted(resources.files("vidas.verify").iterdir(), key=lambda file: file.name)
-    code = _digest(b"".join(file.read_bytes() for file in files if file.name.endswith(".py")))
+    """Return a text that changes whenever a model written earlier might mean something else."""
+    files = sorted(Path(verify.__file__).parent.rglob("*.py"))
+    code = _digest(b"".join(file.read_bytes() for file in files))
     return " ".join([code, *map(metadata.version, ("scikit-learn", "numpy", "joblib"))])

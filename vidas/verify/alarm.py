@@ -1,4 +1,4 @@
-"""One finding about a field, a query or a count."""
+"""The alarm and its symptoms. Their field names and values are stored, so they must not change."""
 
 from __future__ import annotations
 
@@ -33,16 +33,21 @@ class Symptom(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A scraped value, and the page that it came from."""
+
     value: str
     url: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Alarm:
+    """One finding about a field, a query or a run's counts."""
+
     #: The field's path, such as ``seller.city``; empty if the alarm is about no one field.
     field: str = ""
     symptom: Symptom
-    #: What is wrong, in plain words, without the field's name: "is empty in 48 of 50 items; it was always filled".
+    #: What is wrong, in plain words, without the field's name:
+    #: "is empty in 48 of 50 items; it was always filled".
     reason: str
     #: The share of items or pages affected, from 0 to 1.
     share: float

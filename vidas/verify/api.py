@@ -1,4 +1,4 @@
-"""The verifier, for use without a crawl."""
+"""`vidas.Verifier`, which checks items without a crawl or a store."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Self
 from vidas.errors import VidasError
 from vidas.verify.alarm import Alarm
 from vidas.verify.checker import RunChecker
-from vidas.verify.checks import check_sensitivity
+from vidas.verify.checks import validate_sensitivity
 from vidas.verify.items import flatten, without
 from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.model import Model, train
@@ -18,11 +18,12 @@ from vidas.verify.profile import Profiler
 class Verifier:
     """Learns from healthy items, and says what is wrong with later ones.
 
-    Items are dicts or anything else that itemadapter reads. Both methods read them once, in bounded memory.
+    Items are dicts or anything else that itemadapter reads. Both methods read them once, in
+    bounded memory.
 
-    A `sensitivity` above 1 raises alarms on less damage, and below 1 on more; from 0.25 to 4 is sane. `ignore` names
-    fields to leave out, with those nested under them. `method` is ``"default"`` or a published one, such as
-    ``"fave:knn"``.
+    A `sensitivity` above 1 raises alarms on less damage, and below 1 on more; from 0.25 to 4 is
+    sane. `ignore` names fields to leave out, with those nested under them. `method` is
+    ``"default"`` or a published one, such as ``"fave:knn"``.
 
     >>> verifier = Verifier().fit({"price": f"${n}.99"} for n in range(50))
     >>> [(alarm.field, alarm.symptom.value) for alarm in verifier.check([{"price": None}] * 20)]
@@ -32,7 +33,7 @@ class Verifier:
     def __init__(
         self, *, sensitivity: float = 1.0, ignore: Iterable[str] = (), method: str = DEFAULT
     ) -> None:
-        self._sensitivity = check_sensitivity(sensitivity)
+        self._sensitivity = validate_sensitivity(sensitivity)
         self._ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         self._method = check_method(method)
         self._model: Model | None = None
@@ -46,12 +47,15 @@ class Verifier:
         return self
 
     def check(self, items: Iterable[object]) -> list[Alarm]:
-        """Judge `items` as one run: at most one alarm for each field, and none where there are too few to tell."""
+        """Judge `items` as one run, and return its alarms.
+
+        A field raises at most one, and none if it has too few values to tell.
+        """
         if self._model is None:
             raise VidasError(
                 "The verifier has learned nothing yet; call fit() with healthy items before check()"
             )
-        inspection = RunChecker(self._model, sensitivity=self._sensitivity)
+        checker = RunChecker(self._model, sensitivity=self._sensitivity)
         for item in items:
-            inspection.add(without(flatten(item), self._ignore))
-        return inspection.alarms()
+            checker.add(without(flatten(item), self._ignore))
+        return checker.alarms()

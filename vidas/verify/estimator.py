@@ -1,4 +1,4 @@
-"""Every method behind one scikit-learn estimator."""
+"""`vidas.ValueClassifier`, which offers every method as one scikit-learn estimator."""
 
 from __future__ import annotations
 
@@ -18,24 +18,27 @@ from sklearn.utils.validation import check_is_fitted
 from vidas.errors import VidasError
 from vidas.verify.features import MAX_LENGTH
 from vidas.verify.methods import DEFAULT, TWO_CLASS, check_method
-from vidas.verify.published import published_model
+from vidas.verify.published.models import published_model
 
 
 class InputError(VidasError, ValueError):
-    """Values or labels that cannot be used. It is a ValueError too, as scikit-learn's users expect."""
+    """Values or labels that cannot be used. scikit-learn's users expect a ValueError."""
 
 
 class ValueClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Tells kinds of scraped value apart, one string at a time.
 
-    With no arguments, it is a linear SVM on character and word n-grams. `method` may instead be ``"fave"``,
-    ``"mave"`` or ``"rapture"``; `algorithm` then picks among that method's models. `random_state` seeds them.
+    With no arguments, it is a linear SVM on character and word n-grams. `method` may instead be
+    ``"fave"``, ``"mave"`` or ``"rapture"``; `algorithm` then picks among that method's models.
+    `random_state` seeds them.
 
-    The default and FAVE's ``"knn"`` and ``"bayes"`` learn from two or more classes. The rest are one-class: they
-    learn from the values with the greater of two labels, such as 1 or True, and ignore the others. Given no labels,
-    they learn from every value and predict 1 for right and 0 for wrong.
+    The default and FAVE's ``"knn"`` and ``"bayes"`` learn from two or more classes. The rest are
+    one-class: they learn from the values with the greater of two labels, such as 1 or True, and
+    ignore the others. Given no labels, they learn from every value and predict 1 for right and 0
+    for wrong.
 
-    >>> classifier = ValueClassifier().fit(["$4.99", "$12.50", "Ada Quill", "Bo Marsh"], ["price"] * 2 + ["name"] * 2)
+    >>> values = ["$4.99", "$12.50", "Ada Quill", "Bo Marsh"]
+    >>> classifier = ValueClassifier().fit(values, ["price", "price", "name", "name"])
     >>> classifier.predict(["$7.25"]).tolist()
     ['price']
     """
@@ -58,7 +61,8 @@ class ValueClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if name in TWO_CLASS:
             if len(classes) < 2:
                 raise InputError(
-                    f"Method {name!r} needs values of two classes; label some of each, or use 'mave'"
+                    f"Method {name!r} needs values of two classes; "
+                    "label some of each, or use 'mave'"
                 )
             model = self._model(name, len(texts)).fit(texts, labels)
         else:
@@ -66,19 +70,21 @@ class ValueClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 classes = np.array([0, 1], dtype=labels.dtype)
             if len(classes) != 2:
                 raise InputError(
-                    f"Method {name!r} is one-class; label right values 1 and wrong ones 0, or give no y"
+                    f"Method {name!r} is one-class; "
+                    "label right values 1 and wrong ones 0, or give no y"
                 )
             own = [text for text, label in zip(texts, labels, strict=True) if label == classes[1]]
             if len(own) < 2:
                 raise InputError(
-                    f"Method {name!r} needs at least two right values to learn from; it got {len(own)}"
+                    f"Method {name!r} needs at least two right values to learn from; "
+                    f"it got {len(own)}"
                 )
             model = self._model(name, len(own)).fit(own)
         self.method_, self.classes_, self.model_ = name, classes, model
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:
-        """The label of each value. No values give an empty array."""
+        """Return the label of each value. No values give an empty array."""
         check_is_fitted(self)
         texts = _texts(X)
         if not texts:
@@ -110,7 +116,7 @@ def _ngram_model(seed: int | None) -> Pipeline:
 
 
 def _framed(text: str) -> str:
-    """`text` with its ends marked, so that n-grams can tell how it starts and stops."""
+    """Return `text` with its ends marked, so that n-grams can tell how it starts and stops."""
     return f"\x02{text[:MAX_LENGTH]}\x03"
 
 
@@ -127,7 +133,8 @@ def _texts(values: Iterable[str]) -> list[str]:
     for index, text in enumerate(texts):
         if not isinstance(text, str):
             raise InputError(
-                f"Value {index} is a {type(text).__name__}; pass strings, with '' for a missing value"
+                f"Value {index} is a {type(text).__name__}; "
+                "pass strings, with '' for a missing value"
             )
     return texts
 

@@ -1,23 +1,36 @@
-"""FAVE's 24 features of a scraped value (the FAVE thesis, table 4.1)."""
+"""FAVE's 24 features of a value (the thesis's table 4.1), and a field's histograms of them."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from operator import contains
 from typing import NamedTuple
 
-#: Features are taken from this many characters, so that a huge value costs no more than a long one.
+import numpy as np
+from numpy.typing import NDArray
+
+#: A row for each value, and a column for each feature.
+Table = NDArray[np.float64]
+
+#: Features are taken from this many characters, which bounds the cost of a huge value.
 MAX_LENGTH = 2000
 #: The features that are true or false come first, and are this many.
 FLAGS = 12
+#: Then come five counts, six ratios, and the mean length of a word.
+_COUNTS, _RATIOS = slice(12, 17), slice(17, 23)
 _MARKS = ".,;:?!"
+#: The weight that a bin never seen is given, as if it had been seen this often.
+_UNSEEN = 0.1
+#: A value does not fit a shape when this many of its features fall outside everything seen.
+_MISFIT = 5
 
 
 class Features(NamedTuple):
-    """C1 to C12, then N1 to N12. Ratios are per character, spaces included."""
+    """The thesis's C1 to C12, then N1 to N12. Ratios are per character, spaces included."""
 
     has_punctuation: bool
     starts_upper: bool
@@ -46,16 +59,26 @@ class Features(NamedTuple):
 
 
 class _Kinds(dict[int, str]):
-    """For `str.translate`, which is much faster than asking each character: a sign for each kind of character."""
+    """Maps each character to one that stands for its kind.
+
+    It is for `str.translate`, which is much faster than asking each character.
+    """
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        # Some have a case without being letters, as Roman numerals do.
-        upper, lower, other = (
-            "AaL" if character.isalpha() else ("U", "u", " " if character.isspace() else "-")
-        )
-        other = character if character in _MARKS else "0" if character.isdigit() else other
-        kind = upper if character.isupper() else lower if character.islower() else other
+        is_letter = character.isalpha()  # Some have a case but are not, such as Roman numerals.
+        if character.isupper():
+            kind = "A" if is_letter else "U"
+        elif character.islower():
+            kind = "a" if is_letter else "u"
+        elif character in _MARKS:
+            kind = character
+        elif character.isdigit():
+            kind = "0"
+        elif is_letter:
+            kind = "L"
+        else:
+            kind = " " if character.isspace() else "-"
         self[code] = kind
         return kind
 
@@ -63,26 +86,32 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
-def outline(value: str) -> str:
-    """All of `value` that its features depend on. Many values, such as prices and dates, share one.
+def _outline(value: str) -> str:
+    """Return all of `value` that its features depend on. Many values, such as prices, share one.
 
-    >>> outline("Vol 1.")
+    >>> _outline("Vol 1.")
     'Aaa 0.'
     """
     return value[:MAX_LENGTH].translate(_KINDS)
 
 
 def features(value: str) -> Features:
-    """Describe `value`. The empty string gives all zeros.
+    """Return the features of `value`. The empty string gives all zeros.
 
     >>> features("Vol 1.").digit_ratio
     0.16666666666666666
     """
-    return features_of_outline(outline(value))
+    return _features_of_outline(_outline(value))
+
+
+def feature_table(values: Sequence[str]) -> Table:
+    """Return the features of `values`, a row for each."""
+    cells = np.fromiter(chain.from_iterable(map(features, values)), float)
+    return cells.reshape(-1, len(Features._fields))
 
 
 @lru_cache(maxsize=1024)
-def features_of_outline(text: str) -> Features:
+def _features_of_outline(text: str) -> Features:
     words = text.split()
     stop, comma, semicolon, colon, question, exclamation = marks = [*map(text.count, _MARKS)]
     digits, punctuation = text.count("0"), sum(marks)
@@ -118,21 +147,15 @@ def features_of_outline(text: str) -> Features:
     )
 
 
-#: The weight that a bin never seen is given, as if it had been seen this often.
-_UNSEEN = 0.1
-#: A value does not fit when this many of its features fall outside everything seen.
-_MISFIT = 5
-
-
 def _bins(value: str) -> tuple[int, ...]:
-    return _bins_of_outline(outline(value))
+    return _bins_of_outline(_outline(value))
 
 
 @lru_cache(maxsize=4096)
 def _bins_of_outline(text: str) -> tuple[int, ...]:
-    found = features_of_outline(text)
-    counts, ratios = (*found[FLAGS:17], found.word_length), found[17:23]
-    return (*map(int, found[:FLAGS]), *map(_count_bin, counts), *map(_ratio_bin, ratios))
+    found = _features_of_outline(text)
+    flags, counts, ratios = found[:FLAGS], (*found[_COUNTS], found.word_length), found[_RATIOS]
+    return (*map(int, flags), *map(_count_bin, counts), *map(_ratio_bin, ratios))
 
 
 @lru_cache(maxsize=4096)
@@ -146,7 +169,10 @@ def _ratio_bin(ratio: float) -> int:
 
 
 class Shape:
-    """A one-class model of single values. It is cheap to build, and lenient when built from few."""
+    """What one field's values look like: a histogram for each feature.
+
+    It is a one-class model that is cheap to build, and lenient when built from few values.
+    """
 
     def __init__(self, values: Iterable[str]) -> None:
         rows = [_bins(value) for value in values]
@@ -154,6 +180,7 @@ class Shape:
         self._weights: list[dict[int, float]] = []
         for index, column in enumerate(zip(*rows, strict=True)):
             weights: dict[int, float] = {}
+            # A number also lends weight to the bins on either side of its own.
             spread = {0: 1.0} if index < FLAGS else {-1: 0.2, 0: 0.6, 1: 0.2}
             for centre, count in Counter(column).items():
                 for offset, share in spread.items():
@@ -161,14 +188,15 @@ class Shape:
             self._weights.append(weights)
 
     def novelty(self, value: str) -> int:
-        """How many of the 24 features fall outside everything seen; 0 if nothing was seen."""
+        """Return how many of the 24 features fall outside everything seen; 0 if nothing was."""
         return len(self._weights) - sum(map(contains, self._weights, _bins(value)))
 
     def fits(self, value: str) -> bool:
+        """Return whether `value` looks like the values seen."""
         return self.novelty(value) < _MISFIT
 
     def log_likelihood(self, value: str) -> float:
-        """Naive Bayes' log-probability of `value`. Only differences between two shapes mean much."""
+        """Return naive Bayes' log-probability of `value`. Only differences of two mean much."""
         return sum(
             math.log((weights.get(found, 0.0) + _UNSEEN) / (self.size + 1))
             for found, weights in zip(_bins(value), self._weights, strict=False)

@@ -1,9 +1,10 @@
-"""Items of every type as one flat, bounded form: the text of each field, by its dotted path."""
+"""Flattens items of every type to records of bounded size, and tells which records repeat."""
 
 from __future__ import annotations
 
 import datetime
 import numbers
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -13,23 +14,30 @@ from itertools import islice
 
 from vidas.safety import scrub
 
+#: The texts of each field, by its dotted path.
 Record = dict[str, tuple[str, ...]]
 
 #: Keys nested deeper than this are left out.
 MAX_DEPTH = 8
-#: The most fields in a record. Shallow ones come first, so a huge nested table cannot crowd them out.
+#: The most fields in a record. Shallow ones come first, so a huge table cannot crowd them out.
 MAX_FIELDS = 200
 #: The most keys read from one nested mapping, and the most values kept for one field.
 MAX_WIDTH = 50
 #: Values and paths are cut to this many characters.
 MAX_LENGTH = 500
-#: The most parts of one list that are looked at, blank ones included, and after how many in all an item is left.
+#: The most parts that are read from one list, blank ones included, and from a whole item.
 _MAX_PARTS, _MAX_STEPS = 4 * MAX_WIDTH, 5000
 _LISTS = (list, tuple, set, frozenset, deque)
+#: A repeat is noticed if its first copy is among this many different records before it, and
+#: sometimes among twice as many.
+REPEAT_WINDOW = 1000
+TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+#: When and from which page a record was fetched differ even if the record is the same.
+_FETCH_DETAIL = re.compile(rf"{TIMESTAMP.pattern}|https?://[^?]*\?")
 
 
 class SizeLimit(StrEnum):
-    """What an item had too much of."""
+    """A limit on an item's size, worded as what an item past it has."""
 
     FIELDS = f"more than {MAX_FIELDS} fields"
     KEYS = f"more than {MAX_WIDTH} keys in one nested mapping"
@@ -48,17 +56,43 @@ class TruncatedRecord(Record):
 
     @property
     def lacks_fields(self) -> bool:
+        """Return whether whole fields were left out, rather than only shortened."""
         return not self.cuts <= {SizeLimit.LENGTH, SizeLimit.VALUES}
 
     def may_have_lost(self, path: str) -> bool:
-        """Whether the item may have had the field although the record does not."""
-        return path not in self and not self.cuts.isdisjoint(
-            (SizeLimit.FIELDS, SizeLimit.PARTS, *[SizeLimit.KEYS] * ("." in path))
+        """Return whether the item may have had the field although the record does not."""
+        limits = {SizeLimit.FIELDS, SizeLimit.PARTS}
+        if "." in path:
+            limits.add(SizeLimit.KEYS)
+        return path not in self and not self.cuts.isdisjoint(limits)
+
+
+class RepeatDetector:
+    """Notices records that come again, as when a site ignores the page number."""
+
+    def __init__(self) -> None:
+        self._newer: set[int] = set()
+        self._older: set[int] = set()
+
+    def seen(self, record: Record) -> bool:
+        """Remember `record`, and return whether an equal one has come lately."""
+        if isinstance(record, TruncatedRecord) and record.lacks_fields:
+            return False  # The fields left out may be what tells it from the others.
+        content = frozenset(
+            (path, values)
+            for path, values in record.items()
+            if values and not _FETCH_DETAIL.match(values[0])
         )
+        key = hash(content or frozenset(record.items()))
+        is_repeat = key in self._newer or key in self._older
+        if len(self._newer) == REPEAT_WINDOW:
+            self._older, self._newer = self._newer, set()
+        self._newer.add(key)
+        return is_repeat
 
 
 def flatten(item: object) -> Record:
-    """Give the fields of `item`, which is left as it is. Anything that is not an item has none.
+    """Return the fields of `item`, which is left as it is. Anything that is not an item has none.
 
     White space is collapsed, and credentials in URLs are redacted.
     A field that holds nothing keeps its key; ``0`` and ``False`` are values.
@@ -69,45 +103,31 @@ def flatten(item: object) -> Record:
     if type(item) is dict and (record := _flat_texts(item)) is not None:
         return record
     fields: dict[str, list[str]] = {}
-    # Breadth first. Each nested item waits its turn with its path and the identities of what holds it.
+    # Breadth first. A nested item waits with its path and the ids of the items that hold it.
     queue: deque[tuple[str, object, tuple[int, ...]]] = deque([("", item, ())])
     steps, cuts = 0, set()
     while queue and steps < _MAX_STEPS:
-        parent, holder, around = queue.popleft()
-        around = (*around, id(holder))
+        parent, holder, ancestors = queue.popleft()
+        ancestors = (*ancestors, id(holder))
         room = MAX_WIDTH if parent else MAX_FIELDS
         entries = _entries(holder, room + 1)
         if len(entries) > room:
-            del entries[room]
             cuts.add(SizeLimit.KEYS if parent else SizeLimit.FIELDS)
         if parent and not entries and len(fields) < MAX_FIELDS:
             fields.setdefault(parent, [])
-        for key, value in entries:
+        for key, value in entries[:room]:
             path = f"{parent}.{key}"[:MAX_LENGTH] if parent else key
-            for part in (
-                islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else (value,)
-            ):
+            parts = islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else [value]
+            for part in parts:
                 steps += 1
                 text = _text(part)
-                if text is None and id(part) not in around:
-                    if len(around) < MAX_DEPTH:
-                        queue.append((path, part, around))
+                if text is None and id(part) not in ancestors:
+                    if len(ancestors) < MAX_DEPTH:
+                        queue.append((path, part, ancestors))
                         continue
                     cuts.add(SizeLimit.DEPTH)
-                if path not in fields and len(fields) == MAX_FIELDS:
-                    cuts.add(SizeLimit.FIELDS)
-                    continue
-                values = fields.setdefault(path, [])
-                if text and len(values) == MAX_WIDTH:
-                    cuts.add(SizeLimit.VALUES)
-                elif text:
-                    values.append(text)
-                    if (
-                        len(text) >= MAX_LENGTH - 1
-                        and isinstance(part, str | bytes)
-                        and len(part) > MAX_LENGTH
-                    ):
-                        cuts.add(SizeLimit.LENGTH)
+                if cut := _append(fields, path, text, part):
+                    cuts.add(cut)
     if queue:
         cuts.add(SizeLimit.PARTS)
     record = {path: tuple(values) for path, values in fields.items()}
@@ -115,7 +135,7 @@ def flatten(item: object) -> Record:
 
 
 def without(record: Record, ignored: Iterable[str]) -> Record:
-    """`record` less the `ignored` paths and the fields nested under them.
+    """Return `record` less the `ignored` paths and the fields nested under them.
 
     >>> without({"seller.city": ("Oslo",), "sellers": ("2",)}, ["seller"])
     {'sellers': ('2',)}
@@ -127,22 +147,39 @@ def without(record: Record, ignored: Iterable[str]) -> Record:
 
 
 def text_of(values: tuple[str, ...]) -> str:
-    """A field's values as the one text that is judged."""
+    """Return a field's values as the one text that is judged."""
     return " ".join(values)[:MAX_LENGTH]
 
 
 def parent_of(path: str) -> str:
-    """The path that holds `path`; empty at the top of the item."""
+    """Return the path that holds `path`; empty at the top of the item."""
     return path.rpartition(".")[0]
 
 
+def _append(
+    fields: dict[str, list[str]], path: str, text: str | None, value: object
+) -> SizeLimit | None:
+    """Add the `text` of `value` to a field, and return the limit that it passes, if any."""
+    if path not in fields and len(fields) == MAX_FIELDS:
+        return SizeLimit.FIELDS
+    texts = fields.setdefault(path, [])
+    if not text:
+        return None
+    if len(texts) == MAX_WIDTH:
+        return SizeLimit.VALUES
+    texts.append(text)
+    is_long = isinstance(value, str | bytes) and len(value) > MAX_LENGTH
+    # A long value may have fitted once its white space was collapsed.
+    return SizeLimit.LENGTH if is_long and len(text) >= MAX_LENGTH - 1 else None
+
+
 def _flat_texts(item: dict[object, object]) -> Record | None:
-    """A quick way for the commonest item, which has a few short texts and nothing else."""
+    """Quickly flatten the commonest item, which has only short texts; None for any other."""
     record: Record = {}
     for key, value in islice(item.items(), MAX_FIELDS):
-        if type(key) is not str or not (
-            value is None or (type(value) is str and len(value) <= MAX_LENGTH)
-        ):
+        if type(key) is not str:
+            return None
+        if not (value is None or (type(value) is str and len(value) <= MAX_LENGTH)):
             return None
         record[_name(key)] = (text,) if value and (text := _tidy(value)) else ()
     return record if len(record) == len(item) else None
@@ -154,15 +191,12 @@ def _name(key: str) -> str:
 
 
 def _entries(item: object, limit: int) -> list[tuple[str, object]]:
-    """The keys and values of an item, as far as they can be read."""
+    """Return the keys and values of an item, as far as they can be read."""
     entries = []
-    with suppress(
-        Exception
-    ):  # The user's own mapping or property may fail, and must not fail the crawl.
+    # The user's own mapping or property may fail, and must not fail the crawl.
+    with suppress(Exception):
         if not isinstance(item, Mapping):
-            from itemadapter import (
-                ItemAdapter,  # It loads Scrapy, which plain dicts can do without.
-            )
+            from itemadapter import ItemAdapter  # It loads Scrapy, which dicts can do without.
 
             item = ItemAdapter(item)
         for key in islice(item, limit):
@@ -170,24 +204,21 @@ def _entries(item: object, limit: int) -> list[tuple[str, object]]:
     return entries
 
 
-def _parts(value: object, around: tuple[int, ...]) -> Iterator[object]:
-    """What a list holds, through any lists within it; anything else is its own only part. There is always one."""
+def _parts(value: object, ancestors: tuple[int, ...]) -> Iterator[object]:
+    """Yield what a list holds, through any lists within it. An empty list yields None."""
     if not isinstance(value, _LISTS):
         yield value
-    elif not value or id(value) in around or len(around) == MAX_DEPTH:
+    elif not value or id(value) in ancestors or len(ancestors) == MAX_DEPTH:
         yield None
     else:
-        parts = (
-            sorted(value, key=lambda part: _text(part) or "")
-            if isinstance(value, set | frozenset)
-            else value
-        )
+        is_set = isinstance(value, set | frozenset)
+        parts = sorted(value, key=lambda part: _text(part) or "") if is_set else value
         for part in parts:
-            yield from _parts(part, (*around, id(value)))
+            yield from _parts(part, (*ancestors, id(value)))
 
 
 def _text(value: object) -> str | None:
-    """The text of a single value; None for a nested item."""
+    """Return the text of a single value; None for a nested item."""
     if value is None:
         return ""
     if type(value) is str:
@@ -200,9 +231,8 @@ def _text(value: object) -> str | None:
         if not isinstance(value, str | numbers.Number | datetime.date | datetime.time):
             if isinstance(value, Mapping) or _is_item(value):
                 return None
-            if (
-                type(value).__str__ is object.__str__
-            ):  # It may print as its address, as a generator does.
+            # It may print as its address in memory, as a generator does.
+            if type(value).__str__ is object.__str__:
                 return type(value).__name__
         return _tidy(str(value))
     return type(value).__name__

@@ -1,4 +1,4 @@
-"""The names of the methods that can judge values. Reading them loads no machine-learning library."""
+"""The names of the methods that can judge values. Importing this loads no numerical library."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ TWO_CLASS = frozenset({DEFAULT, "fave:knn", "fave:bayes"})
 
 
 def check_method(name: str) -> str:
-    """Give the method's name in full, or raise `VidasError` with the valid ones.
+    """Return the method's name in full, or raise `VidasError` with the valid ones.
 
     >>> check_method("fave")
     'fave:knn'

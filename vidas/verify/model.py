@@ -1,4 +1,4 @@
-"""A profile made ready for judging: it finds the signs in a field's values, and knows how usual each one is."""
+"""Trains a model from a profile: a checker of values, and how often healthy ones fail it."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from vidas.verify.checks import Check, Rate
-from vidas.verify.classifier import Classifier
-from vidas.verify.items import parent_of, text_of
+from vidas.verify.field_classifier import FieldClassifier, fit_classifiers
+from vidas.verify.items import REPEAT_WINDOW, TIMESTAMP, parent_of, text_of
 from vidas.verify.methods import DEFAULT, check_method
-from vidas.verify.norm import Norm
 from vidas.verify.profile import FieldProfile, FieldStats, Profile, RecordStats
-from vidas.verify.reader import Judge, Reader, fit_classifiers
-from vidas.verify.repeats import TIMESTAMP, chance_of_repeats
+from vidas.verify.value_checker import FieldModel, ValueChecker
+
+if TYPE_CHECKING:
+    from vidas.verify.published.models import PublishedChecker
 
 #: With fewer values than this, in the baseline or in the run, a field is not judged.
 MIN_VALUES = 8
@@ -22,19 +24,23 @@ MIN_VALUES = 8
 _RANGE_VALUES = 30
 #: How many values an alarm shows from before, and from after.
 EXAMPLES = 3
-#: Each fold costs one more training; three are enough for a share.
+#: Each fold costs one more fit; three are enough for a share.
 _FOLDS = 3
-#: A field is a usual part of another, as a brand is of a title, if it begins or ends this share of its values.
+#: A field is a usual part of another, as a brand is of a title, if it begins or ends this share of
+#: the other's values.
 _USUAL_PART = 0.1
-#: A mapping's keys are data, not fields, if this many of them are in under half of the items that have it.
+#: A mapping's keys are data, not fields, if this many of them are in under half of the items that
+#: have the mapping.
 _RARE_KEYS = 8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FieldModel:
-    #: How often the baseline showed each sign. A sign that is not here is not looked for.
+class FieldHistory:
+    """How one field behaved in the baseline."""
+
+    #: How often it failed each check. A check that is not here raises no alarm.
     usual: dict[Check, Rate]
-    #: The most items in a row that showed a sign, where the baseline knows.
+    #: The most items in a row that failed a check, where the baseline knows.
     longest: dict[Check, int]
     #: The fields that this one usually begins with, and ends with.
     starts_with: frozenset[str]
@@ -43,159 +49,162 @@ class FieldModel:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class _Groundwork:
-    """The slow part of training. It rests on the fields' first runs alone, so it seldom has to be done again."""
+class Fit:
+    """The slow part of training, and the only one that needs scikit-learn.
+
+    It rests on the fields' first runs alone, so it seldom has to be done again.
+    """
 
     texts: dict[str, list[str]]
-    classifiers: dict[str, Classifier]
-    held_out_signs: dict[str, Counter[Check]]
+    classifiers: dict[str, FieldClassifier]
+    #: How many of each field's texts failed each check in cross-validation.
+    failures: dict[str, Counter[Check]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Model:
-    fields: dict[str, FieldModel]
-    reader: Judge
+    """All that it takes to judge a run."""
+
+    fields: dict[str, FieldHistory]
+    value_checker: ValueChecker | PublishedChecker
     records: RecordStats
     #: Every path in the baseline, and those with too few values to be judged.
     paths: frozenset[str]
     unjudged: tuple[str, ...]
-    groundwork: _Groundwork | None
+    #: None for a published method.
+    fit: Fit | None
 
-    def repeats(self, items: int) -> Rate:
-        """How often records would have repeated in the baseline, had its runs been `items` long."""
-        runs, total = self.records.runs, self.records.items
-        if total < MIN_VALUES:
+    def usual_repeats(self, items: int) -> Rate:
+        """Return how often records would repeat in the baseline, were its runs `items` long."""
+        records = self.records
+        if records.items < MIN_VALUES:
             return Rate(1, 1)
-        share = chance_of_repeats(
-            repeated=self.records.repeated / runs, among=total / runs, items=items
-        )
-        return Rate(round(share * total), total)
+        run_size, repeated = records.items / records.runs, records.repeated / records.runs
+        # Records with few possible values repeat more in a longer run, as birthdays do in a larger
+        # room. On average, a record is compared with half of its run.
+        compared, compared_before = min(items / 2, REPEAT_WINDOW), min(run_size / 2, REPEAT_WINDOW)
+        scaled_up = repeated / run_size * max(1, compared / compared_before)
+        # Half a repeat is added, since seeing none does not rule them out.
+        chance_of_equal_pair = 2 * (repeated + 0.5) / run_size**2
+        share = min(1.0, max(scaled_up, chance_of_equal_pair * compared))
+        return Rate(round(share * records.items), records.items)
 
 
 def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None) -> Model:
-    """Make the model of `profile`. The same profile and method always give the same model.
+    """Return the model of `profile`. The same profile and method always give the same model.
 
     An `earlier` model of the same method only saves time.
     """
     method = check_method(method)
-    watched = _watched(profile)
+    watched = _watched_fields(profile)
     fields = {path: own for path, own in watched.items() if len(own.origin.sample) >= MIN_VALUES}
-    texts = {path: [*map(text_of, own.origin.sample)] for path, own in fields.items()}
-    reader: Judge
-    groundwork = earlier.groundwork if earlier else None
+    texts = {path: _sample_texts(own.origin) for path, own in fields.items()}
+    checker: ValueChecker | PublishedChecker
     if method == DEFAULT:
-        if not groundwork or [*groundwork.texts.items()] != [*texts.items()]:
-            groundwork = _Groundwork(
-                texts=texts,
-                classifiers=fit_classifiers(texts),
-                held_out_signs=_held_out_signs(texts),
+        fit = earlier.fit if earlier else None
+        # The fields' order counts too, since it decides which are peers.
+        if not fit or list(fit.texts.items()) != list(texts.items()):
+            fit = Fit(
+                texts=texts, classifiers=fit_classifiers(texts), failures=_cross_validate(texts)
             )
-        later = {path: [*map(text_of, own.recent.sample)] for path, own in fields.items()}
-        reader, hits = Reader(texts, later, groundwork.classifiers), groundwork.held_out_signs
+        later = {path: _sample_texts(own.recent) for path, own in fields.items()}
+        checker = ValueChecker(texts, later, fit.classifiers)
         usual = {
-            path: _usual_signs(own.origin, reader.norms[path], hits[path])
+            path: _usual_rates(own.origin, checker.fields[path], fit.failures[path])
             for path, own in fields.items()
         }
     else:
-        from vidas.verify.voter import Voter
+        from vidas.verify.published.models import PublishedChecker  # It loads scikit-learn.
 
-        reader = Voter(texts, method)
+        fit, checker = None, PublishedChecker(texts, method)
         usual = {
-            path: {Check.MISSING: _missing(own.origin), Check.REJECTED: Rate()}
+            path: {Check.MISSING: _missing_rate(own.origin), Check.REJECTED: Rate()}
             for path, own in fields.items()
         }
     return Model(
-        fields={path: _field_model(own, usual[path]) for path, own in fields.items()},
-        reader=reader,
+        fields={path: _history(own, usual[path]) for path, own in fields.items()},
+        value_checker=checker,
         records=profile.records,
         paths=frozenset(profile.fields),
         unjudged=tuple(path for path in watched if path not in fields),
-        groundwork=groundwork,
+        fit=fit,
     )
 
 
-def _watched(profile: Profile) -> dict[str, FieldProfile]:
-    """The fields proper: not the keys of a table that differ from item to item, nor a parent that was once None."""
-    siblings: dict[str, list[int]] = {}
+def _watched_fields(profile: Profile) -> dict[str, FieldProfile]:
+    """Return the fields, less the keys that differ from item to item and the empty parents."""
+    presence: dict[str, list[int]] = {}  # By parent: how many items had each of its keys.
     for path, own in profile.fields.items():
-        siblings.setdefault(parent_of(path), []).append(own.origin.present)
+        presence.setdefault(parent_of(path), []).append(own.origin.present)
     tables = tuple(
         f"{parent}."
-        for parent, counts in siblings.items()
+        for parent, counts in presence.items()
         if parent and sum(count == 1 or count < max(counts) / 2 for count in counts) >= _RARE_KEYS
     )
     return {
         path: own
         for path, own in profile.fields.items()
-        if not path.startswith(tables) and (own.origin.filled or path not in siblings)
+        if not path.startswith(tables) and (own.origin.filled or path not in presence)
     }
 
 
-def _held_out_signs(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Check]]:
-    """How often healthy values show each sign to a reader that has not seen them.
-
-    The folds are stretches of the crawl, not random draws, so that the counts include the site's own drift.
-    """
-    hits = {path: Counter[Check]() for path in texts}
+def _cross_validate(texts: Mapping[str, Sequence[str]]) -> dict[str, Counter[Check]]:
+    """Return how many healthy values fail each check of a checker that has not seen them."""
+    failures = {path: Counter[Check]() for path in texts}
     for fold in range(_FOLDS):
-        cuts = {
-            path: (len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS)
-            for path, own in texts.items()
-        }
-        rest = {
-            path: [*texts[path][:start], *texts[path][end:]] for path, (start, end) in cuts.items()
-        }
-        reader = Reader(rest, {}, fit_classifiers(rest))
-        for path, (start, end) in cuts.items():
-            hits[path].update(
-                sign for signs in reader.read(path, texts[path][start:end]) for sign in signs
-            )
-    return hits
+        held_out, rest = {}, {}
+        for path, own in texts.items():
+            # Folds are stretches of the crawl, so that the counts include the site's own drift.
+            start, end = len(own) * fold // _FOLDS, len(own) * (fold + 1) // _FOLDS
+            held_out[path], rest[path] = own[start:end], [*own[:start], *own[end:]]
+        checker = ValueChecker(rest, {}, fit_classifiers(rest))
+        for path, own in held_out.items():
+            failures[path].update(check for failed in checker.check(path, own) for check in failed)
+    return failures
 
 
-def _missing(tally: FieldStats) -> Rate:
-    return Rate(tally.items - tally.filled, tally.items)
-
-
-def _usual_signs(origin: FieldStats, norm: Norm, hits: Counter[Check]) -> dict[Check, Rate]:
-    usual = {sign: Rate(hits[sign], len(origin.sample)) for sign in Check}
+def _usual_rates(
+    origin: FieldStats, field: FieldModel, failures: Counter[Check]
+) -> dict[Check, Rate]:
+    """Return the baseline's rate of failures for each check that suits the field."""
+    usual = {check: Rate(failures[check], len(origin.sample)) for check in Check}
     del usual[Check.REPEATED], usual[Check.REJECTED]
-    usual[Check.MISSING] = _missing(origin)
-    usual[Check.TAILLESS] = Rate(origin.filled - origin.lists, origin.filled)
+    usual[Check.MISSING] = _missing_rate(origin)
+    usual[Check.NOT_A_LIST] = Rate(origin.filled - origin.lists, origin.filled)
     usual[Check.STUCK] = Rate(origin.unchanged, origin.filled)
-    if norm.is_enumeration or _is_clock(
-        origin
-    ):  # A healthy run may hold only trucks, or be over within a second.
+    # A healthy run may hold only one category, or be over within a second.
+    if field.is_enumeration or _is_scraping_time(origin):
         del usual[Check.STUCK]
     if origin.filled < _RANGE_VALUES:
         del usual[Check.SHORT], usual[Check.UNLIKE]
     return usual
 
 
-def _field_model(profile: FieldProfile, usual: dict[Check, Rate]) -> FieldModel:
+def _history(profile: FieldProfile, usual: dict[Check, Rate]) -> FieldHistory:
     origin, recent = profile.origin, profile.recent
-    return FieldModel(
-        usual={sign: rate for sign, rate in usual.items() if sign.needed(rate) <= 1},
+    often = _USUAL_PART * len(origin.sample)
+    return FieldHistory(
+        usual={check: rate for check, rate in usual.items() if check.threshold(rate) <= 1},
         longest={
             Check.MISSING: max(origin.longest_gap, recent.longest_gap),
             Check.STUCK: max(origin.longest_streak, recent.longest_streak),
         },
-        starts_with=_usual_parts(origin.starts_with, origin),
-        ends_with=_usual_parts(origin.ends_with, origin),
-        examples=tuple(dict.fromkeys(map(text_of, origin.sample)))[:EXAMPLES],
+        starts_with=frozenset(path for path, count in origin.starts_with.items() if count >= often),
+        ends_with=frozenset(path for path, count in origin.ends_with.items() if count >= often),
+        examples=tuple(dict.fromkeys(_sample_texts(origin)))[:EXAMPLES],
     )
 
 
-def _is_clock(tally: FieldStats) -> bool:
-    """Whether the field says when its item was scraped: it holds times, nearly all in order."""
-    texts = [*map(text_of, tally.sample)]
-    return (
-        all(map(TIMESTAMP.match, texts))
-        and sum(one > later for one, later in pairwise(texts)) < len(texts) / 4
-    )
+def _sample_texts(stats: FieldStats) -> list[str]:
+    return [text_of(values) for values in stats.sample]
 
 
-def _usual_parts(counts: Mapping[str, int], tally: FieldStats) -> frozenset[str]:
-    return frozenset(
-        path for path, count in counts.items() if count >= _USUAL_PART * len(tally.sample)
-    )
+def _missing_rate(stats: FieldStats) -> Rate:
+    return Rate(stats.items - stats.filled, stats.items)
+
+
+def _is_scraping_time(stats: FieldStats) -> bool:
+    """Return whether the field says when its item was scraped: it holds times, mostly in order."""
+    texts = _sample_texts(stats)
+    out_of_order = sum(one > later for one, later in pairwise(texts))
+    return all(map(TIMESTAMP.match, texts)) and out_of_order < len(texts) / 4

@@ -1,7 +1,8 @@
 """What a baseline remembers of its items: counts and a sample of values for each field.
 
-These classes are a storage format. They hold what was seen, not what was concluded from it, so that a better
-model can be trained from an old profile. A new attribute needs a default.
+The frozen classes here are a storage format: their field names must not change, and a new field
+needs a default. They hold what was seen, not what was concluded from it, so that a better model
+can be trained from an old profile.
 """
 
 from __future__ import annotations
@@ -11,28 +12,30 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from vidas.verify.items import (
     MAX_FIELDS,
     MAX_LENGTH,
     MAX_WIDTH,
     Record,
+    RepeatDetector,
     SizeLimit,
     TruncatedRecord,
     parent_of,
     text_of,
 )
-from vidas.verify.repeats import Repeats
 
-#: How many items' values a tally keeps.
+#: How many items' values are kept for a field.
 SAMPLE_SIZE = 200
-#: A field's origin takes in runs until it has this many, and this many values: one run may be all trucks.
+#: A field's origin takes in runs until it has this many, and this many values. A single run may
+#: cover only one corner of a site.
 _ORIGIN_RUNS, _ORIGIN_VALUES = 3, 50
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FieldStats:
-    """One field over some runs. Counts are of items."""
+    """Counts of items, and a sample of values, for one field over some runs."""
 
     runs: int = 0
     items: int = 0
@@ -47,14 +50,16 @@ class FieldStats:
     longest_gap: int = 0
     #: The values of items drawn at random, in crawl order. Long lists are cut.
     sample: tuple[tuple[str, ...], ...] = ()
-    #: By the path of another field: how many of the sample began, and ended, with that field's value.
+    #: By another field's path: how many of the sample began, and ended, with that field's value.
     starts_with: dict[str, int] = field(default_factory=dict)
     ends_with: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FieldProfile:
-    #: The field's first runs. It then stays as it is, so that damage cannot become normal by growing slowly.
+    """One field as it first was, and as it has been lately."""
+
+    #: The field's first runs. It then stays fixed, so that slow damage cannot become normal.
     origin: FieldStats
     #: The runs since, the older ones fading.
     recent: FieldStats = field(default_factory=FieldStats)
@@ -62,7 +67,7 @@ class FieldProfile:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecordStats:
-    """Whole records, over the first runs."""
+    """Counts of whole records, over the first runs."""
 
     runs: int = 0
     items: int = 0
@@ -72,7 +77,9 @@ class RecordStats:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Profile:
-    #: How many items it has been taught in all.
+    """All that is remembered of one kind of item."""
+
+    #: How many items it has learned from in all.
     items: int = 0
     records: RecordStats = field(default_factory=RecordStats)
     fields: dict[str, FieldProfile] = field(default_factory=dict)
@@ -86,11 +93,12 @@ class Profiler:
         self.cuts: set[SizeLimit] = set()
         self._random = random.Random(seed)
         self._items = self._repeated = 0
-        self._repeats = Repeats()
-        self._fields: dict[str, _Counter] = {}
+        self._repeats = RepeatDetector()
+        self._fields: dict[str, _FieldCounter] = {}
         self._children = Counter[str]()
 
     def add(self, record: Record) -> None:
+        """Count the run's next item."""
         if isinstance(record, TruncatedRecord):
             self.cuts |= record.cuts
         self._repeated += self._repeats.seen(record)
@@ -100,8 +108,9 @@ class Profiler:
         self._items += 1
 
     def profile(self) -> Profile:
+        """Return the profile of the items so far."""
         fields = {
-            path: FieldProfile(origin=counter.tally(self._items))
+            path: FieldProfile(origin=counter.stats(self._items))
             for path, counter in self._fields.items()
         }
         records = RecordStats(runs=min(1, self._items), items=self._items, repeated=self._repeated)
@@ -114,13 +123,23 @@ class Profiler:
         if len(self._fields) >= room or (parent and self._children[parent] >= MAX_WIDTH):
             return False
         self._children[parent] += 1
-        self._fields[path] = _Counter(path)
+        self._fields[path] = _FieldCounter(path)
         return True
 
 
+class _Sampled(NamedTuple):
+    """A field's values in one item of the sample."""
+
+    position: int
+    values: tuple[str, ...]
+    #: The item's other fields that the values begin with, and end with.
+    starts_with: list[str]
+    ends_with: list[str]
+
+
 @dataclass(slots=True)
-class _Counter:
-    """A tally in the making."""
+class _FieldCounter:
+    """Gathers one field's `FieldStats` during a run."""
 
     path: str
     present: int = 0
@@ -132,12 +151,12 @@ class _Counter:
     longest_gap: int = 0
     last: tuple[str, ...] = ()
     last_position: int = -1
-    #: For each item drawn: its position, its values, and the fields that they start and end with.
-    drawn: list[tuple[int, tuple[str, ...], list[str], list[str]]] = field(default_factory=list)
+    sample: list[_Sampled] = field(default_factory=list)
 
     def add(
         self, position: int, values: tuple[str, ...], record: Record, chance: random.Random
     ) -> None:
+        """Count the field's `values` in `record`, which is at `position` in the run."""
         self.present += 1
         if not values:
             return
@@ -148,21 +167,22 @@ class _Counter:
         self.longest_streak = max(self.longest_streak, self.streak)
         self.longest_gap = max(self.longest_gap, position - self.last_position - 1)
         self.last, self.last_position = values, position
-        slot = (
-            len(self.drawn) if len(self.drawn) < SAMPLE_SIZE else int(chance.random() * self.filled)
-        )
-        if slot < SAMPLE_SIZE:
-            text = text_of(values)
-            others = {
-                path: text_of(other)
-                for path, other in record.items()
-                if other and path != self.path
-            }
-            starts = [path for path, other in others.items() if text.startswith(other)]
-            ends = [path for path, other in others.items() if text.endswith(other)]
-            self.drawn[slot : slot + 1] = [(position, tuple(_head(values)), starts, ends)]
+        if len(self.sample) < SAMPLE_SIZE:
+            self.sample.append(self._sampled(position, values, record))
+        elif (slot := int(chance.random() * self.filled)) < SAMPLE_SIZE:  # Reservoir sampling.
+            self.sample[slot] = self._sampled(position, values, record)
 
-    def tally(self, items: int) -> FieldStats:
+    def _sampled(self, position: int, values: tuple[str, ...], record: Record) -> _Sampled:
+        text = text_of(values)
+        others = {path: text_of(own) for path, own in record.items() if own and path != self.path}
+        starts = [path for path, other in others.items() if text.startswith(other)]
+        ends = [path for path, other in others.items() if text.endswith(other)]
+        return _Sampled(position, tuple(_head(values)), starts, ends)
+
+    def stats(self, items: int) -> FieldStats:
+        """Return the field's counts for a run of so many `items`."""
+        starts = Counter(path for one in self.sample for path in one.starts_with)
+        ends = Counter(path for one in self.sample for path in one.ends_with)
         return FieldStats(
             runs=1,
             items=items,
@@ -172,16 +192,14 @@ class _Counter:
             unchanged=self.unchanged,
             longest_streak=self.longest_streak,
             longest_gap=max(self.longest_gap, items - self.last_position - 1),
-            sample=tuple(values for _, values, _, _ in sorted(self.drawn)),
-            starts_with=_commonest(
-                Counter(path for _, _, starts, _ in self.drawn for path in starts)
-            ),
-            ends_with=_commonest(Counter(path for _, _, _, ends in self.drawn for path in ends)),
+            sample=tuple(one.values for one in sorted(self.sample)),
+            starts_with=_commonest(starts),
+            ends_with=_commonest(ends),
         )
 
 
 def _head(values: tuple[str, ...]) -> Iterator[str]:
-    """The values that `text_of` reads."""
+    """Yield the values that `text_of` reads."""
     starts = accumulate((len(value) + 1 for value in values), initial=0)
     return (value for value, start in zip(values, starts, strict=False) if start <= MAX_LENGTH)
 
@@ -193,11 +211,13 @@ def _commonest(counts: Counter[str]) -> dict[str, int]:
 def merge(
     old: Profile, new: Profile, *, skip: Collection[str] = (), relearn: Collection[str] = ()
 ) -> Profile:
-    """Teach the baseline `old` the run `new`.
+    """Return the baseline's profile `old`, updated with a run's profile `new`.
 
-    Fields in `skip` stay as they were. Those in `relearn` are taken from `new` alone, or dropped if it lacks them.
-    A field in both is skipped. The empty path, which an alarm about repeats has, stands for the whole records.
+    Fields in `skip` stay as they were. Those in `relearn` are taken from `new` alone, or dropped
+    if it lacks them. A field in both is skipped. The empty path, which an alarm about repeats has,
+    stands for the whole records.
     """
+    absent = FieldStats(runs=1, items=new.items, longest_gap=new.items)
     fields = {}
     for path in old.fields | new.fields:
         before, now = old.fields.get(path), new.fields.get(path)
@@ -206,30 +226,23 @@ def merge(
         elif path in relearn or before is None:
             merged = now
         else:
-            merged = _teach(
-                before,
-                now.origin if now else FieldStats(runs=1, items=new.items, longest_gap=new.items),
-            )
+            merged = _merge_field(before, now.origin if now else absent)
         if merged is not None:
             fields[path] = merged
-    kept = set(
-        sorted(fields, key=lambda path: (path not in skip, -_presence(fields[path])))[:MAX_FIELDS]
-    )
-    records = (
-        old.records
-        if "" in skip
-        else new.records
-        if "" in relearn
-        else _add(old.records, new.records)
-    )
-    return Profile(
-        items=old.items + new.items,
-        records=records,
-        fields={path: fields[path] for path in fields if path in kept},
-    )
+    # If there are too many, the skipped fields stay, and then those that most items have.
+    ranked = sorted(fields, key=lambda path: (path not in skip, -_presence(fields[path])))
+    for path in ranked[MAX_FIELDS:]:
+        del fields[path]
+    if "" in skip:
+        records = old.records
+    elif "" in relearn:
+        records = new.records
+    else:
+        records = _merge_records(old.records, new.records)
+    return Profile(items=old.items + new.items, records=records, fields=fields)
 
 
-def _add(old: RecordStats, new: RecordStats) -> RecordStats:
+def _merge_records(old: RecordStats, new: RecordStats) -> RecordStats:
     if old.runs >= _ORIGIN_RUNS:
         return old
     return RecordStats(
@@ -242,7 +255,7 @@ def _presence(profile: FieldProfile) -> float:
     return latest.present / (latest.items or 1)
 
 
-def _teach(profile: FieldProfile, run: FieldStats) -> FieldProfile:
+def _merge_field(profile: FieldProfile, run: FieldStats) -> FieldProfile:
     if not run.items:
         return profile
     if profile.origin.runs < _ORIGIN_RUNS or profile.origin.filled < _ORIGIN_VALUES:
@@ -253,18 +266,17 @@ def _teach(profile: FieldProfile, run: FieldStats) -> FieldProfile:
 
 
 def _combine(old: FieldStats, new: FieldStats, *, keep: float) -> FieldStats:
-    """Both tallies in one, with the share `keep` of the old counts."""
+    """Return both in one, with the share `keep` of the old counts."""
+    # The new run gets a fair part of the sample, and any room that the old runs leave.
     fair = SAMPLE_SIZE // min(old.runs + 1, _ORIGIN_RUNS)
     from_new = min(len(new.sample), max(fair, SAMPLE_SIZE - len(old.sample)))
     from_old = min(len(old.sample), SAMPLE_SIZE - from_new)
 
-    def overlaps(of_old: dict[str, int], of_new: dict[str, int]) -> dict[str, int]:
-        counts = Counter(
-            {path: round(count * from_old / len(old.sample)) for path, count in of_old.items()}
-        )
-        counts.update(
-            {path: round(count * from_new / len(new.sample)) for path, count in of_new.items()}
-        )
+    def combined(of_old: dict[str, int], of_new: dict[str, int]) -> dict[str, int]:
+        """Return the sum of two samples' counts, each scaled to the part of it that is kept."""
+        counts = Counter[str]()
+        for own, drawn, stats in (of_old, from_old, old), (of_new, from_new, new):
+            counts.update({path: round(n * drawn / len(stats.sample)) for path, n in own.items()})
         return _commonest(counts)
 
     chance = random.Random(old.runs)
@@ -278,12 +290,11 @@ def _combine(old: FieldStats, new: FieldStats, *, keep: float) -> FieldStats:
         longest_streak=max(int(old.longest_streak * keep), new.longest_streak),
         longest_gap=max(int(old.longest_gap * keep), new.longest_gap),
         sample=_draw(old, from_old, chance) + _draw(new, from_new, chance),
-        starts_with=overlaps(old.starts_with, new.starts_with),
-        ends_with=overlaps(old.ends_with, new.ends_with),
+        starts_with=combined(old.starts_with, new.starts_with),
+        ends_with=combined(old.ends_with, new.ends_with),
     )
 
 
-def _draw(tally: FieldStats, count: int, chance: random.Random) -> tuple[tuple[str, ...], ...]:
-    return tuple(
-        tally.sample[index] for index in sorted(chance.sample(range(len(tally.sample)), count))
-    )
+def _draw(stats: FieldStats, count: int, chance: random.Random) -> tuple[tuple[str, ...], ...]:
+    indices = sorted(chance.sample(range(len(stats.sample)), count))
+    return tuple(stats.sample[index] for index in indices)

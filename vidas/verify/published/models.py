@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,14 +14,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import OneClassSVM
 
-from vidas.verify import boundaries
-from vidas.verify.boundaries import Boundary, Measure, Table
-from vidas.verify.features import FLAGS, MAX_LENGTH, Features, features
+from vidas.verify.checks import Check
+from vidas.verify.features import FLAGS, MAX_LENGTH, Features, Table, feature_table
+from vidas.verify.field_classifier import peer_groups
+from vidas.verify.methods import TWO_CLASS
+from vidas.verify.published import one_class
+from vidas.verify.published.one_class import Boundary, Measure
 
 #: The columns of a feature table.
 CATEGORICAL, NUMERIC = slice(FLAGS), slice(FLAGS, None)
 
 _NEIGHBOURS = 5
+#: A two-class method has no wrong values for a field that stands alone, so this one judges it.
+_WHEN_ALONE = "mave:gaussian"
 _RAPTURE_COLUMNS = [
     column
     for column, name in enumerate(Features._fields)
@@ -29,19 +34,51 @@ _RAPTURE_COLUMNS = [
     or (name.endswith("_ratio") and name != "word_ratio")
 ]
 _MAVE_MEASURES: dict[str, Measure] = {
-    "gaussian": boundaries.gaussian,
-    "parzen": boundaries.parzen,
-    "kcentres": boundaries.kcentres,
-    "knn": boundaries.knn,
-    "kmeans": boundaries.kmeans,
-    "svm": boundaries.svm,
-    "pca": boundaries.pca,
-    "autoencoder": boundaries.autoencoder,
+    "gaussian": one_class.gaussian,
+    "parzen": one_class.parzen,
+    "kcentres": one_class.kcentres,
+    "knn": one_class.knn,
+    "kmeans": one_class.kmeans,
+    "svm": one_class.svm,
+    "pca": one_class.pca,
+    "autoencoder": one_class.autoencoder,
 }
 
 
+class PublishedChecker:
+    """Checks values by a published `method`, which accepts or rejects each one.
+
+    It learns from the `texts` of each field. To a two-class method, the field's peers are the
+    wrong values.
+    """
+
+    def __init__(self, texts: Mapping[str, Sequence[str]], method: str) -> None:
+        self._models = {}
+        for peers in peer_groups(list(texts)):
+            for path in peers:
+                wrong = [text for peer in peers if peer != path for text in texts[peer]]
+                self._models[path] = _fit(method, texts[path], wrong)
+
+    def check(self, path: str, texts: Sequence[str], previous: str = "") -> list[dict[Check, str]]:
+        """Return the checks that each of a field's `texts` fails, as `ValueChecker` does."""
+        votes = self._models[path].predict(texts) if texts else ()
+        return [{} if vote == 1 else {Check.REJECTED: ""} for vote in votes]
+
+
+def _fit(method: str, right: Sequence[str], wrong: Sequence[str]) -> Any:
+    if method not in TWO_CLASS:
+        return published_model(method, size=len(right), seed=0).fit(right)
+    if not wrong:
+        return _fit(_WHEN_ALONE, right, wrong)
+    labels = [1] * len(right) + [-1] * len(wrong)
+    return published_model(method, size=len(labels), seed=0).fit([*right, *wrong], labels)
+
+
 def published_model(name: str, *, size: int, seed: int | None) -> Any:
-    """The method `name`, to be fitted on `size` texts. A one-class model predicts 1 for right and -1 for wrong."""
+    """Return the method `name`, ready to be fitted on `size` texts.
+
+    A one-class model predicts 1 for right and -1 for wrong.
+    """
     method, _, algorithm = name.partition(":")
     if method == "rapture":
         return Rapture(seed)
@@ -52,12 +89,8 @@ def published_model(name: str, *, size: int, seed: int | None) -> Any:
     )
 
 
-def feature_table(texts: Sequence[str]) -> Table:
-    return np.array([features(text) for text in texts], dtype=float)
-
-
 def fave_algorithm(name: str, *, size: int, seed: int | None) -> Any:
-    """An algorithm of the thesis, for `size` rows of unscaled features."""
+    """Return one of FAVE's algorithms, ready for `size` rows of unscaled features."""
     return {
         "knn": KNeighborsClassifier(min(_NEIGHBOURS, size)),
         "bayes": GaussianNB(),
@@ -67,16 +100,18 @@ def fave_algorithm(name: str, *, size: int, seed: int | None) -> Any:
 
 
 class Rapture:
-    """Takes nine numeric features as independent and normal, and rejects the values that are improbable."""
+    """Takes nine numeric features as independent and normal, and rejects improbable values."""
 
     def __init__(self, seed: int | None) -> None:
-        self._boundary = Boundary(boundaries.normals, seed)
+        self._boundary = Boundary(one_class.normals, seed)
 
     def fit(self, texts: Sequence[str]) -> Self:
+        """Learn from right values."""
         self._boundary.fit(self._table(texts))
         return self
 
     def predict(self, texts: Sequence[str]) -> NDArray[np.int_]:
+        """Return 1 for each right value and -1 for each wrong one."""
         return self._boundary.predict(self._table(texts))
 
     @staticmethod
@@ -87,7 +122,7 @@ class Rapture:
 
 
 class Mave:
-    """A value must match the signature, and then lie within a boundary on the numeric features.
+    """Accepts the values that match a signature and lie within a boundary on the numeric features.
 
     The signature is the categorical features on which all the training values agree.
     """
@@ -96,6 +131,7 @@ class Mave:
         self._boundary = Boundary(measure, seed)
 
     def fit(self, texts: Sequence[str]) -> Self:
+        """Learn from right values."""
         table = feature_table(texts)
         flags = table[:, CATEGORICAL]
         self._agreed = np.flatnonzero((flags == flags[0]).all(axis=0))
@@ -104,6 +140,7 @@ class Mave:
         return self
 
     def predict(self, texts: Sequence[str]) -> NDArray[np.int_]:
+        """Return 1 for each right value and -1 for each wrong one."""
         table = feature_table(texts)
         matches = (table[:, self._agreed] == self._signature).all(axis=1)
         return np.where(matches, self._boundary.predict(table[:, NUMERIC]), -1)
