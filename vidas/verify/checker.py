@@ -155,11 +155,9 @@ class RunChecker:
         for row, failed in zip(filled, values.check(path, texts, previous), strict=True):
             for check, detail in failed.items():
                 failures[check].append(Failure(detail, row.texts[path], row.url))
-        failures[Check.MISSING] = [
-            Failure(detail, "", row.url)
-            for row in rows
-            if path not in row.texts and (detail := self._how_missing(path, row.record)) is not None
-        ]
+        for row in rows:
+            if path not in row.texts and (how := self._how_missing(path, row.record)) is not None:
+                failures[Check.MISSING].append(Failure(how, "", row.url))
         totals = {Check.MISSING: len(filled) + len(failures[Check.MISSING]), Check.STUCK: 0}
         if not isinstance(values, ValueChecker):  # A published method sees one value at a time.
             return failures, totals

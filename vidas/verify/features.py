@@ -20,8 +20,6 @@ Table = NDArray[np.float64]
 MAX_LENGTH = 2000
 #: The features that are true or false come first, and are this many.
 FLAGS = 12
-#: Then come five counts, six ratios, and the mean length of a word.
-_COUNTS, _RATIOS = slice(12, 17), slice(17, 23)
 _MARKS = ".,;:?!"
 #: The weight that a bin never seen is given, as if it had been seen this often.
 _UNSEEN = 0.1
@@ -154,7 +152,8 @@ def _bins(value: str) -> tuple[int, ...]:
 @lru_cache(maxsize=4096)
 def _bins_of_outline(text: str) -> tuple[int, ...]:
     found = _features_of_outline(text)
-    flags, counts, ratios = found[:FLAGS], (*found[_COUNTS], found.word_length), found[_RATIOS]
+    # After the flags come five counts, six ratios, and the mean length of a word.
+    flags, counts, ratios = found[:FLAGS], (*found[FLAGS:17], found.word_length), found[17:23]
     return (*map(int, flags), *map(_count_bin, counts), *map(_ratio_bin, ratios))
 
 
