@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 #: Characters that PostgreSQL, or UTF-8, has no room for.
@@ -34,7 +34,7 @@ _PARAMETER = re.compile(
     rf"(?:=|(?P<percent>{_PERCENT})3D|\\(?:u00|x)3D|&#(?:x3D|61);)",
     re.IGNORECASE,
 )
-_VALUE = re.compile(r"[^\s&#<>\"'\\]*")
+_VALUE_CHARACTER = r"[^\s&#<>\"'\\]"
 _REDACTED = re.compile(r"-\d{0,8}[.,:;)\]]*")
 _DASH = re.compile(r"(?:=|3[Dd])-(?!\d)")
 _WORD_BREAK = re.compile(rf"(?:[.\[\]]|{_PERCENT}5[BbDd])+|(?<=[a-z0-9])(?=[A-Z])")
@@ -88,9 +88,16 @@ def is_redacted(url: str) -> bool:
 
 def _value_at(text: str, start: int, percent: str | None) -> str:
     """Return a parameter's value. `percent` is what encodes its equals sign, if anything does."""
-    found = _VALUE.match(text, start)
-    value = found[0] if found else ""
-    return re.split(f"(?:%|{percent})2[36]", value, maxsplit=1)[0] if percent else value
+    found = _value_pattern(percent).match(text, start)
+    return found[0] if found else ""
+
+
+@cache
+def _value_pattern(percent: str | None) -> re.Pattern[str]:
+    if percent is None:
+        return re.compile(f"{_VALUE_CHARACTER}*")
+    # An encoded value ends at an ``&`` or a ``#`` that is encoded as its equals sign is.
+    return re.compile(f"(?:(?!(?:%|{percent})2[36]){_VALUE_CHARACTER})*")
 
 
 @lru_cache(maxsize=1024)

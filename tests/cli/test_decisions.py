@@ -154,3 +154,21 @@ def test_accepting_names_the_fields_that_stay_empty(project, web, design, settin
     )
 
     assert re.findall("No repair fills (.*?):", output) == ([empty] if empty else [])
+
+
+class InCurrency(Shop):
+    def parse_item(self, response):
+        price = response.xpath("//p[@title=$unit]/text()", unit=self.unit).get()
+        yield {"name": response.css("h1.name::text").get(), "price": price}
+
+
+def test_a_query_that_takes_an_argument_is_corrected_by_a_selector(project, web):
+    old = shop.OLD.replace('class="price"', 'title="euro"')
+    crawl_each(project, web, InCurrency, [old, two_amounts("<li>{0}</li>")], unit="euro")
+
+    by_value = project.vidas("repairs", "correct", 1, "price", "--value", "EUR 103")
+    project.vidas("repairs", "correct", 1, "price", "--css", "li + li", "--accept")
+
+    assert (by_value.exit_code, "Give a CSS or XPath selector" in by_value.stderr) == (1, True)
+    prices = {item["price"] for item in project.crawl(InCurrency, unit="euro").items}
+    assert prices == {f"EUR {100 + number}" for number in NUMBERS}

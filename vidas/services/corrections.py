@@ -221,8 +221,13 @@ class Case:
             value = _link_named(value, scopes) or value
         usual = replace(known.usual, records={"": (value,)}, label="")
         scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
-        judge = Judge(Target(known.query, usual, old, None, fields=known.fields), Scene(scopes))
-        for candidate in search(judge):
+        target = Target(known.query, usual, old, None, fields=known.fields)
+        if not target.hits:
+            raise VidasError(
+                f"{known.query.expression} cannot be run on the old pages, so no selector can be "
+                "derived from a value. Give a CSS or XPath selector."
+            )
+        for candidate in search(Judge(target, Scene(scopes))):
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
         texts = {text for scope in scopes for text in scope.page.texts} - {value}

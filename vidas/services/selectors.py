@@ -34,10 +34,10 @@ def fit(
     `scopes` are the new pages or rows. A selector that cannot be fitted is an error.
     """
     query = known.query.expression
-    before = _first_hit(query, scopes_of(known.query.parent, old))
-    now = _first_hit(answer, scopes)
-    if before is None or now is None:
+    if (now := _first_hit(answer, scopes)) is None:
         return answer
+    # A query that takes a spider argument cannot always run outside its crawl.
+    before = _first_hit(query, scopes_of(known.query.parent, old)) or _as_written(query, now)
     if query.function and not answer.function:
         return Expression("xpath", f"{query.function}({answer.xpath})")
     if _gives_elements(query, before) == _gives_elements(answer, now):
@@ -55,6 +55,13 @@ def fit(
 
 def _first_hit(expression: Expression, scopes: Sequence[Scope]) -> Hit | None:
     return next((hit for scope in scopes for hit in expression.hits(scope.element)), None)
+
+
+def _as_written(query: Expression, hit: Hit) -> Hit:
+    """Return a hit on the element of `hit`, of the kind that the query's last step takes."""
+    if attribute := re.search(r"/@([\w:-]+)\s*$", query.xpath):
+        return Hit(hit.element, "", attribute[1])
+    return Hit(hit.element, "", is_text=query.xpath.rstrip().endswith("text()"))
 
 
 def _gives_elements(expression: Expression, hit: Hit) -> bool:

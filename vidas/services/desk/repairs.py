@@ -68,7 +68,7 @@ class RepairDesk(BaseDesk):
         return self.repair(repair)[0]
 
     def waiting_for(self, incident: int, repair: Repair | int) -> list[int]:
-        """Return the suggestions that have to be accepted too before `repair` has rows to run on."""
+        """Return the suggestions that must be accepted too before `repair` has rows to run on."""
         with self._database.reading() as connection:
             if isinstance(repair, int):
                 repair = repairs.get(connection, repair)
