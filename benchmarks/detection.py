@@ -3,8 +3,9 @@
 
     detection.py FORMS_DIR [original] [unlabelled] [formless]
 
-Detection starts from the page's text, so its time includes a parse. Each page is parsed and detected in turn, three
-times, and its quickest times count. The ratio is that of the sums over all pages; the median page's is given too.
+Detection starts from the page's text, so its time includes a parse. Each page is parsed and
+detected in turn, three times, and its quickest times count. The ratio is that of the sums over all
+pages; the median page's is given too.
 """
 
 from __future__ import annotations
@@ -40,7 +41,8 @@ def score(root: Path, variant: str) -> float:
     parsing, detecting = (statistics.mean(column) for column in zip(*times))
     median = statistics.median(detect / parse for parse, detect in times)
     print(
-        f"{root.name:9}{variant:12}parsel {1000 * parsing:.2f} ms a page, detection {1000 * detecting:.2f} ms:"
+        f"{root.name:9}{variant:12}parsel {1000 * parsing:.2f} ms a page,"
+        f" detection {1000 * detecting:.2f} ms:"
         f" ratio {detecting / parsing:.2f}, on the median page {median:.2f}",
         flush=True,
     )

@@ -1,9 +1,10 @@
-"""How searching, inserting and reclustering grow with the store, and what pruning loses against brute force.
+"""Measure how form search and reclustering scale, and what pruning loses against brute force.
 
 python benchmarks/form_search.py FOLDER [--sizes 10000 100000] [--corpus FOLDER]
 
-The stores are built in FOLDER and used again if they are there. Times are CPU time, with the stores taking turns.
-With --corpus, the losses are measured on that corpus's real forms instead, each site's against the other folds'.
+The stores are built in FOLDER and used again if they are there. Times are CPU time, with the
+stores taking turns. With --corpus, the losses are measured on that corpus's real forms instead,
+each site's against the other folds'.
 """
 
 import argparse
@@ -115,7 +116,10 @@ def recluster(path):
 
 
 def brute_force(index, queries):
-    """For each query, how many fields the best forms match, and each field's similarity to its nearest centroid."""
+    """Yield each query, its best forms' numbers of matches, and its fields' nearest centroids.
+
+    A nearest centroid is given by its similarity.
+    """
     stored = index.connection.execute(
         sa.select(tables.field_texts).order_by(tables.field_texts.c.id)
     ).all()

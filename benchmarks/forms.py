@@ -98,7 +98,7 @@ def samples(root: Path) -> list[Sample]:
 
 
 def types(root: Path, base: list[Sample] | None = None) -> tuple[float, float]:
-    """Return form and field accuracy; with `base`, store those forms and ask about all of `root`."""
+    """Return form and field accuracy; with `base`, store those forms and ask about `root`."""
     from vidas.forms import FormIndex
 
     every, tally = samples(root), Counter[str]()

@@ -1,4 +1,4 @@
-"""Made-up forms that vary as the web's do: a few labels are everywhere, and new ones never stop coming."""
+"""Made-up forms that vary as the web's do: a few labels are everywhere, and many are rare."""
 
 import random
 from itertools import accumulate
@@ -23,8 +23,10 @@ EVERYDAY = [
 
 
 class Web:
-    """Each form is of a kind, which has its usual fields. Kinds, fields and words are drawn by how often they have
-    been before, or are new; a site then drops, adds, rewords and misspells fields.
+    """Makes up forms. Each is of a kind, which has its usual fields.
+
+    Kinds, fields and words are drawn by how often they have been before, or are new. A site then
+    drops, adds, rewords and misspells fields.
     """
 
     def __init__(self, seed=0):

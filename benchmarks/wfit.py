@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Repeat chapter 4 of the WFIT thesis on a corpus of typed forms, beside vidas's default method.
 
-Each run shuffles the sites. The first 10% to 90% of them are the base, and forms of the rest are asked about.
-Precision, recall and F-measure are the thesis's, whose recall leaves wrong answers out. Accuracy counts everything.
+Each run shuffles the sites. The first 10% to 90% of them are the base, and forms of the rest are
+asked about. Precision, recall and F-measure are the thesis's, whose recall leaves wrong answers
+out. Accuracy counts everything.
 """
 
 from __future__ import annotations
@@ -22,9 +23,8 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from vidas.forms import Form, detect_forms
-from vidas.forms.classification import form_rules
+from vidas.forms.classification import Example, best_guesses, form_rules
 from vidas.forms.classification.field_rules import Probabilities
-from vidas.forms.classification.index import Example, best_guesses
 from vidas.forms.classification.learning import LearnedModel
 from vidas.forms.classification.wfit import WfitModel
 from vidas.forms.form import fields_and_buttons

@@ -59,8 +59,10 @@ def test_a_recrawl_updates_a_form_and_says_once_what_changed(service, after, sai
 def test_rotating_tokens_are_no_change_and_no_secret_is_stored(service, database):
     for token, number in ("5f3a9c0e77b1", 3), ("k2Xw9QpL0zRt", 8):
         inside = (
-            f'<input type="hidden" name="csrf" value="secret-{token}"><input type="hidden" name="{token}" value="1">'
-            f'<input type="password" name="p" value="hunter2"><label>{number} + 1 = <input name="sum_{token}"></label>'
+            f'<input type="hidden" name="csrf" value="secret-{token}">'
+            f'<input type="hidden" name="{token}" value="1">'
+            f'<input type="password" name="p" value="hunter2">'
+            f'<label>{number} + 1 = <input name="sum_{token}"></label>'
             f'<label><input type="checkbox" name="human" value="{token}"> I am human</label>'
         )
         html = form(

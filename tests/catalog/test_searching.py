@@ -2,11 +2,12 @@ import pytest
 
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.errors import VidasError
+from vidas.forms import classification
+from vidas.forms.classification import Guess
 from vidas.services.forms import classifier
 from vidas.services.forms.importing import written_form
 from vidas.services.forms.service import FormService
 from vidas.store.forms import index, reclustering, search
-from vidas.store.forms.records import TypeCandidate
 
 
 def stock(service, *pages):
@@ -112,7 +113,8 @@ def test_reclustering_is_due_when_enough_is_new_and_keeps_its_settings(service, 
 
     stock(service, form("An email"))
     assert [service.recluster_if_due(), service.recluster_if_due()] == [True, False]
-    assert (service.counts().clusters, service.counts().modified_clusters) == (3, 0)
+    assert [cluster.modified for cluster in service.clusters()] == [False] * 3
+    assert service.counts().clusters == 3
 
 
 def test_the_store_is_free_while_it_reclusters_and_nothing_saved_meanwhile_is_lost(
@@ -199,7 +201,7 @@ def test_another_release_types_the_forms_again_and_keeps_the_corrections(
     stock(service, LOGIN, FLIGHTS)
     service.label_form(2, "airfare")
     service.infer()
-    monkeypatch.setattr(classifier, "_candidates", lambda guesses: [TypeCandidate("wiser", 0.9)])
+    monkeypatch.setattr(classification, "best_guesses", lambda _: (Guess("wiser", 0.9),))
     assert FormService(database).forms(type="wiser").total == 0
 
     monkeypatch.setattr(classifier, "version", lambda name: "99.0")

@@ -15,7 +15,8 @@ from vidas.errors import VidasError
 
 SEARCH = '<form action="/find"><input name="q" placeholder="Search"><button>Go</button></form>'
 LOGIN = """<form method="post" action="/session"><input type="hidden" name="token" value="s3cret">
-<label>Member <input name="m"></label><label>PIN <input name="p" type="password" value="hunter2"></label></form>"""
+<label>Member <input name="m"></label>
+<label>PIN <input name="p" type="password" value="hunter2"></label></form>"""
 COLLECT = {"VIDAS_COLLECT_FORMS": True}
 
 
@@ -104,8 +105,9 @@ def test_it_keeps_to_its_sites_and_changes_nothing_there(project, web, other):
             "javascript:go()",
             "http://[",
         )
-        + '<a href="/a">Sign out</a><a href="/a">a</a><a href="/b" data-method="post">b</a><a href="/c" title="Delete">'
-        + '</a><a href="/d" onclick="return confirm(1)">d</a><iframe src="/framed"></iframe>',
+        + '<a href="/a">Sign out</a><a href="/a">a</a><a href="/b" data-method="post">b</a>'
+        + '<a href="/c" title="Delete"></a>'
+        + '<a href="/d" onclick="return confirm(1)">d</a><iframe src="/framed"></iframe>',
         "/out": redirect(away),
         "/refresh": f'<meta http-equiv="refresh" content="0; url={away}">',
         "/hop": redirect("/logout"),
@@ -217,21 +219,27 @@ def test_wrong_arguments_name_their_fix(arguments, message):
         FormsSpider(**arguments)
 
 
-@pytest.mark.parametrize("process", ["FORCE_CRAWLER_PROCESS=False", "FORCE_CRAWLER_PROCESS=True"])
+# Twisted prints one traceback itself, before anything is logged. The log must add none.
+@pytest.mark.parametrize(
+    ("twisted", "logged_as", "tracebacks"),
+    [(False, "[asyncio] ERROR", 0), (True, "[twisted] CRITICAL", 1)],
+)
 @pytest.mark.parametrize(
     ("spider", "message"), [("forms", "Name the sites"), ("wrapper", "Name the wrapper file")]
 )
-def test_a_wrong_argument_fails_the_command_without_a_traceback(project, process, spider, message):
+def test_a_wrong_argument_fails_the_command_and_is_logged_in_one_line(
+    project, twisted, logged_as, tracebacks, spider, message
+):
     (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = shop\n")
     (project.folder / "shop.py").write_text("ADDONS = {'vidas.Addon': 500}\n")
-    command = [sys.executable, "-m", "scrapy", "crawl", spider, "-s", process]
+    setting = f"FORCE_CRAWLER_PROCESS={twisted}"
+    command = [sys.executable, "-m", "scrapy", "crawl", spider, "-s", setting]
     result = subprocess.run(
         command, cwd=project.folder, capture_output=True, text=True, check=False
     )
-    assert (result.returncode, message in result.stderr.splitlines()[-1]) == (1, True)
-    assert "Traceback" not in result.stderr or process.endswith(
-        "True"
-    )  # Twisted prints it before it logs anything.
+    assert result.returncode == 1
+    assert f"{logged_as}: {message}" in result.stderr.splitlines()[-1]
+    assert result.stderr.count("Traceback") == tracebacks
 
 
 def test_subdomains_belong_to_a_site_and_look_alikes_do_not():

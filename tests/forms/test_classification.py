@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from vidas import VidasError
 from vidas.forms import Control, Field, Form, FormIndex, detect_forms
-from vidas.forms.classification.index import METHODS, Example, select_examples
+from vidas.forms.classification import METHODS, Example, select_examples
 from vidas.forms.classification.vocabulary import vocabulary
 
 
@@ -33,7 +33,8 @@ def form(*fields, button="OK", site="example.com", action="/f", method="post"):
 
 
 def select(name, *options):
-    return f'<select name="{name}">{"".join(f"<option>{option}</option>" for option in options)}</select>'
+    listed = "".join(f"<option>{option}</option>" for option in options)
+    return f'<select name="{name}">{listed}</select>'
 
 
 def fields_of(answer):
@@ -302,7 +303,7 @@ def test_the_thesis_method_heeds_its_parameters(parameters, label, expected):
 
 
 def test_past_the_limit_the_newest_and_the_rare_are_learned_from(monkeypatch):
-    monkeypatch.setattr("vidas.forms.classification.index.MAX_FORMS", 4)
+    monkeypatch.setattr("vidas.forms.classification.MAX_FORMS", 4)
     many = [Example(Form(), "rare" if number == 0 else "common", {}) for number in range(50)]
     assert select_examples(many) == [many[0], *many[-3:]]
     index, forms = (
@@ -332,7 +333,10 @@ def test_mistakes_are_named(call, message):
 
 
 def test_the_built_in_rules_need_no_heavy_library():
-    code = "import sys, vidas.forms as f; f.FormIndex().classify(f.Form()); print({'numpy', 'scipy'} & {*sys.modules})"
+    code = (
+        "import sys, vidas.forms as f; f.FormIndex().classify(f.Form());"
+        "print({'numpy', 'scipy'} & {*sys.modules})"
+    )
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
         == "set()\n"

@@ -93,11 +93,15 @@ def test_action_and_method(html, action, method):
 def test_groups_and_options_are_fields_with_values():
     [form] = detect_forms("""<h2>Book a trip</h2><form>
         <fieldset><legend>Class</legend>
-          <label><input type=radio name=c value=1> First</label><label><input type=radio name=c value=2> Second</label>
+          <label><input type=radio name=c value=1> First</label>
+          <label><input type=radio name=c value=2> Second</label>
         </fieldset>
-        <p>Meals: <input type=checkbox name="m[0]"> Lunch <input type=checkbox name="m[1]"> Dinner</p>
-        <div role=radiogroup aria-label=Seat><input type=radio name=s value=aisle><input type=radio name=s></div>
-        <p>To <select name=to><optgroup label=North><option>Oslo<option label=Bergen></optgroup></select></p>
+        <p>Meals: <input type=checkbox name="m[0]"> Lunch
+          <input type=checkbox name="m[1]"> Dinner</p>
+        <div role=radiogroup aria-label=Seat>
+          <input type=radio name=s value=aisle><input type=radio name=s></div>
+        <p>To <select name=to>
+          <optgroup label=North><option>Oslo<option label=Bergen></optgroup></select></p>
         <label><input type=checkbox name=ok> I agree</label> <a href=/terms>Terms</a>
         <input type=hidden name=t><input type=reset><button>Book</button></form>""")
     assert [(field.kind, field.label, field.values) for field in form.fields] == [
@@ -113,10 +117,10 @@ def test_groups_and_options_are_fields_with_values():
 
 
 def test_what_is_noted_of_a_control():
-    [form] = (
-        detect_forms("""<form><input type=EMAIL value=a@b maxlength=9 required><input type=town disabled>
-        <p style="display: none"><input name=trap></p><input type=image src="/i/go.png?v=1" alt=Go></form>""")
-    )
+    [form] = detect_forms("""<form><input type=EMAIL value=a@b maxlength=9 required>
+        <input type=town disabled>
+        <p style="display: none"><input name=trap></p>
+        <input type=image src="/i/go.png?v=1" alt=Go></form>""")
     email, town, trap, image = form.controls
     assert (email.kind, email.values, email.max_length, email.required) == (
         "email",
@@ -129,8 +133,10 @@ def test_what_is_noted_of_a_control():
 
 
 def test_secrets_are_never_read():
-    html = """<form><input type=password value=s3cret onfocus="value=''"><input type=hidden value=s3cret>
-        <input autocomplete=current-password value=s3cret><textarea>s3cret</textarea><input hidden value=s3cret>"""
+    html = """<form><input type=password value=s3cret onfocus="value=''">
+        <input type=hidden value=s3cret>
+        <input autocomplete=current-password value=s3cret><textarea>s3cret</textarea>
+        <input hidden value=s3cret>"""
     assert "s3cret" not in repr(detect_forms(html))
 
 
@@ -147,7 +153,10 @@ def test_secrets_are_never_read():
 )
 @pytest.mark.parametrize("around", ["form", "section"])
 def test_scripted_elements_send_a_form(sender, around):
-    others = '<img src=c.gif onclick="calendar()"><a href=/search>Search tips</a><a href=# onclick="f()">Help</a>'
+    others = (
+        '<img src=c.gif onclick="calendar()"><a href=/search>Search tips</a>'
+        '<a href=# onclick="f()">Help</a>'
+    )
     [form] = detect_forms(f"<{around}><p>Date <input name=d>{others}</p><p>{sender}</p></{around}>")
     assert [control.label for control in form.controls if control.kind in ("submit", "image")] == [
         "Do it"
@@ -164,7 +173,8 @@ MENU = "<ul>" + "<li><a href=/x>Shoes</a></li>" * 8 + "</ul>"
     [
         (
             "<header>{menu}<{tag}><input name=q><button>Go</button></{tag}></header>"
-            "<main><{tag}><p><input name=a></p><p><input name=b></p><p><button>Send</button></p></{tag}></main>",
+            "<main><{tag}><p><input name=a></p><p><input name=b></p>"
+            "<p><button>Send</button></p></{tag}></main>",
             ["q Go", "a b Send"],
         ),
         (
@@ -214,7 +224,10 @@ def test_keywords_are_read_in_any_case(markup, word):
 
 
 def test_two_loose_forms_in_one_element_part_at_the_button():
-    html = "<div>Find <input name=q><button>Go</button><hr>Member <input name=m>PIN <input name=p><button>In</button>"
+    html = (
+        "<div>Find <input name=q><button>Go</button><hr>"
+        "Member <input name=m>PIN <input name=p><button>In</button>"
+    )
     assert shapes(html) == ["q Go", "m p In"]
 
 

@@ -22,10 +22,16 @@ def soup(seed):
     def content(depth):
         kind = chance.choice(["input", "div", "table"]) if depth else "input"
         if kind == "input":
-            return f"{stray()}<input name=i{next(numbers)}{chance.choice(['', '', '', ' form=f1'])}>{stray()}"
+            return (
+                f"{stray()}<input name=i{next(numbers)}"
+                f"{chance.choice(['', '', '', ' form=f1'])}>{stray()}"
+            )
         if kind == "div":
             return f"{stray()}<div>{content(depth - 1)}{content(depth - 1)}</div>"
-        return f"<table>{stray()}<tr><td>{content(depth - 1)}</td><td>{content(depth - 1)}</td></tr>{stray()}</table>"
+        return (
+            f"<table>{stray()}<tr><td>{content(depth - 1)}</td>"
+            f"<td>{content(depth - 1)}</td></tr>{stray()}</table>"
+        )
 
     return f"<!doctype html><body>{content(2)}{content(1)}"
 
@@ -50,5 +56,6 @@ def test_controls_in_tag_soup_get_the_forms_that_chromium_gives_them(browser):
         if one != other
     ]
     assert sum(map(bool, expected)) > len(pages) / 3
-    # They can still differ after the end tag of a form inside a form, where the two parsers close different elements.
+    # They can still differ after the end tag of a form inside a form, where the two parsers
+    # close different elements.
     assert len(wrong) <= len(pages) // 100, wrong[0]

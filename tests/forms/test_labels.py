@@ -32,7 +32,10 @@ def test_stated_labels(html, expected):
 
 
 def test_a_label_may_point_at_a_name_and_a_field_with_no_evidence_gets_none():
-    html = '<label for="town">Town</label><input name="town"><label for="zip">Code</label><input name="zip">'
+    html = (
+        '<label for="town">Town</label><input name="town">'
+        '<label for="zip">Code</label><input name="zip">'
+    )
     assert labels(f'{html}<input name="extra">') == ["Town", "Code", None]
     assert labels(f'<input name="extra">{html}') == [None, "Town", "Code"]
 
@@ -77,9 +80,11 @@ def test_labels_from_the_layout(html, expected):
     "html",
     [
         "Born <input name=a> / <input name=b> / <input name=c>",
-        "<label for=d>Born</label><select id=d name=bday></select><select name=bmonth></select><input name=byear>",
+        "<label for=d>Born</label><select id=d name=bday></select>"
+        "<select name=bmonth></select><input name=byear>",
         "<table><tr><td>Born<td><select></select><select></select><select></select></table>",
-        "<p>Born <select><option value=''>Day</select><select><option value=''>Month</select><select></select></p>",
+        "<p>Born <select><option value=''>Day</select>"
+        "<select><option value=''>Month</select><select></select></p>",
     ],
 )
 def test_the_pieces_of_one_value_share_its_label(html):

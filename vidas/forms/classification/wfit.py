@@ -15,9 +15,9 @@ from vidas.forms.form import Form, fields_and_buttons
 from vidas.forms.similarity import THRESHOLD, FieldText, N, VectorSpace
 
 if TYPE_CHECKING:
+    from vidas.forms.classification import Example
     from vidas.forms.classification.field_rules import Probabilities
     from vidas.forms.classification.form_rules import Prediction
-    from vidas.forms.classification.index import Example
 
 #: A centroid and its similarity.
 _Match = tuple[FieldText, float]

@@ -10,12 +10,11 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from vidas.forms.classification.index import FormIndex, Guess
+from vidas.forms.classification import FormIndex
 from vidas.forms.form import Form
 from vidas.store.database import Database, dump
 from vidas.store.forms import reading, types
 from vidas.store.forms.index import FieldIndex
-from vidas.store.forms.records import TypeCandidate
 
 #: How many forms are classified at a time when none in particular is asked for.
 BATCH = 200
@@ -50,10 +49,10 @@ class FormClassifier:
                 corrected = types.corrected_forms(connection) if is_outdated else []
             if is_outdated:
                 self._model, self._model_version = _build_model(parameters, corrected), current
-            inferred = [(id, digest, _classify(self._model, form)) for id, digest, form in stale]
+            answers = [self._model.classify(form) for _, _, form in stale]
         with self._database.writing() as connection:
-            for id, digest, result in inferred:
-                types.save_inferred(connection, id, digest, current, result)
+            for (id, digest, form), answer in zip(stale, answers, strict=True):
+                types.save_inferred(connection, id, digest, form, answer, current)
         return len(stale)
 
     @contextmanager
@@ -95,15 +94,3 @@ def _build_model(
         }
         model.add(form, corrections.form_type, by_position)
     return model
-
-
-def _classify(model: FormIndex, form: Form) -> types.InferredTypes:
-    answer = model.classify(form)
-    # The controls of one field all have the same candidates.
-    first_positions = (next(iter(field.positions), -1) for field in form.fields)
-    of_fields = [_candidates(answer.field_candidates.get(at, ())) for at in first_positions]
-    return types.InferredTypes(_candidates(answer.form_candidates), of_fields)
-
-
-def _candidates(guesses: Iterable[Guess]) -> list[TypeCandidate]:
-    return [TypeCandidate(guess.type, float(guess.confidence)) for guess in guesses]

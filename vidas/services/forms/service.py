@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from scrapy.settings import BaseSettings, Settings
 
 from vidas.errors import NotFoundError, VidasError
-from vidas.forms.classification.index import METHODS
+from vidas.forms.classification import METHODS
 from vidas.forms.classification.vocabulary import vocabulary
 from vidas.forms.form import Form
 from vidas.forms.similarity import THRESHOLD, FieldText
 from vidas.safety import scrub
 from vidas.services.forms.classifier import FormClassifier
+from vidas.services.forms.importing import FormImporter
 from vidas.settings import read_setting
 from vidas.store.database import Database
 from vidas.store.forms import reading, reclustering, types
@@ -37,9 +37,6 @@ from vidas.store.forms.rows import batches, clean
 from vidas.store.forms.search import search
 from vidas.store.forms.types import Corrections
 from vidas.words import squeeze
-
-if TYPE_CHECKING:
-    from vidas.services.forms.importing import FormImporter
 
 MAX_QUERY_FIELDS, MAX_TYPE_LENGTH = 100, 60
 #: How many forms are read at a time.
@@ -63,13 +60,7 @@ class FormService:
         )
         database.prepare()
         self._classifier = FormClassifier(database, method=method, threshold=self._threshold)
-
-    @cached_property
-    def importer(self) -> FormImporter:
-        """Adds the forms of URLs and saved pages. It is loaded on first use."""
-        from vidas.services.forms.importing import FormImporter
-
-        return FormImporter(self._database, self.settings)
+        self.importer = FormImporter(database, settings)
 
     def counts(self) -> FormCounts:
         """Return how many sites, pages, forms, fields and clusters the store holds."""
@@ -240,6 +231,7 @@ def _checked_type(type: str | None) -> str | None:
     name = squeeze(type)
     if not name or len(name) > MAX_TYPE_LENGTH or not name.isprintable():
         raise VidasError(
-            f"{type[:100]!r} cannot be a type. Use from 1 to {MAX_TYPE_LENGTH} printable characters."
+            f"{type[:100]!r} cannot be a type. "
+            f"Use from 1 to {MAX_TYPE_LENGTH} printable characters."
         )
     return scrub(name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
 
@@ -186,30 +186,20 @@ def largest_clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
 
 def counts(connection: sa.Connection) -> FormCounts:
     """Return how many sites, pages, forms, fields and clusters the store holds."""
-    centroid = members.c.centroid_id
-    corrected = connection.scalars(sa.select(corrections.c.data)).all()
+    sites = sa.select(forms.c.site).where(_IS_PRESENT).distinct().subquery()
+    is_centroid = members.c.text_id == members.c.centroid_id
     return FormCounts(
-        sites=_count(connection, forms, _IS_PRESENT, distinct=forms.c.site),
+        sites=_count(connection, sites),
         pages=_count(connection, pages),
         forms=_count(connection, forms, _IS_PRESENT),
         fields=_count(connection, fields.join(forms), _IS_PRESENT),
-        clusters=_count(connection, members, _IS_CURRENT, members.c.text_id == centroid),
-        modified_clusters=_count(
-            connection, members, _IS_CURRENT, members.c.inserted, distinct=centroid
-        ),
+        clusters=_count(connection, members, _IS_CURRENT, is_centroid),
         ambiguous_fields=_count(connection, fields.join(forms), _IS_PRESENT, _IS_AMBIGUOUS),
-        corrected_forms=sum(load(data, Corrections) != Corrections() for data in corrected),
     )
 
 
-def _count(
-    connection: sa.Connection,
-    source: sa.FromClause,
-    *where: Condition,
-    distinct: sa.Column[Any] | None = None,
-) -> int:
-    counted = sa.func.count() if distinct is None else sa.func.count(distinct.distinct())
-    return connection.scalar(sa.select(counted).select_from(source).where(*where)) or 0
+def _count(connection: sa.Connection, source: sa.FromClause, *where: Condition) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(source).where(*where)) or 0
 
 
 def _by_form(rows: Iterable[Row]) -> dict[int, list[Row]]:

@@ -142,9 +142,7 @@ class FormCounts:
     forms: int
     fields: int
     clusters: int
-    modified_clusters: int
     ambiguous_fields: int
-    corrected_forms: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -120,10 +120,10 @@ class _PageWriter:
             if same:
                 id, outcome = same.id, self._see_again(same, form, occurrence)
             elif predecessor and predecessor.digest != key:
-                id, outcome = predecessor.id, SaveOutcome.CHANGED
-                self._change(predecessor, key, form)
+                id, outcome = self._write_form(key, form, predecessor.id), SaveOutcome.CHANGED
+                self._record_change(id, _changes_since(predecessor, form))
             else:  # It is new, or the same as ever here while it has changed on other pages.
-                id, outcome = self._insert(key, form), SaveOutcome.NEW
+                id, outcome = self._write_form(key, form), SaveOutcome.NEW
             if predecessor:
                 self._carry_corrections(predecessor, id, form)
             saved.append(SavedForm(id, outcome))
@@ -171,20 +171,28 @@ class _PageWriter:
             return SaveOutcome.UNCHANGED
         return SaveOutcome.CHANGED
 
-    def _insert(self, key: str, form: Form) -> int:
+    def _write_form(self, key: str, form: Form, id: int | None = None) -> int:
+        """Write a form and its fields, as a new one or over the one with `id`. Return its id."""
         text_ids = self._index.add([FieldText.of(field) for field in form.fields])
-        row = self._form_row(key, form, text_ids)
-        id = insert(self._connection, forms, site=self._site, first_seen=self._now, **row)
-        self._insert_fields(id, form, text_ids)
+        row = {
+            "digest": key,
+            "data": dump(form),
+            "text_ids": " ".join(map(str, text_ids)),
+            "last_seen": self._now,
+            "types_version": types.UNCLASSIFIED,
+        }
+        if id is None:
+            id = insert(self._connection, forms, site=self._site, first_seen=self._now, **row)
+        else:
+            self._update(id, **row)
+            self._connection.execute(fields.delete().filter_by(form_id=id))
+        field_rows = [
+            {"number": n, "text_id": text_id, "kind": f.kind, "name": f.name, "label": f.label}
+            for n, (f, text_id) in enumerate(zip(form.fields, text_ids, strict=True), 1)
+        ]
+        if field_rows:
+            self._connection.execute(fields.insert().values(form_id=id), field_rows)
         return id
-
-    def _change(self, old: Row, key: str, form: Form) -> None:
-        text_ids = self._index.add([FieldText.of(field) for field in form.fields])
-        self._update(old.id, **self._form_row(key, form, text_ids))
-        self._connection.execute(fields.delete().filter_by(form_id=old.id))
-        self._insert_fields(old.id, form, text_ids)
-        moved = [_new_action(form)] if old.action != stable_action(form) else []
-        self._record_change(old.id, describe_changes(load(old.data, Form), form) + moved)
 
     def _carry_corrections(self, old: Row, id: int, form: Form) -> None:
         """Give a form the corrections of the one that it has replaced. Its own win."""
@@ -201,23 +209,6 @@ class _PageWriter:
         self._update(id, gone_at=self._now)
         self._record_change(id, ["it is gone"])
         return True
-
-    def _form_row(self, key: str, form: Form, text_ids: list[int]) -> dict[str, Any]:
-        return {
-            "digest": key,
-            "data": dump(form),
-            "text_ids": " ".join(map(str, text_ids)),
-            "last_seen": self._now,
-            "types_version": types.UNCLASSIFIED,
-        }
-
-    def _insert_fields(self, id: int, form: Form, text_ids: list[int]) -> None:
-        rows = [
-            {"number": n, "text_id": text_id, "kind": f.kind, "name": f.name, "label": f.label}
-            for n, (f, text_id) in enumerate(zip(form.fields, text_ids, strict=True), 1)
-        ]
-        if rows:
-            self._connection.execute(fields.insert().values(form_id=id), rows)
 
     def _update(self, id: int, **values: Any) -> None:
         self._connection.execute(forms.update().filter_by(id=id), values)
@@ -237,6 +228,11 @@ def _take_predecessor(key: str, form: Form, lost: dict[int, tuple[Row, Form]]) -
     }
     best = max(scores, key=scores.__getitem__, default=None)
     return lost.pop(best)[0] if best is not None and scores[best] >= SAME_FORM else None
+
+
+def _changes_since(occurrence: Row, form: Form) -> list[str]:
+    moved = [_new_action(form)] if occurrence.action != stable_action(form) else []
+    return describe_changes(load(occurrence.data, Form), form) + moved
 
 
 def _has_new_action(form: Form, occurrence: Row) -> bool:

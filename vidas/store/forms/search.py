@@ -80,6 +80,7 @@ def _finalists(
             worth[id][field] = min(1, estimates[id] / threshold) ** 2 * (1 + estimates[id])
 
     def rough_rank(form: int) -> tuple[float, int, int]:
+        """Return what a form's texts are worth. Of equal forms, a smaller or newer one wins."""
         text_ids = candidates[form].split()
         best: dict[int, float] = {}
         for id in text_ids:

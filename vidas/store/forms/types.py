@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from vidas.forms.changes import surviving_fields
+from vidas.forms.classification import Classification, Guess
 from vidas.forms.form import Field, Form
 from vidas.store.database import dump, insert, load
 from vidas.store.forms.records import TypeCandidate
@@ -83,14 +84,6 @@ class Corrections:
         return Corrections(self.form_type or other.form_type, (*self.fields, *added))
 
 
-@dataclass(frozen=True, slots=True)
-class InferredTypes:
-    """The likeliest types of a form and of each of its fields, the best first."""
-
-    form: Sequence[TypeCandidate]
-    fields: Sequence[Sequence[TypeCandidate]]
-
-
 def corrections_of(connection: sa.Connection, form_id: int) -> Corrections:
     """Return the user's corrections of a form, which may be none."""
     data = connection.scalar(sa.select(corrections.c.data).filter_by(form_id=form_id))
@@ -146,25 +139,35 @@ def stale_forms(
 
 
 def save_inferred(
-    connection: sa.Connection, id: int, digest: str, version: int, inferred: InferredTypes
+    connection: sa.Connection,
+    id: int,
+    digest: str,
+    form: Form,
+    answer: Classification,
+    version: int,
 ) -> None:
     """Store a form's types, unless it has changed or been classified at a later version."""
     corrected = corrections_of(connection, id)
     update = forms.update().filter_by(id=id, digest=digest).where(forms.c.types_version <= version)
-    values = {"types_version": version, **_type_columns(corrected.form_type, inferred.form)}
-    if not connection.execute(update, values).rowcount or not inferred.fields:
+    values = {
+        "types_version": version,
+        **_type_columns(corrected.form_type, answer.form_candidates),
+    }
+    if not connection.execute(update, values).rowcount or not form.fields:
         return
-    field_types = corrected.field_types
-    rows = [
-        {
-            "form": id,
-            "field": index + 1,
-            "candidates": dump(candidates),
-            "ambiguity": None if index in field_types else _ambiguity(candidates),
-            **_type_columns(field_types.get(index), candidates),
-        }
-        for index, candidates in enumerate(inferred.fields)
-    ]
+    field_types, rows = corrected.field_types, []
+    for index, field in enumerate(form.fields):
+        # The controls of one field all have the same candidates.
+        guesses = answer.field_candidates.get(field.positions[0], ()) if field.positions else ()
+        rows.append(
+            {
+                "form": id,
+                "field": index + 1,
+                "candidates": dump([TypeCandidate(*guess) for guess in guesses]),
+                "ambiguity": None if index in field_types else _ambiguity(guesses),
+                **_type_columns(field_types.get(index), guesses),
+            }
+        )
     connection.execute(_UPDATE_FIELD, rows)
 
 
@@ -174,13 +177,13 @@ def types_in_use(connection: sa.Connection) -> list[set[str]]:
     return [set(connection.scalars(query)) for query in queries]
 
 
-def _type_columns(correction: str | None, candidates: Sequence[TypeCandidate]) -> dict[str, object]:
-    best = TypeCandidate(correction, 1.0) if correction else next(iter(candidates), None)
+def _type_columns(correction: str | None, guesses: Sequence[Guess]) -> dict[str, object]:
+    best = Guess(correction, 1.0) if correction else next(iter(guesses), None)
     return {"type": best and best.type, "confidence": best and best.confidence}
 
 
-def _ambiguity(candidates: Sequence[TypeCandidate]) -> float | None:
+def _ambiguity(guesses: Sequence[Guess]) -> float | None:
     """Return how ambiguous a field's type is, up to 1, or None if it is clear."""
-    first, second, *_ = [candidate.confidence for candidate in candidates] + [0.0, 0.0]
+    first, second, *_ = [guess.confidence for guess in guesses] + [0.0, 0.0]
     lead = first - second
     return 1 - lead if lead < _CLEAR_LEAD or first < _CLEAR_CONFIDENCE else None
