@@ -15,8 +15,8 @@ from pathlib import Path
 
 from scrapy.settings import Settings
 
+from vidas.console.access import Access
 from vidas.console.app import create_app
-from vidas.console.guards import Access
 from vidas.demo.story import tell
 from vidas.monitor.finding import Finding
 from vidas.monitor.incidents import Cause, Group

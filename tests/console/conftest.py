@@ -12,8 +12,8 @@ from scrapy.settings import Settings
 from tests.support import shop
 from tests.support.project import Project
 from tests.support.web import Web
+from vidas.console.access import Access
 from vidas.console.app import create_app
-from vidas.console.guards import Access
 from vidas.store.database import Database
 
 
@@ -30,7 +30,7 @@ def _redesigned_state(tmp_path_factory):
 
 @pytest.fixture
 def redesigned(project, web, _redesigned_state):
-    """The project after a redesign. Its one incident has three repairs: of name, price and maker."""
+    """The project after a redesign. Its one incident has repairs of name, price and maker."""
     shutil.copytree(_redesigned_state, project.state)
     web.pages = shop.pages(shop.NEW)
     return project
@@ -38,7 +38,7 @@ def redesigned(project, web, _redesigned_state):
 
 @pytest.fixture
 def connect(project):
-    """Gives a client of the project's console that says, as a browser does, that it is on the console's own page."""
+    """Gives a client that says, as a browser does, that it is on the console's own page."""
 
     def connect(**access):
         database = Database(project.store or project.state / "vidas.sqlite3")

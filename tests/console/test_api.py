@@ -7,8 +7,8 @@ from threading import Event
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.console.test_access import routes
 from tests.console.test_browser import LOGIN
-from tests.console.test_guards import routes
 from tests.support import shop
 from tests.support.stores import contents
 
@@ -174,6 +174,9 @@ def test_errors_are_json_that_names_the_cause(redesigned, client):
         ("/api/incidents/1/mute", {"note": "\ud800"}, 400, "plain text"),
         ("/api/incidents/1/mute", {"note": "a" * 300_000}, 413, "exceeds"),
         ("/api/quarantine/discard", {"ids": []}, 400, "`ids`"),
+        ("/api/quarantine/discard", {"ids": [1, "two"]}, 400, "whole number from 1"),
+        ("/api/baselines/rollback", {"spider": "shop", "version": " "}, 400, "is missing"),
+        (correct, {"query": "price", "css": "b", "value": "$4"}, 400, "one of `css`"),
         (correct, {"query": "price"}, 400, "one of `css`"),
         (correct, {"query": "price", "css": "b", "accept": "perhaps"}, 400, "true or false"),
         (correct, {"query": "price", "css": "b["}, 400, "not a valid selector"),

@@ -13,8 +13,10 @@ from tests.support.shop import Shop
 expect.set_options(timeout=60_000)
 
 TOKEN = "open-sesame-open-sesame"
-LOGIN = """<html><body><form action="/in" method="post"><label>Card number <input name="card"></label>
-    <label>Password <input type="password" name="secret"></label><button>Sign in</button></form></body></html>"""
+LOGIN = """<html><body><form action="/in" method="post">
+    <label>Card number <input name="card"></label>
+    <label>Password <input type="password" name="secret"></label>
+    <button>Sign in</button></form></body></html>"""
 
 
 def marked(page, side, kind="right"):
@@ -163,9 +165,8 @@ def test_signing_in_opens_the_page_that_was_asked_for_and_its_frames(redesigned,
 
 
 def test_a_page_on_another_port_cannot_decide(redesigned, web, start, page):
-    web.pages = {
-        "/": f'<form method="post" action="{start()}/api/repairs/1/reject"><button>Go</button></form>'
-    }
+    action = f"{start()}/api/repairs/1/reject"
+    web.pages = {"/": f'<form method="post" action="{action}"><button>Go</button></form>'}
     page.goto(web.url)
 
     with page.expect_response(re.compile("reject")) as answer:
@@ -180,15 +181,18 @@ def busy(web):
     """Markup that asks the test's own server for something in each way that a page can."""
     at = f"{web.url}/asked"
     return f"""
-        <script>document.documentElement.dataset.ran = 1; fetch("{at}/fetch")</script><script src="{at}/js"></script>
+        <script>document.documentElement.dataset.ran = 1; fetch("{at}/fetch")</script>
+        <script src="{at}/js"></script>
         <link rel="stylesheet" href="{at}/sheet"><link rel="prefetch" href="{at}/prefetch">
         <style>@import "{at}/import"; @font-face {{ font-family: f; src: url({at}/font) }}
           footer {{ font-family: f; background: url({at}/sheet-picture) }}</style>
-        <img src="{at}/img" onerror="document.documentElement.dataset.ran = 1"><img srcset="{at}/srcset 1x">
+        <img src="{at}/img" onerror="document.documentElement.dataset.ran = 1">
+        <img srcset="{at}/srcset 1x">
         <p style="background: url({at}/style)">Styled</p><iframe src="{at}/frame"></iframe>
         <video poster="{at}/poster"></video><object data="{at}/object"></object>
         <svg><image href="{at}/svg"/></svg><noscript><img src="{at}/noscript"></noscript>
-        <a href="{at}/link" ping="{at}/ping">Follow</a><form action="{at}/form"><button>Send</button></form>"""
+        <a href="{at}/link" ping="{at}/ping">Follow</a>
+        <form action="{at}/form"><button>Send</button></form>"""
 
 
 def test_a_stored_page_runs_nothing_and_fetches_nothing(project, web, start, page, busy):

@@ -263,7 +263,8 @@ def test_scraped_text_stays_text_on_every_page(database, client):
         quarantine.add(connection, spider, pack({odd: odd}), MARKUP, [odd])
     text = MARKUP.replace("&", "&amp;").replace("<", "&lt;").replace('"', "&quot;")
     for host in ("one", "two"):
-        form = f'<form><label>{text}<select name="{text}"><option>{text}</select></label><button>{text}</button></form>'
+        select = f'<select name="{text}"><option>{text}</select>'
+        form = f"<form><label>{text}{select}</label><button>{text}</button></form>"
         FormService(database).importer.add_html(form, f"http://{host}.example/")
     client.post("/forms/1/label", data={"field": 1, "type": MARKUP})
     client.post("/incidents/1/acknowledge", data={"note": MARKUP})

@@ -30,7 +30,7 @@ port_option = click.option(
 )
 def console(port: int, host: str, names: tuple[str, ...]) -> None:
     """Serve the web console, its JSON API and its metrics."""
-    from vidas.console.server import Server
+    from vidas.console.app import Server
 
     settings, database = load_settings(), open_store()
     server = Server(database, settings, port, host, names)

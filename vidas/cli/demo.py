@@ -35,7 +35,7 @@ def demo(keep: Path | None, with_console: bool, port: int) -> None:
     with TemporaryDirectory() as scratch:
         folder, server = (keep or Path(scratch)).absolute(), None
         if with_console:  # A port that is taken is reported before the crawls, not after them.
-            from vidas.console.server import Server
+            from vidas.console.app import Server
 
             server = Server(store_in(folder), _own_settings(), port)
         for line in tell(folder):

@@ -1,129 +1,182 @@
-"""The API's reads. They give what the commands print with ``--json``."""
+"""The routes of the API that only read. They give what the commands print with ``--json``."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import chain, islice
+from typing import Annotated
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response
+from msgspec import Meta, Struct
 
-from vidas.console.arguments import LARGEST, flag, number, required, takes, text
-from vidas.console.forms import FILTERS, filtered_forms, url_argument
-from vidas.console.incidents import wanted
-from vidas.console.office import office
+from vidas.console.arguments import LARGEST, NoArguments, parse
+from vidas.console.forms import FormFilter, UrlArgument
+from vidas.console.incidents import IncidentFilter
+from vidas.console.services import services
 from vidas.reporting.exports import to_json
 from vidas.services.forms.importing import fetch_forms, written_form
-from vidas.store.spiders import Spider
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
-_SPIDER, _WINDOW = ("spider", "project"), ("limit", "offset")
+_Limit = Annotated[int, Meta(ge=1, le=1000)]
+_Offset = Annotated[int, Meta(ge=0, le=LARGEST)]
+_MatchLimit = Annotated[int, Meta(ge=1, le=100)]
+
+
+class _First(Struct):
+    """The start of a list."""
+
+    limit: _Limit = 100
+
+
+class _Slice(_First):
+    """Any part of a list."""
+
+    offset: _Offset = 0
+
+
+class _SpiderSlice(_Slice, kw_only=True):
+    """A part of one spider's list."""
+
+    spider: str
+    project: str | None = None
+
+
+class _IncidentSlice(IncidentFilter):
+    """A part of the list of incidents."""
+
+    limit: _Limit = 100
+    offset: _Offset = 0
+
+
+class _FormSlice(FormFilter):
+    """A part of the list of forms."""
+
+    limit: _Limit = 100
+    offset: _Offset = 0
+
+
+class _StatusFilter(Struct):
+    """Which spiders to report on. `all` adds the retired ones."""
+
+    spider: str | None = None
+    project: str | None = None
+    all: bool = False
+
+
+class _Matches(Struct):
+    """How many similar forms to give."""
+
+    limit: _MatchLimit = 10
+
+
+class _LabelSearch(_Matches, kw_only=True):
+    """A search by the labels of some fields, with commas between them."""
+
+    labels: str
+
+
+class _UrlSearch(UrlArgument):
+    """A search by the forms of a page."""
+
+    limit: _MatchLimit = 10
 
 
 def as_json(value: object) -> Response:
+    """Return `value` as a response, in the JSON that the commands print."""
     return Response(f"{to_json(value)}\n", mimetype="application/json")
 
 
-def _window() -> tuple[int, int]:
-    """The limit and the offset that the request asks for."""
-    return number("limit", 100, most=1000), number("offset", 0, least=0)
-
-
-def _spider() -> Spider:
-    return office().archive.spider(required("spider"), text("project"))
-
-
-@blueprint.get("/status")
-def status() -> Response:
-    takes(*_SPIDER, "all")
-    return as_json(
-        office().desk.status(text("spider"), project=text("project"), retired_too=flag("all"))
+def _route(
+    rule: str, arguments: type[Struct] = NoArguments, method: str = "GET"
+) -> Callable[[Callable[..., object]], None]:
+    """Serve, as JSON, a function of the request's `arguments` and the variables of `rule`."""
+    return lambda read: blueprint.add_url_rule(
+        rule,
+        read.__name__,
+        lambda **variables: as_json(read(parse(arguments), **variables)),
+        methods=[method],
     )
 
 
-@blueprint.get("/runs")
-def runs() -> Response:
-    takes(*_SPIDER, *_WINDOW)
-    return as_json(office().archive.runs(_spider(), *_window()))
+@_route("/status", _StatusFilter)
+def _status(args: _StatusFilter) -> object:
+    return services().desk.status(args.spider, project=args.project, retired_too=args.all)
 
 
-@blueprint.get("/incidents")
-def incidents() -> Response:
-    takes("state", *_SPIDER, "cause", "since", "until", *_WINDOW)
-    limit, offset = _window()
-    return as_json(office().desk.incidents(wanted(), limit=limit, offset=offset))
+@_route("/runs", _SpiderSlice)
+def _runs(args: _SpiderSlice) -> object:
+    archive = services().archive
+    return archive.runs(archive.spider(args.spider, args.project), args.limit, args.offset)
 
 
-@blueprint.get("/incidents/<id:incident>")
-def incident(incident: int) -> Response:
-    takes()
-    return as_json(office().desk.incident(incident))
+@_route("/incidents", _IncidentSlice)
+def _incidents(args: _IncidentSlice) -> object:
+    return services().desk.incidents(args.for_store(), limit=args.limit, offset=args.offset)
 
 
-@blueprint.get("/repairs/<id:repair>")
-def repair(repair: int) -> Response:
-    takes()
-    record, touches = office().desk.repair(repair)
-    return as_json({"repair": record, "touched": touches})
+@_route("/incidents/<id:incident>")
+def _incident(_: NoArguments, incident: int) -> object:
+    return services().desk.incident(incident)
 
 
-@blueprint.get("/baselines")
-def baselines() -> Response:
-    takes(*_SPIDER, *_WINDOW)
-    limit, offset = _window()
-    sites = office().archive.baselines(
-        _spider(), min(limit + offset, LARGEST)
-    )  # Each has at least one version.
-    return as_json([*islice(chain.from_iterable(sites), offset, offset + limit)])
+@_route("/repairs/<id:repair>")
+def _repair(_: NoArguments, repair: int) -> object:
+    record, touches = services().desk.repair(repair)
+    return {"repair": record, "touched": touches}
 
 
-@blueprint.get("/quarantine")
-def quarantine() -> Response:
-    takes(*_SPIDER, *_WINDOW)
-    return as_json([record for record, _ in office().archive.quarantined(_spider(), *_window())])
+@_route("/baselines", _SpiderSlice)
+def _baselines(args: _SpiderSlice) -> object:
+    archive, end = services().archive, args.offset + args.limit
+    # Each site has at least one version, so this many sites are enough.
+    sites = archive.baselines(archive.spider(args.spider, args.project), min(end, LARGEST))
+    return list(islice(chain.from_iterable(sites), args.offset, end))
 
 
-@blueprint.get("/forms")
-def forms() -> Response:
-    takes(*FILTERS, *_WINDOW)
-    if text("type"):  # A page can say that its list is not whole yet. A script would take it to be.
-        office().forms.infer()
-    return as_json(filtered_forms(*_window()).items)
+@_route("/quarantine", _SpiderSlice)
+def _quarantine(args: _SpiderSlice) -> object:
+    archive = services().archive
+    spider = archive.spider(args.spider, args.project)
+    return [record for record, _ in archive.quarantined(spider, args.limit, args.offset)]
 
 
-@blueprint.get("/forms/<id:form>")
-def form(form: int) -> Response:
-    takes()
-    return as_json(office().forms.form(form))
+@_route("/forms", _FormSlice)
+def _forms(args: _FormSlice) -> object:
+    if args.type:  # A page can say that its list is not whole yet. A script would take it to be.
+        services().forms.infer()
+    return args.find(args.limit, args.offset).items
 
 
-@blueprint.get("/forms/<id:form>/similar")
-def similar(form: int) -> Response:
-    takes("limit")
-    return as_json(office().forms.similar(form, limit=number("limit", 10, most=100)).matches)
+@_route("/forms/<id:form>")
+def _form(_: NoArguments, form: int) -> object:
+    return services().forms.form(form)
 
 
-@blueprint.route("/forms/search", methods=["GET", "POST"])
-def search() -> Response:
-    """Only a POST fetches a page, as only a POST is sure not to come from another site."""
-    by_url = request.method == "POST"
-    takes("url" if by_url else "labels", "limit")
-    limit = number("limit", 10, most=100)
-    service = office().forms
-    if not by_url:
-        return as_json([service.search(written_form([required("labels")]), limit=limit)])
-    queries = fetch_forms(url_argument(), service.settings)
-    return as_json([service.search(form, limit=limit) for form in queries])
+@_route("/forms/<id:form>/similar", _Matches)
+def _similar(args: _Matches, form: int) -> object:
+    return services().forms.similar(form, limit=args.limit).matches
 
 
-@blueprint.get("/forms/doubts")
-def ambiguous_fields() -> Response:
-    takes(*_WINDOW)
-    limit, offset = _window()
-    office().forms.infer()
-    return as_json(office().forms.ambiguous_fields(limit=limit, offset=offset).items)
+@_route("/forms/search", _LabelSearch)
+def _search_by_labels(args: _LabelSearch) -> object:
+    return [services().forms.search(written_form([args.labels]), limit=args.limit)]
 
 
-@blueprint.get("/forms/clusters")
-def clusters() -> Response:
-    takes("limit")
-    return as_json(office().forms.clusters(limit=number("limit", 100, most=1000)))
+# Only a POST fetches a page, as only a POST is sure not to come from another site.
+@_route("/forms/search", _UrlSearch, "POST")
+def _search_by_url(args: _UrlSearch) -> object:
+    service = services().forms
+    forms = fetch_forms(args.full_url(), service.settings)
+    return [service.search(form, limit=args.limit) for form in forms]
+
+
+@_route("/forms/doubts", _Slice)
+def _ambiguous_fields(args: _Slice) -> object:
+    services().forms.infer()
+    return services().forms.ambiguous_fields(limit=args.limit, offset=args.offset).items
+
+
+@_route("/forms/clusters", _First)
+def _clusters(args: _First) -> object:
+    return services().forms.clusters(limit=args.limit)

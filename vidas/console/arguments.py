@@ -1,4 +1,4 @@
-"""Reading what a request asks for, and refusing what makes no sense."""
+"""Reads a request's arguments into its route's struct, and refuses those that make no sense."""
 
 from __future__ import annotations
 
@@ -6,51 +6,88 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 from urllib.parse import urlencode
 
+import msgspec
 from flask import request
+from msgspec import Meta, Struct, inspect
 from werkzeug.exceptions import BadRequest
 
 from vidas.safety import UNSTORABLE
 
 T = TypeVar("T")
-E = TypeVar("E", bound=StrEnum)
+S = TypeVar("S", bound=Struct)
 
-#: What a database's integer column can be compared with.
+#: The largest number that a database's integer column can be compared with.
 LARGEST = 2**31 - 1
-MAX_TEXT = 2000
-PER_PAGE = 50
+_MAX_TEXT = 2000
+_MAX_PAGE_SIZE = 50
+
+Number = Annotated[int, Meta(ge=1, le=LARGEST)]
 
 
-def is_for_programs() -> bool:
-    return request.path.split("/")[1] in ("api", "metrics")
+class NoArguments(Struct):
+    """The arguments of a route that takes none."""
 
 
-def local_path(path: str | None) -> str:
-    """`path` if a browser would take it for one of the console's, or else the front page."""
-    return path if path and re.fullmatch(r"/(?!/)[^\\\x00-\x20\x7f]*", path) else "/"
+def parse(arguments: type[S]) -> S:
+    """Return the request's arguments, from its query string, its form and its JSON object.
+
+    A blank value counts as absent. Raises `BadRequest` with the name of a wrong argument.
+    """
+    body = _json_body()
+    fields = {field.encode_name: field for field in msgspec.structs.fields(arguments)}
+    # The API refuses what it does not know: a misspelt `site` would otherwise reset every site.
+    if is_api_request() and (unknown := {*request.args, *request.form, *body} - fields.keys()):
+        known = ", ".join(fields) or "none"
+        raise BadRequest(f"There is no argument {min(unknown)[:60]!r} here; use {known}.")
+    parsed = {}
+    for name, field in fields.items():
+        in_body = body.get(name)
+        given = request.values.getlist(name) + (in_body if isinstance(in_body, list) else [in_body])
+        texts = [plain_text(name, value) for value in given if value is not None]
+        if texts := [text for text in texts if text.strip()]:
+            parsed[field.name] = _convert(name, texts, field.type)
+        elif field.required:
+            raise BadRequest(f"`{name}` is missing.")
+    return arguments(**parsed)
 
 
-def way_back() -> str:
-    """The page that a form was sent from, unless it names another."""
-    _, _, sender = (request.referrer or "").partition(request.host)
-    return local_path(request.form.get("back") or sender)
+def plain_text(name: str, value: object) -> str:
+    """Return the argument `name` as text, if it is short text that a database can take."""
+    text = str(value)
+    if not isinstance(value, str | int) or len(text) > _MAX_TEXT or UNSTORABLE.search(text):
+        raise BadRequest(f"`{name}` must be plain text of at most {_MAX_TEXT:,} characters.")
+    return text
 
 
-def here(**changes: object) -> str:
-    """This page's address with some of its arguments changed, or left out if None."""
-    arguments = {
-        name: value
-        for name, value in (request.args.to_dict() | changes).items()
-        if value is not None
-    }
-    return f"?{urlencode(arguments)}"
+def _convert(name: str, texts: list[str], annotation: object) -> object:
+    kind = inspect.type_info(annotation)
+    is_list = isinstance(kind, inspect.ListType)
+    if len(texts) > 1 and not is_list:
+        raise BadRequest(f"`{name}` takes one value.")
+    try:
+        return msgspec.convert(texts if is_list else texts[0], annotation, strict=False)
+    except msgspec.ValidationError:
+        given = ", ".join(texts)[:_MAX_TEXT]
+        raise BadRequest(f"`{name}` is {given!r}; use {_describe(kind)}.") from None
+
+
+def _describe(kind: inspect.Type) -> str:
+    """Return the values that a type allows, in words. msgspec's own errors do not list them."""
+    match kind:
+        case inspect.UnionType(types=(inner, *_)) | inspect.ListType(item_type=inner):
+            return _describe(inner)
+        case inspect.IntType():
+            return f"a whole number from {kind.ge} to {kind.le}"
+        case inspect.EnumType():
+            return f"one of {', '.join(member.value for member in kind.cls)}"
+    return "true or false"  # Text is never wrong, so only a flag is left.
 
 
 def _json_body() -> dict[str, object]:
-    """Any body that is not a form is read as JSON, whatever it claims to be, so that none is passed over."""
+    # Any body that is not a form is read as JSON, whatever it claims to be, so none is ignored.
     if request.form or not request.get_data():
         return {}
     with suppress(RecursionError):
@@ -59,91 +96,50 @@ def _json_body() -> dict[str, object]:
     raise BadRequest("The request's body is not a JSON object.")
 
 
-def takes(*names: str) -> None:
-    """Refuse any other argument to the API. A misspelt `site` would otherwise reset every site."""
-    if is_for_programs() and (unknown := {*request.args, *request.form, *_json_body()} - {*names}):
-        raise BadRequest(
-            f"There is no argument {min(unknown)[:60]!r} here; use {', '.join(names) or 'none'}."
-        )
+def is_api_request() -> bool:
+    """Return whether the request is for the API or the metrics, rather than for a page."""
+    return request.path.split("/")[1] in ("api", "metrics")
 
 
-def texts(name: str) -> list[str]:
-    """The values of that name in the query string, the form or the JSON object. Blank ones count as absent."""
-    value = _json_body().get(name)
-    given = [
-        *request.values.getlist(name),
-        *(value if isinstance(value, list) else [] if value is None else [value]),
-    ]
-    return [word for value in given if (word := plain(name, value)).strip()]
+def local_path(path: str | None) -> str:
+    """Return `path` if a browser would take it for one of the console's, or else the front page."""
+    return path if path and re.fullmatch(r"/(?!/)[^\\\x00-\x20\x7f]*", path) else "/"
 
 
-def plain(name: str, value: object) -> str:
-    if (
-        not isinstance(value, str | int)
-        or len(str(value)) > MAX_TEXT
-        or UNSTORABLE.search(str(value))
-    ):
-        raise BadRequest(f"`{name}` must be plain text of at most {MAX_TEXT:,} characters.")
-    return str(value)
+def return_path() -> str:
+    """Return the page that a form was sent from, unless the form names another."""
+    _, _, sender = (request.referrer or "").partition(request.host)
+    return local_path(request.form.get("back") or sender)
 
 
-def text(name: str) -> str | None:
-    if len(values := texts(name)) > 1:
-        raise BadRequest(f"`{name}` takes one value.")
-    return next(iter(values), None)
+def url_with(**changes: object) -> str:
+    """Return this page's URL with some of its arguments changed, or left out if None."""
+    arguments = request.args.to_dict() | changes
+    return "?" + urlencode({name: value for name, value in arguments.items() if value is not None})
 
 
-def required(name: str) -> str:
-    if (value := text(name)) is None:
-        raise BadRequest(f"`{name}` is missing.")
-    return value
+class _Paging(Struct):
+    """Which page of a long list to show."""
 
-
-def flag(name: str) -> bool:
-    if (value := (text(name) or "false").lower()) not in ("true", "1", "false", "0"):
-        raise BadRequest(f"`{name}` is {value!r}; use true or false.")
-    return value in ("true", "1")
-
-
-def choice(name: str, kind: type[E], also: Sequence[str] = ()) -> E | None:
-    """None if it is absent, or is one of the words `also`."""
-    if (value := text(name)) is None or value in also:
-        return None
-    if value not in list(kind):
-        raise BadRequest(f"`{name}` is {value!r}; use one of {', '.join([*also, *kind])}.")
-    return kind(value)
-
-
-def numbers(name: str, *, least: int = 1, most: int = LARGEST) -> list[int]:
-    for value in (values := texts(name)):
-        if not (value.isdecimal() and least <= int(value) <= most):
-            raise BadRequest(f"`{name}` is {value!r}; use a whole number from {least} to {most}.")
-    return [*map(int, values)]
-
-
-def number(name: str, default: int | None = None, *, least: int = 1, most: int = LARGEST) -> int:
-    """Without a default, it is required."""
-    if text(name) is None and default is not None:
-        return default
-    required(name)
-    return numbers(name, least=least, most=most)[0]
+    page: Annotated[int, Meta(ge=1, le=LARGEST // _MAX_PAGE_SIZE)] = 1
 
 
 @dataclass(frozen=True, slots=True)
 class Paged(Generic[T]):
+    """One page of a long list."""
+
     rows: Sequence[T]
     number: int
     has_next: bool
-    #: The query argument that holds `number`.
-    argument: str
 
 
-def paged(
-    fetch: Callable[[int, int], Sequence[T]], argument: str = "page", size: int = PER_PAGE
-) -> Paged[T]:
-    """The rows of the page asked for, or of the first if that is past the end. `fetch` takes a limit and an offset."""
-    page = number(argument, 1, most=LARGEST // size)
+def paged(fetch: Callable[[int, int], Sequence[T]], size: int = _MAX_PAGE_SIZE) -> Paged[T]:
+    """Return the requested page of a list, or its first page if that is past the end.
+
+    `fetch` takes a limit and an offset.
+    """
+    page = parse(_Paging).page
     rows = fetch(size + 1, (page - 1) * size)
     if not rows and page > 1:
         page, rows = 1, fetch(size + 1, 0)
-    return Paged(rows[:size], page, len(rows) > size, argument)
+    return Paged(rows[:size], page, len(rows) > size)

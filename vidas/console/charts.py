@@ -15,6 +15,8 @@ _DROP = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Bar:
+    """A rectangle of a bar chart."""
+
     x: float
     y: float
     width: float
@@ -22,7 +24,7 @@ class Bar:
 
 
 def ceiling(values: Sequence[int]) -> int:
-    """A round number for the top of an axis, with a whole number halfway up.
+    """Return a round number for the top of an axis, with a whole number halfway up.
 
     >>> [ceiling([value]) for value in (0, 36, 41, 1200, 8001)]
     [2, 40, 50, 1200, 10000]
@@ -34,15 +36,19 @@ def ceiling(values: Sequence[int]) -> int:
 
 
 def bars(values: Sequence[int], top: int, slots: int, least: float) -> list[Bar]:
-    """The last value is at the right edge. A bar is `least` high even for 0, so that its colour shows."""
+    """Return a bar for each value, the last one at the right edge.
+
+    A bar is `least` high even for 0, so that its colour shows.
+    """
     slots = max(slots, len(values))
-    step, heights = 100 / slots, [max(least, 100 * value / max(top, 1)) for value in values]
+    step = 100 / slots
+    heights = [max(least, 100 * value / max(top, 1)) for value in values]
     return [
         Bar(
-            round(step * (slot + 0.14), 2),
-            round(100 - height, 2),
-            round(step * 0.72, 2),
-            round(height, 2),
+            x=round(step * (slot + 0.14), 2),
+            y=round(100 - height, 2),
+            width=round(step * 0.72, 2),
+            height=round(height, 2),
         )
         for slot, height in enumerate(heights, slots - len(values))
     ]
@@ -61,11 +67,15 @@ class Fill:
 
     @property
     def has_dropped(self) -> bool:
+        """Return whether the last run filled the field much less often than usual."""
         return self.last < self.usual - _DROP
 
 
 def fills(runs: Sequence[RunRecord]) -> list[Fill]:
-    """`runs` are oldest first; those with no items leave a gap. The fields that have dropped come first."""
+    """Return each field's chart, first those of the fields that have dropped.
+
+    `runs` are oldest first. Those with no items leave a gap.
+    """
     step, found = 100 / max(len(runs), 1), []
     for field in sorted({field for run in runs for field in run.fills}):
         shares = [run.fills.get(field, 0.0) if run.fills else None for run in runs]
@@ -83,17 +93,23 @@ def fills(runs: Sequence[RunRecord]) -> list[Fill]:
 
 @dataclass(frozen=True, slots=True)
 class Circle:
+    """A circle of the chart of clusters."""
+
     x: float
     y: float
     radius: float
 
 
 def pack(sizes: Sequence[int], aspect: float) -> list[Circle]:
-    """Circles with areas as `sizes`, each at the first free place on a spiral `aspect` times as wide as high."""
+    """Return circles whose areas follow `sizes`, and that do not overlap.
+
+    Each takes the first free place on a spiral that is `aspect` times as wide as it is high.
+    """
     placed: list[Circle] = []
     largest, angle = max(sizes, default=1), 0.0
     for size in sizes:
-        radius, angle = max(16.0, 60 * math.sqrt(size / largest)), angle * 0.6
+        radius = max(16.0, 60 * math.sqrt(size / largest))
+        angle *= 0.6  # A smaller circle may fit into a gap further in.
         while True:
             x, y = 1.2 * angle * math.cos(angle) * aspect, 1.2 * angle * math.sin(angle)
             if all(math.hypot(x - c.x, y - c.y) >= radius + c.radius + 3 for c in reversed(placed)):
@@ -104,7 +120,7 @@ def pack(sizes: Sequence[int], aspect: float) -> list[Circle]:
 
 
 def frame(circles: Sequence[Circle]) -> str:
-    """A ``viewBox`` that holds them all, and is wide enough for a few not to be blown up."""
+    """Return a ``viewBox`` that holds the circles, wide enough for a few not to be blown up."""
     across = max([320.0, *(abs(circle.x) + circle.radius + 4 for circle in circles)])
     top = min((circle.y - circle.radius - 4 for circle in circles), default=0)
     bottom = max((circle.y + circle.radius + 4 for circle in circles), default=0)

@@ -1,22 +1,21 @@
-"""Every decision. Each is at two addresses: one for the pages' forms, and the same under /api."""
+"""The routes that change something. Each serves the pages' forms, and the API under /api."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from functools import wraps
 from typing import Any, NamedTuple
 
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
+from msgspec import Struct, field
 from werkzeug.exceptions import BadRequest
 
-from vidas.console import arguments
 from vidas.console.api import as_json
-from vidas.console.arguments import is_for_programs, required, takes, text, way_back
-from vidas.console.forms import url_argument
-from vidas.console.incidents import selector
-from vidas.console.office import office
+from vidas.console.arguments import NoArguments, Number, is_api_request, parse, return_path
+from vidas.console.forms import UrlArgument
+from vidas.console.incidents import SelectorArguments
+from vidas.console.services import services
 from vidas.errors import VidasError
 from vidas.reporting import report
 from vidas.services.times import parse_duration
@@ -25,7 +24,57 @@ from vidas.words import count, moment, shorten
 blueprint = Blueprint("decisions", __name__)
 
 
-class Outcome(NamedTuple):
+class _Note(Struct):
+    """What the operator wants remembered with a decision."""
+
+    note: str = ""
+
+
+class _Mute(_Note):
+    """For how long to mute an incident."""
+
+    duration: str = field(default="1d", name="for")
+
+
+class _Correction(SelectorArguments, kw_only=True):
+    """A selector or the right value for a query. Without `accept`, it is only tried."""
+
+    query: str
+    value: str | None = None
+    accept: bool = False
+
+
+class _Baseline(Struct):
+    """Which of a spider's baselines."""
+
+    spider: str
+    project: str | None = None
+    site: str | None = None
+
+
+class _Rollback(_Baseline, kw_only=True):
+    """Which version of a baseline to go back to."""
+
+    version: Number
+
+
+class _Items(Struct):
+    """Which items of the quarantine."""
+
+    ids: list[Number] = field(default_factory=list)
+
+
+class _Label(Struct):
+    """The type of a form, or of its `field` with that number. `undo` takes a type away."""
+
+    type: str | None = None
+    undo: bool = False
+    field: Number = 0
+
+
+class _Outcome(NamedTuple):
+    """What came of a decision."""
+
     #: What the API answers, and what a page says.
     result: object
     message: str
@@ -33,139 +82,145 @@ class Outcome(NamedTuple):
     page: str | None = None
 
 
-def decision(rule: str) -> Callable[[Callable[..., Outcome]], None]:
-    def register(decide: Callable[..., Outcome]) -> None:
-        @wraps(decide)
-        def view(**parts: Any) -> ResponseReturnValue:
-            outcome = decide(**parts)
-            if is_for_programs():
+def _decision(
+    rule: str, arguments: type[Struct] = NoArguments
+) -> Callable[[Callable[..., _Outcome]], None]:
+    """Serve a function of the request's `arguments` and the variables of `rule`, at both URLs."""
+
+    def register(decide: Callable[..., _Outcome]) -> None:
+        def view(**variables: Any) -> ResponseReturnValue:
+            outcome = decide(parse(arguments), **variables)
+            if is_api_request():
                 return as_json(outcome.result)
             flash(shorten(outcome.message, 600), "good")
-            return redirect(outcome.page or way_back(), 303)
+            return redirect(outcome.page or return_path(), 303)
 
-        blueprint.add_url_rule(rule, view_func=view, methods=["POST"])
+        blueprint.add_url_rule(rule, decide.__name__, view, methods=["POST"])
         blueprint.add_url_rule(f"/api{rule}", f"{decide.__name__}_by_api", view, methods=["POST"])
 
     return register
 
 
-@decision("/incidents/<id:number>/<any(acknowledge, mute, unmute, accept, 'false-alarm'):decision>")
-def on_incident(number: int, decision: str) -> Outcome:
-    takes(*{"mute": ("for", "note"), "unmute": ()}.get(decision, ("note",)))
-    desk, note = office().desk, text("note") or ""
-    match decision:
-        case "acknowledge":
-            return Outcome(
-                desk.acknowledge(number, note=note),
-                f"Incident {number} is acknowledged. It stays open.",
-            )
-        case "mute":
-            record = desk.mute(number, parse_duration(text("for") or "1d"), note=note)
-            return Outcome(
-                record,
-                f"Incident {number} is muted until {moment(record.muted_until or record.opened_at)}.",
-            )
-        case "unmute":
-            return Outcome(desk.unmute(number), f"Incident {number} is no longer muted.")
-    record = (desk.accept if decision == "accept" else desk.false_alarm)(number, note=note)
+@_decision("/incidents/<id:number>/acknowledge", _Note)
+def acknowledge(args: _Note, number: int) -> _Outcome:
+    """Record that someone is looking into an incident."""
+    record = services().desk.acknowledge(number, note=args.note)
+    return _Outcome(record, f"Incident {number} is acknowledged. It stays open.")
+
+
+@_decision("/incidents/<id:number>/mute", _Mute)
+def mute(args: _Mute, number: int) -> _Outcome:
+    """Silence an incident for a while."""
+    record = services().desk.mute(number, parse_duration(args.duration), note=args.note)
+    until = moment(record.muted_until or record.opened_at)
+    return _Outcome(record, f"Incident {number} is muted until {until}.")
+
+
+@_decision("/incidents/<id:number>/unmute")
+def unmute(_: NoArguments, number: int) -> _Outcome:
+    """End an incident's silence."""
+    return _Outcome(services().desk.unmute(number), f"Incident {number} is no longer muted.")
+
+
+@_decision("/incidents/<id:number>/<any(accept, 'false-alarm'):decision>", _Note)
+def close(args: _Note, number: int, decision: str) -> _Outcome:
+    """Close an incident, as the new normal or as a false alarm."""
+    decide = services().desk.accept if decision == "accept" else services().desk.false_alarm
+    record = decide(number, note=args.note)
     message = f"The next run of {record.spider} takes this to be normal."
-    return Outcome(record, " ".join([message, *report.describe_acceptance(record)]))
+    return _Outcome(record, " ".join([message, *report.describe_acceptance(record)]))
 
 
-@decision("/incidents/<id:number>/correct")
-def correct(number: int) -> Outcome:
-    takes("query", "css", "xpath", "value", "accept")
-    if len([name for name in ("css", "xpath", "value") if text(name)]) != 1:
+@_decision("/incidents/<id:number>/correct", _Correction)
+def correct(args: _Correction, number: int) -> _Outcome:
+    """Try the operator's own selector or value on an incident's pages, and perhaps accept it."""
+    answer = args.selector() or args.value
+    if answer is None or [args.css, args.xpath, args.value].count(None) != 2:
         raise BadRequest("Give one of `css`, `xpath` and `value`.")
-    is_final = arguments.flag("accept")
-    correction = office().desk.correct(
-        number, required("query"), selector() or required("value"), accept=is_final
-    )
+    correction = services().desk.correct(number, args.query, answer, accept=args.accept)
     result = {
         "query": str(correction.repair.query.expression),
         "replacement": str(correction.repair.replacement),
         "preview": [{"url": url, "values": values} for url, values in correction.preview],
-        "accepted": is_final,
+        "accepted": args.accept,
     }
-    if not is_final:
-        return Outcome(result, "Nothing changed.")
-    warnings = report.describe_waiting(office().desk.waiting_for(number, correction.repair))
+    if not args.accept:
+        return _Outcome(result, "Nothing changed.")
+    warnings = report.describe_waiting(services().desk.waiting_for(number, correction.repair))
     message = f"The next run uses `{correction.repair.replacement}`."
-    return Outcome(result, " ".join([message, *warnings]))
+    return _Outcome(result, " ".join([message, *warnings]))
 
 
-@decision("/repairs/<id:number>/<any(accept, reject):decision>")
-def on_repair(number: int, decision: str) -> Outcome:
-    takes()
+@_decision("/repairs/<id:number>/<any(accept, reject):decision>")
+def on_repair(_: NoArguments, number: int, decision: str) -> _Outcome:
+    """Accept or reject a repair."""
     if decision == "accept":
-        record = office().desk.accept_repair(number)
-        warnings = report.describe_waiting(office().desk.waiting_for(record.incident, number))
-        return Outcome(record, " ".join([report.describe_accepted(record), *warnings]))
-    record = office().desk.reject(number)
-    return Outcome(
+        record = services().desk.accept_repair(number)
+        warnings = report.describe_waiting(services().desk.waiting_for(record.incident, number))
+        return _Outcome(record, " ".join([report.describe_accepted(record), *warnings]))
+    record = services().desk.reject(number)
+    return _Outcome(
         record, f"Repair {number} is rejected: the next run of {record.spider} will not use it."
     )
 
 
-@decision("/baselines/<any(reset, rollback):decision>")
-def on_baseline(decision: str) -> Outcome:
-    takes("spider", "project", "site", *(["version"] if decision == "rollback" else []))
-    spider, site, project = required("spider"), text("site"), text("project")
-    if decision == "reset":
-        sites = [found.domain for found in office().desk.reset(spider, site=site, project=project)]
-        return Outcome(
-            {"sites": sites}, f"The next run of {spider} learns {', '.join(sites)} anew."
-        )
-    version = arguments.number("version")
-    copy = office().desk.roll_back(spider, version, site=site, project=project)
-    return Outcome(
-        {"version": copy}, f"The baseline is now version {copy}, a copy of version {version}."
+@_decision("/baselines/reset", _Baseline)
+def reset(args: _Baseline) -> _Outcome:
+    """Make the next run a first run."""
+    found = services().desk.reset(args.spider, site=args.site, project=args.project)
+    sites = [site.domain for site in found]
+    return _Outcome(
+        {"sites": sites}, f"The next run of {args.spider} learns {', '.join(sites)} anew."
     )
 
 
-@decision("/quarantine/<any(release, discard):decision>")
-def on_quarantine(decision: str) -> Outcome:
-    takes("ids")
-    if not 0 < len(ids := arguments.numbers("ids")) <= 1000:
+@_decision("/baselines/rollback", _Rollback)
+def roll_back(args: _Rollback) -> _Outcome:
+    """Make a copy of an earlier version of a baseline the newest."""
+    new = services().desk.roll_back(args.spider, args.version, site=args.site, project=args.project)
+    return _Outcome(
+        {"version": new}, f"The baseline is now version {new}, a copy of version {args.version}."
+    )
+
+
+@_decision("/quarantine/<any(release, discard):decision>", _Items)
+def on_quarantine(args: _Items, decision: str) -> _Outcome:
+    """Release or discard items in quarantine."""
+    if not 0 < len(args.ids) <= 1000:
         raise VidasError(
-            "Give from 1 to 1,000 `ids`." if is_for_programs() else "Tick the items first."
+            "Give from 1 to 1,000 `ids`." if is_api_request() else "Tick the items first."
         )
     if decision == "release":
-        done = office().desk.release(ids=ids)
-        return Outcome(
+        done = services().desk.release(ids=args.ids)
+        return _Outcome(
             {"items": done}, f"{count(done, 'item')} will go into the feed of the next run."
         )
-    done = office().desk.discard(ids=ids)
-    return Outcome({"items": done}, f"{count(done, 'item')} deleted.")
+    done = services().desk.discard(ids=args.ids)
+    return _Outcome({"items": done}, f"{count(done, 'item')} deleted.")
 
 
-@decision("/forms")
-def add_forms() -> Outcome:
-    takes("url")
-    url, service = url_argument(), office().forms_to_add_to()
+@_decision("/forms", UrlArgument)
+def add_forms(args: UrlArgument) -> _Outcome:
+    """Store the forms of a page."""
+    url, service = args.full_url(), services().forms_creating_store()
     if (added := service.importer.add_url(url)).error:
         raise VidasError(added.error)
     service.recluster_if_due()
     outcomes = Counter(saved.outcome for saved in added.forms)
-    message = f"Forms on {added.source}: {', '.join(f'{number} {word}' for word, number in outcomes.items())}."
-    return Outcome(added, message, url_for("forms.form", number=added.forms[0].id))
+    summary = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
+    first = url_for("forms.form", number=added.forms[0].id)
+    return _Outcome(added, f"Forms on {added.source}: {summary}.", first)
 
 
-@decision("/forms/<id:number>/label")
-def label(number: int) -> Outcome:
-    takes("type", "undo", "field")
-    kind, field = text("type"), arguments.number("field", 0)
-    if (kind is None) != arguments.flag("undo"):
+@_decision("/forms/<id:number>/label", _Label)
+def label(args: _Label, number: int) -> _Outcome:
+    """Correct the type of a form or of one of its fields."""
+    if (args.type is None) != args.undo:
         raise VidasError("Give either a `type`, or `undo`.")
-    record = (
-        office().forms.label_field(number, field, kind)
-        if field
-        else office().forms.label_form(number, kind)
-    )
-    what = (
-        f"The field “{shorten(record.fields[field - 1].title, 80)}”" if field else f"Form {number}"
-    )
-    return Outcome(
-        record,
-        f"{what} is now of the type `{kind}`." if kind else f"{what} is left to inference again.",
-    )
+    if args.field:
+        record = services().forms.label_field(number, args.field, args.type)
+        subject = f"The field “{shorten(record.fields[args.field - 1].title, 80)}”"
+    else:
+        record, subject = services().forms.label_form(number, args.type), f"Form {number}"
+    state = "left to inference again" if args.undo else f"now of the type `{args.type}`"
+    return _Outcome(record, f"{subject} is {state}.")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from msgspec import Struct
 
 from vidas.console import charts
-from vidas.console.arguments import Paged, flag, paged, required, text
-from vidas.console.office import office
+from vidas.console.arguments import Paged, paged, parse
+from vidas.console.services import services
 from vidas.errors import VidasError
 from vidas.safety import scrub
 from vidas.services.forms.importing import fetch_forms, written_form
@@ -22,35 +23,59 @@ T = TypeVar("T")
 
 blueprint = Blueprint("forms", __name__, url_prefix="/forms")
 
-FILTERS = ("site", "type", "field", "changed", "gone")
 #: How many of a page's forms are searched by, and how many matches they share.
 _MAX_QUERIES, _MAX_MATCHES = 10, 25
 _MAX_CLUSTERS, _HUES = 60, 6
 
 
-def filtered_forms(limit: int, offset: int) -> Listing[FormRecord]:
-    """Return the forms that pass the request's filters."""
-    texts: dict[str, Any] = {"site": text("site"), "type": text("type"), "text": text("field")}
-    return office().forms.forms(
-        **texts, changed=flag("changed"), gone=flag("gone"), limit=limit, offset=offset
-    )
+class FormFilter(Struct):
+    """Which forms a request asks for."""
+
+    site: str | None = None
+    type: str | None = None
+    field: str | None = None
+    changed: bool = False
+    gone: bool = False
+
+    def find(self, limit: int, offset: int) -> Listing[FormRecord]:
+        """Return the forms that pass the filter."""
+        return services().forms.forms(
+            site=self.site,
+            type=self.type,
+            text=self.field,
+            changed=self.changed,
+            gone=self.gone,
+            limit=limit,
+            offset=offset,
+        )
 
 
-def url_argument() -> str:
-    """Return the request's `url`, whose scheme may be left out."""
-    given = required("url")
-    if (url := typed_url(given)) is None:
-        raise VidasError(f"{scrub(given)[:200]!r} is not an http:// or https:// URL.")
-    return url
+class UrlArgument(Struct):
+    """The URL of a page, whose scheme may be left out."""
+
+    url: str
+
+    def full_url(self) -> str:
+        """Return the URL with its scheme."""
+        if (url := typed_url(self.url)) is None:
+            raise VidasError(f"{scrub(self.url)[:200]!r} is not an http:// or https:// URL.")
+        return url
+
+
+class _Search(Struct):
+    """What was typed into the search box."""
+
+    q: str | None = None
 
 
 @blueprint.get("")
 def listing() -> str:
     """Show the stored forms."""
-    if not office().has_store:
+    if not services().has_store:
         return render_template("forms_base.html")
-    page, found = _paged(filtered_forms)
-    is_narrowed = any(map(text, FILTERS))
+    args = parse(FormFilter)
+    page, found = _paged(args.find)
+    is_narrowed = args != FormFilter()
     return _render(
         "forms.html", page=page, total=found.total, pending=found.pending, is_narrowed=is_narrowed
     )
@@ -59,14 +84,14 @@ def listing() -> str:
 @blueprint.route("/search", methods=["GET", "POST"])
 def search() -> ResponseReturnValue:
     """Show the forms that are like those at a URL, or like some labels."""
-    if (query := text("q")) is None:
+    if (query := parse(_Search).q) is None:
         return redirect(url_for(".listing"), 303)
     # Only a POST fetches a page, so that no link can. A search by labels is redirected to a GET,
     # which can be bookmarked.
     url = typed_url(query) if request.method == "POST" else None
     if request.method == "POST" and url is None:
         return redirect(url_for(".search", q=query), 303)
-    service = office().forms
+    service = services().forms
     try:
         forms = fetch_forms(url, service.settings) if url else [written_form([query])]
     except VidasError as error:
@@ -79,7 +104,7 @@ def search() -> ResponseReturnValue:
 @blueprint.get("/<id:number>")
 def form(number: int) -> str:
     """Show one form, and those that are like it."""
-    service = office().forms
+    service = services().forms
     detail, similar = service.form(number), service.similar(number)
     return render_template(
         "form.html", detail=detail, matches=similar.matches, types=service.types()
@@ -89,7 +114,7 @@ def form(number: int) -> str:
 @blueprint.get("/clusters")
 def clusters() -> str:
     """Show the largest clusters, coloured by the commonest types."""
-    found = office().forms.clusters(limit=_MAX_CLUSTERS)
+    found = services().forms.clusters(limit=_MAX_CLUSTERS)
     sizes = Counter[str]()
     for cluster in found:
         if cluster.type and cluster.type != "other":
@@ -104,7 +129,7 @@ def clusters() -> str:
 @blueprint.get("/doubts")
 def ambiguous_fields() -> str:
     """Show the fields whose type is ambiguous."""
-    page, found = _paged(office().forms.ambiguous_fields)
+    page, found = _paged(services().forms.ambiguous_fields)
     return _render("ambiguous_fields.html", page=page, pending=found.pending)
 
 
@@ -118,10 +143,10 @@ def _paged(fetch: Callable[..., Listing[T]]) -> tuple[Paged[T], Listing[T]]:
 
     page = paged(rows, size=25)
     if listings[-1].pending:
-        office().type_forms()
+        services().classify_forms_later()
     return page, listings[-1]
 
 
 def _render(template: str, **context: object) -> str:
-    service = office().forms
+    service = services().forms
     return render_template(template, counts=service.counts(), types=service.types(), **context)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response, render_template, url_for
-from werkzeug.exceptions import NotFound
+from msgspec import Struct
+from werkzeug.exceptions import BadRequest, NotFound
 
-from vidas.console import arguments
-from vidas.console.arguments import paged, text
-from vidas.console.guards import STORED_PAGE_POLICY, refuse_other_sites
-from vidas.console.office import office
+from vidas.console.access import STORED_PAGE_POLICY, refuse_other_sites
+from vidas.console.arguments import Number, paged, parse
+from vidas.console.services import services
 from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.incidents import Cause
@@ -18,7 +19,7 @@ from vidas.reporting import incident_rows
 from vidas.reporting.exports import to_csv
 from vidas.services.corrections import Correction
 from vidas.services.dossier import Change
-from vidas.services.inert import ANCHOR
+from vidas.services.sanitize import ANCHOR
 from vidas.services.times import parse_moment
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
@@ -26,31 +27,66 @@ from vidas.store.repairs import IN_FORCE
 
 blueprint = Blueprint("incidents", __name__, url_prefix="/incidents")
 
-
-def wanted() -> Filter:
-    """The incidents that the request asks for."""
-    several = {"open": OPEN, "all": ()}.get(text("state") or "open")
-    state = arguments.choice("state", IncidentState, also=("open", "all"))
-    return Filter(
-        states=(state,) if state else several or (),
-        project=text("project"),
-        spider=text("spider"),
-        cause=arguments.choice("cause", Cause),
-        since=parse_moment(since) if (since := text("since")) else None,
-        until=parse_moment(until, end_of_day=True) if (until := text("until")) else None,
-    )
+_STATES = {"open": OPEN, "all": ()} | {state.value: (state,) for state in IncidentState}
 
 
-def selector() -> Expression | None:
-    """The selector that the request gives, if any."""
-    if css := text("css"):
-        return Expression("css", css)
-    return Expression("xpath", xpath) if (xpath := text("xpath")) else None
+class IncidentFilter(Struct):
+    """Which incidents a request asks for."""
+
+    state: str = "open"
+    spider: str | None = None
+    project: str | None = None
+    cause: Cause | None = None
+    since: str | None = None
+    until: str | None = None
+
+    def for_store(self) -> Filter:
+        """Return the same filter as the store takes it."""
+        if self.state not in _STATES:
+            raise BadRequest(f"`state` is {self.state!r}; use one of {', '.join(_STATES)}.")
+        return Filter(
+            states=_STATES[self.state],
+            project=self.project,
+            spider=self.spider,
+            cause=self.cause,
+            since=parse_moment(self.since) if self.since else None,
+            until=parse_moment(self.until, end_of_day=True) if self.until else None,
+        )
+
+
+class SelectorArguments(Struct):
+    """A selector in either language."""
+
+    css: str | None = None
+    xpath: str | None = None
+
+    def selector(self) -> Expression | None:
+        """Return the selector, if one is given."""
+        if self.css:
+            return Expression("css", self.css)
+        return Expression("xpath", self.xpath) if self.xpath else None
+
+
+class _StoredPage(SelectorArguments):
+    """Which of an incident's stored pages to show, and a selector to mark on it."""
+
+    page: Number = 1
+
+
+class _Review(Struct):
+    """Which change and stored page to show, and a correction to try on them."""
+
+    change: Number = 1
+    page: Number = 1
+    answer: str | None = None
+    #: What `answer` is: "css", "xpath", or else the right value.
+    by: str = ""
 
 
 @blueprint.get("")
 def listing() -> str:
-    desk, which = office().desk, wanted()
+    """Show the incidents that pass the request's filter."""
+    desk, which = services().desk, parse(IncidentFilter).for_store()
     return render_template(
         "incidents.html",
         page=paged(lambda limit, offset: desk.incidents(which, limit=limit, offset=offset)),
@@ -64,87 +100,92 @@ def listing() -> str:
 
 @blueprint.get("/export.csv")
 def export() -> Response:
-    rows = map(incident_rows.row, office().desk.incidents(wanted()))
+    """Return the same incidents as a CSV file."""
+    rows = map(incident_rows.row, services().desk.incidents(parse(IncidentFilter).for_store()))
     return _download(to_csv(rows, incident_rows.COLUMNS), "incidents.csv", "text/csv")
 
 
 @blueprint.get("/<id:number>")
 def incident(number: int) -> str:
-    record, archive = office().desk.incident(number), office().archive
+    """Show one incident, and one of its changes in detail."""
+    args, archive = parse(_Review), services().archive
+    record = services().desk.incident(number)
     changes = archive.changes(record)
-    position = min(arguments.number("change", 1), len(changes))
-    shown = _describe(record, changes[position - 1], position) if changes else {}
+    shown = _change_context(record, changes, args) if changes else {}
     return render_template(
         "incident.html",
         incident=record,
         changes=changes,
-        has_patch=_to_paste(record),
+        has_patch=_patchable_repairs(record),
         quarantined=archive.quarantine_size(archive.spider(record.spider, record.project)),
         **shown,
     )
 
 
-def _describe(record: IncidentRecord, change: Change, position: int) -> dict[str, Any]:
-    touches = office().desk.repair(change.repair.id)[1] if change.repair else []
+def _change_context(
+    record: IncidentRecord, changes: Sequence[Change], args: _Review
+) -> dict[str, Any]:
+    """Return what the template needs to show the chosen change."""
+    position = min(args.change, len(changes))
+    change = changes[position - 1]
+    touches = services().desk.repair(change.repair.id)[1] if change.repair else []
     shown = {"change": change, "position": position, "touches": touches}
     if not change.subject:
         return shown
     try:
-        trial, refusal = _try(record, change), ""
+        trial, refusal = _try_correction(record, change, args), ""
     except VidasError as error:
         trial, refusal = None, str(error)
     expression = trial.repair.replacement if trial else None
-    comparison = office().archive.compare(
-        record.id, change, arguments.number("page", 1), expression
-    )
+    comparison = services().archive.compare(record.id, change, args.page, expression)
     which: dict[str, Any] = {
         "number": record.id,
         "change": position,
         "page": comparison.number or 1,
-        "_anchor": ANCHOR,
     }
-    which |= {expression.language: expression.text} if expression else {}
-    frames = {side: url_for(".stored_page", side=side, **which) for side in ("old", "new")}
+    if expression:
+        which[expression.language] = expression.text
+    frames = {
+        side: url_for(".stored_page", side=side, _anchor=ANCHOR, **which) for side in ("old", "new")
+    }
     return shown | {"trial": trial, "refusal": refusal, "comparison": comparison, "frames": frames}
 
 
-def _try(record: IncidentRecord, change: Change) -> Correction | None:
-    if (answer := text("answer")) is None:
+def _try_correction(record: IncidentRecord, change: Change, args: _Review) -> Correction | None:
+    if args.answer is None:
         return None
     refuse_other_sites()  # A selector can be made to take for ever.
-    given = {"css": Expression("css", answer), "xpath": Expression("xpath", answer)}.get(
-        text("by") or "", answer
-    )
-    return office().desk.correct(record.id, change.subject, given)
+    selectors = {"css": Expression("css", args.answer), "xpath": Expression("xpath", args.answer)}
+    return services().desk.correct(record.id, change.subject, selectors.get(args.by, args.answer))
 
 
 @blueprint.get("/<id:number>/changes/<id:change>/<any(old, new):side>")
 def stored_page(number: int, change: int, side: str) -> Response:
+    """Return an old or a new page of a change, sanitised and marked."""
     refuse_other_sites()
-    changes = office().archive.changes(office().desk.incident(number))
+    args, archive = parse(_StoredPage), services().archive
+    changes = archive.changes(services().desk.incident(number))
     if change > len(changes):
         raise NotFound
-    comparison = office().archive.compare(
-        number, changes[change - 1], arguments.number("page", 1), selector()
-    )
-    if (exhibit := comparison.old if side == "old" else comparison.new) is None:
+    comparison = archive.compare(number, changes[change - 1], args.page, args.selector())
+    page = comparison.old if side == "old" else comparison.new
+    if page is None:
         raise NotFound
-    return Response(
-        exhibit.html().encode(errors="replace"),
-        headers={"Content-Security-Policy": STORED_PAGE_POLICY},
-    )
+    headers = {"Content-Security-Policy": STORED_PAGE_POLICY}
+    return Response(page.html().encode(errors="replace"), headers=headers)
 
 
 @blueprint.get("/<id:number>/repairs.patch")
 def patch(number: int) -> Response:
-    if not (repairs := _to_paste(office().desk.incident(number))):
+    """Return the incident's repairs as a patch to the spider."""
+    if not (repairs := _patchable_repairs(services().desk.incident(number))):
         raise NotFound(f"Incident {number} has no repair in force.")
     return _download(
-        office().desk.diff(repairs).encode(), f"incident-{number}.patch", "text/x-diff"
+        services().desk.diff(repairs).encode(), f"incident-{number}.patch", "text/x-diff"
     )
 
 
-def _to_paste(record: IncidentRecord) -> list[int]:
+def _patchable_repairs(record: IncidentRecord) -> list[int]:
     return [
         repair.id for repair in record.repairs if repair.replacement and repair.state in IN_FORCE
     ]

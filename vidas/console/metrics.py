@@ -9,7 +9,7 @@ from flask import Blueprint, Response, request
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import choose_encoder
 
-from vidas.console.office import office
+from vidas.console.services import services
 from vidas.monitor.run import Verdict
 from vidas.store.records import StatusRecord
 
@@ -32,8 +32,11 @@ _GAUGES: dict[str, tuple[str, Callable[[StatusRecord], float | datetime | None]]
 
 
 class _Collector:
+    """Reads the metrics from the store."""
+
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        statuses = {(status.project, status.spider): status for status in office().desk.status()}
+        """Yield each metric, with a sample for each spider."""
+        statuses = {(status.project, status.spider): status for status in services().desk.status()}
         for name, (meaning, read) in _GAUGES.items():
             gauge = GaugeMetricFamily(f"vidas_spider_{name}", meaning, labels=_LABELS)
             for labels, status in statuses.items():
@@ -48,7 +51,7 @@ class _Collector:
         kept = GaugeMetricFamily(
             "vidas_spider_quarantined_items", "Its items in quarantine.", labels=_LABELS
         )
-        sizes = office().archive.quarantine_sizes()
+        sizes = services().archive.quarantine_sizes()
         for labels, status in statuses.items():
             kept.add_metric(labels, sizes.get(labels, 0))
             for verdict in Verdict:
@@ -58,5 +61,6 @@ class _Collector:
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
+    """Return the metrics, in the format that the scraper asks for."""
     encode, kind = choose_encoder(request.headers.get("Accept", ""))
     return Response(encode(_Collector()), content_type=kind)

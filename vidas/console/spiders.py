@@ -1,19 +1,20 @@
-"""The overview, and a spider's own page."""
+"""The overview of all spiders, and each spider's own page."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Blueprint, render_template
+from msgspec import Meta, Struct
 from werkzeug.exceptions import NotFound
 
 from vidas.console import charts
-from vidas.console.arguments import number, paged, plain, text
-from vidas.console.office import office
+from vidas.console.arguments import paged, parse, plain_text
+from vidas.console.services import services
 from vidas.store.incidents import OPEN, Filter
-from vidas.store.records import StatusRecord
+from vidas.store.records import RunRecord, StatusRecord
 from vidas.store.spiders import Spider
 
 blueprint = Blueprint("spiders", __name__)
@@ -23,31 +24,40 @@ _TREND_LENGTH = 20
 _SLOTS = 12
 
 
+class _Overview(Struct):
+    """Which spiders to list: those of the group `show`, with `q` in their name."""
+
+    show: str = ""
+    q: str = ""
+
+
+class _SpiderPage(Struct):
+    """Which tab of a spider's page to show, and how many runs its charts cover."""
+
+    tab: str = "trends"
+    project: str | None = None
+    runs: Annotated[int, Meta(ge=1, le=500)] = 60
+
+
 @blueprint.get("/")
 def overview() -> str:
-    statuses = office().desk.status()
-    groups: dict[str | None, list[StatusRecord]] = {
-        name: [] for name in ("attention", "review", "learning", "healthy")
+    """Show how every spider stands, the worst first."""
+    args, archive, statuses = parse(_Overview), services().archive, services().desk.status()
+    groups = {
+        name: [status for status in statuses if _group(status) == name]
+        for name in ("attention", "review", "learning", "healthy")
     }
-    for status in statuses:
-        groups[_group(status)].append(status)
-    sought = (text("q") or "").strip().casefold()
     found = [
-        s
-        for s in groups.get(text("show"), statuses)
-        if sought in f"{s.project}/{s.spider}".casefold()
+        status
+        for status in groups.get(args.show, statuses)
+        if args.q.strip().casefold() in f"{status.project}/{status.spider}".casefold()
     ]
     page = paged(lambda limit, offset: found[offset : offset + limit])
-    archive = office().archive
+    incidents, trends = archive.worst_incidents(page.rows), archive.trends(page.rows, _TREND_LENGTH)
     rows = []
-    for status, incident, trend in zip(
-        page.rows,
-        archive.worst_incidents(page.rows),
-        archive.trends(page.rows, _TREND_LENGTH),
-        strict=True,
-    ):
-        items = [items for items, _ in trend]
-        bars = charts.bars(items, max(items, default=0), _TREND_LENGTH, least=12)
+    for status, incident, trend in zip(page.rows, incidents, trends, strict=True):
+        sizes = [items for items, _ in trend]
+        bars = charts.bars(sizes, max(sizes, default=0), _TREND_LENGTH, least=12)
         rows.append((status, incident, list(zip(trend, bars, strict=True))))
     return render_template(
         "overview.html",
@@ -70,23 +80,35 @@ def _group(status: StatusRecord) -> str:
 
 @blueprint.get("/spiders/<name:name>")
 def spider(name: str) -> str:
-    if (tab := text("tab") or "trends") not in _TABS:
-        raise NotFound
-    desk, archive = office().desk, office().archive
-    found = archive.spider(plain("name", name), text("project"))
+    """Show one tab of a spider's page."""
+    args, desk, archive = parse(_SpiderPage), services().desk, services().archive
+    found = archive.spider(plain_text("name", name), args.project)
     return render_template(
         "spider.html",
         spider=found,
         status=desk.status(name, project=found.project)[0],
         incidents=desk.incidents(Filter(states=OPEN, project=found.project, spider=name), limit=5),
         quarantine_size=archive.quarantine_size(found),
-        tab=tab,
-        **_TABS[tab](found),
+        tab=args.tab,
+        **_tab_context(found, args),
     )
 
 
-def _trends(spider: Spider) -> dict[str, Any]:
-    runs = office().archive.runs(spider, number("runs", 60, most=500))[::-1]
+def _tab_context(spider: Spider, args: _SpiderPage) -> dict[str, Any]:
+    archive = services().archive
+    match args.tab:
+        case "trends":
+            return _trends(archive.runs(spider, args.runs)[::-1])
+        case "runs":
+            return {"runs": paged(partial(archive.runs, spider))}
+        case "baselines":
+            return {"sites": paged(partial(archive.baselines, spider), size=5)}
+        case "quarantine":
+            return {"items": paged(partial(archive.quarantined, spider))}
+    raise NotFound
+
+
+def _trends(runs: Sequence[RunRecord]) -> dict[str, Any]:
     items, fills = [run.items for run in runs], charts.fills(runs)
     top = charts.ceiling(items)
     return {
@@ -96,13 +118,3 @@ def _trends(spider: Spider) -> dict[str, Any]:
         "bars": zip(runs, charts.bars(items, top, _SLOTS, least=2), strict=True),
         "fills": paged(lambda limit, offset: fills[offset : offset + limit], size=48),
     }
-
-
-_TABS: dict[str, Callable[[Spider], dict[str, Any]]] = {
-    "trends": _trends,
-    "runs": lambda spider: {"runs": paged(partial(office().archive.runs, spider))},
-    "baselines": lambda spider: {
-        "sites": paged(partial(office().archive.baselines, spider), size=5)
-    },
-    "quarantine": lambda spider: {"items": paged(partial(office().archive.quarantined, spider))},
-}

@@ -14,7 +14,7 @@ from vidas.documents.scopes import scopes_of
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.finding import ACCESS, query_subject
 from vidas.services.corrections import Case
-from vidas.services.inert import inert
+from vidas.services.sanitize import sanitize
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
 from vidas.store.repairs import IN_FORCE
 
@@ -106,7 +106,7 @@ class Exhibit:
     wrong: list[Hit]
 
     def html(self) -> str:
-        return inert(
+        return sanitize(
             self.page,
             right=[hit.element for hit in self.right],
             wrong=[hit.element for hit in self.wrong],

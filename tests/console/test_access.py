@@ -10,7 +10,7 @@ from lxml import html
 
 from tests.support.web import Reply
 from vidas.documents.page import Page
-from vidas.services.inert import inert
+from vidas.services.sanitize import sanitize
 
 TOKEN = "open=sesame, open sesame"
 SAMPLES = {
@@ -252,7 +252,7 @@ PIECES = [
 def test_no_markup_leaves_anything_that_runs_loads_or_leads_away(pieces):
     page = Page(f"<b>Marked</b>{''.join(pieces)}")
 
-    shown = inert(page, right=page.root.iter("*"))
+    shown = sanitize(page, right=page.root.iter("*"))
 
     assert not any(
         f"<{tag}" in shown
@@ -260,3 +260,22 @@ def test_no_markup_leaves_anything_that_runs_loads_or_leads_away(pieces):
     )
     assert html.fromstring(shown).xpath("//@href | //@src | //@onclick") == []
     assert "Marked" in shown
+
+
+def test_a_stored_page_keeps_its_styles_and_its_marks_whatever_the_tags():
+    page = Page(
+        '<html lang="pt"><head><title>Gone</title><style>.dark > p { color: red }</style></head>'
+        '<body class="dark" onload="1"><script>"Gone"</script><p data-vidas="right">Plain</p>'
+        '<form hidden><x-price style="display: none">$4</x-price></form>'
+        '<img src="data:image/png;base64,AA"></body></html>'
+    )
+
+    text = sanitize(page, right=page.root.xpath("//script | //x-price"))
+
+    shown = html.document_fromstring(text)
+    (marked,) = shown.xpath("//*[@data-vidas='right']")
+    assert (marked.text, marked.get("id"), marked.get("style")) == ("$4", "vidas-mark", "")
+    assert (shown.get("lang"), shown.body.get("class")) == ("pt", "dark")
+    assert shown.xpath("//@hidden | //@onload | //@src") == ["data:image/png;base64,AA"]
+    assert ".dark > p" in text
+    assert "Gone" not in text

@@ -41,8 +41,12 @@ _WHAT_TO_DO = {
     Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
     Cause.UNREACHABLE: "No selector can mend this. Check the site's address and the network.",
     Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
-    Cause.FIELD_GONE: "If the field has only moved, correct it below. If it is gone for good, accept that.",
-    Cause.BAD_VALUES: "Compare the values. If the new ones are right, accept them. If not, correct the query.",
+    Cause.FIELD_GONE: (
+        "If the field has only moved, correct it below. If it is gone for good, accept that."
+    ),
+    Cause.BAD_VALUES: (
+        "Compare the values. If the new ones are right, accept them. If not, correct the query."
+    ),
 }
 
 
@@ -53,38 +57,43 @@ def _filter(function: F) -> F:
 
 @_filter
 def tone(word: str) -> str:
+    """Return the CSS class that colours a state."""
     return next((name for name, words in _TONES.items() if word in words), "plain")
 
 
 @_filter
 def digits(number: int) -> str:
+    """Return a number with its thousands separated."""
     return f"{number:,}"
 
 
 @_filter
 def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Return a share in per cent. Only all is 100%, and only none is 0%."""
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
 @_filter
 def upper_first(text: str) -> str:
+    """Return `text` with a capital first letter, and the rest as it is."""
     return text[:1].upper() + text[1:]
 
 
 @_filter
 def prose(message: str) -> Markup:
-    """A message that was written for a terminal, with its `commands` as code."""
+    """Return a message that was written for a terminal as HTML, with its `commands` as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 @_filter
 def stamp(moment: datetime) -> str:
+    """Return a time to the minute."""
     return f"{moment:%Y-%m-%d %H:%M}"
 
 
 @_filter
 def ago(moment: datetime) -> str:
+    """Return roughly how long ago a time was, or how far ahead it is."""
     seconds = (datetime.now(UTC) - moment).total_seconds()
     for unit, size in _UNITS:
         if abs(seconds) >= size:
@@ -95,23 +104,26 @@ def ago(moment: datetime) -> str:
 
 @_filter
 def path(url: str) -> str:
-    """An address without its scheme and its host."""
+    """Return a URL without its scheme and its host."""
     return re.sub(r"^\w+://[^/]*", "", url) or "/"
 
 
 @_filter
 def box(bar: Bar) -> Markup:
+    """Return a bar's attributes, for an SVG rectangle."""
     return Markup(' x="{0.x}" y="{0.y}" width="{0.width}" height="{0.height}"').format(bar)
 
 
 @_filter
 def spider_url(record: StatusRecord | IncidentRecord, tab: str | None = None) -> str:
+    """Return the URL of the page of the record's spider."""
     return url_for("spiders.spider", name=record.spider, project=record.project, tab=tab)
 
 
 @_filter
 def listed(names: Sequence[str], most: int = 8) -> str:
-    """
+    """Return the first few names, shortened, and how many more there are.
+
     >>> listed(["a", "b", "c" * 50]), listed(["a", "b", "c"], 2)
     ('a, b, ccccccccccccccccccccccccccccccccccccccc…', 'a, b and 1 more')
     """
@@ -121,7 +133,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 @_filter
 def trouble(status: StatusRecord) -> str:
-    """What is the matter with a spider, besides its incidents."""
+    """Return what is the matter with a spider, besides its incidents."""
     notes = []
     if status.state == Verdict.UNCHECKED:
         notes.append(f"vidas itself failed: {status.reason.rstrip('.')}")
@@ -142,21 +154,27 @@ def trouble(status: StatusRecord) -> str:
 
 @_filter
 def outcome(run: RunRecord) -> str:
+    """Return a run's verdict, or that it is still running."""
     return "running" if run.running else run.verdict
 
 
 @_filter
 def cause(kind: Cause) -> str:
+    """Return a cause as a heading."""
     return upper_first(CAUSES[kind])
 
 
 @_filter
 def state(incident: IncidentRecord) -> str:
-    return incident.state if incident.closed_at else "mended" if incident.mended else "not mended"
+    """Return how an incident was closed, or else whether it is mended."""
+    if incident.closed_at:
+        return incident.state
+    return "mended" if incident.mended else "not mended"
 
 
 @_filter
 def advice(incident: IncidentRecord) -> str:
+    """Return what an incident did to the items, and what to do about it."""
     if incident.closed_at:
         return f"This incident is closed: {CLOSINGS[incident.state]}."
     fields = f", affecting {listed(incident.fields)}" if incident.fields else ""
@@ -164,33 +182,35 @@ def advice(incident: IncidentRecord) -> str:
         queries = "a query" if len(incident.alarms) == 1 else f"{len(incident.alarms)} queries"
         return f"vidas repaired {queries} during the run{fields}. Check the values, then accept."
     rejected = {repair.query for repair in incident.repairs if repair.state is State.REJECTED}
+    accepted = {r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED}
     broken = {a.query for a in incident.alarms if a.query and (not a.mended or a.query in rejected)}
-    if broken and broken <= {
-        r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED
-    }:
-        return f"Items were missing or wrong{fields}. Each query now has a repair, and the next run will tell."
-    is_suggested = any(repair.state is State.SUGGESTED for repair in incident.repairs)
-    what_to_do = (
-        "A suggested repair is used once you accept it."
-        if is_suggested
-        else _WHAT_TO_DO.get(incident.cause)
-    )
-    return f"Items are missing or wrong{fields}. {what_to_do or 'Correct what is not mended, or edit the spider.'}"
+    if broken and broken <= accepted:
+        return (
+            f"Items were missing or wrong{fields}. "
+            "Each query now has a repair, and the next run will tell."
+        )
+    what_to_do = _WHAT_TO_DO.get(incident.cause, "Correct what is not mended, or edit the spider.")
+    if any(repair.state is State.SUGGESTED for repair in incident.repairs):
+        what_to_do = "A suggested repair is used once you accept it."
+    return f"Items are missing or wrong{fields}. {what_to_do}"
 
 
 @_filter
 def sentence(alarm: AlarmRecord) -> str:
+    """Return an alarm as a sentence."""
     subject = "The query" if alarm.query else alarm.field
     return f"{subject} {alarm.reason}." if subject else f"{upper_first(alarm.reason)}."
 
 
 @_filter
 def name(change: Change) -> str:
+    """Return the heading of a change."""
     return change.field or {"link": "Links", "query": "Query"}.get(change.kind, "The run")
 
 
 @_filter
 def standing(change: Change) -> str:
+    """Return the state of a change's repair, or that there is none."""
     if (repair := change.repair) is None:
         return "not mended"
     return (
@@ -200,7 +220,7 @@ def standing(change: Change) -> str:
 
 @_filter
 def gist(change: Change) -> str:
-    """What a field now holds, if it is repaired; or else what is wrong."""
+    """Return what a field now holds, if it is repaired, or else what is wrong."""
     if (
         change.field
         and change.repair

@@ -1,4 +1,4 @@
-"""The desks that the console's pages ask."""
+"""The services behind the console's routes, each opened when it is first needed."""
 
 from __future__ import annotations
 
@@ -16,60 +16,65 @@ from vidas.services.forms.service import FormService
 from vidas.store.database import Database, StoreError
 
 
-class Office:
-    """Each desk is opened when it is first needed, so that the console can be started before the first crawl."""
+class Services:
+    """Opens the store only when a route needs it, so the console can start before any crawl."""
 
     def __init__(self, database: Database, settings: BaseSettings) -> None:
         self._database = database
         self._settings = settings
-        self._typing = Lock()
+        self._classifying = Lock()
 
     @property
     def has_store(self) -> bool:
+        """Return whether the store exists yet."""
         return self._database.exists()
 
     @cached_property
     def desk(self) -> Desk:
+        """Return the service for statuses, incidents and decisions."""
         return Desk(self._existing(), notify=self._notify)
 
     @cached_property
     def archive(self) -> Archive:
+        """Return the service for runs, baselines, stored pages and the quarantine."""
         return Archive(self._existing())
 
     @cached_property
     def forms(self) -> FormService:
+        """Return the service for stored forms."""
         return FormService(self._existing(), self._settings)
 
-    def forms_to_add_to(self) -> FormService:
-        """The one thing that may create the store."""
+    def forms_creating_store(self) -> FormService:
+        """Return `forms`, creating the store if need be. No other route creates it."""
         self._database.prepare()
         return self.forms
 
-    def type_forms(self) -> None:
-        """Go on typing the forms that need it, while no page waits. A large store takes minutes."""
+    def classify_forms_later(self) -> None:
+        """Classify the forms that need it in the background, as a large store takes minutes."""
         service = self.forms
 
-        def work() -> None:
+        def classify() -> None:
             try:
                 with suppress(StoreError):  # The next page says what is wrong with it.
                     service.infer()
             finally:
-                self._typing.release()
+                self._classifying.release()
 
-        if self._typing.acquire(blocking=False):
-            Thread(target=work, daemon=True).start()
+        if self._classifying.acquire(blocking=False):
+            Thread(target=classify, daemon=True).start()
 
     def _existing(self) -> Database:
         self._database.require(
-            "If your crawls keep theirs elsewhere, start the console from their project, or set VIDAS_DIR or "
-            "VIDAS_STORE as they do."
+            "If your crawls keep theirs elsewhere, start the console from their project, "
+            "or set VIDAS_DIR or VIDAS_STORE as they do."
         )
         return self._database
 
     def _notify(self) -> None:
-        """A receiver that hangs must not hold up the page."""
+        """Send notifications in the background, so that a slow receiver holds up no page."""
         Thread(target=notify, args=(self._database, self._settings)).start()
 
 
-def office() -> Office:
+def services() -> Services:
+    """Return the current application's services."""
     return current_app.extensions["vidas"]  # type: ignore[no-any-return]
