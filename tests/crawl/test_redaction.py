@@ -161,6 +161,20 @@ def test_a_variable_with_a_token_in_it_works_and_is_not_kept(project, web):
     assert "hunter" not in written(project)
 
 
+class Download(Base):
+    def parse(self, response):
+        yield {"file": response.css(f'a[href="/get?token={self.token}"]::text').get()}
+
+
+def test_an_argument_that_is_written_into_a_query_as_a_token_is_not_kept(project, web):
+    web.pages = {"/": '<a href="/get?token=other">Old</a><a href="/get?token=hunter2">New</a>'}
+
+    crawls = [project.crawl(Download, token="hunter2") for _ in range(2)]
+
+    assert (crawls[1].items, crawls[1].verdict) == ([{"file": "New"}], "healthy")
+    assert "hunter" not in written(project)
+
+
 class Passes(Shop):
     def parse_item(self, response):
         price = response.css('p[title="ski;pass=day"] .price::text').get()

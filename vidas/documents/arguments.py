@@ -13,6 +13,8 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TypeAlias
 
+from vidas.safety import scrub
+
 Variable: TypeAlias = str | bool | int | float
 
 _PLACEHOLDER = re.compile(r"\(argument [0-9a-f]{12}\)")
@@ -53,7 +55,7 @@ def reveal_variable(value: Variable) -> Variable:
 
 
 def hide(text: str) -> str:
-    """Return a page or a selector with placeholders for the secrets that were used as variables."""
+    """Return `text` with placeholders for the secrets that queries have taken."""
     return _replace(text, _secrets) if _secrets else text
 
 
@@ -63,6 +65,14 @@ def reveal(text: str) -> str:
         return text
     arguments = {_placeholder(argument): str(argument) for argument in _registered}
     return _PLACEHOLDER.sub(lambda found: arguments.get(found[0], found[0]), text)
+
+
+def hide_in_selector(text: str) -> str:
+    """Return `hide(text)`, also without the arguments that stand in it as a URL's credentials."""
+    if _registered and (redacted := scrub(text)) != text:
+        texts = (argument for argument in _registered if isinstance(argument, str))
+        text = _replace(text, [argument for argument in texts if argument not in redacted])
+    return hide(text)
 
 
 def holds_secret(text: str) -> bool:

@@ -11,7 +11,13 @@ from typing import Any, Literal, NamedTuple
 from lxml import etree
 from parsel import css2xpath
 
-from vidas.documents.arguments import has_placeholder, hide, hide_variable, reveal, reveal_variable
+from vidas.documents.arguments import (
+    has_placeholder,
+    hide_in_selector,
+    hide_variable,
+    reveal,
+    reveal_variable,
+)
 from vidas.documents.page import Element, Found, Hit, element_hit, tidy
 from vidas.documents.xpath import normal_form
 
@@ -32,7 +38,7 @@ class Expression:
         if self.variables:
             hidden = tuple((name, hide_variable(value)) for name, value in self.variables)
             object.__setattr__(self, "variables", hidden)
-        object.__setattr__(self, "text", hide(self.text))
+        object.__setattr__(self, "text", hide_in_selector(self.text))
 
     def __str__(self) -> str:
         """As it is written in a spider: ``css('h1::text')``."""
@@ -129,8 +135,8 @@ class Query:
     @property
     def can_run(self) -> bool:
         """Whether this process has all the spider arguments that it and its parents take."""
-        values = (value for step in self.lineage for value in step.expression.bindings.values())
-        return not any(has_placeholder(str(value)) for value in values)
+        expressions = (step.expression for step in self.lineage)
+        return not any(has_placeholder(f"{each.xpath} {each.bindings}") for each in expressions)
 
     @property
     def lineage(self) -> tuple[Query, ...]:
