@@ -1,0 +1,64 @@
+"""A sale begins. On three products in ten the label "Price:" reads "Now:", and the price is a fifth
+lower.
+
+Right outcome: the feed of plain Scrapy, with the lower prices, and no alarm.
+"""
+
+import scrapy
+
+WORDS = (
+    "Amber Birch Cedar Delta Ember Fjord Grove Heath".split(),
+    "Lamp Mug Chair Desk Rug Vase".split(),
+)
+
+
+def name(n):
+    return f"{WORDS[0][n % 8]} {WORDS[1][n // 8]}"
+
+
+def price(n, off=0):
+    return f"${(12.4 + n * 37.13 % 190) * (1 - off):.2f}"
+
+
+def page(main):
+    return (
+        '<header><a href="/help">Help</a></header>'
+        f"<main>{main}</main><footer>Free returns for a month</footer>"
+    )
+
+
+def offer(version, n):
+    return ("Now:", price(n, 0.2)) if version == "sale" and n * 7 % 10 < 3 else ("Price:", price(n))
+
+
+def site(version, request):
+    if request.path == "/":
+        return page("".join(f'<a class="item" href="/p/{n}">{name(n)}</a>' for n in range(39)))
+    n = int(request.path[3:])
+    label, value = offer(version, n)
+    return page(
+        f'<h1 class="name">{name(n)}</h1><p class="buy">'
+        f'<b>{label}</b> <span class="price">{value}</span></p>'
+    )
+
+
+class Shop(scrapy.Spider):
+    name = "s"
+    start_urls = ["/"]
+
+    def parse(self, response):
+        yield from response.follow_all(css="a.item", callback=self.product)
+
+    def product(self, response):
+        yield {
+            "name": response.css("h1.name::text").get(),
+            "price": response.css("span.price::text").get(),
+        }
+
+
+RUNS = ["first", "sale"]
+
+
+def check(runs):
+    assert runs[1].exported({"name": name(n), "price": offer("sale", n)[1]} for n in range(39))
+    assert runs[1].quiet
