@@ -22,6 +22,8 @@ PROCESSES.set_forkserver_preload(
         *(
             "vidas.cli",
             "vidas.crawl.launch",
+            "vidas.crawl.spiders.wrapper",
+            "vidas.repair.engine",
             "pytest",
             "psycopg",
             "alembic.command",
@@ -31,6 +33,8 @@ PROCESSES.set_forkserver_preload(
             "scrapy.core.engine",
             "scrapy.core.downloader.handlers.http11",
             "scrapy.extensions.feedexport",
+            "scrapy.extensions.remote_control",
+            "scrapy.downloadermiddlewares.cookies",
         ),
     ]
 )
