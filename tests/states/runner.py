@@ -1,5 +1,6 @@
 """Crawling many seeds' sites in one process, and comparing each run with plain Scrapy's."""
 
+import gc
 import importlib
 import json
 import logging
@@ -105,6 +106,8 @@ def run_seeds(seeds, plain=False):
     install_reactor(default_settings.TWISTED_REACTOR)
     from twisted.internet import reactor
 
+    # The collector would go through every imported module's objects again and again.
+    gc.freeze()
     outcome = []
 
     def start(folder, web):
