@@ -30,18 +30,20 @@ def score(seeds: range, jobs: int, *, plain: bool) -> bool:
     """Print each failing seed, then the totals, and return whether all passed."""
     size = min(BATCH, -(-len(seeds) // jobs))
     batches = [seeds[start : start + size] for start in range(0, len(seeds), size)]
-    failed, verdicts, loud, items = [], Counter(), 0, 0
+    failed, verdicts, loud, items = [], Counter(), [], 0
     with ThreadPoolExecutor(jobs) as pool:
         for results in pool.map(partial(check_seeds, plain=plain), batches):
             for result in results:
                 verdicts.update(run.verdict or "plain" for run in result.runs)
-                loud += sum(not (plain or run.is_quiet) for run in result.runs)
+                loud += [run for run in result.runs if not (plain or run.is_quiet)]
                 items += sum(run.expected.items.total() for run in result.runs)
                 if result.has_failed:
                     failed.append(result.seed)
                     print(result.report(), end="\n\n", flush=True)
     print(f"{len(failed)} of {len(seeds)} seeds failed:", *failed)
-    print(f"{verdicts.total()} runs with {items} items; {loud} runs were not quiet")
+    print(f"{verdicts.total()} runs with {items} items")
+    empty = sum(not run.expected.items for run in loud)
+    print(f"{len(loud)} runs were not quiet; in {empty} of them plain Scrapy has no items")
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
     return not failed
 

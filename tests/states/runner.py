@@ -29,6 +29,8 @@ from vidas.store.database import Database
 
 # Only what these sites need is on, as a crawl of a few pages is mostly start-up.
 _SETTINGS = QUIET | {
+    # Scrapy starts this many tasks for each response.
+    "CONCURRENT_ITEMS": 4,
     "EXTENSIONS_BASE": {},
     "DOWNLOADER_MIDDLEWARES_BASE": {},
     "DOWNLOAD_HANDLERS_BASE": {"http": default_settings.DOWNLOAD_HANDLERS_BASE["http"]},
