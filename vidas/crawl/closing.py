@@ -53,6 +53,7 @@ class Result:
             "vidas/alarms": sum(len(conclusion.findings) for conclusion in conclusions),
             "vidas/incidents": sum(not group.continues for c in conclusions for group in c.groups),
             "vidas/repairs": sum(len(conclusion.touched) for conclusion in conclusions),
+            "vidas/links_refused": sum(conclusion.refused_links for conclusion in conclusions),
             "vidas/verdict": self.verdict.value,
         }
 

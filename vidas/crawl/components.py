@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
@@ -94,8 +94,7 @@ class DownloaderMiddleware(_Component):
         guard = site.guard(hooks.callback_name(request, monitor.spider))
         visit = Visit(Page(response.text, scrub(response.url), parse=partial(tree_of, response)))
         guard.admit(visit)
-        if guard.should_hold(visit):
-            await monitor.hold.keep(guard, visit)
+        await monitor.hold.pass_through(guard, visit)
         if monitor.is_watching:
             site.start_visit(visit)
             start_recording(
@@ -126,14 +125,20 @@ class SpiderMiddleware(_Component):
         with monitor.fuse:
             if monitor.is_watching and recorder:
                 recorder.end()
+                monitor.hold.note_progress()
 
     def _note(
         self, output: object, response: Response, request: Request, recorder: Recorder | None
     ) -> None:
+        if recorder:
+            recorder.visit.has_output = True
         if not isinstance(output, Request):
             self._monitor.origins.put(output, request, response.url)
             if recorder and recorder.wants_items and len(recorder.visit.items) < _ITEMS:
                 recorder.visit.items.append(flatten(output))
+            if recorder and recorder.visit.trials and len(recorder.visit.checked) < _ITEMS:
+                kind = _kind_of(output, request, self._monitor.spider)
+                recorder.visit.checked.append(recorder.site.check_for_trial(kind, flatten(output)))
             return
         inherit_site(output, site_name_of(request))
         if recorder is None:
@@ -152,6 +157,15 @@ class SpiderMiddleware(_Component):
                 and (carried := _carried(output))
             ):
                 visit.carried.append(flatten(carried))
+
+
+def _kind_of(item: object, request: Request | None, spider: Spider) -> str:
+    """Return the name under which an item's like are learned."""
+    if not isinstance(item, dict):
+        return type(item).__name__
+    # One spider's dicts may be books in one callback and authors in another.
+    callback = hooks.callback_name(request, spider) if request else "start"
+    return f"{type(item).__name__} from {callback}"
 
 
 def _carried(request: Request) -> dict[str, Any]:
@@ -179,11 +193,7 @@ class ItemPipeline(_Component):
                 and not monitor.quarantine.lets_through(item)
                 and (site := monitor.site(request))
             ):
-                kind = type(item).__name__
-                if isinstance(
-                    item, dict
-                ):  # One spider's dicts may be books in one callback and authors in another.
-                    kind += f" from {hooks.callback_name(request, monitor.spider) if request else 'start'}"
+                kind = _kind_of(item, request, monitor.spider)
                 doubts = await monitor.check_item(site, kind, item, scrub(url))
                 for cut in site.profilers[kind].cuts if kind in site.profilers else ():
                     self._limits.item(cut, kind)

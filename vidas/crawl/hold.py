@@ -11,8 +11,9 @@ from time import monotonic
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import run_in_thread, sleep
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.asyncio import call_later, run_in_thread, sleep
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from twisted.internet.defer import Deferred, DeferredLock
 
 from vidas.crawl.fuse import Fuse
 from vidas.monitor.guard import Guard
@@ -21,12 +22,43 @@ from vidas.monitor.visit import Visit
 
 #: Past either bound, odd pages go on as they are.
 MAX_PAGES, MAX_CHARACTERS = 256, 64_000_000
-_TICK = 0.02
-#: The share of the timeout that may be spent waiting for more pages to compare.
+#: After this many seconds with no download, no more pages are expected.
+_QUIET = 0.04
+#: The seconds between two pages that leave.
+_SPACING = 0.005
+#: The share of the timeout that may be spent waiting for other pages: to compare, or to be tried.
 _GATHERING = 1 / 6
 
 
+class _Event:
+    """Wakes whoever waits for it. Unlike ``asyncio.Event``, it works under every reactor."""
+
+    def __init__(self) -> None:
+        self._waiting: list[Deferred[None]] = []
+
+    def set(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for waiter in waiting:
+            call_later(0, self._wake, waiter)
+
+    async def wait(self, seconds: float) -> None:
+        waiter: Deferred[None] = Deferred()
+        self._waiting.append(waiter)
+        timer = call_later(max(0.0, seconds), self._wake, waiter)
+        try:
+            await maybe_deferred_to_future(waiter)
+        finally:
+            timer.cancel()
+
+    @staticmethod
+    def _wake(waiter: Deferred[None]) -> None:
+        if not waiter.called:
+            waiter.callback(None)
+
+
 class Hold:
+    """The pages that wait for a review, or for other pages to try a repair."""
+
     def __init__(self, crawler: Crawler, fuse: Fuse, timeout: float) -> None:
         self._fuse = fuse
         no_item_limit = crawler.settings.getfloat("CLOSESPIDER_TIMEOUT_NO_ITEM")
@@ -34,8 +66,11 @@ class Hold:
         self._held: list[Visit] = []
         self._reviewing: set[Guard] = set()
         self._downloads = 0
+        #: How many held pages are past their review. Their callbacks may yet send requests.
+        self._leaving = 0
         self._last_activity = 0.0
-        self._is_door_busy = False
+        self._progress = _Event()
+        self._exit = DeferredLock()
         crawler.signals.connect(self._download_started, signals.request_reached_downloader)
         crawler.signals.connect(self._download_ended, signals.request_left_downloader)
 
@@ -44,66 +79,81 @@ class Hold:
 
     def _download_ended(self) -> None:
         self._downloads -= 1
-        self._last_activity = monotonic()
+        self.note_progress()
 
-    async def keep(self, guard: Guard, visit: Visit) -> None:
-        """Return when `visit` has its repairs, or when none are to be had in time."""
-        size = sum(len(held.page.html) for held in (*self._held, visit))
-        if len(self._held) >= MAX_PAGES or size > MAX_CHARACTERS:
+    def note_progress(self) -> None:
+        """Have the held pages look again at what they wait for."""
+        self._last_activity = monotonic()
+        self._progress.set()
+
+    async def pass_through(self, guard: Guard, visit: Visit) -> None:
+        """Return when the page may go to its callback, which for most pages is at once."""
+        must_wait = guard.should_hold(visit) or guard.must_await_trial(visit)
+        if not (must_wait and self._has_room_for(visit)):
+            guard.join_trials(visit)
             return
         self._held.append(visit)
+        self.note_progress()
+        deadline = monotonic() + self._timeout
         try:
-            await self._wait(guard, visit)
-            await self._leave()
+            await self._await_review(guard, visit, deadline)
+            await self._leave(guard, visit, deadline)
         finally:
             self._held.remove(visit)
 
-    async def _wait(self, guard: Guard, visit: Visit) -> None:
-        self._last_activity = start = monotonic()
+    def _has_room_for(self, visit: Visit) -> bool:
+        size = sum(len(held.page.html) for held in (*self._held, visit))
+        return len(self._held) < MAX_PAGES and size <= MAX_CHARACTERS
+
+    async def _await_review(self, guard: Guard, visit: Visit, deadline: float) -> None:
+        gather_until = monotonic() + self._timeout * _GATHERING
         reviews = guard.reviews
-        while self._fuse.is_intact and monotonic() - start < self._timeout:
+        while self._fuse.is_intact and monotonic() < deadline:
             if guard.reviews != reviews:
                 reviews = guard.reviews
                 guard.reexamine(visit)
             if not guard.should_hold(visit):
                 return
-            if guard not in self._reviewing and (guard.has_batch or self._is_nothing_coming(start)):
+            is_quiet = self._downloads <= 0 and not self._leaving
+            due = min(gather_until, self._last_activity + _QUIET) if is_quiet else gather_until
+            is_due = monotonic() >= due
+            if guard not in self._reviewing and (guard.has_batch or is_due):
                 if review := guard.take_review():
                     self._reviewing.add(guard)
                     deferred_from_coro(self._review(guard, review))
-                elif self._is_nothing_coming(start):
+                elif is_due:
                     return
-            await sleep(_TICK)
-
-    def _is_nothing_coming(self, waiting_since: float) -> bool:
-        now = monotonic()
-        is_quiet = (
-            self._downloads <= 0
-            and now - self._last_activity > 2 * _TICK
-            and not self._is_door_busy
-        )
-        return is_quiet or now - waiting_since > self._timeout * _GATHERING
+            wake_at = deadline if guard in self._reviewing else due
+            await self._progress.wait(wake_at - monotonic())
 
     async def _review(self, guard: Guard, review: Review) -> None:
         with self._fuse:
             guard.adopt(review, await run_in_thread(review.run))
         self._reviewing.discard(guard)
+        self._progress.set()
 
-    async def _leave(self) -> None:
-        """One at a time: a burst of responses ahead of their items would trip CLOSESPIDER_PAGECOUNT_NO_ITEM."""
-        while self._is_door_busy:
-            await sleep(_TICK / 4)
-        self._is_door_busy = True
+    async def _leave(self, guard: Guard, visit: Visit, deadline: float) -> None:
+        self._leaving += 1
         try:
-            await sleep(_TICK / 4)
+            # A page on trial may never report back, if a middleware keeps it from its callback.
+            deadline = min(deadline, monotonic() + self._timeout * _GATHERING)
+            while self._fuse.is_intact and guard.must_await_trial(visit) and monotonic() < deadline:
+                await self._progress.wait(deadline - monotonic())
+            guard.join_trials(visit)
+            # A burst of responses ahead of their items would trip CLOSESPIDER_PAGECOUNT_NO_ITEM.
+            await maybe_deferred_to_future(self._exit.acquire())
+            try:
+                await sleep(_SPACING)
+            finally:
+                self._exit.release()
         finally:
-            self._is_door_busy = False
-            self._last_activity = monotonic()
+            self._leaving -= 1
+            self.note_progress()
 
     async def settle(self, guards: list[Guard]) -> None:
         """At the end of the crawl, review the odd pages that nothing waited for."""
         while self._reviewing:
-            await sleep(_TICK)
+            await self._progress.wait(self._timeout)
         for guard in guards:
             if review := guard.take_review(is_last=True):
                 await self._review(guard, review)

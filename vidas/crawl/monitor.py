@@ -98,6 +98,7 @@ class Monitor:
                 check_counts=self.options.check_counts,
                 sensitivity=self.options.sensitivity,
                 ignored=self.options.ignored,
+                modules=source.syntax_trees(self.spider),
             )
             if self._journal.crew:  # The others may have repairs already.
                 await run_in_thread(self._beat)
@@ -178,8 +179,9 @@ class Monitor:
                 if recorder := recorder_of(
                     response
                 ):  # A callback that returns a list never reached the middleware.
-                    recorder.visit.has_raised = True
+                    recorder.visit.error = describe_error(failure.value, url)
                     recorder.end()
+                    self.hold.note_progress()
 
     async def _close(self, reason: str) -> None:
         result = Result(Verdict.UNCHECKED)

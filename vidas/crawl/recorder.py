@@ -10,6 +10,7 @@ from parsel import Selector
 from vidas.crawl import source
 from vidas.crawl.fuse import Fuse
 from vidas.crawl.limits import LimitLog
+from vidas.documents.links import links_in
 from vidas.documents.page import Element, Page, tidy
 from vidas.documents.query import Expression, Query
 from vidas.monitor.guard import Guard
@@ -33,7 +34,8 @@ class Recorder:
         self._fuse = fuse
         self._log = log
         self._ledger = site.ledgers[guard.callback]
-        self._applied = {query for query, repair in visit.plan.items() if guard.applies(repair)}
+        visit.applied = {q: repair for q, repair in visit.plan.items() if guard.applies(repair)}
+        self._applied = set(visit.applied)
         self._has_ended = False
 
     def answer(self, query: Query) -> Expression | None:
@@ -52,6 +54,8 @@ class Recorder:
                 for hit in answer.hits(scope)
                 if not self.guard.permits(query, hit, self.visit.page)
             ]
+            for hit in refused:
+                self.visit.refused.update(link.value for link in links_in(hit, self.visit.page))
             unwanted = {hit.element if hit.is_element else hit.value for hit in refused}
             return [
                 hit

@@ -123,9 +123,14 @@ def _shorten(file: str) -> str:
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
+def syntax_trees(spider: Spider) -> tuple[ast.Module, ...]:
+    """Return the source of the spider's modules, and of those of its project that they use."""
+    return () if isinstance(spider, Scripted) else tuple(map(_parse, _modules(type(spider))))
+
+
 def fingerprint(spider: Spider) -> str:
     """A hash of the spider's modules and those of its project that they use. Comments and spacing do not count."""
-    sources = (ast.unparse(_parse(module)) for module in _modules(type(spider)))
+    sources = map(ast.unparse, syntax_trees(spider))
     code = spider.script if isinstance(spider, Scripted) else "\n".join(sources)
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]
 

@@ -66,7 +66,11 @@ class RepairAccount:
     is_applied: bool
     #: How many pages it was made from in this run.
     made_from: int
+    #: How many pages it fitted, and those on which it answered.
+    fitted: int = 0
     touched: Pages
+    #: Why it failed its trial in this run, if it did.
+    failure: str = ""
 
     @property
     def key(self) -> object:
@@ -78,7 +82,9 @@ class RepairAccount:
             self,
             is_applied=self.is_applied and other.is_applied,
             made_from=self.made_from + other.made_from,
+            fitted=self.fitted + other.fitted,
             touched=_pages(self.touched, other.touched),
+            failure=self.failure or other.failure,
         )
 
 
@@ -92,6 +98,10 @@ class CallbackAccount:
     #: Pages to learn from, by digest, and the last odd ones that were reviewed.
     samples: dict[str, Sample]
     reviewed: tuple[Sample, ...]
+    #: The repairs that fell short of proof.
+    suggestions: tuple[Repair, ...] = ()
+    #: The links that repairs led to and the rule for links refused.
+    refused: Pages = field(default_factory=Pages)
 
     @property
     def by_query(self) -> dict[Query, QueryAccount]:
@@ -110,6 +120,8 @@ class CallbackAccount:
             repairs=_merged((*self.repairs, *other.repairs), lambda entry: entry.key),
             samples=self.samples | other.samples,
             reviewed=max(self.reviewed, other.reviewed, key=len),
+            suggestions=(*self.suggestions, *other.suggestions),
+            refused=_pages(self.refused, other.refused),
         )
 
 

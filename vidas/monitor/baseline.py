@@ -46,6 +46,8 @@ class KnownQuery:
     fields: tuple[str, ...] = ()
     #: Whether its hits may end up in a request other than a GET.
     may_post: bool = False
+    #: The estimated share of the pages with hits on which the callback yields nothing.
+    idle_share: float = 0.4
     #: The digests of sample pages from the runs that it was learned in.
     samples: tuple[str, ...] = ()
 

@@ -24,6 +24,8 @@ from vidas.monitor.outcome import Outcome
 from vidas.monitor.repairs import Mode, Repair, State
 from vidas.monitor.run import Ending, Run, Verdict
 from vidas.monitor.teaching import next_baseline
+from vidas.verify.alarm import Symptom
+from vidas.words import count
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +38,10 @@ class Conclusion:
     #: The repairs whose state this run sets, and the pages that the applied ones touched.
     states: dict[Repair, State]
     touched: dict[Repair, Pages]
+    #: The repairs that failed their trial, each with the reason.
+    withdrawn: dict[Repair, str]
+    #: How many of the links that repairs led to were refused.
+    refused_links: int
     #: The ids of the repairs that earlier runs made.
     stored: dict[Repair, int]
     #: None if the run teaches nothing.
@@ -76,10 +82,10 @@ def conclude(
         ),
         states=states,
         touched={
-            repair: use.touched
-            for repair, use in outcome.repairs.items()
-            if use.is_applied and use.touched.count
+            repair: use.touched for repair, use in outcome.repairs.items() if use.touched.count
         },
+        withdrawn=outcome.withdrawn,
+        refused_links=sum(seen.refused.count for seen in account.callbacks.values()),
         stored={repair: use.id for repair, use in outcome.repairs.items() if use.id}
         | dict(memory.repairs),
         baseline=baseline,
@@ -95,7 +101,7 @@ def conclude(
         ),
         notes=(
             *_baseline_notes(outcome, baseline),
-            *_query_notes(outcome, states),
+            *_query_notes(outcome),
             *_blind_spots(outcome, baseline or outcome.baseline),
         ),
     )
@@ -115,12 +121,15 @@ def _states(outcome: Outcome) -> dict[Repair, State]:
     states = {
         repair: State.RETIRED for repair in outcome.memory.repairs if _is_spent(repair, outcome)
     }
-    for repair in outcome.repairs if outcome.run.mode is not Mode.OFF else ():
-        if repair not in outcome.memory.accepted:
-            states[repair] = (
-                State.APPLIED if outcome.repairs[repair].is_applied else State.SUGGESTED
-            )
-    return states
+    if outcome.run.mode is Mode.OFF:
+        return states
+    states |= {finding.repair: State.SUGGESTED for finding in outcome.findings if finding.repair}
+    for repair, use in outcome.repairs.items():
+        if use.is_applied and repair not in outcome.withdrawn:
+            states[repair] = State.APPLIED
+    return {
+        r: s for r, s in states.items() if s is State.RETIRED or r not in outcome.memory.accepted
+    }
 
 
 def _is_spent(repair: Repair, outcome: Outcome) -> bool:
@@ -200,13 +209,34 @@ def _baseline_notes(outcome: Outcome, taught: Baseline | None) -> Iterator[str]:
         yield f"Since the spider was edited it gives {outcome.traffic.items} items, not {last}. That is taken as meant."
 
 
-def _query_notes(outcome: Outcome, states: dict[Repair, State]) -> Iterator[str]:
-    if outcome.run.mode is Mode.APPLY and State.SUGGESTED in states.values():
-        yield "A repair whose values may go into a request other than a GET waits for `vidas repairs accept ID`."
+def _query_notes(outcome: Outcome) -> Iterator[str]:
+    held_back = (
+        not (use.is_applied or use.failure or repair.doubt)
+        for repair, use in outcome.repairs.items()
+    )
+    if outcome.run.mode is Mode.APPLY and any(held_back):
+        yield (
+            "A repair whose values may go into a request other than a GET waits for "
+            "`vidas repairs accept ID`."
+        )
     for doubt in outcome.doubts[:5]:
         assert doubt.query
-        where = f"{doubt.query.expression} in {doubt.source} found nothing on {doubt.alarm.share:.0%} of its pages"
-        yield f"Not enough for an alarm, but unusual: {where}, such as {doubt.alarm.after[0].url}"
+        verb = "found nothing" if doubt.symptom is Symptom.UNMATCHED else "read unusual values"
+        note = (
+            f"Not enough for an alarm, but unusual: {doubt.query.expression} in {doubt.source} "
+            f"{verb} on {doubt.alarm.share:.0%} of its pages, such as {doubt.alarm.after[0].url}"
+        )
+        if (repair := doubt.repair) and outcome.run.mode is not Mode.OFF:
+            unused = f"{repair.replacement} would fit" if repair.replacement else "It may be wrong"
+            note += f" ({unused}, but the feed was left alone, as {repair.doubt})"
+        yield note
+    for refused in (seen.refused for seen in outcome.account.callbacks.values()):
+        if refused.count:
+            yield (
+                f"A repair led to {count(refused.count, 'link')} that the spider did not get, as "
+                "they are unlike its usual links or may log out, delete or buy: "
+                f"{', '.join(refused.urls)}"
+            )
 
 
 def _blind_spots(outcome: Outcome, baseline: Baseline) -> Iterator[str]:

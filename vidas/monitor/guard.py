@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 
 from vidas.documents.links import is_action, links_in
 from vidas.documents.page import Hit, Page
@@ -14,21 +13,17 @@ from vidas.monitor.examiner import Examiner
 from vidas.monitor.limits import MAX_HITS, Limit
 from vidas.monitor.lookout import Lookout
 from vidas.monitor.repairs import Mode, Repair
-from vidas.monitor.review import Result, Review
+from vidas.monitor.review import PageCopy, Result, Review
+from vidas.monitor.run import Run
+from vidas.monitor.trial import Trial
 from vidas.monitor.visit import Oddity, Ticket, Visit
 
 #: A review sees this many pages at most, and is worth starting as soon as it can have them.
 BATCH = 8
 #: Of large pages it sees fewer, as many as have this many characters together.
 _BATCH_CHARACTERS = 8_000_000
-
-
-@dataclass(frozen=True, slots=True)
-class _OddPage:
-    html: str
-    url: str
-    plan: dict[Query, Repair]
-    odd: frozenset[Query]
+#: It compares them with this many pages of the run on which the query works.
+_WORKING = 3
 
 
 class Guard:
@@ -41,13 +36,14 @@ class Guard:
         repairs: Sequence[Repair] = (),
         accepted: Collection[Repair] = (),
         rejected: Sequence[Repair] = (),
-        mode: Mode = Mode.APPLY,
-        arguments: str = "",
+        run: Run,
     ) -> None:
         self.callback = callback
         self.examiners = {known.query: Examiner(known, queries) for known in queries}
         #: The repairs made in this run, and the pages that each was made from.
         self.made: dict[Repair, int] = {}
+        #: For each query, the last repair that fell short of proof. These answer on no page.
+        self.suggestions: dict[Query, Repair] = {}
         self.reviews = 0
         self._reviewed: tuple[tuple[str, str], ...] = ()
         self._twin: tuple[str, str] | None = None
@@ -60,13 +56,18 @@ class Guard:
         self._samples = samples
         self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
         self._accepted = accepted
-        self._mode = mode
-        self._arguments = arguments
-        self._odd_pages: dict[Ticket, _OddPage] = {}
+        self._mode = run.mode
+        self._run = run
+        self._trials: dict[Repair, Trial] = {}
+        #: For each query, the last pages of this run on which it worked.
+        self._working = {known.query: deque[PageCopy](maxlen=_WORKING) for known in queries}
+        self._odd_pages: dict[Ticket, PageCopy] = {}
         self._under_review: list[Ticket] = []
         self._lookout = Lookout(queries, samples)
         for repair in repairs:
-            if repair.callback == callback and repair.query in self.examiners:
+            # One that fell short of proof is sought anew, as this run's pages may prove it.
+            is_unproven = repair.doubt and not repair.is_withdrawn and repair not in accepted
+            if repair.callback == callback and repair.query in self.examiners and not is_unproven:
                 self.examiners[repair.query].repairs.append(repair)
 
     def admit(self, visit: Visit) -> None:
@@ -76,6 +77,7 @@ class Guard:
             for examiner in self.examiners.values():
                 examiner.count(visit)
             self._keep_if_odd(visit)
+            self._keep_if_working(visit)
             if not self._twin and (visit.odd or visit.plan) and visit.page.url in self._sampled:
                 self._twin = visit.page.html, visit.page.url
 
@@ -89,17 +91,22 @@ class Guard:
     def reexamine(self, visit: Visit) -> None:
         """Examine a held page again after a review, which may have been of other pages."""
         self._examine(visit)
+        self._keep_if_working(visit)
         if not visit.ticket.is_reviewed:
             self._keep_if_odd(visit)
 
     def _keep_if_odd(self, visit: Visit) -> None:
         self._odd_pages.pop(visit.ticket, None)
         if visit.odd and not visit.is_wall:
-            self._odd_pages[visit.ticket] = _OddPage(
-                visit.page.html, visit.page.url, visit.plan, frozenset(visit.odd)
-            )
+            self._odd_pages[visit.ticket] = PageCopy.of(visit)
         if len(self._odd_pages) > 2 * BATCH:
             del self._odd_pages[next(iter(self._odd_pages))]
+
+    def _keep_if_working(self, visit: Visit) -> None:
+        copy = PageCopy.of(visit)
+        for query, cells in visit.cells.items():
+            if query not in visit.odd and any(hits for _, hits in cells):
+                self._working[query].append(copy)
 
     def _examine(self, visit: Visit) -> None:
         """Fill in the visit's hits, plan and oddities, by what is known now."""
@@ -181,10 +188,11 @@ class Guard:
         odd = frozenset[Query]().union(*(page.odd for page in pages))
         return Review(
             callback=self.callback,
-            arguments=self._arguments,
+            run_facts=self._run,
             queries=tuple(examiner.known for examiner in self.examiners.values()),
             samples=self._samples,
             pages=tuple((page.html, page.url) for page in pages),
+            working={query: tuple(pages) for query, pages in self._working.items()},
             plan=pages[-1].plan,
             suspects=frozenset(query for query in odd if not self.examiners[query].is_paused),
             approved=frozenset(
@@ -198,14 +206,19 @@ class Guard:
         self._reviewed = (*self._reviewed, *review.pages)[-BATCH:]
         for ticket in self._under_review:
             ticket.is_reviewed = True
-        for repair in result.repairs:
+        proven = [repair for repair in result.repairs if not repair.doubt]
+        doubted = {repair.query: repair for repair in result.repairs if repair.doubt}
+        self.suggestions |= doubted
+        for repair in proven:
             self.examiners[repair.query].repairs.append(repair)
             self.made[repair] = len(review.pages)
-        mended = {repair.query for repair in result.repairs if repair.replacement}
+            self.suggestions.pop(repair.query, None)
+        mended = {repair.query for repair in proven if repair.replacement}
         for query in review.suspects | mended:
-            cells = result.decisions[query].cells if query in result.decisions else ()
+            decision = None if query in doubted else result.decisions.get(query)
+            cells = decision.cells if decision else ()
             self.examiners[query].note_review(cells, is_mended=query in mended)
-        if result.repairs:
+        if proven:
             self._odd_pages.clear()
 
     def receive(self, repair: Repair) -> None:
@@ -220,12 +233,51 @@ class Guard:
             examiner.is_accused |= field in examiner.known.fields
 
     def applies(self, repair: Repair) -> bool:
-        """If what a repair finds, or what is found under it, may feed a non-GET request, it has to be accepted."""
+        """Return whether a repair may answer for its query now."""
+        if self._mode is not Mode.OFF and repair in self._accepted:
+            return True
+        has_failed = repair in self._trials and self._trials[repair].failure
+        # What it finds, or what is found under it, may feed a request other than a GET.
         may_post = any(
-            e.known.may_post and repair.query in query.lineage
-            for query, e in self.examiners.items()
+            examiner.known.may_post and repair.query in query.lineage
+            for query, examiner in self.examiners.items()
         )
-        return self._mode is Mode.APPLY and (repair in self._accepted or not may_post)
+        return self._mode is Mode.APPLY and not (repair.doubt or has_failed or may_post)
+
+    def _trials_for(self, visit: Visit) -> dict[Query, Trial]:
+        trials = {}
+        for query, repair in visit.plan.items():
+            if repair.replacement and repair not in self._accepted and self.applies(repair):
+                if repair not in self._trials:
+                    queries = [examiner.known for examiner in self.examiners.values()]
+                    self._trials[repair] = Trial(self.examiners[query].known, queries)
+                if not self._trials[repair].is_over:
+                    trials[query] = self._trials[repair]
+        return trials
+
+    def must_await_trial(self, visit: Visit) -> bool:
+        """Return whether other pages are still trying a repair that this one would use."""
+        return any(trial.is_full for trial in self._trials_for(visit).values())
+
+    def join_trials(self, visit: Visit) -> None:
+        """Count a page among those that are trying its repairs."""
+        visit.trials = self._trials_for(visit)
+        for trial in visit.trials.values():
+            trial.running += 1
+
+    def end_trials(self, visit: Visit) -> None:
+        """Judge the repairs that a page tried by what its callback did."""
+        for query, trial in visit.trials.items():
+            trial.running -= 1
+            has_hits = any(hits for _, hits in visit.cells.get(query, ()))
+            if has_hits and query in visit.uses and query in visit.applied:
+                trial.judge(visit.checked, has_output=visit.has_output, error=visit.error)
+
+    def close_trials(self) -> dict[Repair, str]:
+        """Decide the open trials, and return why each withdrawn repair failed."""
+        for trial in self._trials.values():
+            trial.close()
+        return {repair: trial.failure for repair, trial in self._trials.items() if trial.failure}
 
     def permits(self, query: Query, hit: Hit, page: Page) -> bool:
         """Whether a hit that a repair led to may reach the callback, by the rule for links."""

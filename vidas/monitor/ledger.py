@@ -40,7 +40,11 @@ class Ledger:
         self.raised = 0
         self._sends_requests = False
         self.samples: dict[str, Sample] = {}
+        #: The pages on which each repair answered, and how many it fitted, applied or not.
         self.touched: dict[Repair, Pages] = {}
+        self.fitted: Counter[Repair] = Counter()
+        #: The links that repairs led to and the rule for links refused.
+        self.refused = Pages()
         #: The pages on which a query was odd when the callback ran it, with no repair in its place.
         self.odd: dict[tuple[Query, Oddity], Pages] = {}
         #: Whether the callback has run more queries than are watched.
@@ -54,11 +58,15 @@ class Ledger:
     def enter(self, visit: Visit) -> None:
         """Take in a page whose callback has ended."""
         self.pages += 1
-        self.raised += visit.has_raised
+        self.raised += bool(visit.error)
+        for url in sorted(visit.refused):
+            self.refused.add(url)
         self._sends_requests |= bool(visit.requests)
         for query in visit.uses if visit.plan or visit.odd else ():
             if repair := visit.plan.get(query):
-                self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
+                self.fitted[repair] += 1
+                if query in visit.applied:
+                    self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
             elif oddity := visit.odd.get(query):
                 self.odd.setdefault((query, oddity), Pages()).add(visit.page.url)
         if (visit.uses or self._regular) and visit.limit:
@@ -106,8 +114,10 @@ class Ledger:
                 or not (tally.known and reading.scopes)
             ):
                 visit.cells[query] = read_cells(tally.reading, query.expression, scopes)
-            tally.found.add(visit.cells[query])
-            learning.append(tally)
+            # An absence that no review has looked into may be the first page of a rollout.
+            if visit.odd.get(query) is not Oddity.MISSING or visit.ticket.is_reviewed:
+                tally.add(visit)
+                learning.append(tally)
         if len(self.samples) < _MAX_SAMPLES:
             self._sample(
                 visit, [tally for tally in learning if tally.wants_sample(visit.cells[tally.query])]

@@ -12,7 +12,7 @@ from vidas.monitor.baseline import Baseline
 from vidas.monitor.finding import PARTIAL, Finding, count_subject, field_finding
 from vidas.monitor.incidents import OpenIncident
 from vidas.monitor.memory import Memory
-from vidas.monitor.query_findings import QueryFindings
+from vidas.monitor.query_findings import QueryFindings, withdrawn
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending, Run
 from vidas.verify.alarm import Symptom
@@ -23,6 +23,9 @@ _MANY_ITEMS, _USUALLY_FILLED = 20, 0.6
 _COMMON = 0.3
 #: A list of up to this many rows may be empty one day, and one of under four pages may shrink to one.
 _FEW_HITS, _LONG_CHAIN = 5, 0.75
+#: What a wrong repair does to a field. If its values are only in a new format, or some are missing,
+#: the run is broken but the repair stays.
+_MISTAKEN = frozenset({Symptom.SWAPPED, Symptom.STUCK, Symptom.GLUED, Symptom.MARKUP})
 
 
 class Outcome:
@@ -56,6 +59,8 @@ class Outcome:
         ]
         #: The repairs that this run needed.
         self.repairs: dict[Repair, RepairAccount] = {use.repair: use for _, use in repaired}
+        #: The repairs that failed their trial in this run, each with the reason.
+        self.withdrawn = {use.repair: use.failure for _, use in repaired if use.failure}
         #: By kind of item, the fields that the user's edit changed.
         self.relearn: dict[str, set[str]] = {}
         #: The queries that found nothing, with too little else to make that an alarm.
@@ -65,8 +70,18 @@ class Outcome:
             for finding, use in repaired
             if not (use.repair in memory.accepted and use.is_applied)
         ]
-        self.findings = self._weigh(unsettled, unmatched)
+        self.findings = self._weigh([*map(self._judged_by_items, unsettled)], unmatched)
         self.symptoms = {finding.symptom for finding in self.findings}
+
+    def _judged_by_items(self, finding: Finding) -> Finding:
+        """Withdraw an applied repair if the verifier has an alarm on the values that it gave."""
+        if not (finding.is_mended and finding.repair) or self.is_edited:
+            return finding
+        for alarm in (alarm for seen in self.account.kinds.values() for alarm in seen.alarms):
+            if alarm.field in finding.repair.fields and alarm.symptom in _MISTAKEN:
+                self.withdrawn[finding.repair] = f"{alarm.field} {alarm.reason}"
+                return withdrawn(finding, self.withdrawn[finding.repair])
+        return finding
 
     def _weigh(self, repaired: list[Finding], unmatched: list[Finding]) -> list[Finding]:
         run = self.run
@@ -87,8 +102,13 @@ class Outcome:
         of_items = self._of_items(_unmended_fields(*repaired, *common))
         alarmed = {field for finding in of_items for field in finding.fields}
         # A query that finds nothing matters only if it shows: the spider may have a fallback.
+        redesigned = {finding.callback for finding in repaired}
         lost = [
-            f for f in common if of_run or alarmed.intersection(f.fields) or self._is_plain_loss(f)
+            finding
+            for finding in common
+            if alarmed.intersection(finding.fields)
+            or (of_run and finding.symptom is Symptom.UNMATCHED)
+            or self._is_plain_loss(finding, is_redesigned=finding.callback in redesigned)
         ]
         self.doubts = [finding for finding in unmatched if finding not in lost]
         told = _unmended_fields(*repaired, *lost)
@@ -134,7 +154,7 @@ class Outcome:
                 findings.append(field_finding(kind, alarm))
         return findings
 
-    def _is_plain_loss(self, finding: Finding) -> bool:
+    def _is_plain_loss(self, finding: Finding, *, is_redesigned: bool) -> bool:
         """Whether a query that found nothing in the whole run is proof enough, where items and counts cannot tell."""
         assert finding.query
         callback = self._callbacks[finding.callback]
@@ -144,6 +164,9 @@ class Outcome:
         if finding.is_pager:
             was_here = all(usual.records.get(example.url) for example in finding.alarm.after)
             return was_here and usual.fill_rate >= _LONG_CHAIN
+        # No field shows the loss of a query that the spider only tests, or whose text it parses.
+        if is_redesigned and usual.is_required and not finding.fields:
+            return True
         if not self.traffic.items:
             return usual.is_required and usual.hits > _FEW_HITS * usual.filled
         is_expected = usual.is_required or (

@@ -29,27 +29,26 @@ class QueryFindings:
         for use in filter(self._was_needed, self._account.repairs):
             repair, entry = use.repair, self.entries[use.repair.query]
             missed = (entry.different if repair.misread else entry.missing).count
-            affected = min(pages, max(use.touched.count + missed, use.made_from))
-            reason = f"{'reads something else' if repair.misread else 'finds nothing'} on {self._share(affected)}"
+            affected = min(pages, max(use.fitted + missed, use.made_from))
             is_applied = use.is_applied and repair.replacement is not None
+            reason = f"{_verb(repair)} on {self._share(affected)}"
             if is_applied and missed:
                 reason += f", of which {missed} passed before it was repaired"
             symptom = Symptom.MISREAD if repair.misread else Symptom.MOVED
             alarm = Alarm(
                 symptom=symptom, reason=reason, share=affected / pages, after=repair.examples
             )
-            yield (
-                replace(
-                    self._finding(repair.query, alarm),
-                    repair=repair,
-                    is_mended=is_applied and not missed,
-                ),
-                use,
+            finding = replace(
+                self._finding(repair.query, alarm),
+                repair=repair,
+                is_mended=is_applied and not missed,
             )
+            failure = use.failure or ("" if use.is_applied else repair.doubt)
+            yield withdrawn(finding, failure) if failure else finding, use
 
     def _was_needed(self, use: RepairAccount) -> bool:
         """A query that the spider no longer runs needs no repair. One under rows that were not found cannot run."""
-        if use.repair.query not in self.known or use.touched.count:
+        if use.repair.query not in self.known or use.fitted:
             return use.repair.query in self.known
         broken = {other.repair.query for other in self._account.repairs if other.made_from}
         outermost = self.entries[next(step for step in use.repair.query.lineage if step in broken)]
@@ -65,20 +64,28 @@ class QueryFindings:
             for repair in rejected
             if repair.callback == self._callback and repair.replacement
         }
+        suggestions = {repair.query: repair for repair in self._account.suggestions}
         for query in self.known:
-            entry = self.entries[query]
-            count = entry.missing.count + entry.lacking.count
-            if query not in explained and count and (entry.missing.count or not entry.filled):
-                after = tuple(Example("", url) for url in entry.missing.urls or entry.lacking.urls)
+            entry, suggestion = self.entries[query], suggestions.get(query)
+            absent = entry.missing.count + entry.lacking.count
+            if suggestion:
+                count = entry.different.count if suggestion.misread else absent
+                why = f"a repair is only suggested, as {suggestion.doubt}"
+            else:
+                is_unusual = entry.missing.count or not entry.filled
+                count = absent if is_unusual and query not in explained else 0
                 besides = " but a rejected one" if query in refused else ""
-                reason = f"finds nothing on {self._share(count)}, and no replacement{besides} is certain enough"
+                why = f"no replacement{besides} is certain enough"
+            if count:
+                urls = entry.missing.urls or entry.lacking.urls or entry.different.urls
+                is_misread = suggestion is not None and suggestion.misread
                 alarm = Alarm(
-                    symptom=Symptom.UNMATCHED,
-                    reason=reason,
+                    symptom=Symptom.MISREAD if is_misread else Symptom.UNMATCHED,
+                    reason=f"{_verb(suggestion)} on {self._share(count)}, and {why}",
                     share=count / self._account.pages,
-                    after=after,
+                    after=tuple(Example("", url) for url in urls),
                 )
-                yield self._finding(query, alarm)
+                yield replace(self._finding(query, alarm), repair=suggestion)
 
     def _share(self, count: int) -> str:
         return (
@@ -100,3 +107,13 @@ class QueryFindings:
             source=self.entries[query].source,
             is_pager=known.usual.is_link and LinkRule(known.usual.values).is_paging,
         )
+
+
+def withdrawn(finding: Finding, failure: str) -> Finding:
+    """Return the finding of a repair that failed its trial for this reason."""
+    reason = f"{finding.alarm.reason}; its repair was withdrawn, as {failure}"
+    return replace(finding, alarm=replace(finding.alarm, reason=reason), is_mended=False)
+
+
+def _verb(repair: Repair | None) -> str:
+    return "reads something else" if repair and repair.misread else "finds nothing"

@@ -44,3 +44,7 @@ class Repair:
     examples: tuple[Example, ...]
     #: The hash of the spider's arguments in the run that made it. None if the operator did.
     arguments: str | None
+    #: Why it is only suggested, if it is: it fell short of proof, or failed its trial.
+    doubt: str = ""
+    #: Whether it failed its trial. It is then not tried again unless the operator accepts it.
+    is_withdrawn: bool = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
@@ -24,6 +25,8 @@ class Run:
     sensitivity: float = 1.0
     #: Paths of fields, each with the fields nested under it.
     ignored: tuple[str, ...] = ()
+    #: The spider's source code.
+    modules: tuple[ast.Module, ...] = ()
 
     def on(self, domain: str) -> Run:
         """How many items errbacks give is up to the day's failures."""

@@ -14,6 +14,7 @@ from vidas.monitor.memory import Memory
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
 from vidas.monitor.traffic import Traffic
+from vidas.monitor.trial import CheckedItem
 from vidas.monitor.visit import Oddity, Visit
 from vidas.safety import scrub
 from vidas.verify.alarm import Symptom
@@ -57,8 +58,7 @@ class SiteWatch:
                 repairs=list(self.memory.repairs),
                 accepted=self.memory.accepted,
                 rejected=self.memory.rejected,
-                mode=self.run.mode,
-                arguments=self.run.arguments,
+                run=self.run,
             )
         taken = self._offers_taken.get(callback, 0)
         for repair in self._offers[taken:]:
@@ -79,6 +79,7 @@ class SiteWatch:
 
     def end_visit(self, callback: str, visit: Visit) -> None:
         self.posts |= not all(request.is_get for request in visit.requests)
+        self.guards[callback].end_trials(visit)
         if not visit.is_wall:
             self.ledgers[callback].enter(visit)
 
@@ -109,6 +110,19 @@ class SiteWatch:
         doubts = self.inspections[kind].suspect_fields(without(record, self.run.ignored))
         return [f"{field} {reason}" for field, reason in doubts if not self.run.ignores(field)]
 
+    def check_for_trial(self, kind: str, record: Record) -> CheckedItem:
+        """Return the verifier's judgement of an item that came of a repair."""
+        record = without(record, self.run.ignored)
+        if self.memory.is_edited(self.run) or kind not in self.inspections:
+            return CheckedItem(record, {})
+        # The verifier leaves a field with few values alone, but its profile still tells this much.
+        emptied = {
+            path: "is empty; it was always filled"
+            for path, field in self.baseline.profiles[kind].fields.items()
+            if record.get(path) == () and field.origin.filled == field.origin.items
+        }
+        return CheckedItem(record, emptied | dict(self.inspections[kind].suspect_fields(record)))
+
     def account(self) -> Account:
         """All that was seen, once the crawl has ended."""
         return Account(
@@ -138,7 +152,7 @@ class SiteWatch:
 
     def _callback_account(self, callback: str) -> CallbackAccount:
         guard, ledger = self.guards[callback], self.ledgers[callback]
-        taught = ledger.taught()
+        taught, failures = ledger.taught(), guard.close_trials()
         queries = (
             QueryAccount(
                 query=query,
@@ -161,15 +175,19 @@ class SiteWatch:
                 id=self.memory.repairs.get(repair),
                 is_applied=guard.applies(repair),
                 made_from=guard.made.get(repair, 0),
+                fitted=ledger.fitted[repair],
                 touched=ledger.touched.get(repair, Pages()),
+                failure=failures.get(repair, ""),
             )
-            for repair in {**guard.made, **ledger.touched}
+            for repair in {**guard.made, **ledger.fitted}
         )
         return CallbackAccount(
             pages=ledger.pages,
             raised=ledger.raised,
             queries=tuple(queries),
             repairs=tuple(repairs),
+            suggestions=tuple(guard.suggestions.values()),
+            refused=ledger.refused,
             samples=ledger.samples,
             reviewed=tuple(Sample.of(Page(html, url)) for html, url in guard.reviewed),
         )

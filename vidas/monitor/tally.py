@@ -30,6 +30,7 @@ class Tally:
         self.found = Sums()
         self.samples: list[str] = []
         self.samples_without_hits = 0
+        self._pages_with_hits = self._idle_pages = 0
         self._took_all = False
         self._took_slice = False
         self._is_posted = False
@@ -106,6 +107,14 @@ class Tally:
             )
             self._carried.update(ties.fields_fed(hits, visit.carried))
 
+    def add(self, visit: Visit) -> None:
+        """Count the query's hits on a page, and whether the callback made anything of them."""
+        cells = visit.cells[self.query]
+        self.found.add(cells)
+        if any(hits for _, hits in cells):
+            self._pages_with_hits += 1
+            self._idle_pages += not visit.has_output
+
     def wants_sample(self, cells: Cells) -> bool:
         """A few pages with hits show where they sit; one without shows what a normal miss looks like."""
         if any(hits for _, hits in cells):
@@ -129,6 +138,7 @@ class Tally:
             source=self.source,
             fields=self._fed(),
             may_post=self._is_posted,
+            idle_share=round((self._idle_pages + 0.5) / (self._pages_with_hits + 1), 3),
             samples=tuple(self.samples),
         )
 

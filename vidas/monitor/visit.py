@@ -16,6 +16,7 @@ from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, Usual
 from vidas.monitor.limits import Limit, limit_passed_by
 from vidas.monitor.repairs import Repair
+from vidas.monitor.trial import CheckedItem, Trial
 from vidas.verify.items import Record
 
 
@@ -78,7 +79,16 @@ class Visit:
     requests: list[Sent] = field(default_factory=list)
     #: Whether the callback removed elements from the tree.
     is_edited: bool = False
-    has_raised: bool = False
+    has_output: bool = False
+    #: The exception that ended it, if one did.
+    error: str = ""
+    #: The repairs that answered for queries, the trials that the page took part in, and its items
+    #: as the verifier judged them for those.
+    applied: dict[Query, Repair] = field(default_factory=dict)
+    trials: dict[Query, Trial] = field(default_factory=dict)
+    checked: list[CheckedItem] = field(default_factory=list)
+    #: The links that repairs led to and the rule for links refused.
+    refused: set[str] = field(default_factory=set)
 
     @cached_property
     def limit(self) -> Limit | None:

@@ -163,6 +163,8 @@ def describe_repair(repair: RepairRecord) -> Iterator[str]:
     yield f"    - {repair.query}"
     yield f"    + {repair.replacement or 'nothing: the query reads something else, and no replacement was found'}"
     yield from (f"  * {note}" for note in repair.evidence)
+    if repair.doubt:
+        yield f"  It is not applied, as {repair.doubt}."
 
 
 def _listed(values: Iterable[str]) -> str:

@@ -200,9 +200,15 @@ class Journal:
                     ids[repair] = repairs.add(
                         connection, saved[-1], repair, conclusion.states[repair]
                     )
-        for repair, state in conclusion.states.items():
+        states = conclusion.states
+        in_use = {ids[repair] for repair, state in states.items() if state is not State.RETIRED}
+        for repair, state in states.items():
+            if state is State.RETIRED and ids[repair] in in_use:  # This run has made it again.
+                continue
             among = repairs.IN_FORCE if state is State.RETIRED else repairs.UNDECIDED
             repairs.set_state(connection, [ids[repair]], state, among=among)
+        for repair, failure in conclusion.withdrawn.items():
+            repairs.withdraw(connection, ids[repair], failure)
         for repair, pages in conclusion.touched.items():
             repairs.add_touches(connection, ids[repair], self.run, pages)
         incidents.close(connection, site, [incident.id for incident in conclusion.recovered])

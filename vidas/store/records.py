@@ -58,6 +58,8 @@ class RepairRecord:
     replacement: str | None
     confidence: float
     evidence: tuple[str, ...]
+    #: Why it is only suggested, if it fell short of proof or failed its trial.
+    doubt: str = ""
     examples: tuple[Example, ...]
     #: On how many pages it answered for the query, in the runs still on record.
     pages: int
@@ -118,9 +120,9 @@ class IncidentRecord:
 
     @property
     def empty_fields(self) -> list[str]:
-        """The fields that lack values, and that no repair fills even if all are accepted."""
+        """The fields that lack values, and that stay so if the incident is accepted."""
         in_force = [r for r in self.repairs if r.state not in (State.REJECTED, State.RETIRED)]
-        filling = [repair for repair in in_force if repair.replacement]
+        filling = [repair for repair in in_force if repair.replacement and not repair.doubt]
         # A repair that was applied to every page has had its chance to fill its field.
         mended = [alarm for alarm in self.alarms if alarm.mended]
         untried = [r for r in filling if not any(self.is_for(r, alarm) for alarm in mended)]
@@ -130,7 +132,7 @@ class IncidentRecord:
                 if not any(self.is_for(repair, alarm) for repair in untried):
                     empty.append(alarm.field)
             elif alarm.query and not any(self.is_for(repair, alarm) for repair in filling):
-                is_emptied = any(self.is_for(repair, alarm) for repair in in_force)
+                is_emptied = any(self.is_for(r, alarm) for r in in_force if not r.doubt)
                 if is_emptied or alarm.symptom is not Symptom.MISREAD:
                     empty += alarm.field.split(", ")
         return sorted(set(empty) - {""})

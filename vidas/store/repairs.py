@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import sqlalchemy as sa
 
@@ -44,6 +45,8 @@ def add(connection: sa.Connection, incident: int, repair: Repair, state: State) 
         if twin := next(
             (number for number, rival in rivals.items() if _covers(rival, repair)), None
         ):
+            if rivals[twin].doubt and not rivals[twin].is_withdrawn:
+                _rewrite(connection, twin, repair)
             return twin
     _make_room(connection, site, repair)
     return insert(
@@ -66,7 +69,8 @@ def _covers(old: Repair, new: Repair) -> bool:
     """Whether `old` gives the same answer, and fits the pages that `new` was made from as far as its layout tells."""
     marks = frozenset(new.layout.gained) | (frozenset(old.layout.lost) - frozenset(new.layout.lost))
     fits = old.layout == new.layout or old.layout.resemblance(marks) > 0
-    return fits and (old.replacement, old.misread) == (new.replacement, new.misread)
+    is_as_sure = bool(old.doubt) or not new.doubt
+    return fits and is_as_sure and (old.replacement, old.misread) == (new.replacement, new.misread)
 
 
 def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
@@ -126,6 +130,16 @@ def suggested_above(connection: sa.Connection, site: int, repair: Repair) -> lis
     parents -= {(other.callback, other.query) for other in in_use}
     suggested = of_site(connection, site, [State.SUGGESTED]).items()
     return [number for number, other in suggested if (other.callback, other.query) in parents]
+
+
+def withdraw(connection: sa.Connection, repair: int, failure: str) -> None:
+    """Record why a repair failed its trial, so that later runs only suggest it."""
+    _rewrite(connection, repair, replace(get(connection, repair), doubt=failure, is_withdrawn=True))
+
+
+def _rewrite(connection: sa.Connection, number: int, repair: Repair) -> None:
+    undecided = repairs.c.id == number, repairs.c.state.in_(UNDECIDED)
+    connection.execute(repairs.update().where(*undecided).values(data=dump(repair)))
 
 
 def add_touches(connection: sa.Connection, repair: int, run: int, pages: Pages) -> None:
@@ -192,6 +206,7 @@ def records(
                 replacement=str(repair.replacement) if repair.replacement else None,
                 confidence=repair.confidence,
                 evidence=repair.evidence,
+                doubt=repair.doubt if row.state == State.SUGGESTED else "",
                 examples=repair.examples,
                 pages=int(row.pages or 0),
             )

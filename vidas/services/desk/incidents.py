@@ -94,7 +94,10 @@ class IncidentDesk(BaseDesk):
         return self.incident(incident)
 
     def accept(self, incident: int, *, note: str = "") -> IncidentRecord:
-        """Close an incident as the new normal, in place of the old. Its repairs are accepted."""
+        """Close an incident as the new normal, in place of the old.
+
+        Its repairs are accepted, but for those that fell short of proof or failed their trial.
+        """
         return self._settle(incident, note, IncidentState.ACCEPTED)
 
     def false_alarm(self, incident: int, *, note: str = "") -> IncidentRecord:
@@ -138,6 +141,8 @@ def _settle_repairs(connection: sa.Connection, incident: int, how: IncidentState
         was_applied = repair.state is State.APPLIED
         is_kept = how is IncidentState.ACCEPTED or (was_applied and repair.replacement is not None)
         state = State.ACCEPTED if is_kept else State.REJECTED
+        if is_kept and repair.doubt:  # Accepting that products sell out must not put them on sale.
+            is_kept, state = False, State.RETIRED
         repairs.set_state(connection, [repair.id], state, among=repairs.UNDECIDED)
         is_like_its_run &= repair.state is not State.REJECTED and is_kept == was_applied
     return is_like_its_run

@@ -1,0 +1,100 @@
+"""The trial of a repair: the items that come of it have the last word."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from vidas.monitor.baseline import KnownQuery
+from vidas.verify.items import Record
+
+#: This many pages try a repair at a time, and must pass or fail to settle it.
+TRIAL_PAGES = 2
+#: Pages stop waiting for a trial that this many have left undecided.
+_MOST_PAGES = 8
+#: After this many pages, the verifier's alarms on the whole run take over from it.
+_JUDGED_PAGES = 32
+#: Pages in a row that give nothing are the repair's doing once chance explains them less than this.
+_CHANCE = 0.01
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedItem:
+    """An item, with the reason for each of its fields that the verifier suspects."""
+
+    record: Record
+    suspects: Mapping[str, str]
+
+
+class Trial:
+    """Judges one repair by what its callback does with it, page after page."""
+
+    def __init__(self, known: KnownQuery, others: Sequence[KnownQuery]) -> None:
+        """`others` are all of the callback's queries."""
+        #: Why the repair was withdrawn; empty while it stands.
+        self.failure = ""
+        #: How many pages are trying it now.
+        self.running = 0
+        self._known = known
+        self._traced = {field for other in others for field in other.fields}
+        below = [other for other in others if known.query in other.query.lineage[:-1]]
+        self._fields_below = {field for other in below for field in other.fields}
+        self._is_untraced = not (known.fields or self._fields_below or known.usual.is_link)
+        self._pages = self._passed = self._suspect = self._fruitless = 0
+        self._reasons: Counter[str] = Counter()
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it takes no more pages."""
+        return bool(self.failure) or self._pages >= _JUDGED_PAGES
+
+    @property
+    def is_full(self) -> bool:
+        """Whether further pages should wait for those that are trying the repair."""
+        has_passed = self._passed >= TRIAL_PAGES and self._passed > self._suspect
+        is_open = not (self.failure or has_passed or self._pages >= _MOST_PAGES)
+        return is_open and self.running >= TRIAL_PAGES
+
+    def judge(self, items: Sequence[CheckedItem], *, has_output: bool, error: str) -> None:
+        """Take in a page on which the repair found something, and perhaps withdraw the repair."""
+        self._pages += 1
+        faults = [fault for item in items if (fault := self._fault_in(item))]
+        if error:
+            self._suspect += 1
+            self._reasons[f"the callback raised {error}"] += 1
+        elif not has_output:
+            self._fruitless += 1
+        elif 2 * len(faults) > len(items):
+            self._suspect += min(len(faults), TRIAL_PAGES)
+            self._reasons[faults[0]] += 1
+        else:
+            self._passed += 1
+        self._settle(least=TRIAL_PAGES, chance=_CHANCE)
+
+    def close(self) -> None:
+        """Decide on the pages that there were, as no more will come."""
+        self._settle(least=1, chance=0.5)
+
+    def _settle(self, *, least: int, chance: float) -> None:
+        if self.failure:
+            return
+        is_fruitless = self._fruitless and self._known.idle_share**self._fruitless < chance
+        if self._suspect >= least and self._suspect > self._passed:
+            self.failure = self._reasons.most_common(1)[0][0]
+        elif is_fruitless and not self._passed:
+            self.failure = "the callback yielded nothing"
+
+    def _fault_in(self, item: CheckedItem) -> str:
+        """Return what is wrong with the fields that come of the repair, if anything is."""
+        known = self._known
+        own = set(item.suspects) - self._traced if self._is_untraced else set(known.fields)
+        below = self._fields_below.intersection(item.suspects)
+        # Rows are not to blame for a field or two that the queries under them no longer find.
+        if 2 * len(below) > len(self._fields_below):
+            own |= below
+        for field in sorted(own.intersection(item.suspects)):
+            # The repair may have found something for one row of a page, and not for another.
+            if item.record.get(field) or known.usual.is_required or field not in known.fields:
+                return f"{field} {item.suspects[field]}"
+        return ""

@@ -1,0 +1,323 @@
+"""Whether a repair may touch the feed, and if not, why.
+
+The engine says where a value seems to have gone. But a query that finds nothing usually means "sold
+out", "no sale" or "last page", and the spider was written to hear that. So a repair is applied only
+if the site was redesigned, and the spider has no answer of its own. `doubt_about` is that decision.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import starmap, takewhile
+from statistics import median
+
+from cssselect import SelectorError
+from lxml import etree
+
+from vidas.documents.labels import label_key
+from vidas.documents.names import words_in
+from vidas.documents.page import Hit, Page
+from vidas.documents.query import Expression, Query
+from vidas.documents.query_profile import record_keys
+from vidas.documents.tokens import Wording
+from vidas.documents.usage import Usage
+from vidas.repair.changes import AnsweredPage, Answers, Markup, Template
+from vidas.repair.target import Target
+from vidas.words import quoted
+
+#: From this many changed elements on, the template no longer stands. See `Template.restyling`.
+_REDESIGN = 3
+#: From the first likeness on, a record reads as it did. Below the second, it reads differently.
+_SAME, _DIFFERENT = 0.8, 0.3
+#: A number within these multiples of a record's old one is the same quantity, as in a sale.
+_MOVED = 0.5, 1.25
+#: A query whose values differ from record to record more often than this reads data.
+_VARIED = 0.8
+#: What templates call an element whose record is in another state, or is another record.
+_STATE_NAMES = words_in(
+    "disabled inactive unavailable sold soldout cancelled canceled expired ended closed archived "
+    "locked paywall teaser sale special discount old was former related recommended similar"
+)
+_BY_POSITION = re.compile(r":(?:nth|first|last)-|\[\s*(?:\d|last\(|position\()|[+~]")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The repairs that the engine proposes for one callback, and the pages that it saw."""
+
+    #: All the callback's queries, each after its parent.
+    targets: Mapping[Query, Target]
+    #: None proposes to leave a query empty.
+    replacements: Answers
+    pages: Sequence[Page]
+    #: What the spider's source does with its queries, by their text.
+    usage: Mapping[str, Usage]
+
+    def doubt_about(
+        self,
+        query: Query,
+        working: Sequence[tuple[Page, Answers]] = (),
+        *,
+        has_repaired_layout: bool = False,
+    ) -> str:
+        """Return why a repair may only be suggested, or an empty string if it may be applied.
+
+        `working` are pages of this run on which the query works. `has_repaired_layout` says that
+        the pages under review have the layout of a repair that the query has already.
+        """
+        target = self.targets[query]
+        current = {other: known.current for other, known in self.targets.items()}
+        proposed = {**current, **self.replacements}
+        earlier = (self._answered(page, {}) for page in target.pages)
+        case = _Case(
+            target=target,
+            replacement=self.replacements[query],
+            targets=self.targets,
+            usage=self.usage.get(query.expression.text, Usage()),
+            repaired=[self._answered(page, proposed) for page in self.pages],
+            unrepaired=[self._answered(p, proposed | {query: target.current}) for p in self.pages],
+            earlier=[page for page in earlier if page.cells[query]],
+            working=[p for p in starmap(self._answered, working) if p.cells[query]],
+            has_repaired_layout=has_repaired_layout,
+        )
+        return _decide(case)
+
+    def _answered(self, page: Page, answers: Answers) -> AnsweredPage:
+        # A field with few different values, such as "In stock", may be where a state shows.
+        varied = {
+            query
+            for query, target in self.targets.items()
+            if target.variety > _VARIED and target.usual.fill_rate >= 0.5
+        }
+        return AnsweredPage(page, self.targets, answers, varied | self.replacements.keys())
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Case:
+    target: Target
+    replacement: Expression | None
+    targets: Mapping[Query, Target]
+    usage: Usage
+    #: The pages under review as the repair would answer them, and as they are answered now.
+    repaired: Sequence[AnsweredPage]
+    unrepaired: Sequence[AnsweredPage]
+    #: Pages on which the query works: of earlier runs, and of this one.
+    earlier: Sequence[AnsweredPage]
+    working: Sequence[AnsweredPage]
+    has_repaired_layout: bool
+
+
+def _decide(case: _Case) -> str:
+    signs = _Signs(case)
+    if doubt := signs.answer_of_the_spider():
+        return doubt
+    if signs.is_redesigned:
+        return ""
+    # From here on the template stands, and only this one place in it differs.
+    if signs.finds_usual_element:
+        return "the query still finds its usual element"
+    if case.replacement is None:
+        return signs.doubt_about_emptying()
+    if name := signs.state_name:
+        return f"the markup now says {quoted(name, 40)}, which names a state"
+    if signs.is_pager:
+        return "the pager works on other pages, so this may be the last" if case.working else ""
+    if signs.follows_label and not case.working:
+        return ""
+    if signs.was_something_else:
+        return "earlier pages had that markup for something else"
+    if doubt := signs.changed_words():
+        return doubt
+    if signs.records_differ:
+        return "records that were seen before have other values there"
+    if case.working and not (signs.records_agree or case.has_repaired_layout):
+        return "the query works on other pages, and no known record shows that the value moved"
+    return ""
+
+
+class _Signs:
+    """The signs of a redesign and of a change of state in one case."""
+
+    def __init__(self, case: _Case) -> None:
+        self._case = case
+        self._target = case.target
+        self._query = query = case.target.query
+        #: The pages with the proposed hits or, for a query to be emptied, with its present ones.
+        proposed = case.repaired if case.replacement else case.unrepaired
+        self._pages = [page for page in proposed if page.cells[query]]
+        self._misread = [page for page in case.unrepaired if page.cells[query]]
+        known = case.working if case.has_repaired_layout else [*case.working, *case.earlier]
+        self._template = Template(query, known or case.earlier)
+
+    def answer_of_the_spider(self) -> str:
+        """Return how the spider itself deals with this query finding nothing, if it does."""
+        target, usage = self._target, self._case.usage
+        is_read = target.fields or target.children or target.usual.is_link
+        if usage.is_only_tested or (not is_read and target.variety == 0):
+            return "the spider only tests whether this query finds anything"
+        for fallback in () if self._misread else takewhile(self._is_fallback, usage.followers):
+            if _most([self._finds(fallback, page) for page in self._case.unrepaired]):
+                return f"the spider's own {fallback} finds something there"
+        return ""
+
+    def _is_fallback(self, expression: Expression) -> bool:
+        """Return whether a query is idle while this one works, or feeds the same field."""
+        known = [t for q, t in self._case.targets.items() if q.expression.text == expression.text]
+        return all(
+            not other.usual.filled
+            or (set(other.fields) & set(self._target.fields) and not other.usual.is_required)
+            for other in known
+        )
+
+    def _finds(self, expression: Expression, page: AnsweredPage) -> bool:
+        with suppress(SelectorError, etree.XPathError):  # A string in the source may be no query.
+            return any(expression.hits(scope.element) for scope in page.scopes(self._query))
+        return False
+
+    @cached_property
+    def is_redesigned(self) -> bool:
+        """Whether markup changed in several places, around words that were kept."""
+        if self._case.has_repaired_layout and not self._case.working:
+            return False
+        return _most([self._template.restyling(page) >= _REDESIGN for page in self._pages])
+
+    @property
+    def is_pager(self) -> bool:
+        return self._target.usual.is_link and self._target.link_rule.is_paging
+
+    @cached_property
+    def _is_by_position(self) -> bool:
+        return bool(_BY_POSITION.search(self._query.expression.text))
+
+    @cached_property
+    def _usual_markup(self) -> Markup:
+        return Markup.of(self._template.pages[0].hits(self._query)[0].element)
+
+    def _has_usual_markup(self, pages: Sequence[AnsweredPage]) -> bool:
+        found = (Markup.of(page.hits(self._query)[0].element) for page in pages)
+        return _most([self._usual_markup.is_kept_in(markup) for markup in found])
+
+    @property
+    def finds_usual_element(self) -> bool:
+        """Whether the query asks for its element by name, and still gets it."""
+        return not self._is_by_position and self._has_usual_markup(self._misread)
+
+    @property
+    def follows_label(self) -> bool:
+        """Whether the query counts places, and the value has moved to another with its label."""
+        label = self._target.label
+        labels = [page.label(self._query) for page in self._pages]
+        is_kept = _most([text is not None and label_key(text.value) == label for text in labels])
+        return self._is_by_position and is_kept and self._has_usual_markup(self._pages)
+
+    @property
+    def state_name(self) -> str:
+        names = [self._template.new_names(page) & _STATE_NAMES for page in self._pages]
+        return min(set().union(*names)) if _most([bool(found) for found in names]) else ""
+
+    @property
+    def was_something_else(self) -> bool:
+        """Whether the proposed hits stand where pages that work have other things."""
+        return _most([self._template.has_other_use_for(page) for page in self._pages])
+
+    def changed_words(self) -> str:
+        """Return which words came or went with the change, if any did."""
+        template, query = self._template, self._query
+        # A field that is renamed on every page may take its label along.
+        may_relabel = self.records_agree and not self._case.working
+        old_label = template.pages[0].label(query) if may_relabel else None
+        beside: list[list[Hit]] = []
+        lost: list[list[Hit]] = []
+        further: Counter[str] = Counter()
+        for page in self._pages:
+            label = page.label(query) if old_label else None
+            new = [text for text in template.new_texts(page) if text != label]
+            around = page.texts_around(query)
+            beside.append([text for text in new if text in around])
+            lost.append([text for text in template.lost_texts(page) if text != old_label])
+            # What changed on the whole site, such as a teaser, shows on this run's other pages too.
+            further.update({t.value for t in new if self._case.working or template.is_new_block(t)})
+        if _most([bool(texts) for texts in beside]):
+            return f"{quoted(next(filter(None, beside))[0].value, 40)} is new beside it"
+        if _most([bool(texts) for texts in lost]):
+            return f"{quoted(next(filter(None, lost))[0].value, 40)} is gone from beside it"
+        for text, pages in further.most_common(1):
+            if 2 * pages >= len(self._pages):
+                return f"{quoted(text, 40)} is new on those pages"
+        return ""
+
+    def doubt_about_emptying(self) -> str:
+        """Return why a query that counts places may still be reading its own value."""
+        if self._case.working:
+            return "the query works on other pages"
+        labels = {label_key(t.value) for page in self._pages if (t := page.label(self._query))}
+        is_taken = any(
+            set(page.hits(other)) & set(unrepaired.hits(self._query))
+            for page, unrepaired in zip(self._case.repaired, self._case.unrepaired, strict=True)
+            for other in self._case.targets
+            if other != self._query
+        )
+        if is_taken or labels & self._target.other_labels:
+            return ""
+        has_moved = [_is_same_quantity(old, new) for old, new in self._known_records()]
+        is_other_thing = self.records_differ and has_moved.count(True) < 0.8 * len(has_moved)
+        return (
+            "" if is_other_thing else "a new label alone does not show that it reads another value"
+        )
+
+    def _known_records(self) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+        """Yield the old and the new values of each page or row that was seen before."""
+        records = self._target.usual.records
+        for page in self._pages:
+            scopes = page.scopes(self._query)
+            keys = dict(zip(scopes, record_keys(scopes), strict=True))
+            for scope, hits in page.cells[self._query]:
+                old = next((records[key] for key in keys[scope] if key in records), ())
+                if old and not (scope.is_page and self._shows_another_record(page)):
+                    yield old, [hit.value for hit in hits]
+
+    def _shows_another_record(self, page: AnsweredPage) -> bool:
+        """Return whether all the page's other fields have changed since it was last seen."""
+        changed = [
+            Wording(old).likeness(Wording(hit.value for hit in page.hits(query))) < _SAME
+            for query, other in self._case.targets.items()
+            if query != self._query and (old := other.usual.records.get(page.page.url))
+        ]
+        return bool(changed) and all(changed) and self._target.usual.most_hits == 1
+
+    @cached_property
+    def _likeness(self) -> float | None:
+        """How like their old selves the known records read; None if none is known."""
+        whole = self._target.usual.is_link
+        likenesses = [
+            Wording(old, whole=whole).likeness(Wording(new[: len(old) + 5], whole=whole))
+            for old, new in self._known_records()
+        ]
+        return median(likenesses) if likenesses else None
+
+    @property
+    def records_agree(self) -> bool:
+        """Whether known records read as they did. A list at one address may turn over in part."""
+        is_list = self._target.usual.most_hits > 1
+        return self._likeness is not None and self._likeness >= (_DIFFERENT if is_list else _SAME)
+
+    @property
+    def records_differ(self) -> bool:
+        is_single = self._target.usual.most_hits == 1 and not self._target.children
+        return is_single and self._likeness is not None and self._likeness < _DIFFERENT
+
+
+def _most(facts: Sequence[bool]) -> bool:
+    return 2 * sum(facts) >= len(facts) > 0
+
+
+def _is_same_quantity(old: Sequence[str], new: Sequence[str]) -> bool:
+    numbers = [_NUMBER.search(values[0]) for values in (old, new)]
+    before, after = (int(re.sub(r"\D", "", found[0])) if found else 0 for found in numbers)
+    return bool(before) and _MOVED[0] <= after / before <= _MOVED[1]
