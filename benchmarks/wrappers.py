@@ -1,15 +1,17 @@
 #!/usr/bin/env python3
-"""Make a wrapper for each site from two example records, and score a crawl of other records with it.
+"""Make a wrapper for each site from two example records, and score a crawl of other records.
 
     wrappers.py SITES_DIR [NAME...] [--seed N] [--after] [--show]
 
-The examples are two records of `before` that the start page leads to and that between them have every field: the
-first such pair or, with --seed, a random one. An example's page is the start page if its entry there has all its
-values, or else the page that its name links to. The schema comes from `before.jsonl`; `spider.json` is not
-read. `vidas wrap` writes the wrapper, and `scrapy crawl wrapper` runs it on `steady`. "right" is the share of true
-values found in the right record; "wrong" counts the wrong values in the feed. A site with no wrapper scores 0.
+The examples are two records of `before` that the start page leads to and that between them have
+every field: the first such pair or, with --seed, a random one. An example's page is the start page
+if its entry there has all its values, or else the page that its name links to. The schema comes
+from `before.jsonl`; `spider.json` is not read. `vidas wrap` writes the wrapper, and `scrapy crawl
+wrapper` runs it on `steady`. "right" is the share of true values found in the right record; "wrong"
+counts the wrong values in the feed. A site with no wrapper scores 0.
 
---after takes both the examples and the crawl from `after`, which has other templates. --show prints the wrappers.
+--after takes both the examples and the crawl from `after`, which has other templates. --show prints
+the wrappers.
 """
 
 from __future__ import annotations
@@ -31,6 +33,8 @@ from crawl import Item, Server, read_lines
 from parsel import Selector
 from redesigns import cells, compare
 
+from vidas.words import squeeze
+
 SETTINGS = """
 ADDONS = {"vidas.Addon": 500}
 VIDAS_DIR = "state"
@@ -41,6 +45,7 @@ LOG_LEVEL = "INFO"
 
 
 def texts(record: Item) -> list[str]:
+    """Return all the values of a record."""
     return [
         text
         for value in record.values()
@@ -50,14 +55,12 @@ def texts(record: Item) -> list[str]:
 
 
 def content(element: Selector) -> str:
-    """Its text and attributes."""
-    return " ".join(
-        " ".join([element.xpath("string()").get(""), *element.xpath(".//@*").getall()]).split()
-    )
+    """Return the element's text and attributes."""
+    return squeeze(" ".join([element.xpath("string()").get(""), *element.xpath(".//@*").getall()]))
 
 
 def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str, Item]]:
-    """Records that the start page names or leads to, each with the address at which a visitor sees all its values."""
+    """Yield the records that the start page leads to, each with a URL that shows all its values."""
     index = Selector((root / "index.html").read_text(encoding="utf-8"))
     whole, *blocks = map(content, index.xpath("//body/descendant-or-self::*"))
     named = [record for record in records if texts(record) and texts(record)[0] in whole]
@@ -88,6 +91,7 @@ def pages_of(root: Path, records: list[Item], start: str) -> Iterator[tuple[str,
 
 
 def examples(root: Path, records: list[Item], start: str, seed: int | None) -> dict[str, object]:
+    """Return the content of a site's examples file."""
     shown = [{"page": url, "values": record} for url, record in pages_of(root, records, start)]
     # Both come from the list, or both from pages of their own, as most records do.
     shown = max(
@@ -99,16 +103,14 @@ def examples(root: Path, records: list[Item], start: str, seed: int | None) -> d
         for pair in combinations(shown, 2)
         if {n for e in pair for n, _ in cells(e["values"])} == fields
     ]
-    pairs = pairs or list(combinations(shown, 2))
-    pair = () if not pairs else pairs[0] if seed is None else random.Random(seed).choice(pairs)
+    pairs = pairs or list(combinations(shown, 2)) or [()]
+    pair = pairs[0] if seed is None else random.Random(seed).choice(pairs)
     fields = {name for example in pair for name, _ in cells(example["values"])}
-    schema = {
-        name + "?" * (not all(record[name] for record in records)): ["text"]
-        if isinstance(value, list)
-        else "text"
-        for name, value in records[0].items()
-        if name in fields
-    }
+    schema = {}
+    for name, value in records[0].items():
+        if name in fields:
+            key = name if all(record[name] for record in records) else f"{name}?"
+            schema[key] = ["text"] if isinstance(value, list) else "text"
     given = [
         e | {"values": {name: value for name, value in e["values"].items() if name in fields}}
         for e in pair
@@ -117,6 +119,7 @@ def examples(root: Path, records: list[Item], start: str, seed: int | None) -> d
 
 
 def run(folder: str, *words: str) -> bool:
+    """Run a Python module in the project folder, and return whether it succeeded."""
     environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "settings"}
     command = [sys.executable, "-m", *words]
     done = subprocess.run(
@@ -128,7 +131,7 @@ def run(folder: str, *words: str) -> bool:
 
 
 def score_site(server: Server, site: Path, options: argparse.Namespace) -> tuple[float, int, int]:
-    """The share of values that are right, the number that are wrong and the number of true ones."""
+    """Return the share of values that are right, the number that are wrong, and the total."""
     taught, crawled = ("after", "after") if options.after else ("before", "steady")
     truth, items = read_lines(site / f"{crawled}.jsonl"), []
     with tempfile.TemporaryDirectory() as folder:
@@ -142,22 +145,15 @@ def score_site(server: Server, site: Path, options: argparse.Namespace) -> tuple
             if options.show:
                 print(Path(folder, "wrapper.yaml").read_text(encoding="utf-8"))
             server.root = (site / crawled).resolve()
-            if run(
-                folder,
-                "scrapy",
-                "crawl",
-                "wrapper",
-                "-a",
-                "wrapper=wrapper.yaml",
-                "-O",
-                "items.jsonl",
-            ):
+            arguments = ["-a", "wrapper=wrapper.yaml", "-O", "items.jsonl"]
+            if run(folder, "scrapy", "crawl", "wrapper", *arguments):
                 items = read_lines(Path(folder, "items.jsonl"))
     right, wrong = compare(items, truth)
     return right, wrong.total(), sum(len(cells(item)) for item in truth)
 
 
 def main() -> None:
+    """Print a line for each site, and the totals."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -175,13 +171,9 @@ def main() -> None:
     if not rows:
         sys.exit(f"no sites in {options.root}")
     values = sum(total for _, _, total in rows)
-    right, wrong = (
-        sum(share * total for share, _, total in rows),
-        sum(wrong for _, wrong, _ in rows),
-    )
-    print(
-        f"{len(rows)} sites, {values} values: right {right / values:.1%}, wrong {wrong / values:.1%}"
-    )
+    right = sum(share * total for share, _, total in rows) / values
+    wrong = sum(wrong for _, wrong, _ in rows) / values
+    print(f"{len(rows)} sites, {values} values: right {right:.1%}, wrong {wrong:.1%}")
 
 
 if __name__ == "__main__":

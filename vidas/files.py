@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +15,10 @@ _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 UNICODE = ("ascii", "utf-8", "utf-8-sig", *_WIDE)
 #: No other single-byte code page is offered, as a few accents or a pound sign fit several.
 _ENCODINGS = (*UNICODE, "cp1252", "cp932", "gb18030", "cp949", "big5")
+#: Where several fit, the first wins: a comma is the likeliest to be part of the text.
+_DELIMITERS = "\t;|,"
+#: The text between two possible delimiters, with any quoted parts.
+_CELL = re.compile(r'(?:(?<!\w)"[^"]*"|[^,;\t|\n])++')
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -50,8 +56,20 @@ def encoding_of(data: bytes, choices: Sequence[str] = _ENCODINGS) -> str:
 
 
 def delimiter_of(sample: str) -> str:
-    """Return what separates the cells of a CSV table, or an empty string if nothing does."""
-    import clevercsv
+    """Return what separates the cells of a CSV table, or an empty string if nothing does.
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|"])
-    return (dialect and dialect.delimiter) or ""
+    >>> delimiter_of("Goods, by price\\nname;price\\nLamp;1,50\\n")
+    ';'
+    """
+    # The sniffer gets only the rows' outlines. Text would mislead it, and quotes make it slow.
+    rows = [row for row in _CELL.sub("a", sample).split("\n") if row.strip("a")][:100]
+    # A title shares no delimiter with the line below it, whereas the header does.
+    while rows[1:] and not set(rows[0]) & set(rows[1]) & set(_DELIMITERS):
+        del rows[0]
+    choices = [mark for mark in _DELIMITERS if rows and all(mark in row for row in rows[:2])]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = choices
+    try:
+        return sniffer.sniff("\n".join(rows), "".join(choices)).delimiter
+    except csv.Error:  # The rows differ in width.
+        return choices[0] if choices else ""

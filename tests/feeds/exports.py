@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scrapy import exporters
 
-from vidas.feeds.reading import Feeds
+from vidas.feeds.reading import FeedReader
 
 EXPORTERS = {
     "jsonl": exporters.JsonLinesItemExporter,
@@ -43,7 +43,7 @@ class Reading(NamedTuple):
 def read(folder, content, name="feed", **options):
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    feeds = Feeds([path], **options)
+    feeds = FeedReader([path], **options)
     found = list(feeds)
-    lines = [int(address.rpartition(":")[2]) for _, address in found]
+    lines = [int(location.rpartition(":")[2]) for _, location in found]
     return Reading([record for record, _ in found], lines, feeds.bad_lines, feeds.notes)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.feeds.exports import EXPORTERS, export, read
-from vidas.feeds import window
+from vidas.feeds.feed_text import MAX_ITEM
 
 ITEMS = [{"name": name, "town": "Växjö"} for name in ("one", "two", "three", "four", "five")]
 OTHERS = ["one", "two", "four", "five"]
@@ -57,8 +57,8 @@ def test_bad_first_lines_are_each_named(tmp_path):
 
 
 @every_format
-def test_a_stray_byte_costs_one_item(tmp_path, format):
-    reading = read(tmp_path, export(ITEMS, format).replace(b"three", b"thr\xe9e"))
+def test_a_stray_byte_in_a_stated_encoding_costs_one_item(tmp_path, format):
+    reading = read(tmp_path, export(ITEMS, format).replace(b"three", b"thr\xe9e"), encoding="utf-8")
     assert (reading.column("name"), reading.bad_lines) == (OTHERS, [THIRD_LINE[format]])
     assert set(reading.column("town")) == {"Växjö"}
     assert "--encoding" in reading.bad[0].fix
@@ -90,7 +90,7 @@ def test_a_cut_archive_gives_what_it_holds(tmp_path, format):
 
 @every_format
 def test_an_item_past_the_limit_is_skipped(tmp_path, format):
-    items = [*ITEMS[:2], {"name": "x" * window.MAX_ITEM * 2, "town": "Lund"}, *ITEMS[3:]]
+    items = [*ITEMS[:2], {"name": "x" * MAX_ITEM * 2, "town": "Lund"}, *ITEMS[3:]]
     reading = read(tmp_path, export(items, format))
     assert (reading.column("name"), reading.bad_lines) == (OTHERS, [THIRD_LINE[format]])
     assert "longer than 5,000,000" in reading.bad[0].cause
@@ -99,13 +99,13 @@ def test_an_item_past_the_limit_is_skipped(tmp_path, format):
 @every_format
 def test_a_large_item_within_the_limit_is_read(tmp_path, format):
     reading = read(
-        tmp_path, export([{"name": "x" * (window.MAX_ITEM - 100), "town": "Lund"}, *ITEMS], format)
+        tmp_path, export([{"name": "x" * (MAX_ITEM - 100), "town": "Lund"}, *ITEMS], format)
     )
     assert (len(reading.records), reading.bad) == (6, [])
 
 
 def test_an_endless_line_is_given_up(tmp_path):
-    block = gzip.compress(b"x" * window.MAX_ITEM)
+    block = gzip.compress(b"x" * MAX_ITEM)
     reading = read(
         tmp_path, gzip.compress(b'{"a": "') + block * 25 + gzip.compress(b'"}\n{"a": "b"}\n')
     )

@@ -180,4 +180,4 @@ def test_the_commands_load_nothing_heavy_to_show_their_help():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "vidas.cli.feeds" in loaded
-    assert not {"scrapy", "numpy", "sqlalchemy", "charset_normalizer"}.intersection(loaded)
+    assert not {"scrapy", "numpy", "sqlalchemy", "chardet"}.intersection(loaded)

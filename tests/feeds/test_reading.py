@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from tests.feeds.exports import EXPORTERS, export, read
 from tests.verify.goods import goods
-from vidas.feeds.reading import Feeds
+from vidas.feeds.reading import FeedReader
 from vidas.verify.items import flatten
 
 GOODS = goods(30)
@@ -73,10 +73,10 @@ def test_a_long_feed_keeps_its_items_and_their_lines(tmp_path, format, first):
 @every_format
 def test_memory_does_not_grow_with_the_feed(tmp_path, format):
     path = tmp_path / "feed"
-    path.write_bytes(export([{"id": "a", "text": "word" * 5000}] * 500, format, indent=None))
+    path.write_bytes(export([{"id": "a", "text": "word" * 5000}] * 3000, format, indent=None))
     tracemalloc.start()
     try:
-        assert sum(1 for _ in Feeds([path])) == 500
+        assert sum(1 for _ in FeedReader([path])) == 3000
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
     finally:
         tracemalloc.stop()
@@ -169,12 +169,22 @@ def test_tables_as_spreadsheets_save_them(tmp_path, table):
     assert any("title" in note for note in reading.notes) == table.startswith("Our")
 
 
+def test_punctuation_in_every_row_is_not_taken_for_the_delimiter(tmp_path):
+    reading = read(tmp_path, "Goods\n\nname;sizes\n" + "Lamp;S|M|L|XL\n;\n" * 30)
+    assert (reading.column("sizes"), reading.bad) == (["S|M|L|XL"] * 30, [])
+
+
 def test_a_lone_column_is_not_split(tmp_path):
     titles = ["Lamp | Shop", "Stool | Shop", "Clock | Shop"]
     assert (
         read(tmp_path, export([{"title": title} for title in titles], "csv")).column("title")
         == titles
     )
+
+
+def test_a_stray_semicolon_does_not_split_a_lone_column(tmp_path):
+    titles = ["Lamp", "Stool; oak", "Clock"]
+    assert read(tmp_path, "\n".join(["TITLE", *titles])).column("TITLE") == titles
 
 
 def test_a_column_without_a_name_is_kept(tmp_path):
@@ -185,7 +195,6 @@ def test_a_column_without_a_name_is_kept(tmp_path):
     ("encoding", "text"),
     [
         ("cp1252", "Crème brûlée – 5 €"),
-        ("cp1251", "Настольная лампа с зелёным абажуром для чтения"),
         ("cp932", "読書のための緑色の電気スタンドです"),
     ],
 )
@@ -194,6 +203,16 @@ def test_a_code_page_is_told_even_if_it_shows_late(tmp_path, encoding, text):
         json.dumps({"a": value}, ensure_ascii=False) for value in ["plain" * 100] * 200 + [text] * 5
     ]
     assert read(tmp_path, "\n".join(lines).encode(encoding)).column("a")[-1] == text
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["name\nНастольная лампа\n".encode("cp1251"), "name\nVäxjö\n".encode() + b"thr\xe9e\n"],
+)
+def test_an_encoding_that_may_be_wrong_is_named_with_the_remedy(tmp_path, content):
+    (note,) = read(tmp_path, content).notes
+    assert "read as cp1252" in note
+    assert "--encoding" in note
 
 
 def test_a_stated_encoding_is_obeyed(tmp_path):

@@ -51,7 +51,8 @@ def follow(rule, html):
     ("template", "selector"),
     [
         (
-            '<h1>Shop</h1><div class="x1y2z"><p class="mt-2 price">{}</p><p>Free delivery</p></div>',
+            '<h1>Shop</h1><div class="x1y2z"><p class="mt-2 price">{}</p>'
+            "<p>Free delivery</p></div>",
             "p.price::text",
         ),
         (
@@ -84,7 +85,10 @@ def test_a_value_gets_a_steady_selector(template, selector):
 
 
 def test_a_long_text_over_several_blocks_reads_as_it_is_seen():
-    page = '<div class="story"><p>{} <i>very</i> long</p><!-- x --><p>one<br>two</p><script>f()</script></div>'
+    page = (
+        '<div class="story"><p>{} <i>very</i> long</p><!-- x -->'
+        "<p>one<br>two</p><script>f()</script></div>"
+    )
     long = "word " * 100
     wrapper = learn(
         {"/a": page.format(long)}, {"story": "text"}, ("/a", {"story": f"{long}very long\none two"})
@@ -95,7 +99,8 @@ def test_a_long_text_over_several_blocks_reads_as_it_is_seen():
 def book(title, tags, reviews, seller):
     listed = "".join(f"<li><b>{who}</b><q>{says}</q></li>" for who, says in reviews)
     return shop.framed(
-        f'<h1>{title}</h1><img class="cover" src="covers/{title}.png"><p class="tags">Tags: {", ".join(tags)}</p>'
+        f'<h1>{title}</h1><img class="cover" src="covers/{title}.png">'
+        f'<p class="tags">Tags: {", ".join(tags)}</p>'
         f'<ul class="menu"><li><b>Help</b></li></ul><ul class="reviews">{listed}</ul>'
         + (
             f'<div class="seller"><h4>{seller[0]}</h4><span class="town">{seller[1]}</span></div>'
@@ -145,7 +150,10 @@ def test_lists_nested_records_links_and_optional_parts():
 
 
 def test_a_list_may_be_given_in_part():
-    page = '<a href="/">Home</a><ul class="tags"><li>sea</li><li>moon</li><li>salt</li></ul><ul><li>Help</li></ul>'
+    page = (
+        '<a href="/">Home</a><ul class="tags"><li>sea</li><li>moon</li><li>salt</li></ul>'
+        "<ul><li>Help</li></ul>"
+    )
     wrapper = learn({"/a": "<h1>Tides</h1>" + page}, {"tags": ["text"]}, ("/a", {"tags": ["sea"]}))
     assert extract(wrapper, page) == [{"tags": ["sea", "moon", "salt"]}]
 
@@ -224,7 +232,8 @@ def test_the_pager_is_followed_to_the_link_to_an_example(pager):
 def test_a_value_that_is_not_on_the_page_names_the_nearest():
     with pytest.raises(
         VidasError,
-        match=r"e\.yaml:6: The name 'Ceder Lantren' is not on .*/a\. The nearest is 'Cedar Lantern'",
+        match=r"e\.yaml:6: The name 'Ceder Lantren' is not on .*/a\. "
+        r"The nearest is 'Cedar Lantern'",
     ):
         learn(
             {"/a": shop.framed("<h1>Cedar Lantern</h1>")},

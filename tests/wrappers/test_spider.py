@@ -80,8 +80,10 @@ def test_it_stays_on_the_site_and_changes_nothing(project, web):
     web.pages["/moved"] = Reply(status=302, headers={"Location": f"{elsewhere}/away"})
     web.pages["/"] = shop.framed(
         '<a href="/item/0">One</a><a href="/item/1">Two</a>'
-        f'<a href="{elsewhere}/away">Away</a><a href="/item/1/delete">Bin</a><a href="/bye">Sign out</a>'
-        '<a href="/item/9" data-method="delete">x</a><a href="mailto:a@localhost">Mail</a><a href="/moved">Moved</a>'
+        f'<a href="{elsewhere}/away">Away</a><a href="/item/1/delete">Bin</a>'
+        '<a href="/bye">Sign out</a>'
+        '<a href="/item/9" data-method="delete">x</a><a href="mailto:a@localhost">Mail</a>'
+        '<a href="/moved">Moved</a>'
     )
     write_wrapper(web, text=WRAPPER.replace("a.item::attr(href)", "a"))
     crawl = project.crawl("wrapper", wrapper="w.yaml")
@@ -137,7 +139,10 @@ def test_it_is_offered_in_the_users_project(own_project, web):
 
 
 def test_the_users_own_spider_of_that_name_wins(own_project):
-    spider = "import scrapy\nclass Mine(scrapy.Spider):\n    name = 'wrapper'\n    def __init__(self): print('mine')\n"
+    spider = (
+        "import scrapy\nclass Mine(scrapy.Spider):\n    name = 'wrapper'\n"
+        "    def __init__(self): print('mine')\n"
+    )
     Path("own_spiders.py").write_text(spider)
     output = own_project.scrapy("crawl", "wrapper")
     assert "mine" in output.splitlines()

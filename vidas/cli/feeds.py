@@ -1,9 +1,10 @@
+"""``vidas train`` and ``vidas check``"""
+
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,9 +18,6 @@ from vidas.cli.common import (
 )
 from vidas.errors import VidasError
 
-if TYPE_CHECKING:
-    from vidas.feeds.reading import Feeds
-
 _MAX_NAME = 100
 
 
@@ -29,13 +27,27 @@ def _check_name(context: click.Context, parameter: click.Parameter, name: str) -
     return name
 
 
+def _check_encoding(
+    context: click.Context, parameter: click.Parameter, name: str | None
+) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter(
+            f"{name!r} is not an encoding; use a name such as utf-8, utf-16 or cp1252"
+        ) from None
+    return name
+
+
 def _feed_options(command: Callable[..., None]) -> Callable[..., None]:
     path = click.Path(exists=True, dir_okay=False, path_type=Path)
     formats = click.Choice(["jsonlines", "jsonl", "jl", "json", "csv", "xml"], case_sensitive=False)
     for option in (
         json_option,
         click.option(
-            "--encoding", help="The feeds' encoding. By default it is told from their content."
+            "--encoding",
+            callback=_check_encoding,
+            help="The feeds' encoding. By default it is told from their content.",
         ),
         click.option(
             "--format",
@@ -55,15 +67,6 @@ def _feed_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _feeds(paths: tuple[Path, ...], format: str | None, encoding: str | None) -> Feeds:
-    from vidas.feeds.reading import Feeds
-
-    try:
-        return Feeds(paths, format=format, encoding=encoding)
-    except VidasError as error:
-        raise click.BadParameter(str(error), param_hint="--encoding") from error
-
-
 @click.command()
 @_feed_options
 @click.option(
@@ -81,22 +84,22 @@ def train(
 
     A feed is JSON Lines, JSON, CSV or XML, and may be compressed.
     """
-    from vidas.feeds import report
-    from vidas.feeds.trainer import Trainer
+    from vidas.feeds import messages
+    from vidas.feeds.reading import FeedReader
+    from vidas.feeds.training import Trainer
     from vidas.settings import Location, Options
 
-    feeds, settings = _feeds(paths, format, encoding), load_settings()
+    feeds, settings = FeedReader(paths, format=format, encoding=encoding), load_settings()
     location = Location.from_settings(settings)
-    result = Trainer(location, Options.from_settings(settings), name).train(
-        feeds, skip_bad_lines=skip_bad_lines
-    )
-    print_lines(report.describe_reading(result), err=True)
+    trainer = Trainer(location, Options.from_settings(settings), name)
+    result = trainer.train(feeds, skip_bad_lines=skip_bad_lines)
+    print_lines(messages.describe_reading(result), err=True)
     if as_json:
         print_json(result)
     elif result.version:
-        print_lines(report.describe_training(result, location.models))
+        print_lines(messages.describe_training(result, location.models))
     if not result.version:
-        raise VidasError(report.describe_refusal(result, skip_bad_lines=skip_bad_lines))
+        raise VidasError(messages.describe_refusal(result, skip_bad_lines=skip_bad_lines))
 
 
 @click.command()
@@ -108,20 +111,22 @@ def check(
 
     Exits with 1 if a line cannot be read, or else with 3 if there are alarms.
     """
-    from vidas.feeds import report
-    from vidas.feeds.trainer import Trainer
+    from vidas.feeds import messages
+    from vidas.feeds.reading import FeedReader
+    from vidas.feeds.training import Trainer
     from vidas.settings import Location, Options
 
-    feeds, settings = _feeds(paths, format, encoding), load_settings()
-    result = Trainer(Location.from_settings(settings), Options.from_settings(settings), name).check(
-        feeds
-    )
-    print_lines(report.describe_reading(result), err=True)
+    feeds, settings = FeedReader(paths, format=format, encoding=encoding), load_settings()
+    trainer = Trainer(Location.from_settings(settings), Options.from_settings(settings), name)
+    result = trainer.check(feeds)
+    print_lines(messages.describe_reading(result), err=True)
     if as_json:
         print_json(result)
     else:
-        print_lines(report.describe_check(result))
-    sys.exit(FAILURE if result.bad_line_count else NEEDS_ATTENTION if result.alarms else 0)
+        print_lines(messages.describe_check(result))
+    if result.bad_line_count:
+        sys.exit(FAILURE)
+    sys.exit(NEEDS_ATTENTION if result.alarms else 0)
 
 
 COMMANDS = [check, train]

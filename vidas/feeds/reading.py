@@ -1,4 +1,4 @@
-"""Feed files of any format as one run of records."""
+"""Reading feed files as one run of records, and telling each file's format."""
 
 from __future__ import annotations
 
@@ -7,44 +7,42 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from vidas.errors import VidasError
-from vidas.feeds.csv_feed import read_csv
-from vidas.feeds.decoding import Decoder, is_encoding
-from vidas.feeds.entries import BadLine, Entry, Item, Note, Unreadable
-from vidas.feeds.json_feed import read_json
-from vidas.feeds.levelling import level
-from vidas.feeds.window import Window
-from vidas.feeds.xml_feed import read_xml
+from vidas.feeds.csv_feed import parse_csv
+from vidas.feeds.feed_text import BadLine, FeedText, Item, Note, Parsed, ParseError
+from vidas.feeds.json_feed import parse_json
+from vidas.feeds.normalize import normalize
+from vidas.feeds.xml_feed import parse_xml
 from vidas.verify.items import Record, flatten
 
-_Reader = Callable[[Window], Iterator[Entry]]
+_Parser = Callable[[FeedText], Iterator[Parsed]]
 
 #: By Scrapy's names for the formats, which are their files' suffixes too.
-_READERS: dict[str, _Reader] = {
-    "jsonlines": read_json,
-    "jsonl": read_json,
-    "jl": read_json,
-    "json": read_json,
-    "csv": read_csv,
-    "xml": read_xml,
+_PARSERS: dict[str, _Parser] = {
+    "jsonlines": parse_json,
+    "jsonl": parse_json,
+    "jl": parse_json,
+    "json": parse_json,
+    "csv": parse_csv,
+    "xml": parse_xml,
 }
-_OPENINGS: dict[_Reader, re.Pattern[str]] = {
-    read_json: re.compile(r'\[\s*(?:[{\]]|\Z)|\{\s*["}]'),
-    read_xml: re.compile(r"<(?:\?xml|!--|!DOCTYPE|[^\W\d][^<>]*>\s*<)"),
+_FIRST_LINES: dict[_Parser, re.Pattern[str]] = {
+    parse_json: re.compile(r'\[\s*(?:[{\]]|\Z)|\{\s*["}]'),
+    parse_xml: re.compile(r"<(?:\?xml|!--|!DOCTYPE|[^\W\d][^<>]*>\s*<)"),
 }
-#: Lines that no table has, since it doubles the quotes in a cell.
-_TELLTALES: dict[_Reader, re.Pattern[str]] = {
-    read_json: re.compile(r'\n[ \t\[]*\{\s*"[^"\n]+"\s*:'),
-    read_xml: re.compile(r'\n<\?xml version="\d'),
+#: Lines that CSV never has, since it doubles the quotes in a cell.
+_LATER_LINES: dict[_Parser, re.Pattern[str]] = {
+    parse_json: re.compile(r'\n[ \t\[]*\{\s*"[^"\n]+"\s*:'),
+    parse_xml: re.compile(r'\n<\?xml version="\d'),
 }
-_NO_FEED = re.compile(r"(?i:<!DOCTYPE html|<html)|PK\x03\x04|%PDF|PAR1|[^{\[<\n]{0,8}[\0-\x08]")
+_NOT_A_FEED = re.compile(r"(?i:<!DOCTYPE html|<html)|PK\x03\x04|%PDF|PAR1|[^{\[<\n]{0,8}[\0-\x08]")
 #: How many characters the format is told from.
 _HEAD = 10_000
 #: This many bad lines are kept to be shown. The rest are only counted.
-MAX_BAD_LINES = 100
+_MAX_BAD_LINES = 100
 
 
-class Feeds:
-    """Iterating reads the files once, and gives each good item's record with its ``file:line``.
+class FeedReader:
+    """Reads feed files once, and yields each good item's record with its ``file:line``.
 
     The attributes then say what else was found.
     """
@@ -52,12 +50,8 @@ class Feeds:
     def __init__(
         self, paths: Sequence[Path], *, format: str | None = None, encoding: str | None = None
     ) -> None:
-        if encoding and not is_encoding(encoding):
-            raise VidasError(
-                f"{encoding!r} is not an encoding; use a name such as utf-8, utf-16 or cp1252"
-            )
         self.paths = paths
-        self._reader = _READERS[format] if format else None
+        self._parser = _PARSERS[format] if format else None
         self._encoding = encoding
         self.items = 0
         self.bad_lines: list[BadLine] = []
@@ -66,55 +60,51 @@ class Feeds:
 
     def __iter__(self) -> Iterator[tuple[Record, str]]:
         for path in self.paths:
-            for entry in self._entries(path):
-                match entry:
+            for parsed in self._parse(path):
+                match parsed:
                     case Item(line, fields):
                         self.items += 1
-                        yield flatten(level(fields)), f"{path}:{line}"
+                        yield flatten(normalize(fields)), f"{path}:{line}"
                     case Note(text):
                         self.notes.append(f"{path}: {text}")
                     case BadLine():
                         self.bad_line_count += 1
-                        if len(self.bad_lines) < MAX_BAD_LINES:
-                            self.bad_lines.append(entry)
+                        if len(self.bad_lines) < _MAX_BAD_LINES:
+                            self.bad_lines.append(parsed)
 
-    def _entries(self, path: Path) -> Iterator[Entry]:
+    def _parse(self, path: Path) -> Iterator[Parsed]:
         try:
             file = path.open("rb")
         except OSError as error:
             raise VidasError(f"Cannot read {path}: {error.strerror}.") from error
         with file:
-            decoder = Decoder(file, self._encoding)
-            window, items_before = Window(str(path), decoder), self.items
+            feed, items_before = FeedText(str(path), file, self._encoding), self.items
             try:
-                yield from (self._reader or _reader_for(path, window.peek(_HEAD).lstrip()))(window)
-            except Unreadable as error:
-                yield window.bad_line(error)
-        if window.failure:
-            yield window.bad_line(window.failure)
-        if decoder.is_guess:
-            yield Note(
-                f"not UTF-8, so read as {decoder.encoding}; if that is wrong, name another with --encoding"
-            )
+                parser = self._parser or _parser_for(path, feed.peek(_HEAD).lstrip())
+                yield from parser(feed)
+            except ParseError as error:
+                yield feed.bad_line(error)
+        if feed.failure:
+            yield feed.bad_line(feed.failure)
+        if feed.is_guess:
+            advice = "if that is wrong, name another with --encoding"
+            yield Note(f"not UTF-8, so read as {feed.encoding}; {advice}")
         if self.items == items_before and len(self.paths) > 1:
             yield Note("holds no items")
 
 
-def _reader_for(path: Path, head: str) -> _Reader:
-    """Go by how the text starts. If that does not tell, as when the first line is bad, the name and the rest may."""
-    if _NO_FEED.match(head):
-        raise Unreadable(
+def _parser_for(path: Path, head: str) -> _Parser:
+    """Return the parser for a feed, by how it starts or else by its name and its later lines."""
+    if _NOT_A_FEED.match(head):
+        raise ParseError(
             "this is a web page or a binary file",
             "Export the items as JSON Lines, JSON, CSV or XML.",
         )
-    for reader, opening in _OPENINGS.items():
-        if opening.match(head):
-            return reader
-    named = next(
-        filter(None, (_READERS.get(suffix[1:].lower()) for suffix in reversed(path.suffixes))), None
-    )
-    if named is read_csv or (named and head.startswith(("{", "[", "<"))):
+    for parser, first_line in _FIRST_LINES.items():
+        if first_line.match(head):
+            return parser
+    suffixes = (suffix[1:].lower() for suffix in reversed(path.suffixes))
+    named = next((_PARSERS[suffix] for suffix in suffixes if suffix in _PARSERS), None)
+    if named is parse_csv or (named and head.startswith(("{", "[", "<"))):
         return named
-    return next(
-        (reader for reader, telltale in _TELLTALES.items() if telltale.search(head)), read_csv
-    )
+    return next((parser for parser, line in _LATER_LINES.items() if line.search(head)), parse_csv)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from vidas.errors import VidasError
-from vidas.feeds.entries import BadLine
-from vidas.feeds.reading import Feeds
+from vidas.feeds.feed_text import BadLine
+from vidas.feeds.reading import FeedReader
 from vidas.monitor.baseline import Baseline
 from vidas.safety import printable
 from vidas.settings import Location, Options
@@ -18,14 +18,14 @@ from vidas.verify.items import MAX_FIELDS, without
 from vidas.verify.model import MIN_VALUES, Model
 from vidas.verify.profile import Profile, Profiler
 
-#: A project of their own keeps the feeds' baselines from any crawl, even that of a spider with the same name.
+#: A project of their own keeps the feeds' baselines apart from a spider with the same name.
 _PROJECT, _SITE = "(feeds)", "(feed)"
 _KIND = "item"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Result:
-    """With ``--json`` the commands print this as it is, so its fields are public."""
+class FeedResult:
+    """What training or checking found. ``--json`` prints it, so its fields are public."""
 
     name: str
     #: The baseline's version; None if training saved nothing.
@@ -43,15 +43,15 @@ class Result:
 
 
 class Trainer:
-    """Trains, and checks by, the baseline called `name`."""
+    """Learns the baseline called `name` from feeds, and checks other feeds against it."""
 
     def __init__(self, location: Location, options: Options, name: str) -> None:
         self._options, self._name = options, name
         self._database = location.database()
         self._models = ModelCache(self._database, location.models, options.method)
 
-    def train(self, feeds: Feeds, *, skip_bad_lines: bool = False) -> Result:
-        """Make `feeds` alone the newest version. Nothing is saved if they have bad lines, or too little to learn."""
+    def train(self, feeds: FeedReader, *, skip_bad_lines: bool = False) -> FeedResult:
+        """Save a new version from `feeds` alone, unless they have bad lines or too few values."""
         profiler = Profiler()
         for record, _ in feeds:
             profiler.add(without(record, self._options.ignored))
@@ -61,40 +61,40 @@ class Trainer:
             return self._result(feeds, None)
         is_new = self._database.prepare()
         model = self._model(profile)
-        origin = printable(f"train {feeds.paths[0].name}{' and others' * (len(feeds.paths) > 1)}")
+        others = " and others" if len(feeds.paths) > 1 else ""
+        origin = printable(f"train {feeds.paths[0].name}{others}")
         with self._database.writing() as connection:
             site = sites.enrol(connection, spiders.enrol(connection, _PROJECT, self._name), _SITE)
             version = baselines.add(
                 connection, site, Baseline(provisional=False, profiles={_KIND: profile}), origin
             )
-        result = replace(
-            self._result(feeds, version), fields=tuple(model.fields), unjudged=model.unjudged
-        )
-        created = (f"Created a new store at {self._database.name}.",) * is_new
-        return replace(result, notes=(*result.notes, *created))
+        if is_new:
+            feeds.notes.append(f"Created a new store at {self._database.name}.")
+        result = self._result(feeds, version)
+        return replace(result, fields=tuple(model.fields), unjudged=model.unjudged)
 
-    def check(self, feeds: Feeds) -> Result:
+    def check(self, feeds: FeedReader) -> FeedResult:
         """Judge `feeds` as one run. The baseline learns nothing from it."""
-        version, profile = self._recall()
+        version, profile = self._load_baseline()
         # A field that is ignored now may have been learned, and must not seem to be missing.
         kept = without(dict.fromkeys(profile.fields, ()), self._options.ignored)
         model = self._model(replace(profile, fields={path: profile.fields[path] for path in kept}))
-        inspection = RunChecker(model, sensitivity=self._options.sensitivity)
+        checker = RunChecker(model, sensitivity=self._options.sensitivity)
         unknown: dict[str, None] = {}
-        for record, address in feeds:
+        for record, location in feeds:
             record = without(record, self._options.ignored)
-            inspection.add(record, address)
+            checker.add(record, location)
             if len(unknown) < MAX_FIELDS:
                 unknown |= {
                     path: None
                     for path, values in record.items()
                     if values and path not in model.paths
                 }
-        alarms = inspection.alarms()
+        alarms = checker.alarms()
         if not feeds.items and not feeds.bad_line_count:
             reason = f"there are no items; the baseline was trained on {profile.items:,}"
             alarms = [Alarm(symptom=Symptom.FEWER, reason=reason, share=1.0)]
-        unjudged = tuple(inspection.unjudged())
+        unjudged = tuple(checker.unjudged())
         return replace(
             self._result(feeds, version),
             fields=tuple(path for path in model.fields if path not in unjudged),
@@ -103,7 +103,7 @@ class Trainer:
             alarms=tuple(alarms),
         )
 
-    def _recall(self) -> tuple[int, Profile]:
+    def _load_baseline(self) -> tuple[int, Profile]:
         advice = "Run `vidas train` on a healthy feed first"
         self._database.require(f"{advice}, or set VIDAS_DIR or VIDAS_STORE.")
         self._database.prepare()
@@ -129,8 +129,8 @@ class Trainer:
     def _model(self, profile: Profile) -> Model:
         return self._models.get(_PROJECT, self._name, profile=profile)
 
-    def _result(self, feeds: Feeds, version: int | None) -> Result:
-        return Result(
+    def _result(self, feeds: FeedReader, version: int | None) -> FeedResult:
+        return FeedResult(
             name=self._name,
             version=version,
             items=feeds.items,
