@@ -199,10 +199,10 @@ class SlowReviews:
     """A pipeline that lets no review end before eight items have passed."""
 
     def __init__(self):
-        from vidas.monitor.review import Review
+        from vidas.monitor.repair_job import RepairJob
 
-        self.items, self.have_passed, run = 0, threading.Event(), Review.run
-        Review.run = lambda review: self.have_passed.wait() and run(review)
+        self.items, self.have_passed, run = 0, threading.Event(), RepairJob.run
+        RepairJob.run = lambda review: self.have_passed.wait() and run(review)
 
     def process_item(self, item):
         self.items += 1

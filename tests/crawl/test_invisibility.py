@@ -19,7 +19,8 @@ from tests.support import shop
 from tests.support.project import in_order
 from vidas.crawl.recording import is_recordable, recorder_of
 from vidas.monitor.run import Run
-from vidas.monitor.site import Memory, SiteWatch
+from vidas.monitor.site import SiteMonitor
+from vidas.monitor.state import SiteState
 
 HTML = """<html><head><base href="/shop/"></head><body><h1 class="name">Caf\xe9 <b>lamp</b></h1>
 <img class="photo" src="/1.png" alt="Lamp"><script>{"a": [1, "x"]}</script>
@@ -167,7 +168,7 @@ def outcome(probe, response):
 @pytest.mark.parametrize("probe", PROBES.values(), ids=PROBES)
 def test_a_watched_response_gives_what_a_plain_one_does(probe):
     for make in RESPONSES.values():
-        site = SiteWatch("shop.test", Memory(), Run())
+        site = SiteMonitor("shop.test", SiteState(), Run())
         for _ in ("new queries", "known queries"):
             plain, watched = (
                 make("http://shop.test/", body=HTML.encode(), encoding="utf-8") for _ in range(2)
@@ -288,7 +289,7 @@ def test_a_query_whose_attribute_is_read_is_repaired(project, web, reader):
 )
 def test_an_attribute_that_the_code_names_is_known_though_it_is_not_yielded(read, attribute):
     response = HtmlResponse("http://shop.test/", body=HTML, encoding="utf-8")
-    with watching(SiteWatch("shop.test", Memory(), Run()), response):
+    with watching(SiteMonitor("shop.test", SiteState(), Run()), response):
         read(response.css("img"))
         (use,) = recorder_of(response).visit.uses.values()
     assert use.attribute == attribute

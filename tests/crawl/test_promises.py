@@ -72,12 +72,12 @@ class TestNeverWorseThanPlainScrapy:
     @pytest.mark.parametrize(
         "where",
         [
-            "vidas.store.journal.Journal.recall",
-            "vidas.monitor.guard.Guard.admit",
-            "vidas.monitor.review.Review.run",
+            "vidas.store.run_recorder.RunRecorder.recall",
+            "vidas.monitor.callback.CallbackMonitor.admit",
+            "vidas.monitor.repair_job.RepairJob.run",
             "vidas.crawl.source.caller",
-            "vidas.monitor.ledger.Ledger.enter",
-            "vidas.monitor.site.SiteWatch.add_item",
+            "vidas.monitor.query_stats.CallbackStats.enter",
+            "vidas.monitor.site.SiteMonitor.add_item",
             "vidas.store.incidents.save",
         ],
     )

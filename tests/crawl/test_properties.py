@@ -10,17 +10,18 @@ from scrapy import Spider
 from scrapy.http import HtmlResponse
 
 from tests.repair.test_properties import names, pages
-from vidas.crawl.fuse import Fuse
+from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import Recorder
 from vidas.crawl.recording import start_recording, tree_of
 from vidas.documents.page import Page
 from vidas.documents.query import literal
 from vidas.monitor.baseline import Baseline
+from vidas.monitor.page import Visit
 from vidas.monitor.repairs import Mode
 from vidas.monitor.run import Run
-from vidas.monitor.site import Memory, SiteWatch
-from vidas.monitor.visit import Visit
+from vidas.monitor.site import SiteMonitor
+from vidas.monitor.state import SiteState
 from vidas.store.database import dump, load
 
 
@@ -124,7 +125,7 @@ def callback(response, chains, edit):
 
 @contextmanager
 def watching(site, response):
-    guard, fuse = site.guard("parse"), Fuse()
+    guard, fuse = site.guard("parse"), ErrorBoundary()
     visit = Visit(Page(response.text, response.url, parse=lambda: tree_of(response)))
     guard.admit(visit)
     if review := guard.take_review():
@@ -146,8 +147,8 @@ def after(site):
     ledger = site.ledgers["parse"]
     known = [tally.taught() for tally in ledger.tallies.values()]
     baseline = load(dump(Baseline(queries={"parse": known})), Baseline)
-    return SiteWatch(
-        "shop.test", Memory(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST)
+    return SiteMonitor(
+        "shop.test", SiteState(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST)
     )
 
 
@@ -169,7 +170,7 @@ any_pages = (
     st.sampled_from([*EDITS]),
 )
 def test_a_callback_gets_what_it_would_without_vidas(old, new, chains, edit):
-    site = SiteWatch("shop.test", Memory(), Run())
+    site = SiteMonitor("shop.test", SiteState(), Run())
     for html in (old, old, new):
         plain = callback(
             HtmlResponse("http://shop.test/", body=html, encoding="utf-8"), chains, edit

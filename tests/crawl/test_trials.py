@@ -89,7 +89,7 @@ def test_accepting_the_incident_does_not_accept_a_repair_without_proof(project, 
     web.pages = shop.pages(RENAMED.replace("</b>", "</b><i>No longer sold</i>"))
     project.crawl(Shop)
 
-    assert "empty: price" in project.vidas("incidents", "accept", 1).stdout
+    assert "No repair fills price" in project.vidas("incidents", "accept", 1).stdout
 
     crawl = project.crawl(Shop)
     assert ({item["price"] for item in crawl.items}, crawl.verdict) == ({None}, "healthy")

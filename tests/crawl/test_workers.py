@@ -18,9 +18,9 @@ from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for
 from vidas.crawl import sharing
 from vidas.crawl.parcel import pack
-from vidas.monitor.account import KindAccount
-from vidas.monitor.part import Part, whole
+from vidas.monitor.part import WorkerSummary, whole
 from vidas.monitor.run import Ending
+from vidas.monitor.summary import ItemSummary
 from vidas.store import quarantine, runs
 from vidas.store.database import Database
 from vidas.verify.profile import Profile
@@ -139,7 +139,7 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
     started = crew.start_all(
         shop.NEW,
         _gate="/later",
-        prepare=Bug("vidas.monitor.review.Review.run"),
+        prepare=Bug("vidas.monitor.repair_job.RepairJob.run"),
         pages={"/later": lambda: heard.wait(120) and "<p>Go</p>"},
     )
     wait_for(
@@ -161,7 +161,7 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
 def test_a_failure_of_vidas_in_one_worker_shows_and_the_others_still_report(crew):
     crew.crawl(shop.OLD)
 
-    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.monitor.site.SiteWatch.guard"))
+    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.monitor.site.SiteMonitor.guard"))
 
     assert len(exported(crawls)) == 48
     assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
@@ -179,7 +179,7 @@ def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vid
         for n in (7, 15)
     }
     crew.web.requests.clear()
-    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.monitor.site.SiteWatch.guard")
+    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.monitor.site.SiteMonitor.guard")
     started = crew.start_all(
         shop.NEW, slices, pages, prepare_others=_endless_patience, _gate="/later", prepare=bug
     )
@@ -280,7 +280,7 @@ def test_a_run_that_takes_up_an_earlier_ones_queue_is_not_judged_by_its_size(
 
 def test_the_worker_with_the_most_items_teaches_however_many_the_others_have_together():
     def kind(items):
-        return KindAccount(
+        return ItemSummary(
             items=items, profile=Profile(items=items), alarms=(), unjudged=frozenset(), filled={}
         )
 
@@ -319,7 +319,7 @@ def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_
     endings, expected
 ):
     assert (
-        whole([Part(ending=Ending[name], reason=name) for name in endings.split()]).ending
+        whole([WorkerSummary(ending=Ending[name], reason=name) for name in endings.split()]).ending
         is Ending[expected]
     )
 

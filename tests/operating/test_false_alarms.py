@@ -7,8 +7,8 @@ from tests.support import shop
 from tests.support.project import in_order
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.incidents import Cause, OpenIncident
-from vidas.monitor.lessons import Lesson, teach
-from vidas.monitor.teaching import forget
+from vidas.monitor.learning import forget
+from vidas.monitor.lessons import PendingUpdate, teach
 from vidas.verify.checker import RunChecker
 from vidas.verify.items import flatten
 from vidas.verify.model import train
@@ -52,7 +52,7 @@ def is_alarm(model, run):
 def test_after_a_false_alarm_both_sorts_of_run_are_normal_and_no_third(change, count):
     old = Baseline(profiles={"item": profile_of(records(0, 200))})
     incident = OpenIncident(1, Cause.BAD_VALUES, frozenset(), frozenset({"price"}))
-    lesson = Lesson(profiles={"item": profile_of(records(1000, count, change))})
+    lesson = PendingUpdate(profiles={"item": profile_of(records(1000, count, change))})
 
     model = train(teach(forget(old, incident, []), incident, lesson, beside=old).profiles["item"])
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidas.monitor.rhythm import DAY, HOUR, WEEK, Schedule, due
+from vidas.monitor.schedule import DAY, HOUR, WEEK, Schedule, due
 
 MONDAY = 1_767_571_200
 WEEKDAYS = (0, 1, 2, 3, 4)

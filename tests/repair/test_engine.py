@@ -5,11 +5,11 @@ import pytest
 from tests.repair.pages import NAMES, framed, repaired, tea, teas
 from vidas.documents.page import Page
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.documents.scopes import scopes_of
 from vidas.repair.engine import mend
 from vidas.repair.saved import decide
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 BEFORE, AFTER = range(4), range(4, 8)
 PRICES = [tea(number)["price"] for number in AFTER]
@@ -254,11 +254,11 @@ def test_a_selector_that_reads_the_old_pages_too_survives_hashed_classes():
 
 def test_a_query_is_never_replaced_with_itself():
     old, new = ([*map(Page, teas("<h1>{name}</h1>", range(4)))] for _ in range(2))
-    query, sums = Query(Expression("xpath", "//h1/text()")), Sums()
+    query, sums = Query(Expression("xpath", "//h1/text()")), QueryProfiler()
     for page, other in zip(old, new, strict=True):
         page.url = other.url = page.texts[2]
     sums.add([(scope, query.expression.hits(scope.element)) for scope in scopes_of(None, old)])
     # An earlier repair has emptied it, so the search finds the query's own element again.
-    target = Target(query, sums.added_to(Usual()), old, current=None)
+    target = RepairTarget(query, sums.added_to(QueryProfile()), old, current=None)
 
     assert mend([target], new)[query].replacement is None

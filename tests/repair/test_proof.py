@@ -7,11 +7,11 @@ import pytest
 from tests.support.shop import framed, product
 from vidas.documents.page import Page
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.documents.scopes import scopes_of
 from vidas.documents.usage import find_usage
 from vidas.repair.proof import Proposal
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 OLD = '<div class="offer"><b>Price:</b> <span class="price">{price}</span> <i>Order now</i></div>'
 RENAMED = OLD.replace('"price"', '"cost"')
@@ -28,9 +28,11 @@ def pages(design, numbers, frame=framed):
 
 def doubt(new, *, numbers=KNOWN, old=OLD, query=".offer .price::text", use=".cost::text", **more):
     """Return the doubt about answering `query` with `use`, once `old` has become `new`."""
-    query, earlier, sums = Query(Expression("css", query)), pages(old, range(8)), Sums()
+    query, earlier, sums = Query(Expression("css", query)), pages(old, range(8)), QueryProfiler()
     sums.add([(scope, query.expression.hits(scope.element)) for scope in scopes_of(None, earlier)])
-    target = Target(query, sums.added_to(Usual()), earlier, query.expression, fields=("price",))
+    target = RepairTarget(
+        query, sums.added_to(QueryProfile()), earlier, query.expression, fields=("price",)
+    )
     proposal = Proposal(
         {query: target},
         {query: Expression("css", use) if use else None},

@@ -2,10 +2,10 @@ import random
 
 from vidas.documents.page import Page
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.documents.scopes import scopes_of
 from vidas.repair.engine import Outcome, mend
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 OLD = '<li class="record"><h2>{name}</h2><p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'
 NEW = '<li class="record"><div><h2>{name}</h2></div><p class="maker">{maker} Ltd</p><button>Ask us</button></li>'
@@ -28,12 +28,14 @@ def listing(row, page):
 
 
 def target(css, pages, parent=None, *, is_suspect=False):
-    query, sums = Query(Expression("css", css), parent), Sums()
+    query, sums = Query(Expression("css", css), parent), QueryProfiler()
     for page in pages:
         sums.add(
             [(scope, query.expression.hits(scope.element)) for scope in scopes_of(parent, [page])]
         )
-    return Target(query, sums.added_to(Usual()), pages, query.expression, is_suspect=is_suspect)
+    return RepairTarget(
+        query, sums.added_to(QueryProfile()), pages, query.expression, is_suspect=is_suspect
+    )
 
 
 def test_rows_that_still_work_are_not_replaced_when_a_value_in_them_is_gone():

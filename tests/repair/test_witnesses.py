@@ -4,7 +4,7 @@ import pytest
 
 from vidas.documents.page import Page
 from vidas.documents.structured_data import Witness, witnesses
-from vidas.documents.tokens import Wording
+from vidas.documents.tokens import TokenSet
 
 
 def script(text):
@@ -41,14 +41,14 @@ def test_statements_that_say_nothing(html):
 
 
 def test_likeness_forgives_case_and_punctuation_but_not_other_numbers():
-    assert Wording(["Amber Oolong!"]).likeness(Wording(["amber oolong"])) == pytest.approx(1)
-    assert Wording(["$4.50"]).likeness(Wording(["$4.99"])) == 0
+    assert TokenSet(["Amber Oolong!"]).likeness(TokenSet(["amber oolong"])) == pytest.approx(1)
+    assert TokenSet(["$4.50"]).likeness(TokenSet(["$4.99"])) == 0
 
 
 def test_a_whole_list_is_more_alike_than_a_part_or_a_double():
     items = ["warm the pot", "add two spoons", "wait three minutes"]
     whole, *others = (
-        Wording(items).likeness(Wording(other))
+        TokenSet(items).likeness(TokenSet(other))
         for other in (items, items[:2], items * 2, [" ".join(items)])
     )
 

@@ -11,7 +11,7 @@ from tests.support import shop
 from tests.support.project import in_order
 from vidas.documents.page import Page
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Usual
+from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
 from vidas.store import baselines, schema
 from vidas.store.database import Database, StoreError, dump, find_or_insert, load
@@ -27,7 +27,10 @@ def database(url):
 def baseline_with(sample, value="Tea"):
     query = Query(Expression("xpath", ".//b[@id=$v]", (("v", 1),)), Query(Expression("css", "li")))
     known = KnownQuery(
-        query=query, usual=Usual(records={value: (value,)}), source="", samples=(sample.digest,)
+        query=query,
+        usual=QueryProfile(records={value: (value,)}),
+        source="",
+        samples=(sample.digest,),
     )
     return Baseline(queries={"parse": (known,)})
 

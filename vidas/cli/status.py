@@ -127,7 +127,7 @@ def schedule(
     retire: bool,
 ) -> None:
     """Say when a spider should run, so that `vidas status` knows when it is overdue. This starts no runs."""
-    from vidas.monitor.rhythm import Schedule
+    from vidas.monitor.schedule import Schedule
 
     if sum(map(bool, (every, rhythm, manual, retire))) != 1 or (days and not every):
         raise click.UsageError(

@@ -11,16 +11,16 @@ from pathlib import Path
 from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl import sharing
-from vidas.monitor.account import Account
 from vidas.monitor.conclusion import conclude
-from vidas.monitor.memory import Memory
-from vidas.monitor.part import Part, whole
+from vidas.monitor.part import WorkerSummary, whole
 from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
+from vidas.monitor.state import SiteState
+from vidas.monitor.summary import SiteSummary
 from vidas.reporting import report
 from vidas.reporting.alarm_log import append_alarms
 from vidas.safety import printable
 from vidas.store.database import StoreError
-from vidas.store.journal import Entry, Journal
+from vidas.store.run_recorder import Entry, RunRecorder
 from vidas.words import count
 
 logger = logging.getLogger(__name__)
@@ -67,15 +67,15 @@ def ending_of(reason: str, *, is_resumed: bool) -> Ending:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Closing:
-    journal: Journal
-    memories: Mapping[str, Memory]
+    journal: RunRecorder
+    memories: Mapping[str, SiteState]
     run: Run
     spider: str
     folder: Path
     quarantined: int
     max_sites: int
 
-    async def close(self, part: Part) -> Result:
+    async def close(self, part: WorkerSummary) -> Result:
         met = await sharing.meet(self.journal.crew, part) if self.journal.crew else [part]
         if isinstance(met, list):
             return await run_in_thread(self.conclude, met)
@@ -91,7 +91,7 @@ class Closing:
         )
         return Result(met)
 
-    def conclude(self, parts: Sequence[Part]) -> Result:
+    def conclude(self, parts: Sequence[WorkerSummary]) -> Result:
         run = whole(parts)
         if run.is_idle and self.journal.crew and (earlier := self.journal.crew.withdraw()):
             self._log(
@@ -104,7 +104,8 @@ class Closing:
         }:  # A spider that made no request at all has still failed its sites.
             failed = () if run.has_unwatched or run.has_failed else self.memories
             run = replace(
-                run, accounts={domain: Account() for domain in failed or [NO_PAGE]} | run.accounts
+                run,
+                accounts={domain: SiteSummary() for domain in failed or [NO_PAGE]} | run.accounts,
             )
         verdict, entries = self.journal.finish(run, self.run)
         self._log(
@@ -119,7 +120,7 @@ class Closing:
             self._forget_sites(run)
         return Result(verdict, entries)
 
-    def _forget_sites(self, run: Part) -> None:
+    def _forget_sites(self, run: WorkerSummary) -> None:
         """Twice the sites that are watched are kept, so that one stray run does not displace the usual ones."""
         kept = 2 * self.max_sites
         if len(self.memories.keys() | run.accounts) > kept and (
@@ -128,13 +129,13 @@ class Closing:
             message = "Forgot %s, such as %s: only the last %d are remembered. VIDAS_MAX_SITES raises the limit."
             logger.warning(message, count(len(gone), "site"), printable(gone[0]), kept)
 
-    def _judge_alone(self, part: Part) -> Verdict:
+    def _judge_alone(self, part: WorkerSummary) -> Verdict:
         """As a crawl with a limit is judged. Nothing of this is stored."""
         ending = Ending.LIMITED if part.ending is Ending.FINISHED else part.ending
-        accounts = (part.accounts or {NO_PAGE: Account()}).items()
+        accounts = (part.accounts or {NO_PAGE: SiteSummary()}).items()
         return Verdict.worst(
             conclude(
-                account, self.memories.get(domain, Memory()), self.run.on(domain), ending, ()
+                account, self.memories.get(domain, SiteState()), self.run.on(domain), ending, ()
             ).verdict
             for domain, account in accounts
         )

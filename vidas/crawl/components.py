@@ -23,9 +23,9 @@ from vidas.crawl.recording import is_recordable, recorder_of, start_recording, t
 from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.limits import Limit
-from vidas.monitor.site import SiteWatch
+from vidas.monitor.page import Sent, Visit
+from vidas.monitor.site import SiteMonitor
 from vidas.monitor.traffic import symptom_of
-from vidas.monitor.visit import Sent, Visit
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.items import flatten
@@ -76,7 +76,7 @@ class DownloaderMiddleware(_Component):
                     symptom, describe_error(exception, request.url), scrub(request.url)
                 )
 
-    def _count(self, request: Request) -> SiteWatch | None:
+    def _count(self, request: Request) -> SiteMonitor | None:
         """Requests with no callback, such as those for robots.txt and for media files, are not the spider's."""
         site = (
             self._monitor.site(request)
@@ -87,7 +87,7 @@ class DownloaderMiddleware(_Component):
             site.traffic.requests += 1
         return site
 
-    async def _watch(self, site: SiteWatch, request: Request, response: HtmlResponse) -> Response:
+    async def _watch(self, site: SiteMonitor, request: Request, response: HtmlResponse) -> Response:
         if not is_recordable(response):
             return response
         monitor = self._monitor

@@ -15,10 +15,10 @@ from scrapy.utils.asyncio import call_later, run_in_thread, sleep
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred, DeferredLock
 
-from vidas.crawl.fuse import Fuse
-from vidas.monitor.guard import Guard
-from vidas.monitor.review import Review
-from vidas.monitor.visit import Visit
+from vidas.crawl.error_boundary import ErrorBoundary
+from vidas.monitor.callback import CallbackMonitor
+from vidas.monitor.page import Visit
+from vidas.monitor.repair_job import RepairJob
 
 #: Past either bound, odd pages go on as they are.
 MAX_PAGES, MAX_CHARACTERS = 256, 64_000_000
@@ -59,12 +59,12 @@ class _Event:
 class Hold:
     """The pages that wait for a review, or for other pages to try a repair."""
 
-    def __init__(self, crawler: Crawler, fuse: Fuse, timeout: float) -> None:
+    def __init__(self, crawler: Crawler, fuse: ErrorBoundary, timeout: float) -> None:
         self._fuse = fuse
         no_item_limit = crawler.settings.getfloat("CLOSESPIDER_TIMEOUT_NO_ITEM")
         self._timeout = min(timeout, no_item_limit / 2) if no_item_limit else timeout
         self._held: list[Visit] = []
-        self._reviewing: set[Guard] = set()
+        self._reviewing: set[CallbackMonitor] = set()
         self._downloads = 0
         #: How many held pages are past their review. Their callbacks may yet send requests.
         self._leaving = 0
@@ -86,7 +86,7 @@ class Hold:
         self._last_activity = monotonic()
         self._progress.set()
 
-    async def pass_through(self, guard: Guard, visit: Visit) -> None:
+    async def pass_through(self, guard: CallbackMonitor, visit: Visit) -> None:
         """Return when the page may go to its callback, which for most pages is at once."""
         must_wait = guard.should_hold(visit) or guard.must_await_trial(visit)
         if not (must_wait and self._has_room_for(visit)):
@@ -105,7 +105,7 @@ class Hold:
         size = sum(len(held.page.html) for held in (*self._held, visit))
         return len(self._held) < MAX_PAGES and size <= MAX_CHARACTERS
 
-    async def _await_review(self, guard: Guard, visit: Visit, deadline: float) -> None:
+    async def _await_review(self, guard: CallbackMonitor, visit: Visit, deadline: float) -> None:
         gather_until = monotonic() + self._timeout * _GATHERING
         reviews = guard.reviews
         while self._fuse.is_intact and monotonic() < deadline:
@@ -126,13 +126,13 @@ class Hold:
             wake_at = deadline if guard in self._reviewing else due
             await self._progress.wait(wake_at - monotonic())
 
-    async def _review(self, guard: Guard, review: Review) -> None:
+    async def _review(self, guard: CallbackMonitor, review: RepairJob) -> None:
         with self._fuse:
             guard.adopt(review, await run_in_thread(review.run))
         self._reviewing.discard(guard)
         self._progress.set()
 
-    async def _leave(self, guard: Guard, visit: Visit, deadline: float) -> None:
+    async def _leave(self, guard: CallbackMonitor, visit: Visit, deadline: float) -> None:
         self._leaving += 1
         try:
             # A page on trial may never report back, if a middleware keeps it from its callback.
@@ -150,7 +150,7 @@ class Hold:
             self._leaving -= 1
             self.note_progress()
 
-    async def settle(self, guards: list[Guard]) -> None:
+    async def settle(self, guards: list[CallbackMonitor]) -> None:
         """At the end of the crawl, review the odd pages that nothing waited for."""
         while self._reviewing:
             await self._progress.wait(self._timeout)

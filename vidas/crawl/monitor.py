@@ -13,9 +13,9 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
-from vidas.crawl import hooks, pulse, sharing, source
+from vidas.crawl import heartbeat, hooks, sharing, source
 from vidas.crawl.closing import Closing, Result, ending_of
-from vidas.crawl.fuse import Fuse
+from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.hold import Hold
 from vidas.crawl.origins import Origins
 from vidas.crawl.quarantine import Quarantine
@@ -23,18 +23,18 @@ from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_name_of
 from vidas.documents.arguments import register as register_arguments
 from vidas.monitor.finding import Finding
-from vidas.monitor.memory import Memory
-from vidas.monitor.part import Part
+from vidas.monitor.part import WorkerSummary
 from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
-from vidas.monitor.site import SiteWatch
+from vidas.monitor.site import SiteMonitor
+from vidas.monitor.state import SiteState
 from vidas.reporting import report
 from vidas.reporting.notifier import notify
 from vidas.safety import describe_error, printable, scrub
 from vidas.settings import Location, Options
 from vidas.store.database import Database
-from vidas.store.journal import Journal
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord
+from vidas.store.run_recorder import RunRecorder
 from vidas.verify.alarm import Symptom
 from vidas.verify.items import flatten
 
@@ -43,7 +43,7 @@ logger = logging.getLogger(__name__)
 
 class Monitor:
     def __init__(self, crawler: Crawler) -> None:
-        self.fuse = Fuse()
+        self.fuse = ErrorBoundary()
         self.origins = Origins()
         self._crawler = crawler
         self._arguments = {
@@ -51,10 +51,10 @@ class Monitor:
         }
         register_arguments(hooks.spider_arguments(crawler).values())
         self._is_resumed = hooks.is_resumed(crawler.settings.get("JOBDIR"))
-        self._journal: Journal | None = None
-        self._pulse: pulse.Pulse | None = None
-        self._memories: dict[str, Memory] = {}
-        self._sites: dict[str, SiteWatch] = {}
+        self._journal: RunRecorder | None = None
+        self._pulse: heartbeat.Heartbeat | None = None
+        self._memories: dict[str, SiteState] = {}
+        self._sites: dict[str, SiteMonitor] = {}
         #: The sites that may be watched. The last run's come first, or a broad crawl would watch others each time.
         self._admitted: set[str] = set()
         self._early: dict[str, dict[str, Finding]] = {}
@@ -82,8 +82,8 @@ class Monitor:
             has_backlog = shared_under is not None and sharing.has_backlog(self._crawler)
             self._journal = await run_in_thread(self._open_journal, database, shared_under)
             self._is_resumed |= has_backlog and self._journal.is_first
-            self._pulse = pulse.Pulse(
-                self._beat, pulse.SHARED if self._journal.crew else pulse.ALONE
+            self._pulse = heartbeat.Heartbeat(
+                self._beat, heartbeat.SHARED if self._journal.crew else heartbeat.ALONE
             )
             self.options = Options.from_settings(settings)
             self._admitted.update(self._journal.current_sites[: self.options.max_sites])
@@ -104,7 +104,7 @@ class Monitor:
                 await run_in_thread(self._beat)
             self._is_open = True
 
-    def _open_journal(self, database: Database, shared_under: str | None) -> Journal:
+    def _open_journal(self, database: Database, shared_under: str | None) -> RunRecorder:
         if database.prepare():
             logger.warning(
                 "Created a new store at %s. Keep it: without it, every run is a first run.",
@@ -112,7 +112,7 @@ class Monitor:
             )
         else:
             logger.info("Using the store at %s", database.name)
-        return Journal(database, *self._names, shared_under=shared_under)
+        return RunRecorder(database, *self._names, shared_under=shared_under)
 
     @property
     def _names(self) -> tuple[str, str]:
@@ -129,7 +129,7 @@ class Monitor:
             self._items, {site.domain: site.repairs_made() for site in list(self._sites.values())}
         )
 
-    def site(self, request: Request | None) -> SiteWatch | None:
+    def site(self, request: Request | None) -> SiteMonitor | None:
         """The watch on the request's site; None for a site past the limit."""
         domain = site_name_of(request) if request else NO_PAGE
         if domain not in self._sites:
@@ -138,8 +138,8 @@ class Monitor:
             offers = (
                 self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
             )
-            self._sites[domain] = SiteWatch(
-                domain, self._memories.get(domain, Memory()), self._run, offers
+            self._sites[domain] = SiteMonitor(
+                domain, self._memories.get(domain, SiteState()), self._run, offers
             )
         return self._sites[domain]
 
@@ -152,7 +152,7 @@ class Monitor:
             logger.warning(message, self.options.max_sites, printable(domain))
         return domain in self._admitted
 
-    async def check_item(self, site: SiteWatch, kind: str, item: object, url: str) -> list[str]:
+    async def check_item(self, site: SiteMonitor, kind: str, item: object, url: str) -> list[str]:
         """Verify an item. If it has been put in quarantine, the reasons come back."""
         record = flatten(item)
         self._crawler.stats.inc_value("vidas/items_checked")
@@ -210,10 +210,10 @@ class Monitor:
                 notify, self._location.database(), self._crawler.settings, self._names
             )
 
-    def _part(self, reason: str) -> Part:
+    def _part(self, reason: str) -> WorkerSummary:
         accounts = {domain: site.account() for domain, site in self._sites.items()}
         ending = ending_of(reason, is_resumed=self._is_resumed)
-        return Part(
+        return WorkerSummary(
             ending=ending, reason=reason, has_unwatched=self._has_refused_site, accounts=accounts
         )
 
@@ -234,7 +234,7 @@ class Monitor:
         if self._journal is None:
             return
         if crew := self._journal.crew:
-            crew.hand_in(Part(ending=Ending.LIMITED, reason=cause, has_failed=True))
+            crew.hand_in(WorkerSummary(ending=Ending.LIMITED, reason=cause, has_failed=True))
         self._journal.abandon(cause, self._items)
         parts = crew.collect(without_silent=False) if crew and self._is_open else []
         if any(part.accounts for part in parts):

@@ -10,7 +10,7 @@ from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl.parcel import pack, unpack
 from vidas.monitor.run import Verdict
-from vidas.store.journal import Journal
+from vidas.store.run_recorder import RunRecorder
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _SOUND = (Verdict.LEARNING, Verdict.HEALTHY, Verdict.REPAIRED)
 class Quarantine:
     """One crawl's access to its spider's quarantine."""
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: RunRecorder) -> None:
         self._journal = journal
         self._size, released = journal.quarantined()
         self._released = {

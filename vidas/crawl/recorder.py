@@ -8,22 +8,28 @@ from typing import TypeVar
 from parsel import Selector
 
 from vidas.crawl import source
-from vidas.crawl.fuse import Fuse
+from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
 from vidas.documents.links import links_in
 from vidas.documents.page import Element, Page, tidy
 from vidas.documents.query import Expression, Query
-from vidas.monitor.guard import Guard
+from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.limits import MAX_HITS, MAX_QUERIES, Limit
-from vidas.monitor.site import SiteWatch
-from vidas.monitor.visit import Use, Visit
+from vidas.monitor.page import Use, Visit
+from vidas.monitor.site import SiteMonitor
 
 S = TypeVar("S", bound=Selector)
 
 
 class Recorder:
     def __init__(
-        self, site: SiteWatch, guard: Guard, visit: Visit, spider: type, fuse: Fuse, log: LimitLog
+        self,
+        site: SiteMonitor,
+        guard: CallbackMonitor,
+        visit: Visit,
+        spider: type,
+        fuse: ErrorBoundary,
+        log: LimitLog,
     ) -> None:
         self.site = site
         self.guard = guard

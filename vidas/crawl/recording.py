@@ -21,7 +21,7 @@ from scrapy.selector import Selector, SelectorList
 from vidas.crawl import hooks, source
 from vidas.documents.page import Element, Found
 from vidas.documents.query import Expression, Query
-from vidas.monitor.visit import Use
+from vidas.monitor.page import Use
 from vidas.safety import scrub
 
 if TYPE_CHECKING:

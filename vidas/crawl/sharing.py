@@ -10,16 +10,16 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.misc import load_object
 
-from vidas.crawl import pulse
-from vidas.monitor.part import Part
+from vidas.crawl import heartbeat
+from vidas.monitor.part import WorkerSummary
 from vidas.monitor.run import Ending, Verdict
 from vidas.settings import boolean, read_setting
 from vidas.store import runs
-from vidas.store.crew import Crew
+from vidas.store.crew import WorkerCoordinator
 
 _TICK = 0.5
 #: After an outage of the store all workers are silent, and the living need this long to show themselves.
-_ROLL_CALL = 3 * pulse.SHARED
+_ROLL_CALL = 3 * heartbeat.SHARED
 
 
 def is_shared(spider: Spider, settings: BaseSettings) -> bool:
@@ -34,7 +34,9 @@ def has_backlog(crawler: Crawler) -> bool:
     return scheduler is not None and scheduler.has_pending_requests()
 
 
-async def meet(crew: Crew, part: Part) -> list[Part] | Verdict | None:
+async def meet(
+    crew: WorkerCoordinator, part: WorkerSummary
+) -> list[WorkerSummary] | Verdict | None:
     """Hand in `part` and wait for the run's end, long enough to outlast a worker that has just been killed.
 
     One that was told to stop waits less than the 10 seconds that ``docker stop`` allows it.
@@ -45,7 +47,7 @@ async def meet(crew: Crew, part: Part) -> list[Part] | Verdict | None:
     patience = (
         _ROLL_CALL
         if part.ending is Ending.INTERRUPTED
-        else runs.SILENCE.total_seconds() + 5 * pulse.SHARED
+        else runs.SILENCE.total_seconds() + 5 * heartbeat.SHARED
     )
     start = monotonic()
     while True:

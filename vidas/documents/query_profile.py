@@ -25,7 +25,7 @@ _LABELS = 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Usual:
+class QueryProfile:
     #: The number of pages or rows that it ran on, how many of them it found something on, and its hits in all.
     scopes: int = 0
     filled: int = 0
@@ -78,7 +78,7 @@ class Usual:
             hits = [link for hit in hits for link in links_in(hit, scope.page)]
         return [_redacted(hit) for hit in hits]
 
-    def redacted(self) -> Usual:
+    def redacted(self) -> QueryProfile:
         """Return a copy with no credentials in its records."""
         records = {scrub(key): tuple(map(scrub, values)) for key, values in self.records.items()}
         return replace(self, records=records)
@@ -90,8 +90,8 @@ def _redacted(hit: Hit) -> Hit:
 
 
 @dataclass(slots=True)
-class Sums:
-    """The running sums behind a `Usual`."""
+class QueryProfiler:
+    """The running sums behind a `QueryProfile`."""
 
     scopes: int = 0
     filled: int = 0
@@ -142,7 +142,7 @@ class Sums:
         label, count = self.labels.most_common(1)[0]
         return label if count >= 0.95 * self.labels.total() else ""
 
-    def added_to(self, old: Usual) -> Usual:
+    def added_to(self, old: QueryProfile) -> QueryProfile:
         """These sums, with the earlier ones at half weight."""
         records, size = dict(self.records), self.values
         for key, values in old.records.items():

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vidas.documents.page import Element, Hit, Page
-from vidas.documents.tokens import Wording
+from vidas.documents.tokens import TokenSet
 
 # Limits on the statements read: their number, the characters in one and in all, and their nesting.
 _MAX_STATEMENTS, _MAX_LENGTH, _MAX_TEXT, _MAX_DEPTH = 2000, 20_000, 500_000, 12
@@ -30,7 +30,7 @@ class Witness(NamedTuple):
         return ".".join(filter(None, self))
 
 
-def witnesses(page: Page) -> dict[Witness, Wording]:
+def witnesses(page: Page) -> dict[Witness, TokenSet]:
     found: dict[Witness, dict[str, None]] = defaultdict(dict)
     budget = _MAX_TEXT
     for witness, value in islice(_statements(page), _MAX_STATEMENTS):
@@ -38,12 +38,12 @@ def witnesses(page: Page) -> dict[Witness, Wording]:
             break
         if (value := value[:_MAX_LENGTH].strip()) and not value.startswith(("http:", "https:")):
             found[witness][value] = None
-    return {witness: Wording(values) for witness, values in found.items()}
+    return {witness: TokenSet(values) for witness, values in found.items()}
 
 
-def testimony(hits: Sequence[Hit]) -> Wording:
+def testimony(hits: Sequence[Hit]) -> TokenSet:
     """What some hits say, uncut, as one statement may hold the text of many."""
-    return Wording(
+    return TokenSet(
         hit.element.text_content()[:_MAX_LENGTH] if hit.is_element else hit.value for hit in hits
     )
 

@@ -26,7 +26,7 @@ def _key(text: str) -> str:
     return "".join(_terms_of(text))
 
 
-class Wording:
+class TokenSet:
     def __init__(self, values: Iterable[str], *, whole: bool = False) -> None:
         """With `whole`, values are the same or not, as addresses are."""
         terms = [(value,) if whole else _terms_of(value) for value in values if value]
@@ -40,7 +40,7 @@ class Wording:
     def __contains__(self, value: str) -> bool:
         return value in self._values or _key(value) in self._values
 
-    def likeness(self, other: Wording) -> float:
+    def likeness(self, other: TokenSet) -> float:
         """From 0, for no more in common than chance gives, to 1 for the same values."""
         if not (shared := self._terms.keys() & other._terms.keys()):
             return float(bool(self) and self._values == other._values)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from vidas.documents import arguments
 from vidas.documents.page import Page
 from vidas.documents.query import Query
-from vidas.documents.query_profile import Usual
+from vidas.documents.query_profile import QueryProfile
 from vidas.safety import scrub
 from vidas.verify.profile import FieldStats, Profile
 
@@ -40,7 +40,7 @@ class Sample:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class KnownQuery:
     query: Query
-    usual: Usual
+    usual: QueryProfile
     #: The file and line that ran it.
     source: str
     fields: tuple[str, ...] = ()

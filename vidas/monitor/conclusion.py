@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vidas.monitor.account import Account
 from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.exhibits import pages_for
 from vidas.monitor.finding import (
@@ -17,13 +16,13 @@ from vidas.monitor.finding import (
     query_subject,
 )
 from vidas.monitor.incidents import Group, OpenIncident, group
-from vidas.monitor.ledger import Pages
-from vidas.monitor.lessons import Lesson
-from vidas.monitor.memory import Memory
+from vidas.monitor.learning import next_baseline
+from vidas.monitor.lessons import PendingUpdate
 from vidas.monitor.outcome import Outcome
 from vidas.monitor.repairs import Mode, Repair, State
 from vidas.monitor.run import Ending, Run, Verdict
-from vidas.monitor.teaching import next_baseline
+from vidas.monitor.state import SiteState
+from vidas.monitor.summary import PageCount, SiteSummary
 from vidas.verify.alarm import Symptom
 from vidas.words import count
 
@@ -37,7 +36,7 @@ class Conclusion:
     recovered: tuple[OpenIncident, ...]
     #: The repairs whose state this run sets, and the pages that the applied ones touched.
     states: dict[Repair, State]
-    touched: dict[Repair, Pages]
+    touched: dict[Repair, PageCount]
     #: The repairs that failed their trial, each with the reason.
     withdrawn: dict[Repair, str]
     #: How many of the links that repairs led to were refused.
@@ -50,7 +49,7 @@ class Conclusion:
     #: For each of `groups`, the pages to keep with its incident, by callback.
     pages: tuple[dict[str, tuple[Sample, ...]], ...]
     #: All that the run saw, for an operator who finds that its incidents were no damage.
-    lesson: Lesson
+    lesson: PendingUpdate
     #: What else the operator should know, in sentences.
     notes: tuple[str, ...]
 
@@ -60,7 +59,11 @@ class Conclusion:
 
 
 def conclude(
-    account: Account, memory: Memory, run: Run, ending: Ending, incidents: Sequence[OpenIncident]
+    account: SiteSummary,
+    memory: SiteState,
+    run: Run,
+    ending: Ending,
+    incidents: Sequence[OpenIncident],
 ) -> Conclusion:
     outcome = Outcome(account, memory, run, ending, incidents)
     states, baseline, findings = _states(outcome), next_baseline(outcome), outcome.findings
@@ -95,7 +98,7 @@ def conclude(
             for digest, sample in seen.samples.items()
         },
         pages=tuple(pages_for(found, outcome.baseline, account) for found in groups),
-        lesson=Lesson(
+        lesson=PendingUpdate(
             profiles={kind: seen.profile for kind, seen in account.kinds.items() if seen.items},
             counts={run.arguments: outcome.traffic.count} if ending is Ending.FINISHED else {},
         ),

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from vidas.monitor.account import Account, CallbackAccount
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.callback import BATCH
 from vidas.monitor.finding import query_subject
-from vidas.monitor.guard import BATCH
 from vidas.monitor.incidents import ACCESS_CAUSES, Group, OpenIncident
+from vidas.monitor.summary import CallbackSummary, SiteSummary
 
 
 def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, KnownQuery]]:
@@ -29,7 +29,9 @@ def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, Kn
     ]
 
 
-def pages_for(group: Group, baseline: Baseline, account: Account) -> dict[str, tuple[Sample, ...]]:
+def pages_for(
+    group: Group, baseline: Baseline, account: SiteSummary
+) -> dict[str, tuple[Sample, ...]]:
     """By callback. One that this run has no page of is left out, and keeps those of an earlier run."""
     incident = OpenIncident(
         0, group.cause, frozenset(f.subject for f in group.findings), frozenset(group.fields)
@@ -42,6 +44,6 @@ def pages_for(group: Group, baseline: Baseline, account: Account) -> dict[str, t
     }
 
 
-def _pages(seen: CallbackAccount) -> tuple[Sample, ...]:
+def _pages(seen: CallbackSummary) -> tuple[Sample, ...]:
     """Values may be wrong without any one page looking odd, and then the first pages of the run have to do."""
     return seen.reviewed or tuple(seen.samples.values())[:BATCH]

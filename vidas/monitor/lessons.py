@@ -18,7 +18,7 @@ _Sample = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Lesson:
+class PendingUpdate:
     """This class is stored."""
 
     #: By kind of item, the fields as the run had them.
@@ -33,7 +33,7 @@ class Lesson:
             not count.items and count.failed + count.raised for count in self.counts.values()
         )
 
-    def about(self, group: Group) -> Lesson:
+    def about(self, group: Group) -> PendingUpdate:
         """Without the fields that the incident has nothing to do with."""
         fields = {*group.fields, *(group.continues.fields if group.continues else ())}
         profiles = {
@@ -47,7 +47,11 @@ class Lesson:
 
 
 def teach(
-    forgotten: Baseline, incident: OpenIncident, lesson: Lesson, *, beside: Baseline | None = None
+    forgotten: Baseline,
+    incident: OpenIncident,
+    lesson: PendingUpdate,
+    *,
+    beside: Baseline | None = None,
 ) -> Baseline:
     """Fill the gaps that forgetting the incident has left, so that the very next run is checked again.
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from vidas.documents.block_pages import is_wall
 from vidas.documents.page import Page
 from vidas.monitor.baseline import KnownQuery, Sample
-from vidas.monitor.visit import Visit
+from vidas.monitor.page import Visit
 from vidas.safety import scrub
 
 #: A product may have two addresses, and many may be sold out in the same words. A wall is on nearly every page.
@@ -16,7 +16,7 @@ _COPIES, _SHARE = 3, 0.8
 _REMEMBERED = 20
 
 
-class Lookout:
+class BlockPageDetector:
     def __init__(self, queries: Sequence[KnownQuery], samples: Mapping[str, Sample]) -> None:
         self._regular = [
             known

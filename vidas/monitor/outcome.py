@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from vidas.documents.query import Query
-from vidas.monitor.account import Account, CallbackAccount, RepairAccount
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.finding import PARTIAL, Finding, count_subject, field_finding
 from vidas.monitor.incidents import OpenIncident
-from vidas.monitor.memory import Memory
 from vidas.monitor.query_findings import QueryFindings, withdrawn
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending, Run
+from vidas.monitor.state import SiteState
+from vidas.monitor.summary import CallbackSummary, RepairSummary, SiteSummary
 from vidas.verify.alarm import Symptom
 
 #: An optional field is gone if it is in none of this many items, and used to be in this share of them.
@@ -31,8 +31,8 @@ _MISTAKEN = frozenset({Symptom.SWAPPED, Symptom.STUCK, Symptom.GLUED, Symptom.MA
 class Outcome:
     def __init__(
         self,
-        account: Account,
-        memory: Memory,
+        account: SiteSummary,
+        memory: SiteState,
         run: Run,
         ending: Ending,
         incidents: Sequence[OpenIncident],
@@ -58,7 +58,7 @@ class Outcome:
             for finding in callback.unmatched(memory.rejected)
         ]
         #: The repairs that this run needed.
-        self.repairs: dict[Repair, RepairAccount] = {use.repair: use for _, use in repaired}
+        self.repairs: dict[Repair, RepairSummary] = {use.repair: use for _, use in repaired}
         #: The repairs that failed their trial in this run, each with the reason.
         self.withdrawn = {use.repair: use.failure for _, use in repaired if use.failure}
         #: By kind of item, the fields that the user's edit changed.
@@ -208,7 +208,7 @@ def _unmended_fields(*findings: Finding) -> set[str]:
     return {field for finding in findings if not finding.is_mended for field in finding.fields}
 
 
-def _recognised(seen: CallbackAccount, memory: Memory) -> CallbackAccount:
+def _recognised(seen: CallbackSummary, memory: SiteState) -> CallbackSummary:
     """Another worker's account holds copies of the stored repairs, which are told apart by identity."""
     stored = {number: repair for repair, number in memory.repairs.items()}
     uses = (

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from vidas.monitor.account import Account, add_up
 from vidas.monitor.run import Ending
+from vidas.monitor.summary import SiteSummary, add_up
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Part:
+class WorkerSummary:
     ending: Ending
     #: Scrapy's reason for closing, or what stopped vidas.
     reason: str
@@ -19,7 +19,7 @@ class Part:
     #: Whether it visited sites past the limit, which are in no account.
     has_unwatched: bool = False
     #: By site.
-    accounts: dict[str, Account] = field(default_factory=dict)
+    accounts: dict[str, SiteSummary] = field(default_factory=dict)
 
     @property
     def is_idle(self) -> bool:
@@ -29,7 +29,7 @@ class Part:
         )
 
 
-def whole(parts: Sequence[Part]) -> Part:
+def whole(parts: Sequence[WorkerSummary]) -> WorkerSummary:
     """A run, from its workers' parts in the order in which they ended."""
     endings = {part.ending for part in parts}
     if parts[-1].ending is Ending.INTERRUPTED:

@@ -7,23 +7,23 @@ from dataclasses import replace
 
 from vidas.documents.links import LinkRule
 from vidas.documents.query import Query
-from vidas.monitor.account import CallbackAccount, RepairAccount
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.finding import Finding, query_subject
 from vidas.monitor.repairs import Repair
+from vidas.monitor.summary import CallbackSummary, RepairSummary
 from vidas.verify.alarm import Alarm, Example, Symptom
 
 
 class QueryFindings:
     def __init__(
-        self, callback: str, account: CallbackAccount, watched: Sequence[KnownQuery]
+        self, callback: str, account: CallbackSummary, watched: Sequence[KnownQuery]
     ) -> None:
         self.entries = account.by_query
         self.known = {known.query: known for known in watched if known.query in self.entries}
         self._callback = callback
         self._account = account
 
-    def repaired(self) -> Iterator[tuple[Finding, RepairAccount]]:
+    def repaired(self) -> Iterator[tuple[Finding, RepairSummary]]:
         """One for each repair that this run needed, applied or not."""
         pages = self._account.pages
         for use in filter(self._was_needed, self._account.repairs):
@@ -46,7 +46,7 @@ class QueryFindings:
             failure = use.failure or ("" if use.is_applied else repair.doubt)
             yield withdrawn(finding, failure) if failure else finding, use
 
-    def _was_needed(self, use: RepairAccount) -> bool:
+    def _was_needed(self, use: RepairSummary) -> bool:
         """A query that the spider no longer runs needs no repair. One under rows that were not found cannot run."""
         if use.repair.query not in self.known or use.fitted:
             return use.repair.query in self.known

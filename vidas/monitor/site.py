@@ -5,17 +5,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from vidas.documents.page import Page
-from vidas.monitor.account import Account, CallbackAccount, KindAccount, QueryAccount, RepairAccount
 from vidas.monitor.baseline import Baseline, Sample
+from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.finding import Finding, field_finding
-from vidas.monitor.guard import Guard
-from vidas.monitor.ledger import Ledger, Pages
-from vidas.monitor.memory import Memory
+from vidas.monitor.page import Anomaly, Visit
+from vidas.monitor.query_stats import CallbackStats
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
+from vidas.monitor.state import SiteState
+from vidas.monitor.summary import (
+    CallbackSummary,
+    ItemSummary,
+    PageCount,
+    QuerySummary,
+    RepairSummary,
+    SiteSummary,
+)
 from vidas.monitor.traffic import Traffic
 from vidas.monitor.trial import CheckedItem
-from vidas.monitor.visit import Oddity, Visit
 from vidas.safety import scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.checker import RunChecker
@@ -23,9 +30,9 @@ from vidas.verify.items import Record, without
 from vidas.verify.profile import Profile, Profiler
 
 
-class SiteWatch:
+class SiteMonitor:
     def __init__(
-        self, domain: str, memory: Memory, run: Run, offers: Sequence[Repair] = ()
+        self, domain: str, memory: SiteState, run: Run, offers: Sequence[Repair] = ()
     ) -> None:
         """`offers` are the repairs of the run's other workers. Another thread may add to them."""
         self.domain = domain
@@ -33,8 +40,8 @@ class SiteWatch:
         self.run = run
         self.baseline = memory.baseline or Baseline()
         self.traffic = Traffic()
-        self.guards: dict[str, Guard] = {}
-        self.ledgers: dict[str, Ledger] = {}
+        self.guards: dict[str, CallbackMonitor] = {}
+        self.ledgers: dict[str, CallbackStats] = {}
         self.profilers: dict[str, Profiler] = {}
         self.inspections = {
             kind: RunChecker(model, sensitivity=run.sensitivity)
@@ -47,11 +54,11 @@ class SiteWatch:
         self._offers = offers
         self._offers_taken: dict[str, int] = {}
 
-    def guard(self, callback: str) -> Guard:
+    def guard(self, callback: str) -> CallbackMonitor:
         if callback not in self.guards:
             queries = self.baseline.queries.get(callback, ())
-            self.ledgers[callback] = Ledger(queries)
-            self.guards[callback] = Guard(
+            self.ledgers[callback] = CallbackStats(queries)
+            self.guards[callback] = CallbackMonitor(
                 callback,
                 self.run.watched(queries),
                 self.memory.samples,
@@ -123,9 +130,9 @@ class SiteWatch:
         }
         return CheckedItem(record, emptied | dict(self.inspections[kind].suspect_fields(record)))
 
-    def account(self) -> Account:
+    def account(self) -> SiteSummary:
         """All that was seen, once the crawl has ended."""
-        return Account(
+        return SiteSummary(
             traffic=self.traffic,
             callbacks={callback: self._callback_account(callback) for callback in self.guards},
             kinds={kind: self._kind_account(kind) for kind in self.inspections | self.profilers},
@@ -133,7 +140,7 @@ class SiteWatch:
             posts=self.posts,
         )
 
-    def _kind_account(self, kind: str) -> KindAccount:
+    def _kind_account(self, kind: str) -> ItemSummary:
         items, inspection = self.traffic.kinds.get(kind, 0), self.inspections.get(kind)
         profile = self.profilers[kind].profile() if kind in self.profilers else Profile()
         filled = dict.fromkeys(self.baseline.profiles.get(kind, Profile()).fields, 0.0)
@@ -142,7 +149,7 @@ class SiteWatch:
             for name, field in profile.fields.items()
         }
         alarms = inspection.alarms() if inspection else ()
-        return KindAccount(
+        return ItemSummary(
             items=items,
             profile=profile,
             alarms=tuple(alarm for alarm in alarms if not self.run.ignores(alarm.field)),
@@ -150,38 +157,38 @@ class SiteWatch:
             filled={name: count for name, count in filled.items() if not self.run.ignores(name)},
         )
 
-    def _callback_account(self, callback: str) -> CallbackAccount:
+    def _callback_account(self, callback: str) -> CallbackSummary:
         guard, ledger = self.guards[callback], self.ledgers[callback]
         taught, failures = ledger.taught(), guard.close_trials()
         queries = (
-            QueryAccount(
+            QuerySummary(
                 query=query,
                 source=tally.source,
                 reached=ledger.reached[query],
                 ran=tally.pages_run,
                 scopes=tally.found.scopes,
                 filled=tally.found.filled,
-                missing=ledger.odd.get((query, Oddity.MISSING), Pages()),
-                lacking=ledger.odd.get((query, Oddity.LACKING), Pages()),
-                different=ledger.odd.get((query, Oddity.DIFFERENT), Pages()),
+                missing=ledger.odd.get((query, Anomaly.MISSING), PageCount()),
+                lacking=ledger.odd.get((query, Anomaly.LACKING), PageCount()),
+                different=ledger.odd.get((query, Anomaly.DIFFERENT), PageCount()),
                 taught=taught.get(query),
                 may_be_sent=ledger.may_send(query),
             )
             for query, tally in ledger.tallies.items()
         )
         repairs = (
-            RepairAccount(
+            RepairSummary(
                 repair=repair,
                 id=self.memory.repairs.get(repair),
                 is_applied=guard.applies(repair),
                 made_from=guard.made.get(repair, 0),
                 fitted=ledger.fitted[repair],
-                touched=ledger.touched.get(repair, Pages()),
+                touched=ledger.touched.get(repair, PageCount()),
                 failure=failures.get(repair, ""),
             )
             for repair in {**guard.made, **ledger.fitted}
         )
-        return CallbackAccount(
+        return CallbackSummary(
             pages=ledger.pages,
             raised=ledger.raised,
             queries=tuple(queries),

@@ -8,10 +8,10 @@ from dataclasses import replace
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Scope
 from vidas.documents.query import Query
-from vidas.documents.query_profile import Cells, Sums, Usual
-from vidas.monitor import ties
+from vidas.documents.query_profile import Cells, QueryProfile, QueryProfiler
+from vidas.monitor import field_mapping
 from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.visit import Use, Visit, read_cells
+from vidas.monitor.page import Use, Visit, read_cells
 
 #: Its fields are worked out from this many pages.
 _TIED_PAGES = 12
@@ -19,15 +19,15 @@ _TIED_PAGES = 12
 _FOLLOWED_PAGES = 20
 
 
-class Tally:
+class QueryStats:
     def __init__(self, query: Query, known: KnownQuery | None) -> None:
         self.query = query
         self.known = known
         self.source = known.source if known else ""
         #: How its hits are to be read; its counts are those of earlier runs.
-        self.reading = known.usual if known else Usual()
+        self.reading = known.usual if known else QueryProfile()
         self.pages_run = 0
-        self.found = Sums()
+        self.found = QueryProfiler()
         self.samples: list[str] = []
         self.samples_without_hits = 0
         self._pages_with_hits = self._idle_pages = 0
@@ -64,8 +64,10 @@ class Tally:
         )
         attribute = None if has_children else self.reading.attribute or use.attribute
         if use.took_attributes and not (attribute or has_children) and self.wants_items:
-            cells = read_cells(Usual(), self.query.expression, scopes[:30])
-            attribute = ties.attribute_used([hit for _, found in cells for hit in found], visit)
+            cells = read_cells(QueryProfile(), self.query.expression, scopes[:30])
+            attribute = field_mapping.attribute_used(
+                [hit for _, found in cells for hit in found], visit
+            )
         self._requesting_pages += bool(visit.requests)
         is_link = self.reading.is_link and not has_children
         is_turn = (
@@ -80,18 +82,22 @@ class Tally:
         )
         hits: list[Hit] = []
         if may_be_link or may_be_posted or self.wants_items:
-            cells = read_cells(Usual(attribute=attribute), self.query.expression, scopes[:30])
+            cells = read_cells(
+                QueryProfile(attribute=attribute), self.query.expression, scopes[:30]
+            )
             hits = [hit for _, found in cells for hit in found]
-        is_link = is_link or (may_be_link and ties.is_followed(hits, visit.page, visit.requests))
+        is_link = is_link or (
+            may_be_link and field_mapping.is_followed(hits, visit.page, visit.requests)
+        )
         if (first_only, attribute, is_link) != (
             self.reading.first_only,
             self.reading.attribute,
             self.reading.is_link,
         ):
-            self.reading = Usual(first_only=first_only, attribute=attribute, is_link=is_link)
-            self.found = Sums()
+            self.reading = QueryProfile(first_only=first_only, attribute=attribute, is_link=is_link)
+            self.found = QueryProfiler()
         self._is_posted = self._is_posted or (
-            may_be_posted and ties.is_posted(hits, visit.requests)
+            may_be_posted and field_mapping.is_posted(hits, visit.requests)
         )
         if hits and self.wants_items:
             self._tied_pages += 1
@@ -101,11 +107,11 @@ class Tally:
                 else hits
             )
             self._fields.update(
-                ties.fields_fed(
+                field_mapping.fields_fed(
                     hits[:1] if first_only and not self.query.parent else hits, visit.items
                 )
             )
-            self._carried.update(ties.fields_fed(hits, visit.carried))
+            self._carried.update(field_mapping.fields_fed(hits, visit.carried))
 
     def add(self, visit: Visit) -> None:
         """Count the query's hits on a page, and whether the callback made anything of them."""

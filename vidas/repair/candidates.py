@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from vidas.documents.labels import Label, label_key
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
-from vidas.repair.evidence import Evidence, Judge, Sign, weigh
+from vidas.repair.evidence import Evidence, ScoringContext, Sign, weigh
 from vidas.repair.evidence.setting import TREE, follow
 from vidas.repair.evidence.succession import TWIN, try_on_old_pages
 from vidas.repair.scene import Column
@@ -54,17 +54,17 @@ class Candidate:
         return sum(evidence.weight for evidence in self.evidence if evidence.kind is kind)
 
 
-def read(judge: Judge, expression: Expression) -> Column:
+def read(judge: ScoringContext, expression: Expression) -> Column:
     return tuple(tuple(judge.target.read(expression, scope)) for scope in judge.scene.scopes)
 
 
-def appraise(judge: Judge, expression: Expression) -> Candidate | None:
+def appraise(judge: ScoringContext, expression: Expression) -> Candidate | None:
     """Weigh one given expression; None if it finds nothing."""
     column = read(judge, expression)
     return Candidate(expression, column, weigh(judge, column)) if any(column) else None
 
 
-def cross_examine(judge: Judge, candidate: Candidate) -> Candidate:
+def cross_examine(judge: ScoringContext, candidate: Candidate) -> Candidate:
     """The candidate with the evidence that is too dear to gather unless there is a choice to make."""
     more = [*follow(judge, candidate.column)]
     if not (candidate.weight_of(Sign.RIVAL) or candidate.weight_of(Sign.TWIN)):
@@ -72,7 +72,7 @@ def cross_examine(judge: Judge, candidate: Candidate) -> Candidate:
     return replace(candidate, evidence=(*candidate.evidence, *more))
 
 
-def search(judge: Judge, *, worth: float = -math.inf) -> list[Candidate]:
+def search(judge: ScoringContext, *, worth: float = -math.inf) -> list[Candidate]:
     """One candidate for each distinct set of hits, written in the steadiest way found, best first.
 
     Those that cannot reach a score of `worth` are left out.
@@ -111,7 +111,7 @@ def _mostly_same(column: Column, other: Column) -> bool:
 
 
 def _expressions(
-    judge: Judge, index: int, seed: Hit, writer: Writer
+    judge: ScoringContext, index: int, seed: Hit, writer: Writer
 ) -> Iterator[tuple[Expression, float]]:
     """Expressions that find `seed`, with their costs."""
     target, scope = judge.target, judge.scene.scopes[index]
@@ -145,7 +145,7 @@ def _expressions(
         yield expression, cost + _LUCK * is_lucky
 
 
-def _is_lasting(judge: Judge, label: Label) -> bool:
+def _is_lasting(judge: ScoringContext, label: Label) -> bool:
     """Whether a label is the template's, and so fit for a selector, rather than some text of one record."""
     if label.is_marked or len(judge.scene.scopes) > 1:
         return True
@@ -154,7 +154,9 @@ def _is_lasting(judge: Judge, label: Label) -> bool:
     return is_known and label.is_bound and label.key not in label_key(title)
 
 
-def _likeliest(judge: Judge, scope: Scope, element: Element, drafts: list[Draft]) -> list[Draft]:
+def _likeliest(
+    judge: ScoringContext, scope: Scope, element: Element, drafts: list[Draft]
+) -> list[Draft]:
     """The drafts whose elements come nearest to the usual number, or to the whole family of `element`."""
     usual, survey = judge.target.usual, survey_of(scope.page)
     family = survey.family(element)
@@ -174,7 +176,9 @@ def _likeliest(judge: Judge, scope: Scope, element: Element, drafts: list[Draft]
     return [draft for found in sorted(sets, key=distance)[:limit] for draft in ways[found]]
 
 
-def _ways_to_take(judge: Judge, scope: Scope, seed: Hit) -> Iterator[tuple[Element, str, float]]:
+def _ways_to_take(
+    judge: ScoringContext, scope: Scope, seed: Hit
+) -> Iterator[tuple[Element, str, float]]:
     """The element to select, what to take from it and the extra cost, keeping the kind of hit that callbacks expect."""
     target, element = judge.target, seed.element
     if target.takes_elements:

@@ -19,7 +19,7 @@ from vidas.documents.page import Element, Hit, Page, Scope, lineage, texts_under
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells
 from vidas.documents.scopes import spread
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 #: The expression that answers for a query; None for nothing. One left out answers for itself.
 Answers: TypeAlias = Mapping[Query, Expression | None]
@@ -56,7 +56,7 @@ class AnsweredPage:
     def __init__(
         self,
         page: Page,
-        targets: Mapping[Query, Target],
+        targets: Mapping[Query, RepairTarget],
         answers: Answers,
         data_queries: Collection[Query],
     ) -> None:

@@ -12,12 +12,12 @@ from statistics import fmean
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query
 from vidas.documents.scopes import rows_of, scopes_of, spread
-from vidas.documents.tokens import Wording
+from vidas.documents.tokens import TokenSet
 from vidas.repair.candidates import Candidate, appraise, cross_examine, search
-from vidas.repair.evidence import Judge, Sign
+from vidas.repair.evidence import ScoringContext, Sign
 from vidas.repair.rows import Rows, search_rows
-from vidas.repair.scene import Scene
-from vidas.repair.target import Target
+from vidas.repair.scene import NewPages
+from vidas.repair.target import RepairTarget
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.
 _ENOUGH, _LEAD = 5.5, 1.0
@@ -62,17 +62,17 @@ class Decision:
         return round(min(0.99, 1 / (1 + math.exp((_ENOUGH - self.score) / 3))), 2)
 
 
-def mend(targets: Sequence[Target], pages: Sequence[Page]) -> dict[Query, Decision]:
+def mend(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
     """Decide on a callback's outermost queries, and on those under them, from all of `pages` together."""
     return _decide(targets, scopes_of(None, pages), suspect_all=False)
 
 
 def _decide(
-    targets: Sequence[Target], scopes: Sequence[Scope], *, suspect_all: bool
+    targets: Sequence[RepairTarget], scopes: Sequence[Scope], *, suspect_all: bool
 ) -> dict[Query, Decision]:
     if not scopes:
         return {}
-    scene = Scene(spread(scopes))
+    scene = NewPages(spread(scopes))
     # A query may have hits on the samples and have had none in the crawl, if the tree was edited before it ran.
     targets = [target for target in targets if target.usual.filled and target.hits]
     decisions = _decide_values(
@@ -85,16 +85,16 @@ def _decide(
 
 
 def _decide_values(
-    targets: Sequence[Target], scene: Scene, suspect_all: bool
+    targets: Sequence[RepairTarget], scene: NewPages, suspect_all: bool
 ) -> dict[Query, Decision]:
     """Let the best-supported claims go first, so that no two queries take one hit."""
-    judges = {target: Judge(target, scene) for target in targets}
+    judges = {target: ScoringContext(target, scene) for target in targets}
     current = {
         target: appraise(judges[target], target.current) if target.current else None
         for target in targets
     }
-    claims: dict[Target, Candidate] = {}
-    ranked: dict[Target, list[Candidate]] = {}
+    claims: dict[RepairTarget, Candidate] = {}
+    ranked: dict[RepairTarget, list[Candidate]] = {}
     for target, incumbent in current.items():
         if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
             ranked[target] = search(judges[target], worth=_ENOUGH - _LEAD)
@@ -121,10 +121,10 @@ def _is_beyond_doubt(incumbent: Candidate) -> bool:
 
 
 def _choose(
-    target: Target,
+    target: RepairTarget,
     found: list[Candidate],
     incumbent: Candidate | None,
-    claims: dict[Target, Candidate],
+    claims: dict[RepairTarget, Candidate],
 ) -> Candidate | None:
     free = [candidate for candidate in found if not _owner(target, candidate, claims)]
     if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
@@ -149,7 +149,7 @@ def _plainest(best: Candidate, others: list[Candidate]) -> Candidate:
     return replace(best, expression=plainest.expression, column=plainest.column)
 
 
-def _convinces(target: Target, ranked: list[Candidate]) -> bool:
+def _convinces(target: RepairTarget, ranked: list[Candidate]) -> bool:
     best = ranked[0]
     is_plain = target.usual.most_hits > 1 and best.score >= _PLAIN
     if best.score < _ENOUGH or not (
@@ -162,7 +162,7 @@ def _convinces(target: Target, ranked: list[Candidate]) -> bool:
         return False
     if best.weight_of(Sign.PREFIX) or (len(best.column) == 1 and best.score < _ENOUGH + _ALONE):
         return False
-    values = Wording(hit.value for hit in best.hits)
+    values = TokenSet(hit.value for hit in best.hits)
     others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
     return best.weight_of(Sign.SHAPE) > -3.5 and all(
         best.score >= other.score + _LEAD for other in others
@@ -183,7 +183,9 @@ def _is_look_alike(candidate: Candidate) -> bool:
     return is_other and candidate.weight_of(Sign.SHAPE) > 0 and vouched < 3
 
 
-def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]) -> Target | None:
+def _owner(
+    target: RepairTarget, candidate: Candidate, claims: dict[RepairTarget, Candidate]
+) -> RepairTarget | None:
     """The query that has these hits already, unless the two always shared theirs."""
     for other, claim in claims.items():
         taken = other is not target and len(claim.hits & candidate.hits) > len(candidate.hits) / 2
@@ -192,7 +194,7 @@ def _owner(target: Target, candidate: Candidate, claims: dict[Target, Candidate]
     return None
 
 
-def _shared(first: Target, second: Target) -> bool:
+def _shared(first: RepairTarget, second: RepairTarget) -> bool:
     return any(
         set(hits).intersection(second.usual.read(second.query.expression, scope))
         for scope, hits in first.cells[:12]
@@ -208,7 +210,7 @@ def _is_disproved(incumbent: Candidate) -> bool:
 
 
 def _conclude(
-    judge: Judge, claims: dict[Target, Candidate], incumbent: Candidate | None
+    judge: ScoringContext, claims: dict[RepairTarget, Candidate], incumbent: Candidate | None
 ) -> Decision:
     target = judge.target
     if claim := claims.get(target):
@@ -241,7 +243,7 @@ def _conclude(
     return Decision(outcome, misread=True, score=_ENOUGH - min(0, incumbent.score), evidence=notes)
 
 
-def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query, Decision]:
+def _decide_rows(target: RepairTarget, scene: NewPages, suspect_all: bool) -> dict[Query, Decision]:
     """Rows are right if the queries under them work, so each set of rows is judged by mending those."""
     rows = rows_of(target.current, scene.scopes) if target.current else []
     below = _decide(target.children, rows, suspect_all=suspect_all)
@@ -274,7 +276,7 @@ def _decide_rows(target: Target, scene: Scene, suspect_all: bool) -> dict[Query,
     }
 
 
-def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
+def _works(leaf: RepairTarget, decisions: dict[Query, Decision]) -> bool:
     decision = decisions.get(leaf.query)
     if decision is None or not decision.works:
         return False
@@ -290,12 +292,12 @@ def _works(leaf: Target, decisions: dict[Query, Decision]) -> bool:
     return decision.score >= _ENOUGH - 1
 
 
-def _hold_together(target: Target, decisions: dict[Query, Decision]) -> bool:
+def _hold_together(target: RepairTarget, decisions: dict[Query, Decision]) -> bool:
     regular = [leaf for leaf in target.leaves if leaf.usual.fill_rate >= 0.5] or target.leaves
     return sum(_works(leaf, decisions) for leaf in regular) >= len(regular) / 2
 
 
-def _worth(target: Target, rows: Rows, decisions: dict[Query, Decision], pages: int) -> float:
+def _worth(target: RepairTarget, rows: Rows, decisions: dict[Query, Decision], pages: int) -> float:
     """Prefer the rows that give the most whole records, and as many empty ones as there used to be."""
     working = [
         child for child in target.children if not child.children and _works(child, decisions)

@@ -24,10 +24,10 @@ from vidas.documents.names import words_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import record_keys
-from vidas.documents.tokens import Wording
+from vidas.documents.tokens import TokenSet
 from vidas.documents.usage import Usage
 from vidas.repair.changes import AnsweredPage, Answers, Markup, Template
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 from vidas.words import quoted
 
 #: From this many changed elements on, the template no longer stands. See `Template.restyling`.
@@ -52,7 +52,7 @@ class Proposal:
     """The repairs that the engine proposes for one callback, and the pages that it saw."""
 
     #: All the callback's queries, each after its parent.
-    targets: Mapping[Query, Target]
+    targets: Mapping[Query, RepairTarget]
     #: None proposes to leave a query empty.
     replacements: Answers
     pages: Sequence[Page]
@@ -100,9 +100,9 @@ class Proposal:
 
 @dataclass(frozen=True, kw_only=True)
 class _Case:
-    target: Target
+    target: RepairTarget
     replacement: Expression | None
-    targets: Mapping[Query, Target]
+    targets: Mapping[Query, RepairTarget]
     usage: Usage
     #: The pages under review as the repair would answer them, and as they are answered now.
     repaired: Sequence[AnsweredPage]
@@ -285,7 +285,7 @@ class _Signs:
     def _shows_another_record(self, page: AnsweredPage) -> bool:
         """Return whether all the page's other fields have changed since it was last seen."""
         changed = [
-            Wording(old).likeness(Wording(hit.value for hit in page.hits(query))) < _SAME
+            TokenSet(old).likeness(TokenSet(hit.value for hit in page.hits(query))) < _SAME
             for query, other in self._case.targets.items()
             if query != self._query and (old := other.usual.records.get(page.page.url))
         ]
@@ -296,7 +296,7 @@ class _Signs:
         """How like their old selves the known records read; None if none is known."""
         whole = self._target.usual.is_link
         likenesses = [
-            Wording(old, whole=whole).likeness(Wording(new[: len(old) + 5], whole=whole))
+            TokenSet(old, whole=whole).likeness(TokenSet(new[: len(old) + 5], whole=whole))
             for old, new in self._known_records()
         ]
         return median(likenesses) if likenesses else None

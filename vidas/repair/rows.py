@@ -12,11 +12,11 @@ from vidas.documents.page import Element, Scope, element_hit, lineage, texts_und
 from vidas.documents.query import Expression
 from vidas.documents.scopes import are_nested, rows_of, spread
 from vidas.repair import xtpath
-from vidas.repair.evidence import Judge
-from vidas.repair.scene import Scene
+from vidas.repair.evidence import ScoringContext
+from vidas.repair.scene import NewPages
 from vidas.repair.seeds import seeds
 from vidas.repair.selectors import Writer, cheapest_first, steadiest
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 from vidas.repair.trees import clustered_tree_matching, tree_of
 
 #: The queries under this many sets of rows are tried.
@@ -35,7 +35,7 @@ class Rows:
     likeness: float
 
 
-def search_rows(target: Target, scene: Scene) -> list[Rows]:
+def search_rows(target: RepairTarget, scene: NewPages) -> list[Rows]:
     """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
     written: dict[Expression, float] = {}
     writer = cache(lambda scope: Writer(scope.element, frozenset(target.words), positions=False))
@@ -65,17 +65,17 @@ def search_rows(target: Target, scene: Scene) -> list[Rows]:
     return sorted(filter(None, found.values()), key=lambda rows: -rows.likeness)[:_TRIALS]
 
 
-def _enclosures(target: Target, scene: Scene) -> list[tuple[Scope, Element]]:
+def _enclosures(target: RepairTarget, scene: NewPages) -> list[tuple[Scope, Element]]:
     found: dict[Element, Scope] = {}
-    few = Scene(scene.scopes[:2])
+    few = NewPages(scene.scopes[:2])
     for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
-        for index, seed in seeds(Judge(leaf, few))[:3]:
+        for index, seed in seeds(ScoringContext(leaf, few))[:3]:
             scope = few.scopes[index]
             found |= dict.fromkeys(lineage(seed.element, 7, below=scope.element), scope)
     return [(scope, element) for element, scope in found.items()]
 
 
-def _likeness(target: Target, scene: Scene, scopes: tuple[Scope, ...]) -> float:
+def _likeness(target: RepairTarget, scene: NewPages, scopes: tuple[Scope, ...]) -> float:
     old, new = (
         [hit.element for hit in target.hits[:10]],
         [scope.element for scope in spread(scopes)[:10]],

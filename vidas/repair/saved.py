@@ -9,12 +9,12 @@ from lxml import etree
 
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Sums, Usual
+from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.documents.scopes import scopes_of
 from vidas.errors import VidasError
 from vidas.repair.engine import Decision, Outcome, mend
 from vidas.repair.published import METHODS, relocate
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 _ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"
 
@@ -52,7 +52,7 @@ def decide(
         )
     _address(old)
     _address(new)
-    sums = Sums()
+    sums = QueryProfiler()
     try:
         cells = [(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)]
     except (SelectorError, etree.XPathError, ValueError) as error:
@@ -72,7 +72,7 @@ def decide(
         any(values := _values(hits)) and values in before for _, hits in now
     ):  # No evidence could say more.
         return Decision(Outcome.SOUND, cells=now)
-    target = Target(Query(expression), sums.added_to(Usual()), old, expression)
+    target = RepairTarget(Query(expression), sums.added_to(QueryProfile()), old, expression)
     return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
 
 

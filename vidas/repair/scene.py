@@ -16,7 +16,7 @@ from vidas.documents.structured_data import witnesses
 Column: TypeAlias = Sequence[Sequence[Hit]]
 
 
-class Scene:
+class NewPages:
     """Some scopes, with what is worked out about them once."""
 
     def __init__(self, scopes: Sequence[Scope]) -> None:

@@ -20,12 +20,12 @@ from vidas.documents.page import (
     tidy,
     walk,
 )
-from vidas.repair.evidence import Judge
+from vidas.repair.evidence import ScoringContext
 from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
 from vidas.repair.selectors import is_name
 from vidas.repair.survey import survey_of
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 #: Of at most so many scopes and elements, so many hits get a second look, and so many become seeds.
 _SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 40, 7
@@ -35,7 +35,7 @@ _VALUE_ATTRIBUTES = frozenset({"content", "datetime", "title", "alt", "value"})
 _NEVER_VALUES = frozenset({"style", "width", "height"})
 
 
-def seeds(judge: Judge) -> list[tuple[int, Hit]]:
+def seeds(judge: ScoringContext) -> list[tuple[int, Hit]]:
     """The most promising single hits with the indexes of their scopes, each from another place in the template."""
     target, scopes = judge.target, judge.scene.scopes[:_SCOPES]
     scores = dict(islice(_glances(judge, scopes), 2 * _ELEMENTS))
@@ -54,7 +54,7 @@ def seeds(judge: Judge) -> list[tuple[int, Hit]]:
 
 
 def _spread_out(
-    judge: Judge, ranked: list[tuple[int, Hit]], each: int
+    judge: ScoringContext, ranked: list[tuple[int, Hit]], each: int
 ) -> Iterator[tuple[int, Hit]]:
     target, seen = judge.target, Counter[object]()
     for index, hit in ranked:
@@ -68,7 +68,9 @@ def _spread_out(
             yield index, hit
 
 
-def _glances(judge: Judge, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int, Hit], float]]:
+def _glances(
+    judge: ScoringContext, scopes: Sequence[Scope]
+) -> Iterator[tuple[tuple[int, Hit], float]]:
     """A score for each possible hit, from what costs little to find out."""
     target, budget = judge.target, _ELEMENTS
     has_label = target.has_firm_label and (target.usual.label or target.label in judge.scene.labels)
@@ -106,7 +108,7 @@ def _glances(judge: Judge, scopes: Sequence[Scope]) -> Iterator[tuple[tuple[int,
                 yield (index, hit), score
 
 
-def _second_look(judge: Judge, index: int, hit: Hit) -> float:
+def _second_look(judge: ScoringContext, index: int, hit: Hit) -> float:
     target, scope = judge.target, judge.scene.scopes[index]
     survey = survey_of(scope.page)
     words = survey.words_around([hit], scope.element) | label_words(judge.scene.label(index, hit))
@@ -120,7 +122,9 @@ def _second_look(judge: Judge, index: int, hit: Hit) -> float:
     return score + fit(target, hit.value) - 2 * staleness(target, hit) + 2 * company
 
 
-def _possible_hits(target: Target, scope: Scope, element: Element, size: int) -> Iterator[Hit]:
+def _possible_hits(
+    target: RepairTarget, scope: Scope, element: Element, size: int
+) -> Iterator[Hit]:
     old = target.hits[0]
     if target.usual.is_link:
         names = sorted({old.attribute or "href", "href"}.intersection(element.keys()))
@@ -158,7 +162,7 @@ def _possible_hits(target: Target, scope: Scope, element: Element, size: int) ->
                 yield Hit(element, tidy(value), name)
 
 
-def _is_its_label(target: Target, label: str, value: str) -> bool:
+def _is_its_label(target: RepairTarget, label: str, value: str) -> bool:
     """A label names its value, so "Shipping: $4" is no price, whatever its element is called."""
     return (
         value in target.known

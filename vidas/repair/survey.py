@@ -27,7 +27,7 @@ _CONTEXT, _FADING = 0.4, 0.7
 _NEARLY_ALL = 0.9
 
 
-class Survey:
+class PageIndex:
     """The kind and the amount of text of each element that a reader sees."""
 
     def __init__(self, page: Page) -> None:
@@ -161,10 +161,10 @@ class Survey:
         return others / (others + len(taken))
 
 
-_surveys: WeakKeyDictionary[Page, Survey] = WeakKeyDictionary()
+_surveys: WeakKeyDictionary[Page, PageIndex] = WeakKeyDictionary()
 
 
-def survey_of(page: Page) -> Survey:
+def survey_of(page: Page) -> PageIndex:
     if page not in _surveys:
-        _surveys[page] = Survey(page)
+        _surveys[page] = PageIndex(page)
     return _surveys[page]

@@ -15,11 +15,11 @@ from vidas.documents.links import LinkRule
 from vidas.documents.names import words_in
 from vidas.documents.page import Hit, Page, Scope, texts_under
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Usual
+from vidas.documents.query_profile import QueryProfile
 from vidas.documents.scopes import scopes_of, spread
 from vidas.documents.structured_data import Witness, testimony, witnesses
-from vidas.documents.tokens import Wording
-from vidas.repair.survey import Survey, survey_of
+from vidas.documents.tokens import TokenSet
+from vidas.repair.survey import PageIndex, survey_of
 from vidas.verify.features import Shape
 
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
@@ -29,9 +29,9 @@ _UNCHOSEN = 0.7
 
 
 @dataclass(eq=False)
-class Target:
+class RepairTarget:
     query: Query
-    usual: Usual
+    usual: QueryProfile
     #: Pages on which the query worked.
     pages: Sequence[Page]
     #: What answers for it on the new pages: itself, an earlier repair, or None for nothing.
@@ -41,7 +41,7 @@ class Target:
     fields: tuple[str, ...] = ()
     #: Replacements that the user has turned down; None stands for leaving it empty.
     rejected: frozenset[Expression | None] = frozenset()
-    children: list[Target] = field(default_factory=list)
+    children: list[RepairTarget] = field(default_factory=list)
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """The hits that have a value, unless the query never had any, as with one for images."""
@@ -93,8 +93,8 @@ class Target:
         return cache(self.shape.novelty)
 
     @cached_property
-    def wording(self) -> Wording:
-        return Wording(self.known, whole=self.usual.is_link)
+    def wording(self) -> TokenSet:
+        return TokenSet(self.known, whole=self.usual.is_link)
 
     @cached_property
     def lengths(self) -> tuple[int, int]:
@@ -171,7 +171,7 @@ class Target:
         }
 
     @cached_property
-    def survey(self) -> Survey:
+    def survey(self) -> PageIndex:
         """That of the first page on which it had hits."""
         return survey_of(self.firsts[0][0].page)
 
@@ -231,7 +231,7 @@ class Target:
         return LinkRule(self.known)
 
     @property
-    def leaves(self) -> list[Target]:
+    def leaves(self) -> list[RepairTarget]:
         """The queries that read values: itself, or those under it."""
         return [leaf for child in self.children for leaf in child.leaves] or [self]
 

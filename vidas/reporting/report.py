@@ -14,7 +14,7 @@ from vidas.verify.alarm import Example
 from vidas.words import count, moment, quoted, some_of
 
 if TYPE_CHECKING:
-    from vidas.store.journal import Entry
+    from vidas.store.run_recorder import Entry
 
 _VERDICTS = {
     Verdict.UNCHECKED: "vidas failed in one of the workers, whose items went unchecked.",

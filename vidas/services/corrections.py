@@ -18,14 +18,14 @@ from vidas.documents.query_profile import Cells
 from vidas.documents.scopes import rows_of, scopes_of, spread
 from vidas.errors import VidasError
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
-from vidas.monitor.examiner import Examiner
 from vidas.monitor.exhibits import queries_in
 from vidas.monitor.finding import query_subject
 from vidas.monitor.incidents import OpenIncident
+from vidas.monitor.query_checker import QueryChecker
 from vidas.monitor.repairs import Repair
 from vidas.repair.candidates import search
-from vidas.repair.evidence import Judge, Scene
-from vidas.repair.target import Target
+from vidas.repair.evidence import NewPages, ScoringContext
+from vidas.repair.target import RepairTarget
 from vidas.safety import scrub
 from vidas.services.selectors import fit
 from vidas.store import baselines, incidents, repairs
@@ -171,7 +171,7 @@ class Case:
 
     def _followed(self, scope: Scope, links: Sequence[Hit]) -> list[str]:
         """Return those of a repair's links that a crawl would let through."""
-        examiner = Examiner(self.known, ())
+        examiner = QueryChecker(self.known, ())
         return [link.value for link in links if examiner.allows(link, scope.page)]
 
     def _preview(self, expression: Expression, layout: Layout, page: Page) -> list[str]:
@@ -221,13 +221,13 @@ class Case:
             value = _link_named(value, scopes) or value
         usual = replace(known.usual, records={"": (value,)}, label="")
         scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
-        target = Target(known.query, usual, old, None, fields=known.fields)
+        target = RepairTarget(known.query, usual, old, None, fields=known.fields)
         if not target.hits:
             raise VidasError(
                 f"{known.query.expression} cannot be run on the old pages, so no selector can be "
                 "derived from a value. Give a CSS or XPath selector."
             )
-        for candidate in search(Judge(target, Scene(scopes))):
+        for candidate in search(ScoringContext(target, NewPages(scopes))):
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
         texts = {text for scope in scopes for text in scope.page.texts} - {value}

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
-from vidas.monitor.part import Part
+from vidas.monitor.part import WorkerSummary
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending, Verdict
 from vidas.store import runs, workers
 from vidas.store.database import Database
 
 
-class Crew:
+class WorkerCoordinator:
     def __init__(self, database: Database, run: int, worker: int, run_before: int | None) -> None:
         """`run_before` is the one that was just over when this one began."""
         #: By site, the other workers' repairs so far.
@@ -44,15 +44,15 @@ class Crew:
             self.offers[offer.domain].append(offer.repair)
             self._last_offer = offer.id
 
-    def hand_in(self, part: Part) -> None:
+    def hand_in(self, part: WorkerSummary) -> None:
         self._database.write(
             lambda connection: workers.hand_in(connection, self._run, self._worker, part)
         )
 
-    def collect(self, *, without_silent: bool) -> list[Part]:
+    def collect(self, *, without_silent: bool) -> list[WorkerSummary]:
         """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
 
-        def take(connection: sa.Connection) -> tuple[list[Part], int]:
+        def take(connection: sa.Connection) -> tuple[list[WorkerSummary], int]:
             missing, alive = workers.still_crawling(connection, self._run)
             is_too_soon = alive or (missing and not without_silent)
             return [] if is_too_soon else workers.collect(connection, self._run), missing
@@ -60,7 +60,7 @@ class Crew:
         parts, missing = self._database.write(take)
         if parts and missing:
             reason = f"{missing} of {missing + len(parts)} workers died"
-            parts.append(Part(ending=Ending.INTERRUPTED, reason=reason))
+            parts.append(WorkerSummary(ending=Ending.INTERRUPTED, reason=reason))
         return parts
 
     def withdraw(self) -> Verdict | None:

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from vidas.monitor.baseline import Sample
 from vidas.monitor.incidents import Cause, Group, OpenIncident
-from vidas.monitor.lessons import Lesson
+from vidas.monitor.lessons import PendingUpdate
 from vidas.monitor.repairs import State
 from vidas.safety import scrub
 from vidas.store import decisions, outbox, repairs
@@ -167,15 +167,15 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
     return [Sample(scrub(row.url), bytes(row.body)) for row in rows]
 
 
-def set_lesson(connection: sa.Connection, incident: int, lesson: Lesson) -> None:
+def set_lesson(connection: sa.Connection, incident: int, lesson: PendingUpdate) -> None:
     """In place of an earlier run's."""
     connection.execute(lessons.delete().filter_by(incident_id=incident))
     insert(connection, lessons, incident_id=incident, data=dump(lesson))
 
 
-def lesson_of(connection: sa.Connection, incident: int) -> Lesson | None:
+def lesson_of(connection: sa.Connection, incident: int) -> PendingUpdate | None:
     data = connection.scalar(sa.select(lessons.c.data).filter_by(incident_id=incident))
-    return load(data, Lesson) if data else None
+    return load(data, PendingUpdate) if data else None
 
 
 def close(

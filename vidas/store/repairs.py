@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from vidas.monitor.ledger import Pages
 from vidas.monitor.repairs import Repair, State
+from vidas.monitor.summary import PageCount
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import RepairRecord, TouchRecord
 from vidas.store.schema.watching import incidents, repairs, runs, sites, spiders, touches
@@ -142,7 +142,7 @@ def _rewrite(connection: sa.Connection, number: int, repair: Repair) -> None:
     connection.execute(repairs.update().where(*undecided).values(data=dump(repair)))
 
 
-def add_touches(connection: sa.Connection, repair: int, run: int, pages: Pages) -> None:
+def add_touches(connection: sa.Connection, repair: int, run: int, pages: PageCount) -> None:
     insert(
         connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls)
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from vidas.monitor.rhythm import Schedule
 from vidas.monitor.run import Verdict
+from vidas.monitor.schedule import Schedule
 from vidas.store import outbox
 from vidas.store.database import dump, insert, now
 from vidas.store.records import StatusRecord

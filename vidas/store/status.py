@@ -10,8 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vidas.monitor.rhythm import Due, Schedule, due
 from vidas.monitor.run import Verdict
+from vidas.monitor.schedule import Due, Schedule, due
 from vidas.store import decisions
 from vidas.store.database import load, now
 from vidas.store.incidents import with_damage

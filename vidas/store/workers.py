@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from vidas.monitor.part import Part
+from vidas.monitor.part import WorkerSummary
 from vidas.monitor.repairs import Repair
 from vidas.store import runs
 from vidas.store.database import dump, insert, load, now
@@ -96,7 +96,7 @@ def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) 
     return [Offer(row.id, row.domain, load(row.data, Repair)) for row in rows]
 
 
-def hand_in(connection: sa.Connection, run: int, worker: int, part: Part) -> None:
+def hand_in(connection: sa.Connection, run: int, worker: int, part: WorkerSummary) -> None:
     turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
     packed = zlib.compress(dump(part).encode(), 1)
     connection.execute(
@@ -112,11 +112,11 @@ def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
     return len(alive), sum(alive)
 
 
-def collect(connection: sa.Connection, run: int) -> list[Part]:
+def collect(connection: sa.Connection, run: int) -> list[WorkerSummary]:
     """The parts in the order of their handing in. Only the first to ask gets any, and concludes the run."""
     query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.part.is_not(None))
     parts = [
-        load(zlib.decompress(part).decode(), Part)
+        load(zlib.decompress(part).decode(), WorkerSummary)
         for part in connection.scalars(query.order_by(workers.c.turn))
     ]
     connection.execute(workers.delete().filter_by(run_id=run, turn=None))

@@ -20,7 +20,7 @@ from tests.support.stores import contents
 from tests.support.web import Reply, Web
 from vidas.store import repairs
 from vidas.store.database import Database
-from vidas.store.journal import Journal
+from vidas.store.run_recorder import RunRecorder
 
 HERE = Path(__file__).parent
 NUMBERS = range(12)
@@ -84,7 +84,7 @@ def leave_a_worker(database):
     """What stays when the only worker of a shared run is killed after it has offered a repair."""
     with database.reading() as connection:
         repair = repairs.get(connection, 1)
-    Journal(database, "shared", "shop", shared_under="").beat(5, {"127.0.0.1": [repair]})
+    RunRecorder(database, "shared", "shop", shared_under="").beat(5, {"127.0.0.1": [repair]})
 
 
 def main():

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from vidas.documents.links import LinkRule, page_number
 from vidas.documents.page import Hit, Page
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
 
 _ALLOWED = 5.0
@@ -16,7 +16,7 @@ _ALLOWED = 5.0
 _ONWARD, _ASTRAY = 2.0, 4.0
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     rule, cells = judge.target.link_rule, judge.scene.filled(column, len(column))
     if not all(rule.allows(hit, scope.page) for scope, hits in cells for hit in hits):
         yield Evidence(

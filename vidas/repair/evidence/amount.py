@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
 from vidas.repair.survey import survey_of
 
@@ -18,7 +18,7 @@ _REQUIRED, _OPTIONAL = 9.0, 3.0
 _MIXED, _PICKED = 6.0, 3.0
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     usual = judge.target.usual
     sizes = [
         len({hit.value for hit in hits}) if usual.is_link else len(hits) for hits in column if hits
@@ -43,7 +43,7 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         yield from _unity(judge, column)
 
 
-def _unity(judge: Judge, column: Column) -> Iterator[Evidence]:
+def _unity(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target, cells = judge.target, judge.scene.filled(column, 3)
     mixture = fmean(survey_of(scope.page).mixture(hits) for scope, hits in cells)
     yield Evidence(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from vidas.documents.structured_data import testimony
-from vidas.documents.tokens import Wording
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.documents.tokens import TokenSet
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
 
 #: Records seen before that keep all their values.
@@ -22,12 +22,12 @@ _CONFIRMED, _CONTRADICTED = 5.5, 2.5
 _SAME = 0.5
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     yield from _continuity(judge, column)
     yield from _witnesses(judge, column)
 
 
-def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
+def _continuity(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target = judge.target
     pairs = [
         (old, [hit.value for hit in hits])
@@ -37,7 +37,7 @@ def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
     if not pairs:
         return
     likenesses = [
-        old.likeness(Wording(values, whole=target.usual.is_link)) for old, values in pairs
+        old.likeness(TokenSet(values, whole=target.usual.is_link)) for old, values in pairs
     ]
     share, changed = (
         fmean(likenesses),
@@ -52,7 +52,7 @@ def _continuity(judge: Judge, column: Column) -> Iterator[Evidence]:
     yield Evidence(Sign.CONTINUITY, weight, note, share >= _SAME and target.variety > 0.5)
 
 
-def _witnesses(judge: Judge, column: Column) -> Iterator[Evidence]:
+def _witnesses(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     usual, shares = judge.target.witnesses, []
     for stated, hits in zip(judge.stated, column, strict=True):
         if stated:

@@ -10,11 +10,11 @@ from operator import or_
 
 from vidas.documents.page import Element, Scope
 from vidas.documents.structured_data import Witness
-from vidas.documents.tokens import Wording
+from vidas.documents.tokens import TokenSet
 from vidas.repair import xtpath
-from vidas.repair.scene import Scene
+from vidas.repair.scene import NewPages
 from vidas.repair.survey import survey_of
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 
 class Sign(StrEnum):
@@ -55,27 +55,27 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Judge:
+class ScoringContext:
     """What the evidence about one target's candidates is drawn from."""
 
-    target: Target
-    scene: Scene
+    target: RepairTarget
+    scene: NewPages
 
     @cached_property
-    def before(self) -> list[Wording | None]:
+    def before(self) -> list[TokenSet | None]:
         """For each scope, the values that the same record had before, if it was seen and had any."""
         records = self.target.usual.records
         found = (
             next((records[key] for key in keys if key in records), ()) for keys in self.scene.keys
         )
-        return [Wording(values, whole=self.target.usual.is_link) or None for values in found]
+        return [TokenSet(values, whole=self.target.usual.is_link) or None for values in found]
 
     @cached_property
-    def stated(self) -> list[dict[Witness, Wording]]:
+    def stated(self) -> list[dict[Witness, TokenSet]]:
         """For each scope, what the target's witnesses now state."""
         return [self._stated(scope) if self.target.witnesses else {} for scope in self.scene.scopes]
 
-    def _stated(self, scope: Scope) -> dict[Witness, Wording]:
+    def _stated(self, scope: Scope) -> dict[Witness, TokenSet]:
         statements = self.scene.witnesses(scope.page)
         found = {
             witness: statements[witness]

@@ -13,9 +13,9 @@ from vidas.documents.labels import label_key, split_label
 from vidas.documents.names import words_in
 from vidas.documents.page import Hit, texts_under
 from vidas.documents.scopes import spread
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
-from vidas.repair.target import Target
+from vidas.repair.target import RepairTarget
 
 #: Many values that the query gave before.
 _KNOWN = 4.5
@@ -33,7 +33,7 @@ _CONSTANT = 7.0
 _TELLING_DIGITS = 4
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target = judge.target
     hits = [hit for cell in column for hit in spread(cell, 20)]
     distinct = {hit.value for hit in hits}
@@ -72,7 +72,7 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         yield Evidence(Sign.VARIETY, -_CONSTANT - 1, "the value never varied before")
 
 
-def fit(target: Target, value: str) -> float:
+def fit(target: RepairTarget, value: str) -> float:
     """Above 0 if `value` is more like the old values than other texts are; well below if it is unlike them."""
     novelty, background = target.novelty(value), target.background
     rarity = -math.log((bisect_right(background, novelty) + 1) / (len(background) + 2))
@@ -80,14 +80,14 @@ def fit(target: Target, value: str) -> float:
     return min(_FITS, 0.6 * rarity) - min(_MISFITS, 0.6 * max(0, novelty - expected))
 
 
-def length_fit(target: Target, value: str) -> float:
+def length_fit(target: RepairTarget, value: str) -> float:
     """0 or less. With few old values the shape is lenient about everything, but length still tells."""
     shortest, longest = target.lengths
     excess = math.log(max((shortest + 2) / (len(value) + 2), (len(value) + 2) / (longest + 2)))
     return -_LENGTH * min(2.0, max(0.0, excess - _LENGTH_SLACK))
 
 
-def staleness(target: Target, hit: Hit) -> float:
+def staleness(target: RepairTarget, hit: Hit) -> float:
     """The share of the hit's text that the old pages had somewhere else."""
     if not hit.value or hit.value in target.wording:
         return 0.0
@@ -98,7 +98,7 @@ def staleness(target: Target, hit: Hit) -> float:
     return sum(map(len, stale)) / sum(map(len, pieces))
 
 
-def _open_with_label(target: Target, values: set[str]) -> bool:
+def _open_with_label(target: RepairTarget, values: set[str]) -> bool:
     labels = {label_key(parts[0]) if (parts := split_label(value)) else "" for value in values}
     if (
         len(labels) > 1

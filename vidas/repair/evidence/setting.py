@@ -11,9 +11,9 @@ from statistics import fmean
 from vidas.documents.labels import Label, label_words, tag_path
 from vidas.documents.page import Hit, Scope, lineage
 from vidas.documents.scopes import spread
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
-from vidas.repair.survey import Survey, survey_of
+from vidas.repair.survey import PageIndex, survey_of
 
 #: A label that stood before the value on page after page; one that markup ties to it on both sides of the
 #: change; and a text that merely comes first, which a neighbour inherits when the value goes.
@@ -35,7 +35,7 @@ _BULK = 5.0
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target, cells = judge.target, judge.scene.filled(column, 6)
     if (label := judge.scene.label_of(column)) and target.label:
         yield from _label(judge, label)
@@ -64,7 +64,7 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         yield from _bearings(judge, *cells[0])
 
 
-def _bearings(judge: Judge, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:
+def _bearings(judge: ScoringContext, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:
     """What a redesign tends to preserve, even one that renames everything."""
     (old_scope, old), before, now = (
         judge.target.filled[0],
@@ -100,7 +100,7 @@ def _is_struck_out(hit: Hit) -> bool:
     return any(e.tag in ("s", "del", "strike") for e in lineage(hit.element, 3))
 
 
-def follow(judge: Judge, column: Column) -> Iterator[Evidence]:
+def follow(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     """XTPath's opinion, which is the dearest to get."""
     if share := fmean(
         any(hit.element is e for hit in column[index]) for index, e in judge.tree_matches.items()
@@ -108,7 +108,7 @@ def follow(judge: Judge, column: Column) -> Iterator[Evidence]:
         yield Evidence(Sign.TREE, TREE * share, "XTPath follows the tree path to them")
 
 
-def _label(judge: Judge, label: Label) -> Iterator[Evidence]:
+def _label(judge: ScoringContext, label: Label) -> Iterator[Evidence]:
     target, old, new = judge.target, judge.target.label, label.key
     is_steady = bool(target.usual.label)
     is_firm = is_steady or (target.has_firm_label and label.is_bound)
@@ -135,7 +135,7 @@ def _label(judge: Judge, label: Label) -> Iterator[Evidence]:
         )
 
 
-def word_overlap(judge: Judge, words: Mapping[str, float]) -> float:
+def word_overlap(judge: ScoringContext, words: Mapping[str, float]) -> float:
     """From 0 to 1. Weights are squared, as in a cosine, so that many faint words do not add up to a telling one."""
     old, values = judge.target.words, judge.word_values
     shared = sum(min(old[word], words[word]) ** 2 * values[word] for word in old if word in words)
@@ -144,7 +144,7 @@ def word_overlap(judge: Judge, words: Mapping[str, float]) -> float:
     return math.sqrt(shared / (0.1 + max(shared, min(possible, 2.0))))
 
 
-def kinship(judge: Judge, hit: Hit, survey: Survey) -> float:
+def kinship(judge: ScoringContext, hit: Hit, survey: PageIndex) -> float:
     """How alike the hit's tags are to the old ones, and whether it is the same part of its element."""
     target = judge.target
     old, new, first = target.path, tag_path(hit.element), target.hits[0]

@@ -10,8 +10,8 @@ from statistics import fmean
 from vidas.documents.labels import label_of
 from vidas.documents.page import Element, Hit, Scope, element_hit, lineage, text_hits, tidy
 from vidas.documents.query import Expression
-from vidas.documents.tokens import Wording
-from vidas.repair.evidence.judge import Evidence, Judge, Sign
+from vidas.documents.tokens import TokenSet
+from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
 from vidas.repair.scene import Column
 from vidas.repair.survey import Kind, survey_of
 
@@ -25,7 +25,7 @@ _ALIKE = 0.7
 _FORERUNNERS = 60
 
 
-def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
+def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     scope, hits = judge.scene.filled(column, 1)[0]
     kinds = [survey_of(scope.page).kinds.get(hit.element, ()) for hit in hits]
     kind, count = Counter(kinds).most_common(1)[0]
@@ -37,8 +37,8 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         if values := [
             value for element in members for value in _read_like(model, element) if value
         ]:
-            wording = Wording(hit.value for hit in old)
-            likenesses.append(wording.likeness(Wording(values)))
+            wording = TokenSet(hit.value for hit in old)
+            likenesses.append(wording.likeness(TokenSet(values)))
             is_shared |= any(wording.covers(value) >= 0.5 for value in values)
     if likenesses and fmean(likenesses) >= _ALIKE:
         is_proven = len(likenesses) > 1 or kind == judge.target.survey.kinds.get(
@@ -56,7 +56,9 @@ def weigh(judge: Judge, column: Column) -> Iterator[Evidence]:
         )
 
 
-def try_on_old_pages(judge: Judge, expression: Expression, column: Column) -> Iterator[Evidence]:
+def try_on_old_pages(
+    judge: ScoringContext, expression: Expression, column: Column
+) -> Iterator[Evidence]:
     """Where kinds have changed, or are shared with other fields, see whose values the selector itself read before."""
     target = judge.target
     if expression == target.query.expression or target.usual.is_link:

@@ -8,9 +8,9 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.errors import NotFoundError, VidasError
+from vidas.monitor.learning import forget
 from vidas.monitor.lessons import teach
 from vidas.monitor.repairs import State
-from vidas.monitor.teaching import forget
 from vidas.safety import printable
 from vidas.services.desk.base import BaseDesk, find_spiders, open_incident
 from vidas.store import baselines, decisions, incidents, repairs

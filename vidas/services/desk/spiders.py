@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlalchemy as sa
 
-from vidas.monitor.rhythm import Schedule
+from vidas.monitor.schedule import Schedule
 from vidas.services.desk.base import BaseDesk, drop_incidents, find_spiders, one_spider
 from vidas.store import schedules, sites, spiders, status
 from vidas.store.records import StatusRecord

@@ -9,14 +9,14 @@ from vidas.documents.links import is_action, links_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample
-from vidas.monitor.examiner import Examiner
 from vidas.monitor.limits import MAX_HITS, Limit
-from vidas.monitor.lookout import Lookout
+from vidas.monitor.lookout import BlockPageDetector
+from vidas.monitor.page import Anomaly, Ticket, Visit
+from vidas.monitor.query_checker import QueryChecker
+from vidas.monitor.repair_job import PageCopy, RepairJob, Result
 from vidas.monitor.repairs import Mode, Repair
-from vidas.monitor.review import PageCopy, Result, Review
 from vidas.monitor.run import Run
 from vidas.monitor.trial import Trial
-from vidas.monitor.visit import Oddity, Ticket, Visit
 
 #: A review sees this many pages at most, and is worth starting as soon as it can have them.
 BATCH = 8
@@ -26,7 +26,7 @@ _BATCH_CHARACTERS = 8_000_000
 _WORKING = 3
 
 
-class Guard:
+class CallbackMonitor:
     def __init__(
         self,
         callback: str,
@@ -39,7 +39,7 @@ class Guard:
         run: Run,
     ) -> None:
         self.callback = callback
-        self.examiners = {known.query: Examiner(known, queries) for known in queries}
+        self.examiners = {known.query: QueryChecker(known, queries) for known in queries}
         #: The repairs made in this run, and the pages that each was made from.
         self.made: dict[Repair, int] = {}
         #: For each query, the last repair that fell short of proof. These answer on no page.
@@ -63,7 +63,7 @@ class Guard:
         self._working = {known.query: deque[PageCopy](maxlen=_WORKING) for known in queries}
         self._odd_pages: dict[Ticket, PageCopy] = {}
         self._under_review: list[Ticket] = []
-        self._lookout = Lookout(queries, samples)
+        self._lookout = BlockPageDetector(queries, samples)
         for repair in repairs:
             # One that fell short of proof is sought anew, as this run's pages may prove it.
             is_unproven = repair.doubt and not repair.is_withdrawn and repair not in accepted
@@ -136,17 +136,17 @@ class Guard:
 
     @staticmethod
     def _has_changed(visit: Visit) -> bool:
-        return bool(visit.plan) or Oddity.MISSING in visit.odd.values()
+        return bool(visit.plan) or Anomaly.MISSING in visit.odd.values()
 
     def _is_excused(self, query: Query, visit: Visit) -> bool:
         repair = visit.plan.get(query)
         if (
             repair
             and repair in self._accepted
-            and (not repair.replacement or visit.odd[query] is Oddity.DIFFERENT)
+            and (not repair.replacement or visit.odd[query] is Anomaly.DIFFERENT)
         ):
             return True  # The operator has seen what it gives.
-        is_lacking = visit.odd[query] is Oddity.LACKING
+        is_lacking = visit.odd[query] is Anomaly.LACKING
         return is_lacking and self.examiners[query].excuses_lack(
             visit, has_changed=self._has_changed(visit)
         )
@@ -164,7 +164,7 @@ class Guard:
     def has_batch(self) -> bool:
         return len(self._odd_pages) >= BATCH
 
-    def take_review(self, *, is_last: bool = False) -> Review | None:
+    def take_review(self, *, is_last: bool = False) -> RepairJob | None:
         """The review that the odd pages so far call for, if any."""
         waiting = self._odd_pages
         due = {query for query, examiner in self.examiners.items() if examiner.is_due}
@@ -186,7 +186,7 @@ class Guard:
         pages = [waiting.pop(ticket) for ticket in tickets]
         self._under_review = tickets
         odd = frozenset[Query]().union(*(page.odd for page in pages))
-        return Review(
+        return RepairJob(
             callback=self.callback,
             run_facts=self._run,
             queries=tuple(examiner.known for examiner in self.examiners.values()),
@@ -201,7 +201,7 @@ class Guard:
             rejected=self._rejected,
         )
 
-    def adopt(self, review: Review, result: Result) -> None:
+    def adopt(self, review: RepairJob, result: Result) -> None:
         self.reviews += 1
         self._reviewed = (*self._reviewed, *review.pages)[-BATCH:]
         for ticket in self._under_review:

@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 ALONE, SHARED = 5, 2
 
 
-class Pulse:
+class Heartbeat:
     def __init__(self, beat: Callable[[], None], seconds: float) -> None:
         self._stopped = threading.Event()
         threading.Thread(

@@ -13,7 +13,7 @@ from vidas.verify.model import Model
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Memory:
+class SiteState:
     baseline: Baseline | None = None
     samples: Mapping[str, Sample] = field(default_factory=dict)
     #: The trained verifiers, by kind of item.

@@ -14,8 +14,8 @@ from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression
 from vidas.documents.query_profile import Cells
 from vidas.monitor.baseline import KnownQuery
+from vidas.monitor.page import Anomaly, Visit, read_cells
 from vidas.monitor.repairs import Repair
-from vidas.monitor.visit import Oddity, Visit, read_cells
 from vidas.verify.features import Shape
 
 #: A query that works on some of its last pages is reviewed only once it was odd on several.
@@ -25,7 +25,7 @@ _RECENT, _SEVERAL = 16, 3
 _FREE_REVIEWS = {True: 2, False: 5}
 
 
-class Examiner:
+class QueryChecker:
     """Judges one known query on page after page."""
 
     def __init__(self, known: KnownQuery, others: Sequence[KnownQuery]) -> None:
@@ -124,15 +124,15 @@ class Examiner:
             map(self._shape.log_likelihood, values)
         )
 
-    def _oddity(self, cells: Cells) -> Oddity | None:
+    def _oddity(self, cells: Cells) -> Anomaly | None:
         usual = self.known.usual
         if not cells or not usual.filled:
             return None
         if filled := [(scope, hits) for scope, hits in cells if hits]:
-            return Oddity.DIFFERENT if not self._has_children and self._differs(filled) else None
+            return Anomaly.DIFFERENT if not self._has_children and self._differs(filled) else None
         if cells[0][0].is_page and usual.records.get(cells[0][0].page.url) == ():
             return None
-        return Oddity.MISSING if (1 - usual.fill_rate) ** len(cells) <= 0.03 else Oddity.LACKING
+        return Anomaly.MISSING if (1 - usual.fill_rate) ** len(cells) <= 0.03 else Anomaly.LACKING
 
     def _differs(self, filled: Sequence[tuple[Scope, list[Hit]]]) -> bool:
         usual, (scope, hits) = self.known.usual, filled[0]

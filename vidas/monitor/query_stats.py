@@ -4,49 +4,35 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.limits import MAX_QUERIES
+from vidas.monitor.page import Anomaly, Visit, read_cells
 from vidas.monitor.repairs import Repair
-from vidas.monitor.tally import Tally
-from vidas.monitor.visit import Oddity, Visit, read_cells
+from vidas.monitor.summary import PageCount
+from vidas.monitor.tally import QueryStats
 
 _MAX_SAMPLES = 14
 #: A repair lists this many of the pages that it touched in one run, and counts the rest.
 MAX_TOUCHED = 10_000
 
 
-@dataclass(slots=True)
-class Pages:
-    """A count of pages, with the addresses of the first ones."""
-
-    limit: int = 3
-    count: int = 0
-    urls: list[str] = field(default_factory=list)
-
-    def add(self, url: str) -> None:
-        self.count += 1
-        if len(self.urls) < self.limit:
-            self.urls.append(url)
-
-
-class Ledger:
+class CallbackStats:
     def __init__(self, queries: Collection[KnownQuery]) -> None:
-        self.tallies = {known.query: Tally(known.query, known) for known in queries}
+        self.tallies = {known.query: QueryStats(known.query, known) for known in queries}
         self.pages = 0
         self.raised = 0
         self._sends_requests = False
         self.samples: dict[str, Sample] = {}
         #: The pages on which each repair answered, and how many it fitted, applied or not.
-        self.touched: dict[Repair, Pages] = {}
+        self.touched: dict[Repair, PageCount] = {}
         self.fitted: Counter[Repair] = Counter()
         #: The links that repairs led to and the rule for links refused.
-        self.refused = Pages()
+        self.refused = PageCount()
         #: The pages on which a query was odd when the callback ran it, with no repair in its place.
-        self.odd: dict[tuple[Query, Oddity], Pages] = {}
+        self.odd: dict[tuple[Query, Anomaly], PageCount] = {}
         #: Whether the callback has run more queries than are watched.
         self.has_overflowed = False
         #: On how many pages the callback could have run each query.
@@ -66,9 +52,9 @@ class Ledger:
             if repair := visit.plan.get(query):
                 self.fitted[repair] += 1
                 if query in visit.applied:
-                    self.touched.setdefault(repair, Pages(MAX_TOUCHED)).add(visit.page.url)
+                    self.touched.setdefault(repair, PageCount(MAX_TOUCHED)).add(visit.page.url)
             elif oddity := visit.odd.get(query):
-                self.odd.setdefault((query, oddity), Pages()).add(visit.page.url)
+                self.odd.setdefault((query, oddity), PageCount()).add(visit.page.url)
         if (visit.uses or self._regular) and visit.limit:
             return
         if visit.is_edited:
@@ -87,7 +73,7 @@ class Ledger:
             if (query.parent is None or query.parent in self.tallies) and len(
                 self.tallies
             ) < MAX_QUERIES:
-                self.tallies[query] = Tally(query, None)
+                self.tallies[query] = QueryStats(query, None)
                 self._parents.add(query.parent)
 
     def _forget(self, one_offs: Collection[Query]) -> None:
@@ -96,7 +82,7 @@ class Ledger:
             del self.tallies[query], self.reached[query]
         self._parents = {query.parent for query in self.tallies}
 
-    def _tally(self, visit: Visit, tallies: list[Tally]) -> None:
+    def _tally(self, visit: Visit, tallies: list[QueryStats]) -> None:
         learning = []
         for tally in tallies:
             query, reading = tally.query, tally.reading
@@ -115,7 +101,7 @@ class Ledger:
             ):
                 visit.cells[query] = read_cells(tally.reading, query.expression, scopes)
             # An absence that no review has looked into may be the first page of a rollout.
-            if visit.odd.get(query) is not Oddity.MISSING or visit.ticket.is_reviewed:
+            if visit.odd.get(query) is not Anomaly.MISSING or visit.ticket.is_reviewed:
                 tally.add(visit)
                 learning.append(tally)
         if len(self.samples) < _MAX_SAMPLES:
@@ -123,7 +109,7 @@ class Ledger:
                 visit, [tally for tally in learning if tally.wants_sample(visit.cells[tally.query])]
             )
 
-    def _sample(self, visit: Visit, tallies: list[Tally]) -> None:
+    def _sample(self, visit: Visit, tallies: list[QueryStats]) -> None:
         if not tallies:
             return
         sample = Sample.of(visit.page)

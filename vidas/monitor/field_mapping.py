@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_plus
 
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, tidy
-from vidas.monitor.visit import Sent, Visit
+from vidas.monitor.page import Sent, Visit
 from vidas.safety import scrub
 from vidas.verify.items import Record
 

@@ -13,14 +13,14 @@ from lxml import etree
 from vidas.documents import layout
 from vidas.documents.page import Page, Scope
 from vidas.documents.query import Expression, Query
-from vidas.documents.query_profile import Cells, Usual
+from vidas.documents.query_profile import Cells, QueryProfile
 from vidas.monitor.limits import Limit, limit_passed_by
 from vidas.monitor.repairs import Repair
 from vidas.monitor.trial import CheckedItem, Trial
 from vidas.verify.items import Record
 
 
-class Oddity(Enum):
+class Anomaly(Enum):
     #: Nothing found, where there always was something.
     MISSING = auto()
     #: Nothing found, which has happened before.
@@ -68,7 +68,7 @@ class Visit:
     cells: dict[Query, Cells] = field(default_factory=dict)
     #: The repairs made for this page's layout, whether or not they may be applied.
     plan: dict[Query, Repair] = field(default_factory=dict)
-    odd: dict[Query, Oddity] = field(default_factory=dict)
+    odd: dict[Query, Anomaly] = field(default_factory=dict)
     is_wall: bool = False
 
     # Noted while it runs.
@@ -113,7 +113,9 @@ class Visit:
         ]
 
 
-def read_cells(usual: Usual, expression: Expression | None, scopes: Sequence[Scope]) -> Cells:
+def read_cells(
+    usual: QueryProfile, expression: Expression | None, scopes: Sequence[Scope]
+) -> Cells:
     """A query that ran on one page may fail on another, as parts of it are tried only where there is a match."""
     try:
         return [(scope, usual.read(expression, scope) if expression else []) for scope in scopes]

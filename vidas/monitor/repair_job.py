@@ -15,15 +15,15 @@ from vidas.documents.query import Query
 from vidas.documents.scopes import scopes_of
 from vidas.documents.usage import Usage, find_usage
 from vidas.monitor.baseline import KnownQuery, Sample
+from vidas.monitor.page import Visit
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
-from vidas.monitor.visit import Visit
 from vidas.safety import scrub
 from vidas.verify.alarm import Example
 
 if TYPE_CHECKING:  # A healthy crawl never loads the engine.
     from vidas.repair.engine import Decision
-    from vidas.repair.target import Target
+    from vidas.repair.target import RepairTarget
 
 #: From this resemblance on, a page has the very layout that a repair was made for.
 _SAME_LAYOUT = 0.6
@@ -51,7 +51,7 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Review:
+class RepairJob:
     callback: str
     run_facts: Run
     queries: tuple[KnownQuery, ...]
@@ -109,15 +109,15 @@ class Review:
         earlier = self.plan.get(query)
         return bool(earlier and earlier.layout.resemblance(marks(pages[-1])) >= _SAME_LAYOUT)
 
-    def _targets(self, dropped: Sequence[Query]) -> dict[Query, Target]:
-        from vidas.repair.target import Target
+    def _targets(self, dropped: Sequence[Query]) -> dict[Query, RepairTarget]:
+        from vidas.repair.target import RepairTarget
 
         page = cache(lambda digest: _without(dropped, self.samples[digest].page()))
-        targets: dict[Query, Target] = {}
+        targets: dict[Query, RepairTarget] = {}
         for known in self.queries:
             query = known.query
             refused = [repair.replacement for repair in self.rejected if repair.query == query]
-            targets[query] = Target(
+            targets[query] = RepairTarget(
                 query,
                 known.usual,
                 pages=tuple(page(digest) for digest in known.samples if digest in self.samples),

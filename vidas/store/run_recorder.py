@@ -9,16 +9,16 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from vidas.monitor.account import fill_rates
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.conclusion import Conclusion, conclude
 from vidas.monitor.finding import Finding
-from vidas.monitor.memory import Memory
-from vidas.monitor.part import Part
+from vidas.monitor.part import WorkerSummary
 from vidas.monitor.repairs import Repair, State
 from vidas.monitor.run import Run, Verdict
+from vidas.monitor.state import SiteState
+from vidas.monitor.summary import fill_rates
 from vidas.store import baselines, incidents, quarantine, repairs, runs, sites, spiders, workers
-from vidas.store.crew import Crew
+from vidas.store.crew import WorkerCoordinator
 from vidas.store.database import Database, StoreError
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
@@ -34,16 +34,16 @@ class Entry:
     incidents: tuple[IncidentRecord, ...]
 
 
-class Journal:
+class RunRecorder:
     def __init__(
         self, database: Database, project: str, spider: str, *, shared_under: str | None = None
     ) -> None:
         """Record that a run has started or, if one is `shared_under` these arguments, join it."""
         self._database = database
         self._project, self._spider = project, spider
-        self._memories: dict[str, Memory] = {}
+        self._memories: dict[str, SiteState] = {}
         self._versions: dict[str, int] = {}
-        self.crew: Crew | None = None
+        self.crew: WorkerCoordinator | None = None
         with database.writing() as connection:
             self._spider_id = spiders.enrol(connection, project, spider)
             joined = (
@@ -58,7 +58,7 @@ class Journal:
             )
             if shared_under is not None:
                 worker = workers.join(connection, self.run, shared_under)
-                self.crew = Crew(
+                self.crew = WorkerCoordinator(
                     database,
                     self.run,
                     worker,
@@ -74,7 +74,7 @@ class Journal:
             with self._database.writing() as connection:
                 runs.beat(connection, self.run, items)
 
-    def recall(self, models: ModelCache) -> dict[str, Memory]:
+    def recall(self, models: ModelCache) -> dict[str, SiteState]:
         """What is known of each of the spider's sites, by domain."""
         self._models = models
         with self._database.reading() as connection:
@@ -87,7 +87,7 @@ class Journal:
             self._memories[site.domain] = self._recall(site)
         return self._memories
 
-    def _recall(self, site: sites.Site) -> Memory:
+    def _recall(self, site: sites.Site) -> SiteState:
         with self._database.reading() as connection:
             version = self._versions[site.domain] = baselines.newest_version(connection, site.id)
             baseline = baselines.get(connection, site.id, version)
@@ -95,7 +95,7 @@ class Journal:
             in_force = repairs.of_site(connection, site.id, repairs.IN_FORCE)
             accepted = repairs.of_site(connection, site.id, [State.ACCEPTED]) if in_force else {}
             rejected = repairs.of_site(connection, site.id, [State.REJECTED])
-        return Memory(
+        return SiteState(
             baseline=baseline,
             samples=samples,
             models=self._verifiers(site.domain, baseline),
@@ -138,7 +138,7 @@ class Journal:
         with self._database.writing() as connection:
             runs.end(connection, self.run, Verdict.UNCHECKED, why, items, None)
 
-    def finish(self, whole: Part, run: Run) -> tuple[Verdict, list[Entry]]:
+    def finish(self, whole: WorkerSummary, run: Run) -> tuple[Verdict, list[Entry]]:
         """Conclude each site and record it all, or nothing.
 
         The open incidents are read here, so that two runs that end together open only one.
@@ -175,14 +175,16 @@ class Journal:
         with self._database.writing() as connection:
             forgotten = sites.trim(connection, self._spider_id, count, sparing=sparing)
         for domain in forgotten:
-            for kind in self._memories.get(domain, Memory()).models:
+            for kind in self._memories.get(domain, SiteState()).models:
                 self._models.discard(self._project, self._spider, domain, kind)
         return forgotten
 
-    def _finish_site(self, connection: sa.Connection, domain: str, whole: Part, run: Run) -> Entry:
+    def _finish_site(
+        self, connection: sa.Connection, domain: str, whole: WorkerSummary, run: Run
+    ) -> Entry:
         site = sites.enrol(connection, self._spider_id, domain)
         memory, still_open = (
-            self._memories.get(domain, Memory()),
+            self._memories.get(domain, SiteState()),
             incidents.open_on(connection, site),
         )
         conclusion = conclude(

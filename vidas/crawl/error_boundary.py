@@ -11,7 +11,7 @@ from vidas.safety import printable
 logger = logging.getLogger(__name__)
 
 
-class Fuse:
+class ErrorBoundary:
     """A ``with`` block that swallows exceptions. The first is logged, and switches vidas off for the run."""
 
     def __init__(self) -> None:

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample
-from vidas.monitor.ledger import Pages
 from vidas.monitor.repairs import Repair
 from vidas.monitor.traffic import Traffic
 from vidas.verify.alarm import Alarm
@@ -17,8 +16,22 @@ from vidas.verify.profile import Profile
 K = TypeVar("K")
 
 
+@dataclass(slots=True)
+class PageCount:
+    """A count of pages, with the addresses of the first ones."""
+
+    limit: int = 3
+    count: int = 0
+    urls: list[str] = field(default_factory=list)
+
+    def add(self, url: str) -> None:
+        self.count += 1
+        if len(self.urls) < self.limit:
+            self.urls.append(url)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
-class QueryAccount:
+class QuerySummary:
     query: Query
     source: str
     #: On how many pages the callback could have run it, and did.
@@ -28,22 +41,22 @@ class QueryAccount:
     scopes: int
     filled: int
     #: The pages on which it was odd when the callback ran it, with no repair in its place.
-    missing: Pages
-    lacking: Pages
-    different: Pages
+    missing: PageCount
+    lacking: PageCount
+    different: PageCount
     #: What the next baseline knows of it, if it turns out to be sound.
     taught: KnownQuery | None
     #: Whether its values may be on their way into any request, perhaps one that another worker sends.
     may_be_sent: bool
 
-    def __add__(self, other: QueryAccount) -> QueryAccount:
+    def __add__(self, other: QuerySummary) -> QuerySummary:
         taught = (
             (self.taught or other.taught)
             if self.ran >= other.ran
             else (other.taught or self.taught)
         )
         may_post = any(known.may_post for known in (self.taught, other.taught) if known)
-        return QueryAccount(
+        return QuerySummary(
             query=self.query,
             source=self.source if self.ran else other.source,
             reached=self.reached + other.reached,
@@ -59,7 +72,7 @@ class QueryAccount:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RepairAccount:
+class RepairSummary:
     repair: Repair
     #: None if it was made in this run.
     id: int | None
@@ -68,7 +81,7 @@ class RepairAccount:
     made_from: int
     #: How many pages it fitted, and those on which it answered.
     fitted: int = 0
-    touched: Pages
+    touched: PageCount
     #: Why it failed its trial in this run, if it did.
     failure: str = ""
 
@@ -77,7 +90,7 @@ class RepairAccount:
         """Workers that meet a change at the same time each make the same repair."""
         return self.id or (self.repair.query, self.repair.replacement, self.repair.misread)
 
-    def __add__(self, other: RepairAccount) -> RepairAccount:
+    def __add__(self, other: RepairSummary) -> RepairSummary:
         return replace(
             self,
             is_applied=self.is_applied and other.is_applied,
@@ -89,22 +102,22 @@ class RepairAccount:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class CallbackAccount:
+class CallbackSummary:
     pages: int
     raised: int
     #: Each after the query that it runs under.
-    queries: tuple[QueryAccount, ...]
-    repairs: tuple[RepairAccount, ...]
+    queries: tuple[QuerySummary, ...]
+    repairs: tuple[RepairSummary, ...]
     #: Pages to learn from, by digest, and the last odd ones that were reviewed.
     samples: dict[str, Sample]
     reviewed: tuple[Sample, ...]
     #: The repairs that fell short of proof.
     suggestions: tuple[Repair, ...] = ()
     #: The links that repairs led to and the rule for links refused.
-    refused: Pages = field(default_factory=Pages)
+    refused: PageCount = field(default_factory=PageCount)
 
     @property
-    def by_query(self) -> dict[Query, QueryAccount]:
+    def by_query(self) -> dict[Query, QuerySummary]:
         return {entry.query: entry for entry in self.queries}
 
     def idle(self) -> set[Query]:
@@ -112,8 +125,8 @@ class CallbackAccount:
         idle = {entry.query for entry in self.queries if entry.reached and not entry.ran}
         return {entry.query for entry in self.queries if idle.intersection(entry.query.lineage)}
 
-    def __add__(self, other: CallbackAccount) -> CallbackAccount:
-        return CallbackAccount(
+    def __add__(self, other: CallbackSummary) -> CallbackSummary:
+        return CallbackSummary(
             pages=self.pages + other.pages,
             raised=self.raised + other.raised,
             queries=_merged((*self.queries, *other.queries), lambda entry: entry.query),
@@ -126,7 +139,7 @@ class CallbackAccount:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class KindAccount:
+class ItemSummary:
     """One kind of item. Each worker verifies its own, and the one that saw the most speaks for the rest."""
 
     items: int
@@ -137,12 +150,12 @@ class KindAccount:
     #: By field, in about how many of the items it had a value.
     filled: dict[str, float]
 
-    def __add__(self, other: KindAccount) -> KindAccount:
+    def __add__(self, other: ItemSummary) -> ItemSummary:
         larger, smaller = (
             (self, other) if self.profile.items >= other.profile.items else (other, self)
         )
         named = {alarm.field for alarm in larger.alarms}
-        return KindAccount(
+        return ItemSummary(
             items=self.items + other.items,
             profile=larger.profile,
             alarms=(
@@ -155,11 +168,11 @@ class KindAccount:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Account:
+class SiteSummary:
     traffic: Traffic = field(default_factory=Traffic)
-    callbacks: dict[str, CallbackAccount] = field(default_factory=dict)
+    callbacks: dict[str, CallbackSummary] = field(default_factory=dict)
     #: Also those of the baseline that did not come.
-    kinds: dict[str, KindAccount] = field(default_factory=dict)
+    kinds: dict[str, ItemSummary] = field(default_factory=dict)
     #: The fields that had a value in any item.
     filled: frozenset[str] = frozenset()
     #: Whether the spider sent anything but GET requests.
@@ -176,8 +189,8 @@ class Account:
         )
         return not (count.items or count.failed or count.raised or is_odd)
 
-    def __add__(self, other: Account) -> Account:
-        return Account(
+    def __add__(self, other: SiteSummary) -> SiteSummary:
+        return SiteSummary(
             traffic=self.traffic + other.traffic,
             callbacks=_summed(self.callbacks, other.callbacks),
             kinds=_summed(self.kinds, other.kinds),
@@ -186,15 +199,15 @@ class Account:
         )
 
 
-def add_up(parts: Iterable[Mapping[str, Account]]) -> dict[str, Account]:
+def add_up(parts: Iterable[Mapping[str, SiteSummary]]) -> dict[str, SiteSummary]:
     """Workers' accounts, each by site, as one."""
-    total: dict[str, Account] = {}
+    total: dict[str, SiteSummary] = {}
     for part in parts:
         total = _summed(total, part)
     return total
 
 
-def fill_rates(accounts: Iterable[Account]) -> dict[str, float]:
+def fill_rates(accounts: Iterable[SiteSummary]) -> dict[str, float]:
     """By field, the share of items that had a value, among the kinds that have the field."""
     filled: dict[str, float] = {}
     items: dict[str, float] = {}
@@ -204,7 +217,7 @@ def fill_rates(accounts: Iterable[Account]) -> dict[str, float]:
     return {name: round(filled[name] / items[name], 3) for name in filled}
 
 
-S = TypeVar("S", float, QueryAccount, RepairAccount, CallbackAccount, KindAccount, Account)
+S = TypeVar("S", float, QuerySummary, RepairSummary, CallbackSummary, ItemSummary, SiteSummary)
 
 
 def _summed(one: Mapping[K, S], other: Mapping[K, S]) -> dict[K, S]:
@@ -222,6 +235,6 @@ def _merged(entries: Iterable[S], key: Callable[[S], object]) -> tuple[S, ...]:
     return tuple(merged.values())
 
 
-def _pages(one: Pages, other: Pages) -> Pages:
+def _pages(one: PageCount, other: PageCount) -> PageCount:
     limit = max(one.limit, other.limit)
-    return Pages(limit, one.count + other.count, (one.urls + other.urls)[:limit])
+    return PageCount(limit, one.count + other.count, (one.urls + other.urls)[:limit])
