@@ -267,7 +267,7 @@ def test_a_stored_page_keeps_its_styles_and_its_marks_whatever_the_tags():
         '<html lang="pt"><head><title>Gone</title><style>.dark > p { color: red }</style></head>'
         '<body class="dark" onload="1"><script>"Gone"</script><p data-vidas="right">Plain</p>'
         '<form hidden><x-price style="display: none">$4</x-price></form>'
-        '<img src="data:image/png;base64,AA"></body></html>'
+        '<img src="data:image/png;base64,AA"><svg><desc>Gone</desc></svg></body></html>'
     )
 
     text = sanitize(page, right=page.root.xpath("//script | //x-price"))

@@ -129,7 +129,7 @@ def test_a_form_is_added_and_its_field_corrected(project, web, start, page):
     web.pages = {"/login": LOGIN}
     page.goto(f"{start()}/forms")
     expect(page.get_by_text("No forms yet")).to_be_visible()
-    page.get_by_role("textbox", name="The address of a page").fill(f"{web.url}/login")
+    page.get_by_role("textbox", name="The URL of a page").fill(f"{web.url}/login")
     page.keyboard.press("Enter")
     row = page.get_by_role("row", name="Card number")
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from html import escape
 
 import nh3
-from lxml import html
+from lxml import etree, html
 
 from vidas.documents.page import Element, Page, attributes_of, lineage
 
@@ -27,7 +27,6 @@ _DROPPED_TAGS = set(
     """script template title meta link base iframe frame frameset object embed applet svg math
     audio video canvas source noembed noframes""".split()  # noqa: SIM905
 )
-_KNOWN_TAGS = _TAGS | _DROPPED_TAGS | {"html", "head", "body"}
 _ATTRIBUTES = set(
     """id class style lang dir title alt width height align valign colspan rowspan type value
     placeholder checked selected open hidden media bgcolor color border cellpadding cellspacing
@@ -62,11 +61,13 @@ html { scroll-behavior: auto !important }
 def sanitize(page: Page, *, right: Iterable[Element] = (), wrong: Iterable[Element] = ()) -> str:
     """Return `page` as safe HTML, with those elements of its tree marked. The tree is changed."""
     root = page.root
+    # These go first, so that nothing inside them is renamed or marked.
+    etree.strip_elements(root, *_DROPPED_TAGS, with_tail=False)
     for element in root.iter("*"):
         _prepare(element)
     marks = dict.fromkeys(right, "right")
     marks |= {element: "wrong" for element in wrong if element not in marks}
-    shown = [element for element in marks if _is_shown(element, root)]
+    shown = [element for element in marks if root in element.iterancestors()]
     for element in shown:
         for around in lineage(element):
             _reveal(around, marks.get(around, "around"))
@@ -89,13 +90,8 @@ def _prepare(element: Element) -> None:
         element.text = css.replace("<!--", "").replace("<", r"\3c ")
     elif element.tag in ("form", "dialog", "search"):
         element.tag = "div"
-    elif element.tag not in _KNOWN_TAGS:
+    elif element.tag not in _TAGS and element.tag not in ("html", "head", "body"):
         element.tag = "span"  # nh3 would keep only its content, without its mark or its styles.
-
-
-def _is_shown(element: Element, root: Element) -> bool:
-    is_dropped = any(around.tag in _DROPPED_TAGS for around in lineage(element))
-    return root in element.iterancestors() and not is_dropped
 
 
 def _start_tag(tag: str, element: Element | None) -> str:
