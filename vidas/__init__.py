@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
     from vidas.errors import VidasError
-    from vidas.repair.saved import repair_selector
+    from vidas.repair.api import repair_selector
     from vidas.verify.api import Verifier
     from vidas.verify.estimator import ValueClassifier
 
@@ -20,7 +20,7 @@ _HOMES = {
     "ValueClassifier": "vidas.verify.estimator",
     "Verifier": "vidas.verify.api",
     "VidasError": "vidas.errors",
-    "repair_selector": "vidas.repair.saved",
+    "repair_selector": "vidas.repair.api",
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vidas.documents.links import is_action
+from vidas.documents.actions import is_action
 from vidas.documents.page import Hit, Page
 
 

@@ -4,11 +4,10 @@ import pytest
 
 from tests.repair.pages import NAMES, framed, repaired, tea, teas
 from vidas.documents.page import Page
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
-from vidas.documents.scopes import scopes_of
-from vidas.repair.engine import mend
-from vidas.repair.saved import decide
+from vidas.repair.api import decide_on_saved_pages
+from vidas.repair.engine import decide_repairs
 from vidas.repair.target import RepairTarget
 
 BEFORE, AFTER = range(4), range(4, 8)
@@ -206,7 +205,7 @@ def test_selectors_use_the_names_that_last(new, expected):
         "<b>Free delivery on orders over $40</b>",
     )
 
-    decision = decide(
+    decision = decide_on_saved_pages(
         Expression("css", "b.grower"), [Page(old)], [Page(framed(f"<h1>Jam</h1>{new}{others}"))]
     )
 
@@ -224,7 +223,9 @@ def test_a_records_own_text_is_no_label_to_select_by():
 
     assert (
         "Amber"
-        not in decide(Expression("css", "ul.steps li"), [Page(old)], [Page(new)]).replacement.text
+        not in decide_on_saved_pages(
+            Expression("css", "ul.steps li"), [Page(old)], [Page(new)]
+        ).replacement.text
     )
 
 
@@ -237,7 +238,7 @@ def test_a_query_left_with_empty_elements_is_known_to_misread():
         )
     ]
 
-    decision = decide(Expression("css", "b.price"), old, new)
+    decision = decide_on_saved_pages(Expression("css", "b.price"), old, new)
 
     assert (decision.replacement.text, decision.misread) == ("i.new-price", True)
 
@@ -261,4 +262,4 @@ def test_a_query_is_never_replaced_with_itself():
     # An earlier repair has emptied it, so the search finds the query's own element again.
     target = RepairTarget(query, sums.added_to(QueryProfile()), old, current=None)
 
-    assert mend([target], new)[query].replacement is None
+    assert decide_repairs([target], new)[query].replacement is None

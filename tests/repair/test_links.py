@@ -1,6 +1,7 @@
 import pytest
 
-from vidas.documents.links import LinkRule, is_action, is_pager, links_in, page_number
+from vidas.documents.actions import is_action
+from vidas.documents.links import LinkRule, is_pager, links_in, page_number
 from vidas.documents.page import Hit, Page, element_hit
 
 SITE = "https://shop.test"

@@ -2,7 +2,7 @@ import pytest
 
 from tests.repair.pages import first
 from vidas.documents.labels import label_of, split_label
-from vidas.documents.names import words_in
+from vidas.documents.tokens import words_in
 
 
 def label(html):

@@ -6,9 +6,8 @@ import pytest
 
 from tests.support.shop import framed, product
 from vidas.documents.page import Page
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
-from vidas.documents.scopes import scopes_of
 from vidas.documents.usage import find_usage
 from vidas.repair.proof import Proposal
 from vidas.repair.target import RepairTarget

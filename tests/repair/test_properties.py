@@ -8,7 +8,7 @@ from vidas import repair_selector
 from vidas.documents.labels import label_of
 from vidas.documents.page import Page, text_hits
 from vidas.documents.query import literal
-from vidas.repair.selectors import Writer
+from vidas.repair.writer import SelectorWriter
 
 texts = st.text(
     st.characters(exclude_categories=["Cs"]) | st.sampled_from("\"': a\x01"), max_size=12
@@ -71,7 +71,7 @@ def test_any_printable_text_can_be_written_in_xpath(text):
 @given(pages)
 def test_every_draft_is_valid_and_selects_what_it_claims(html):
     page = Page(html)
-    writer = Writer(page.root, frozenset())
+    writer = SelectorWriter(page.root, frozenset())
     for element in page.elements:
         drafts = list(writer.drafts(element))
         assert all(element in draft.found for draft in drafts)

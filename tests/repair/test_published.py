@@ -7,7 +7,7 @@ from parsel import Selector
 
 from vidas import VidasError, repair_selector
 from vidas.documents.page import Page
-from vidas.repair.trees import clustered_tree_matching, simple_tree_matching, tree_of
+from vidas.repair.tree_matching import clustered_tree_matching, simple_tree_matching, tree_of
 
 METHODS = ["stm", "ctm", "xtpath", "sg-wram"]
 

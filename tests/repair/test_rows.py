@@ -1,10 +1,9 @@
 import random
 
 from vidas.documents.page import Page
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
-from vidas.documents.scopes import scopes_of
-from vidas.repair.engine import Outcome, mend
+from vidas.repair.engine import DecisionKind, decide_repairs
 from vidas.repair.target import RepairTarget
 
 OLD = '<li class="record"><h2>{name}</h2><p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'
@@ -46,8 +45,8 @@ def test_rows_that_still_work_are_not_replaced_when_a_value_in_them_is_gone():
         for css in ("h2::text", "p.maker::text", "p.price::text")
     ]
 
-    decisions = mend([rows], [listing(NEW, seed) for seed in range(5, 8)])
+    decisions = decide_repairs([rows], [listing(NEW, seed) for seed in range(5, 8)])
 
     assert [decisions[one.query].outcome for one in (rows, *rows.children)] == [
-        Outcome.SOUND
-    ] * 3 + [Outcome.UNSURE]
+        DecisionKind.KEEP
+    ] * 3 + [DecisionKind.ABSTAIN]

@@ -5,17 +5,17 @@ import pytest
 from tests.repair.pages import framed, repaired, teas
 from vidas import repair_selector
 from vidas.errors import VidasError
-from vidas.repair import engine, saved
+from vidas.repair import api, engine
 
 PAGE = framed('<h1>Tea</h1><b class="price">$4.50</b>')
 
 
 def test_the_example_in_the_docstring():
-    assert doctest.testmod(saved) == (0, 2)
+    assert doctest.testmod(api) == (0, 2)
 
 
 def test_a_selector_that_still_works_is_kept_without_a_search(monkeypatch):
-    monkeypatch.delattr(engine, "search")
+    monkeypatch.delattr(engine, "find_candidates")
     old, new = teas('<h1>{name}</h1><b class="price">{price}</b>', [0, 1])
 
     assert (

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.repair.pages import framed, teas
-from vidas.documents.block_pages import is_wall
+from vidas.documents.block_pages import is_block_page
 from vidas.documents.page import Page
 
 OLD = [
@@ -22,7 +22,7 @@ OLD = [
     ],
 )
 def test_walls(html):
-    assert is_wall(Page(html), OLD)
+    assert is_block_page(Page(html), OLD)
 
 
 @pytest.mark.parametrize(
@@ -35,8 +35,8 @@ def test_walls(html):
     ids=["template kept", "redesign", "long page"],
 )
 def test_content(html):
-    assert not is_wall(Page(html), OLD)
+    assert not is_block_page(Page(html), OLD)
 
 
 def test_nothing_is_a_wall_without_old_pages():
-    assert not is_wall(Page(""), [])
+    assert not is_block_page(Page(""), [])

@@ -1,8 +1,7 @@
 import pytest
 
 from vidas.documents.page import Page
-from vidas.repair.trees import Tree, simple_tree_matching
-from vidas.repair.xtpath import follow, similarity
+from vidas.repair.tree_matching import Tree, follow_path, simple_tree_matching, subtree_similarity
 
 CARD = '<div class="card"><h2>Tea</h2><p><b>wanted</b><i>other</i></p></div>'
 ASIDE = "<div><ul><li>One</li><li>Two</li></ul></div>"
@@ -32,7 +31,7 @@ def test_simple_tree_matching(first, second, matched):
 
 def followed(old, new):
     before = Page(old).root
-    found = follow(before.find(".//b"), before, Page(new).root)
+    found = follow_path(before.find(".//b"), before, Page(new).root)
     return None if found is None else found.text
 
 
@@ -60,4 +59,9 @@ def test_similarity_counts_form_and_names():
         Page(h).root.find(".//div") for h in (CARD, CARD.replace("card", "tile"), ASIDE)
     )
 
-    assert 1 == similarity(card, card) > similarity(card, renamed) > similarity(card, other)
+    assert (
+        1
+        == subtree_similarity(card, card)
+        > subtree_similarity(card, renamed)
+        > subtree_similarity(card, other)
+    )

@@ -47,11 +47,13 @@ def mend(
     if (css is None) == (xpath is None):
         raise click.UsageError("Give the selector with either --css or --xpath.")
     from vidas.documents.query import Expression
-    from vidas.repair.saved import decide
+    from vidas.repair.api import decide_on_saved_pages
     from vidas.services.fetching import saved_page
 
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
-    decision = decide(expression, [*map(saved_page, old)], [*map(saved_page, new)], method)
+    decision = decide_on_saved_pages(
+        expression, [*map(saved_page, old)], [*map(saved_page, new)], method
+    )
     answer = (decision.replacement or expression) if decision.works else None
     values = [[hit.value for hit in hits] for _, hits in decision.cells] if answer else []
     if as_json:

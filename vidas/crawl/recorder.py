@@ -11,7 +11,7 @@ from vidas.crawl import source
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
 from vidas.documents.links import links_in
-from vidas.documents.page import Element, Page, tidy
+from vidas.documents.page import Element, Page, normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.limits import MAX_HITS, MAX_QUERIES, Limit
@@ -66,7 +66,8 @@ class Recorder:
             return [
                 hit
                 for hit in found
-                if (tidy(hit.root) if isinstance(hit.root, str) else hit.root) not in unwanted
+                if (normalize_text(hit.root) if isinstance(hit.root, str) else hit.root)
+                not in unwanted
             ]
         return []
 

@@ -11,6 +11,8 @@ import unicodedata
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from vidas.documents.page import Hit, normalize_text
+
 #: Verbs with which a title seldom starts. A space in a phrase is optional.
 _CLEAR_VERBS = """
     log out, log off, log me out, sign out, sign off, sign me out, delete, unsubscribe,
@@ -70,6 +72,8 @@ _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cgi|cfm|do|action)$", re.IGNOR
 _EXTENSION = re.compile(r"\.[a-z]{2,6}\d?$", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Za-z][a-z]+(?:[A-Z][a-z]+)+")
 _LONGEST_COMMAND = 60
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
 
 
 def _words(text: str) -> str:
@@ -145,3 +149,17 @@ def is_action_label(label: str, url: str) -> bool:
     # "Delete Oak Lamp" is a command, unless the URL repeats it, as a slug does a title.
     is_slug = _words(label) in _words(unquote(url))
     return _is_command(label, signs_of_code=0 if is_slug else 1)
+
+
+def is_action(link: Hit) -> bool:
+    """Return whether following the link would log out, delete, buy or the like."""
+    element = link.element
+    labels = [element.text_content(), element.get("title", ""), element.get("aria-label", "")]
+    labels += [image.get("alt", "") for image in element.findall("img")]
+    return (
+        is_action_url(link.value)
+        or any(is_action_label(normalize_text(label), link.value) for label in labels)
+        or any(element.get(name, "get").lower() != "get" for name in _METHOD_ATTRIBUTES)
+        or any(element.get(name) is not None for name in _CONFIRM_ATTRIBUTES)
+        or "confirm(" in element.get("onclick", "")
+    )

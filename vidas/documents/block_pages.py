@@ -16,7 +16,7 @@ _TELLING = re.compile(
 )
 
 
-def is_wall(page: Page, old: Sequence[Page]) -> bool:
+def is_block_page(page: Page, old: Sequence[Page]) -> bool:
     """Whether `page`, on which the queries find nothing, has lost the site's template along with the content."""
     length = sum(map(len, page.texts))
     if length > _MAX_TEXT or not old:

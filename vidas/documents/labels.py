@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from vidas.documents.names import words_in
-from vidas.documents.page import Element, Hit, Page, lineage, text_hits, tidy, walk
+from vidas.documents.page import Element, Hit, Page, lineage, normalize_text, text_hits, walk
+from vidas.documents.tokens import words_in
 from vidas.safety import scrub
 
 _MAX_LABEL, _MAX_COLUMNS = 40, 100
@@ -49,7 +49,7 @@ class Label:
         shared = next((e for e in lineage(source) if e in around), None)
         if shared is None:
             return False
-        text = tidy(shared.text_content())
+        text = normalize_text(shared.text_content())
         is_pair = len(text) <= len(self.source.value) + len(self.of.value) + 4
         return text.startswith(self.source.value) and (is_pair or source.tag in _HEADINGS)
 
@@ -107,7 +107,7 @@ def _heading(element: Element) -> Hit | None:
     column = sum(map(_span, islice(cell.itersiblings("td", "th", preceding=True), _MAX_COLUMNS)))
     for heading in headings:
         if (column := column - _span(heading)) < 0:
-            return Hit(heading, text) if (text := tidy(heading.text_content())) else None
+            return Hit(heading, text) if (text := normalize_text(heading.text_content())) else None
     return None
 
 
@@ -158,7 +158,7 @@ def _last_text(element: Element) -> Hit | None:
 
 def _wordy(text: str | None) -> str:
     """The text, tidied, if it has a letter or a digit."""
-    return value if text and not text.isspace() and _is_wordy(value := tidy(text)) else ""
+    return value if text and not text.isspace() and _is_wordy(value := normalize_text(text)) else ""
 
 
 def _is_wordy(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from vidas.documents.page import Element, Page, tidy, walk
+from vidas.documents.page import Element, Page, normalize_text, walk
 
 _MAX_MARKS = 300
 
@@ -23,7 +23,7 @@ def marks(page: Page) -> frozenset[int]:
         if parent is not None and _is_label(element, parent):
             block = element if len(parent) > 2 or element.tag == "th" else parent
             position = sum(1 for _ in block.itersiblings("*", preceding=True))
-            found.add(f"{tidy(element.text_content())}@{position}")
+            found.add(f"{normalize_text(element.text_content())}@{position}")
     return frozenset(crc32(mark.encode(errors="replace")) for mark in found)
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from vidas.documents.actions import is_action_label, is_action_url
-from vidas.documents.page import Element, Hit, Page, tidy
+from vidas.documents.actions import is_action
+from vidas.documents.page import Element, Hit, Page, normalize_text
 from vidas.safety import scrub
 
 _PAGER_TEXT = re.compile(
@@ -21,8 +21,6 @@ _PAGE_NUMBER = re.compile(
 )
 #: A part of an address is taken to be free, like a slug, once it has had this many forms.
 _FREE_AFTER = 3
-_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
-_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm")
 
 
 def links_in(hit: Hit, page: Page) -> list[Hit]:
@@ -40,7 +38,7 @@ def page_number(url: str) -> int | None:
 
 def is_pager(anchor: Element, url: str) -> bool:
     says_so = "next" in anchor.get("rel", "").lower().split() or _PAGER_TEXT.fullmatch(
-        tidy(anchor.text_content())
+        normalize_text(anchor.text_content())
     )
     return bool(says_so) and page_number(url) is not None
 
@@ -104,17 +102,3 @@ class LinkRule:
         address, here = _parse(url), _parse(page.url)
         on_site = address is not None and here is not None and address.frame[0] == here.frame[0]
         return self.is_paging and on_site and is_pager(link.element, url)
-
-
-def is_action(link: Hit) -> bool:
-    """Return whether following the link would log out, delete, buy or the like."""
-    element = link.element
-    labels = [element.text_content(), element.get("title", ""), element.get("aria-label", "")]
-    labels += [image.get("alt", "") for image in element.findall("img")]
-    return (
-        is_action_url(link.value)
-        or any(is_action_label(tidy(label), link.value) for label in labels)
-        or any(element.get(name, "get").lower() != "get" for name in _METHOD_ATTRIBUTES)
-        or any(element.get(name) is not None for name in _CONFIRM_ATTRIBUTES)
-        or "confirm(" in element.get("onclick", "")
-    )

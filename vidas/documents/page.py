@@ -25,7 +25,7 @@ _NAME = re.compile(r"[\w:-]+")
 _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
 
 
-def tidy(text: str) -> str:
+def normalize_text(text: str) -> str:
     return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
 
 
@@ -135,16 +135,16 @@ class Hit(NamedTuple):
 
 
 def element_hit(element: Element) -> Hit:
-    return Hit(element, tidy(element.text_content()))
+    return Hit(element, normalize_text(element.text_content()))
 
 
 def text_hits(element: Element) -> Iterator[Hit]:
     """The element's own pieces of text that are not blank."""
     if (text := element.text) and not text.isspace():
-        yield Hit(element, tidy(text), is_text=True)
+        yield Hit(element, normalize_text(text), is_text=True)
     for child in element:
         if (text := child.tail) and not text.isspace():
-            yield Hit(element, tidy(text), is_text=True, after=child)
+            yield Hit(element, normalize_text(text), is_text=True, after=child)
 
 
 def texts_under(element: Element, most: int | None = None) -> Iterator[Hit]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from lxml import etree
 from parsel import css2xpath
@@ -18,7 +19,7 @@ from vidas.documents.arguments import (
     reveal,
     reveal_variable,
 )
-from vidas.documents.page import Element, Found, Hit, element_hit, tidy
+from vidas.documents.page import Element, Found, Hit, Page, Scope, element_hit, normalize_text
 from vidas.documents.xpath import normal_form
 
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
@@ -180,13 +181,42 @@ def _hit(node: Any, scope: Element) -> Hit:
         return (
             element_hit(node)  # type: ignore[arg-type]
             if isinstance(node.tag, str)
-            else Hit(scope, tidy(node.text or ""), is_text=True)
+            else Hit(scope, normalize_text(node.text or ""), is_text=True)
         )
     owner = node.getparent() if hasattr(node, "getparent") else None
     if owner is None:
-        return Hit(scope, tidy(str(node)), is_text=True)
+        return Hit(scope, normalize_text(str(node)), is_text=True)
     if node.is_attribute:
-        return Hit(owner, tidy(node), attribute=node.attrname)
+        return Hit(owner, normalize_text(node), attribute=node.attrname)
     if node.is_tail:
-        return Hit(owner.getparent(), tidy(node), is_text=True, after=owner)
-    return Hit(owner, tidy(node), is_text=True)
+        return Hit(owner.getparent(), normalize_text(node), is_text=True, after=owner)
+    return Hit(owner, normalize_text(node), is_text=True)
+
+
+T = TypeVar("T")
+
+#: Pages and rows beyond these add cost and no evidence.
+_MAX_SCOPES = 60
+
+
+def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
+    """The pages themselves, or the elements that `query` finds on them."""
+    scopes = [Scope(page, page.root) for page in pages]
+    for step in query.lineage if query else ():
+        scopes = rows_of(step.expression, scopes)
+    return scopes
+
+
+def rows_of(expression: Expression, scopes: Sequence[Scope]) -> list[Scope]:
+    return [Scope(page, row) for page, element in scopes for row in expression.elements(element)]
+
+
+def are_nested(rows: Sequence[Scope]) -> bool:
+    """Whether any of the rows lies in another."""
+    elements = {row.element for row in rows}
+    return any(ancestor in elements for element in elements for ancestor in element.iterancestors())
+
+
+def sample_evenly(items: Sequence[T], most: int = _MAX_SCOPES) -> Sequence[T]:
+    """At `most` so many of them, evenly taken."""
+    return items[:: -(-len(items) // most) or 1]

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from vidas.documents.arguments import holds_secret
 from vidas.documents.labels import label_of
 from vidas.documents.links import links_in
-from vidas.documents.page import Hit, Scope, texts_under, tidy
+from vidas.documents.page import Hit, Scope, normalize_text, texts_under
 from vidas.documents.query import Expression
 from vidas.safety import is_redacted, scrub
 
@@ -72,7 +72,7 @@ class QueryProfile:
             hits = [
                 Hit(hit.element, value, name)
                 for hit in hits
-                if (value := tidy(hit.element.get(name, "")))
+                if (value := normalize_text(hit.element.get(name, "")))
             ]
         if self.is_link:
             hits = [link for hit in hits for link in links_in(hit, scope.page)]

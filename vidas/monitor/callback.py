@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
 
-from vidas.documents.links import is_action, links_in
+from vidas.documents.actions import is_action
+from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample

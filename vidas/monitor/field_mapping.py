@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote, unquote_plus
 
 from vidas.documents.links import links_in
-from vidas.documents.page import Hit, Page, tidy
+from vidas.documents.page import Hit, Page, normalize_text
 from vidas.monitor.page import Sent, Visit
 from vidas.safety import scrub
 from vidas.verify.items import Record
@@ -24,7 +24,7 @@ def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
     for record in records:
         for name, field in record.items():
             columns.setdefault(name, []).extend(
-                tidy(text).casefold() for text in field[:_MAX_VALUES]
+                normalize_text(text).casefold() for text in field[:_MAX_VALUES]
             )
     scores: Counter[str] = Counter()
     for name, texts in columns.items():
@@ -40,7 +40,7 @@ def attribute_used(hits: Sequence[Hit], visit: Visit) -> str | None:
     columns: dict[str, list[Hit]] = {}
     for hit in hits[:_MAX_VALUES]:
         for name, value in hit.element.items() if hit.is_element else ():
-            if value := tidy(value):
+            if value := normalize_text(value):
                 columns.setdefault(name, []).append(Hit(hit.element, value, name))
     ranks = {}
     for name, column in columns.items():

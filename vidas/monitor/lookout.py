@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from vidas.documents.block_pages import is_wall
+from vidas.documents.block_pages import is_block_page
 from vidas.documents.page import Page
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.page import Visit
@@ -42,7 +42,7 @@ class BlockPageDetector:
         if any(page.texts == texts for page in self._old_pages):
             return False
         copies = list(self._texts.values()).count(text)
-        return copies >= max(_COPIES, _SHARE * len(self._texts)) or is_wall(
+        return copies >= max(_COPIES, _SHARE * len(self._texts)) or is_block_page(
             visit.page, self._old_pages
         )
 

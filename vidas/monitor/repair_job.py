@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from vidas.documents.arguments import hide
 from vidas.documents.layout import Layout, marks
 from vidas.documents.page import Page
-from vidas.documents.query import Query
-from vidas.documents.scopes import scopes_of
+from vidas.documents.query import Query, scopes_of
 from vidas.documents.usage import Usage, find_usage
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.page import Visit
@@ -67,7 +66,7 @@ class RepairJob:
     rejected: tuple[Repair, ...]
 
     def run(self) -> Result:
-        from vidas.repair.engine import Outcome, mend
+        from vidas.repair.engine import DecisionKind, decide_repairs
         from vidas.repair.proof import Proposal
 
         usage = find_usage(self.run_facts.modules)
@@ -79,11 +78,11 @@ class RepairJob:
         pages = [_without(dropped, Page(scrub(html), url)) for html, url in self.pages]
         targets = self._targets(dropped)
         outermost = [target for target in targets.values() if target.query.parent is None]
-        decisions = mend(outermost, pages)
+        decisions = decide_repairs(outermost, pages)
         changed = {
             query: decision.replacement
             for query, decision in decisions.items()
-            if decision.outcome in (Outcome.MENDED, Outcome.EMPTIED)
+            if decision.outcome in (DecisionKind.REPLACE, DecisionKind.EMPTY)
         }
         proposal = Proposal(targets, changed, pages, usage)
         parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))

@@ -11,13 +11,13 @@ from functools import cache, cached_property
 from vidas.documents.labels import Label, label_key
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
-from vidas.repair.evidence import Evidence, ScoringContext, Sign, weigh
+from vidas.repair.evidence import Evidence, Sign, weigh
 from vidas.repair.evidence.setting import TREE, follow
 from vidas.repair.evidence.succession import TWIN, try_on_old_pages
-from vidas.repair.scene import Column
+from vidas.repair.new_pages import Column, ScoringContext
+from vidas.repair.page_index import index_of
 from vidas.repair.seeds import seeds
-from vidas.repair.selectors import Draft, Writer, cheapest_first, steadiest
-from vidas.repair.survey import survey_of
+from vidas.repair.writer import Draft, SelectorWriter, cheapest_first, steadiest
 
 #: What a unit of brittleness takes off a score. It settles ties, and should not outweigh evidence.
 _BRITTLENESS = 0.15
@@ -72,7 +72,7 @@ def cross_examine(judge: ScoringContext, candidate: Candidate) -> Candidate:
     return replace(candidate, evidence=(*candidate.evidence, *more))
 
 
-def search(judge: ScoringContext, *, worth: float = -math.inf) -> list[Candidate]:
+def find_candidates(judge: ScoringContext, *, worth: float = -math.inf) -> list[Candidate]:
     """One candidate for each distinct set of hits, written in the steadiest way found, best first.
 
     Those that cannot reach a score of `worth` are left out.
@@ -81,7 +81,9 @@ def search(judge: ScoringContext, *, worth: float = -math.inf) -> list[Candidate
     # A pager's links change places from page to page, so only in a row does a link have a position.
     positions = not (target.usual.is_link and scopes[0].is_page)
     writer = cache(
-        lambda index: Writer(scopes[index].element, frozenset(target.words), positions=positions)
+        lambda index: SelectorWriter(
+            scopes[index].element, frozenset(target.words), positions=positions
+        )
     )
     written: dict[Expression, float] = {}
     for index, seed in seeds(judge):
@@ -111,7 +113,7 @@ def _mostly_same(column: Column, other: Column) -> bool:
 
 
 def _expressions(
-    judge: ScoringContext, index: int, seed: Hit, writer: Writer
+    judge: ScoringContext, index: int, seed: Hit, writer: SelectorWriter
 ) -> Iterator[tuple[Expression, float]]:
     """Expressions that find `seed`, with their costs."""
     target, scope = judge.target, judge.scene.scopes[index]
@@ -158,7 +160,7 @@ def _likeliest(
     judge: ScoringContext, scope: Scope, element: Element, drafts: list[Draft]
 ) -> list[Draft]:
     """The drafts whose elements come nearest to the usual number, or to the whole family of `element`."""
-    usual, survey = judge.target.usual, survey_of(scope.page)
+    usual, survey = judge.target.usual, index_of(scope.page)
     family = survey.family(element)
     if judge.target.takes_elements and survey.sizes.get(element):
         drafts = [

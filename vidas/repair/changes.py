@@ -14,11 +14,10 @@ from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from vidas.documents.labels import label_of
-from vidas.documents.names import name_of, own_words
 from vidas.documents.page import Element, Hit, Page, Scope, lineage, texts_under
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, sample_evenly
 from vidas.documents.query_profile import Cells
-from vidas.documents.scopes import spread
+from vidas.documents.tokens import name_of, own_words
 from vidas.repair.target import RepairTarget
 
 #: The expression that answers for a query; None for nothing. One left out answers for itself.
@@ -100,7 +99,7 @@ class AnsweredPage:
     def texts_around(self, query: Query, reach: int = _BESIDE) -> set[Hit]:
         """Return the texts in, between and beside the hits of `query`."""
         texts: set[Hit] = set()
-        for _, hits in spread(self.cells[query], _ROWS):
+        for _, hits in sample_evenly(self.cells[query], _ROWS):
             places = [hit.element for hit in hits if hit.element in self._positions]
             if places:
                 start = self._positions[places[0]]
@@ -192,7 +191,7 @@ class Template:
         known = {
             word
             for old in self.pages
-            for hit in spread(old.hits(self.query), _ROWS)
+            for hit in sample_evenly(old.hits(self.query), _ROWS)
             for word in _names_above(hit.element)
         }
         return _names_above(page.hits(self.query)[0].element) - known

@@ -10,13 +10,12 @@ from operator import itemgetter
 from statistics import fmean
 
 from vidas.documents.page import Hit, Page, Scope
-from vidas.documents.query import Expression, Query
-from vidas.documents.scopes import rows_of, scopes_of, spread
+from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
 from vidas.documents.tokens import TokenSet
-from vidas.repair.candidates import Candidate, appraise, cross_examine, search
-from vidas.repair.evidence import ScoringContext, Sign
+from vidas.repair.candidates import Candidate, appraise, cross_examine, find_candidates
+from vidas.repair.evidence import Sign
+from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.rows import Rows, search_rows
-from vidas.repair.scene import NewPages
 from vidas.repair.target import RepairTarget
 
 #: The evidence that a replacement needs, and its lead over a candidate with other values.
@@ -33,17 +32,17 @@ _INCUMBENCY = 3.0
 _DOUBT = 1.1
 
 
-class Outcome(Enum):
-    SOUND = auto()
-    MENDED = auto()
+class DecisionKind(Enum):
+    KEEP = auto()
+    REPLACE = auto()
     #: It is proven to read something else, and nothing replaces it.
-    EMPTIED = auto()
-    UNSURE = auto()
+    EMPTY = auto()
+    ABSTAIN = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    outcome: Outcome
+    outcome: DecisionKind
     replacement: Expression | None = None
     #: Whether the query found the wrong thing, rather than nothing.
     misread: bool = False
@@ -54,7 +53,7 @@ class Decision:
 
     @property
     def works(self) -> bool:
-        return self.outcome in (Outcome.SOUND, Outcome.MENDED)
+        return self.outcome in (DecisionKind.KEEP, DecisionKind.REPLACE)
 
     @property
     def confidence(self) -> float:
@@ -62,7 +61,7 @@ class Decision:
         return round(min(0.99, 1 / (1 + math.exp((_ENOUGH - self.score) / 3))), 2)
 
 
-def mend(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
+def decide_repairs(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
     """Decide on a callback's outermost queries, and on those under them, from all of `pages` together."""
     return _decide(targets, scopes_of(None, pages), suspect_all=False)
 
@@ -72,7 +71,7 @@ def _decide(
 ) -> dict[Query, Decision]:
     if not scopes:
         return {}
-    scene = NewPages(spread(scopes))
+    scene = NewPages(sample_evenly(scopes))
     # A query may have hits on the samples and have had none in the crawl, if the tree was edited before it ran.
     targets = [target for target in targets if target.usual.filled and target.hits]
     decisions = _decide_values(
@@ -97,7 +96,7 @@ def _decide_values(
     ranked: dict[RepairTarget, list[Candidate]] = {}
     for target, incumbent in current.items():
         if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
-            ranked[target] = search(judges[target], worth=_ENOUGH - _LEAD)
+            ranked[target] = find_candidates(judges[target], worth=_ENOUGH - _LEAD)
             current[target] = incumbent and cross_examine(judges[target], incumbent)
         elif incumbent:
             claims[target] = incumbent
@@ -217,9 +216,9 @@ def _conclude(
         cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
         at_root = target.query.parent is None
         if claim is incumbent or claim.expression.is_equivalent(target.current, at_root=at_root):
-            return Decision(Outcome.SOUND, score=claim.score, cells=cells)
+            return Decision(DecisionKind.KEEP, score=claim.score, cells=cells)
         if target.query.is_equivalent(claim.expression):
-            return Decision(Outcome.UNSURE)
+            return Decision(DecisionKind.ABSTAIN)
         strongest = sorted(
             (e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight
         )
@@ -229,9 +228,9 @@ def _conclude(
             target.current and target.usual.read(target.current, scope)
             for scope in judge.scene.scopes
         )
-        return Decision(Outcome.MENDED, claim.expression, misread, claim.score, notes, cells)
+        return Decision(DecisionKind.REPLACE, claim.expression, misread, claim.score, notes, cells)
     if incumbent is None:
-        return Decision(Outcome.UNSURE)
+        return Decision(DecisionKind.ABSTAIN)
     notes = tuple(
         evidence.note
         for evidence in incumbent.evidence
@@ -239,7 +238,7 @@ def _conclude(
     )
     if owner := _owner(target, incumbent, claims):
         notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
-    outcome = Outcome.UNSURE if None in target.rejected else Outcome.EMPTIED
+    outcome = DecisionKind.ABSTAIN if None in target.rejected else DecisionKind.EMPTY
     return Decision(outcome, misread=True, score=_ENOUGH - min(0, incumbent.score), evidence=notes)
 
 
@@ -247,7 +246,7 @@ def _decide_rows(target: RepairTarget, scene: NewPages, suspect_all: bool) -> di
     """Rows are right if the queries under them work, so each set of rows is judged by mending those."""
     rows = rows_of(target.current, scene.scopes) if target.current else []
     below = _decide(target.children, rows, suspect_all=suspect_all)
-    kept = {target.query: Decision(Outcome.SOUND if rows else Outcome.UNSURE), **below}
+    kept = {target.query: Decision(DecisionKind.KEEP if rows else DecisionKind.ABSTAIN), **below}
     if _hold_together(target, below) or not (
         suspect_all or any(t.is_suspect for t in (target, *target.leaves))
     ):
@@ -264,14 +263,14 @@ def _decide_rows(target: RepairTarget, scene: NewPages, suspect_all: bool) -> di
     if worth == -math.inf:
         return kept
     if list(found.scopes) == rows:  # Only the queries under them needed a closer look.
-        return {target.query: Decision(Outcome.SOUND), **below}
+        return {target.query: Decision(DecisionKind.KEEP), **below}
     if target.query.is_equivalent(found.expression):
         return kept
     working = [leaf for leaf in target.leaves if _works(leaf, below)]
     note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
     score = fmean(below[leaf.query].score for leaf in working)
     return {
-        target.query: Decision(Outcome.MENDED, found.expression, bool(rows), score, (note,)),
+        target.query: Decision(DecisionKind.REPLACE, found.expression, bool(rows), score, (note,)),
         **below,
     }
 

@@ -20,11 +20,10 @@ from cssselect import SelectorError
 from lxml import etree
 
 from vidas.documents.labels import label_key
-from vidas.documents.names import words_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import record_keys
-from vidas.documents.tokens import TokenSet
+from vidas.documents.tokens import TokenSet, words_in
 from vidas.documents.usage import Usage
 from vidas.repair.changes import AnsweredPage, Answers, Markup, Template
 from vidas.repair.target import RepairTarget

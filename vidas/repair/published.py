@@ -15,9 +15,14 @@ from statistics import fmean
 from vidas.documents.labels import label_of
 from vidas.documents.page import Element, Hit, Page, element_hit, lineage, text_hits, walk
 from vidas.documents.query import Expression
-from vidas.repair import xtpath
-from vidas.repair.selectors import is_name
-from vidas.repair.trees import Tree, clustered_tree_matching, simple_tree_matching, tree_of
+from vidas.repair.tree_matching import (
+    Tree,
+    clustered_tree_matching,
+    follow_path,
+    simple_tree_matching,
+    tree_of,
+)
+from vidas.repair.writer import is_name
 
 _MAX_CANDIDATES = 5000
 #: Clustered Tree Matching gives up below this similarity.
@@ -48,7 +53,7 @@ def _normalised(first: Tree, second: Tree) -> float:
 
 
 def _by_tree_path(hit: Hit, old: Page, new: Page) -> Element | None:
-    return xtpath.follow(hit.element, old.root, new.root)
+    return follow_path(hit.element, old.root, new.root)
 
 
 def _by_preserved_features(hit: Hit, old: Page, new: Page) -> Element | None:

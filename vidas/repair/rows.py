@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
-from vidas.documents.names import own_words
 from vidas.documents.page import Element, Scope, element_hit, lineage, texts_under
-from vidas.documents.query import Expression
-from vidas.documents.scopes import are_nested, rows_of, spread
-from vidas.repair import xtpath
-from vidas.repair.evidence import ScoringContext
-from vidas.repair.scene import NewPages
+from vidas.documents.query import Expression, are_nested, rows_of, sample_evenly
+from vidas.documents.tokens import own_words
+from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.seeds import seeds
-from vidas.repair.selectors import Writer, cheapest_first, steadiest
 from vidas.repair.target import RepairTarget
-from vidas.repair.trees import clustered_tree_matching, tree_of
+from vidas.repair.tree_matching import (
+    clustered_tree_matching,
+    subtree_similarity,
+    tree_of,
+)
+from vidas.repair.writer import SelectorWriter, cheapest_first, steadiest
 
 #: The queries under this many sets of rows are tried.
 _TRIALS = 6
@@ -38,7 +39,9 @@ class Rows:
 def search_rows(target: RepairTarget, scene: NewPages) -> list[Rows]:
     """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
     written: dict[Expression, float] = {}
-    writer = cache(lambda scope: Writer(scope.element, frozenset(target.words), positions=False))
+    writer = cache(
+        lambda scope: SelectorWriter(scope.element, frozenset(target.words), positions=False)
+    )
     drafts = (
         draft
         for scope, element in _enclosures(target, scene)
@@ -78,7 +81,7 @@ def _enclosures(target: RepairTarget, scene: NewPages) -> list[tuple[Scope, Elem
 def _likeness(target: RepairTarget, scene: NewPages, scopes: tuple[Scope, ...]) -> float:
     old, new = (
         [hit.element for hit in target.hits[:10]],
-        [scope.element for scope in spread(scopes)[:10]],
+        [scope.element for scope in sample_evenly(scopes)[:10]],
     )
     count = target.usual.disparity(len(scopes) / len(scene.scopes))
     size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
@@ -87,7 +90,7 @@ def _likeness(target: RepairTarget, scene: NewPages, scopes: tuple[Scope, ...]) 
     form = fmean(
         clustered_tree_matching(shape, tree_of(element)._replace(label="")) for element in new
     )
-    form = (form + fmean(xtpath.similarity(old[-1], element) for element in new)) / 2
+    form = (form + fmean(subtree_similarity(old[-1], element) for element in new)) / 2
     words = bool(own_words(old[-1]) & own_words(new[-1]))
     varied = len({element_hit(element).value for element in new}) / len(new)
     return 2 * form + words + 2 * varied - 1.2 * count - 1.5 * size

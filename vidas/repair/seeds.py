@@ -9,23 +9,23 @@ from itertools import islice
 
 from vidas.documents.labels import label_key, label_words, split_label
 from vidas.documents.links import links_in
-from vidas.documents.names import own_words, words_in
 from vidas.documents.page import (
     Element,
     Hit,
     Scope,
     attributes_of,
     element_hit,
+    normalize_text,
     text_hits,
-    tidy,
     walk,
 )
-from vidas.repair.evidence import ScoringContext
+from vidas.documents.tokens import own_words, words_in
 from vidas.repair.evidence.looks import fit, length_fit, staleness
 from vidas.repair.evidence.setting import kinship, word_overlap
-from vidas.repair.selectors import is_name
-from vidas.repair.survey import survey_of
+from vidas.repair.new_pages import ScoringContext
+from vidas.repair.page_index import index_of
 from vidas.repair.target import RepairTarget
+from vidas.repair.writer import is_name
 
 #: Of at most so many scopes and elements, so many hits get a second look, and so many become seeds.
 _SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 40, 7
@@ -62,7 +62,7 @@ def _spread_out(
         steady = label.key if label and (label.is_heading or label.key == target.label) else ""
         parent = hit.element.getparent()
         position = 0 if parent is None or target.usual.most_hits > 1 else parent.index(hit.element)
-        family = survey_of(judge.scene.scopes[index].page).family(hit.element)
+        family = index_of(judge.scene.scopes[index].page).family(hit.element)
         seen[place := (family, hit.attribute, hit.prefix, steady, position)] += 1
         if seen[place] <= each:
             yield index, hit
@@ -75,7 +75,7 @@ def _glances(
     target, budget = judge.target, _ELEMENTS
     has_label = target.has_firm_label and (target.usual.label or target.label in judge.scene.labels)
     for index, scope in enumerate(scopes):
-        survey = survey_of(scope.page)
+        survey = index_of(scope.page)
         elements = list(
             islice(scope.page.elements if scope.is_page else walk(scope.element), budget)
         )
@@ -110,7 +110,7 @@ def _glances(
 
 def _second_look(judge: ScoringContext, index: int, hit: Hit) -> float:
     target, scope = judge.target, judge.scene.scopes[index]
-    survey = survey_of(scope.page)
+    survey = index_of(scope.page)
     words = survey.words_around([hit], scope.element) | label_words(judge.scene.label(index, hit))
     score = 2 * word_overlap(judge, words) + kinship(judge, hit, survey)
     if target.usual.is_link:
@@ -135,7 +135,9 @@ def _possible_hits(
         )
         yield from (link for link in links if target.link_rule.allows(link, scope.page))
     elif name := target.usual.attribute:
-        yield from [Hit(element, tidy(element.attrib[name]), name)] if element.get(name) else []
+        yield from (
+            [Hit(element, normalize_text(element.attrib[name]), name)] if element.get(name) else []
+        )
     elif element.tag == "title" != old.element.tag:
         return  # It repeats what the page shows, and is heard as a witness.
     elif old.is_element:
@@ -159,7 +161,7 @@ def _possible_hits(
             )
             wanted &= name not in ("class", "id") or name == old.attribute
             if wanted and is_name(name) and value.strip():
-                yield Hit(element, tidy(value), name)
+                yield Hit(element, normalize_text(value), name)
 
 
 def _is_its_label(target: RepairTarget, label: str, value: str) -> bool:

@@ -12,14 +12,12 @@ from zlib import crc32
 
 from vidas.documents.labels import Label, label_keys, label_of, label_words, tag_path
 from vidas.documents.links import LinkRule
-from vidas.documents.names import words_in
 from vidas.documents.page import Hit, Page, Scope, texts_under
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, sample_evenly, scopes_of
 from vidas.documents.query_profile import QueryProfile
-from vidas.documents.scopes import scopes_of, spread
 from vidas.documents.structured_data import Witness, testimony, witnesses
-from vidas.documents.tokens import TokenSet
-from vidas.repair.survey import PageIndex, survey_of
+from vidas.documents.tokens import TokenSet, words_in
+from vidas.repair.page_index import PageIndex, index_of
 from vidas.verify.features import Shape
 
 #: A statement this like the values carries them, perhaps shortened or with the site's name added.
@@ -56,7 +54,7 @@ class RepairTarget:
     @cached_property
     def cells(self) -> list[tuple[Scope, list[Hit]]]:
         """Its hits on the old pages."""
-        scopes = spread(scopes_of(self.query.parent, self.pages))
+        scopes = sample_evenly(scopes_of(self.query.parent, self.pages))
         return [(scope, self.read(self.query.expression, scope)) for scope in scopes]
 
     @cached_property
@@ -105,7 +103,7 @@ class RepairTarget:
     def largest(self) -> int:
         """The most text that one of its elements held."""
         sizes = (
-            survey_of(scope.page).sizes.get(hit.element, 0)
+            index_of(scope.page).sizes.get(hit.element, 0)
             for scope, hits in self.filled
             for hit in hits
         )
@@ -143,7 +141,7 @@ class RepairTarget:
     def words(self) -> dict[str, float]:
         """The words found around most of its hits, with those of its fields' names."""
         around = [
-            survey_of(scope.page).words_around(hits, scope.element) | label_words(label)
+            index_of(scope.page).words_around(hits, scope.element) | label_words(label)
             for (scope, hits), label in zip(self.filled, self._labels, strict=False)
         ]
         counts = Counter(word for words in around for word in words)
@@ -173,16 +171,16 @@ class RepairTarget:
     @cached_property
     def survey(self) -> PageIndex:
         """That of the first page on which it had hits."""
-        return survey_of(self.firsts[0][0].page)
+        return index_of(self.firsts[0][0].page)
 
     @cached_property
     def mixture(self) -> float:
-        return fmean(survey_of(scope.page).mixture(hits) for scope, hits in self.filled[:3])
+        return fmean(index_of(scope.page).mixture(hits) for scope, hits in self.filled[:3])
 
     @cached_property
     def left_out(self) -> float:
         return fmean(
-            survey_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3]
+            index_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3]
         )
 
     @cached_property

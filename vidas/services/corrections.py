@@ -12,10 +12,9 @@ from lxml import etree
 from parsel import Selector
 
 from vidas.documents.layout import Layout, marks
-from vidas.documents.page import Hit, Page, Scope, tidy
-from vidas.documents.query import Expression, Query
+from vidas.documents.page import Hit, Page, Scope, normalize_text
+from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
 from vidas.documents.query_profile import Cells
-from vidas.documents.scopes import rows_of, scopes_of, spread
 from vidas.errors import VidasError
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
 from vidas.monitor.exhibits import queries_in
@@ -23,8 +22,8 @@ from vidas.monitor.finding import query_subject
 from vidas.monitor.incidents import OpenIncident
 from vidas.monitor.query_checker import QueryChecker
 from vidas.monitor.repairs import Repair
-from vidas.repair.candidates import search
-from vidas.repair.evidence import NewPages, ScoringContext
+from vidas.repair.candidates import find_candidates
+from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.target import RepairTarget
 from vidas.safety import scrub
 from vidas.services.selectors import fit
@@ -128,7 +127,7 @@ class Case:
             self.read(answer, scopes)  # It raises if the selector is not valid.
             expression = fit(answer, known, old, scopes)
         else:
-            expression = self._derive(scrub(tidy(answer)), old, scopes)
+            expression = self._derive(scrub(normalize_text(answer)), old, scopes)
         if known.query.is_equivalent(expression):
             raise VidasError(
                 f"{expression} is the spider's own query, {known.query.expression}. If that is "
@@ -220,14 +219,14 @@ class Case:
         if known.usual.is_link:
             value = _link_named(value, scopes) or value
         usual = replace(known.usual, records={"": (value,)}, label="")
-        scopes = spread(sorted(scopes, key=lambda scope: value not in _text(scope)))
+        scopes = sample_evenly(sorted(scopes, key=lambda scope: value not in _text(scope)))
         target = RepairTarget(known.query, usual, old, None, fields=known.fields)
         if not target.hits:
             raise VidasError(
                 f"{known.query.expression} cannot be run on the old pages, so no selector can be "
                 "derived from a value. Give a CSS or XPath selector."
             )
-        for candidate in search(ScoringContext(target, NewPages(scopes))):
+        for candidate in find_candidates(ScoringContext(target, NewPages(scopes))):
             if any(hit.value == value for hit in candidate.hits):
                 return candidate.expression
         texts = {text for scope in scopes for text in scope.page.texts} - {value}
@@ -251,7 +250,10 @@ def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:
     """Where the first link with this text, or this ``href``, leads. A page shows no whole addresses to copy."""
     for scope in scopes:
         for anchor in scope.element.iter("a"):
-            if (href := anchor.get("href")) and name in (tidy(anchor.text_content()), tidy(href)):
+            if (href := anchor.get("href")) and name in (
+                normalize_text(anchor.text_content()),
+                normalize_text(href),
+            ):
                 return scope.page.resolve(href)
     return None
 

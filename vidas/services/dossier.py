@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vidas.documents.page import Hit, Page
-from vidas.documents.query import Expression
+from vidas.documents.query import Expression, scopes_of
 from vidas.documents.query_profile import Cells
-from vidas.documents.scopes import scopes_of
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.finding import ACCESS, query_subject
 from vidas.services.corrections import Case

@@ -10,8 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from vidas.documents.page import Hit, Page, Scope
-from vidas.documents.query import Expression
-from vidas.documents.scopes import scopes_of
+from vidas.documents.query import Expression, scopes_of
 from vidas.errors import VidasError
 from vidas.monitor.baseline import KnownQuery
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from lxml import etree, html
 from parsel import Selector, SelectorList
 
-from vidas.documents.links import is_action
+from vidas.documents.actions import is_action
 from vidas.documents.page import Element, Hit, Page
 from vidas.words import squeeze
 from vidas.wrappers.wrapper_file import Field, Rule, Wrapper

@@ -12,10 +12,10 @@ from itertools import product
 from typing import TypeAlias
 
 from vidas.documents.labels import Label, label_of
-from vidas.documents.names import words_in
 from vidas.documents.page import Element, Hit, Scope, text_hits, walk
 from vidas.documents.query import Expression
-from vidas.repair.selectors import Writer, is_name
+from vidas.documents.tokens import words_in
+from vidas.repair.writer import SelectorWriter, is_name
 from vidas.urls import canonical
 from vidas.words import nearest, quoted, squeeze
 from vidas.wrappers.examples_file import FieldSpec
@@ -145,7 +145,7 @@ def candidates(
 ) -> Iterator[Candidate]:
     """Yield ways to read the first of an example's `values`. They may not read the rest."""
     words = words_in(spec.name)
-    writer = Writer(scope.element, words)
+    writer = SelectorWriter(scope.element, words)
     texts = [value.squeezed() for value in values]
     for place in find_value(spec, values[0], scope)[:_MAX_OCCURRENCES]:
         label = label_of(place.hit, scope.element)
@@ -171,7 +171,7 @@ def candidates(
 
 
 def _by_label(
-    writer: Writer, scope: Scope, place: Occurrence, label: Label, label_cost: float
+    writer: SelectorWriter, scope: Scope, place: Occurrence, label: Label, label_cost: float
 ) -> Iterator[_Selector]:
     for element, taken, extra in _ways_to_take(place, scope):
         for draft in writer.labelled(place.hit._replace(element=element), label):
@@ -180,7 +180,9 @@ def _by_label(
         yield expression, expression, cost + label_cost
 
 
-def _by_markup(writer: Writer, scope: Scope, place: Occurrence, cut: Cut) -> Iterator[_Selector]:
+def _by_markup(
+    writer: SelectorWriter, scope: Scope, place: Occurrence, cut: Cut
+) -> Iterator[_Selector]:
     hit = place.hit
     for element, taken, extra in _ways_to_take(place, scope):
         for draft in writer.drafts(element):

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import urlsplit
 
 from vidas.documents.links import is_pager, page_number
-from vidas.documents.names import words_in
 from vidas.documents.page import Element, Page
 from vidas.documents.query import Expression
-from vidas.repair.selectors import Writer
+from vidas.documents.tokens import words_in
+from vidas.repair.writer import SelectorWriter
 from vidas.urls import canonical, site_of
 from vidas.wrappers.extraction import text_of, unsafe_urls
 from vidas.wrappers.wrapper_file import Rule
@@ -158,7 +158,7 @@ def _choose(
     for page, anchor in anchors[:8]:
         # A pager's links change places from page to page.
         words = _PAGER_WORDS if for_pager else frozenset()
-        writer = Writer(page.page.root, words, positions=not for_pager)
+        writer = SelectorWriter(page.page.root, words, positions=not for_pager)
         drafts = [*writer.drafts(anchor), *(writer.worded(anchor) if for_pager else ())]
         costs |= {draft.taking("@href"): draft.cost for draft in drafts}
     best = min(costs, key=lambda each: (costs[each] + penalty(each), len(each.text)), default=None)

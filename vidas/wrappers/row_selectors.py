@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from vidas.documents.names import words_in
 from vidas.documents.page import Element, Scope, lineage
-from vidas.documents.query import Expression
-from vidas.documents.scopes import are_nested, rows_of
+from vidas.documents.query import Expression, are_nested, rows_of
+from vidas.documents.tokens import words_in
 from vidas.errors import VidasError
-from vidas.repair.selectors import Writer, cheapest_first
+from vidas.repair.writer import SelectorWriter, cheapest_first
 from vidas.wrappers.examples_file import FieldSpec, Schema, all_values
 from vidas.wrappers.field_candidates import find_value
 from vidas.wrappers.field_selectors import FieldLearner, KnownRecord, read
@@ -127,7 +126,7 @@ def _candidates(
     """Return selectors for the elements around the first few records, each with its cost."""
     costs: dict[Expression, float] = {}
     for record, elements in islice(zip(known, containers, strict=True), 3):
-        writer = Writer(record.scope.element, words_in(name), positions=False)
+        writer = SelectorWriter(record.scope.element, words_in(name), positions=False)
         parents = {element.getparent() for element in elements}
         for smallest in [element for element in elements if element not in parents][:4]:
             for row in (each for each in lineage(smallest, 1 + _MAX_LEVELS) if each in elements):

@@ -13,8 +13,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
-from vidas.documents.actions import is_action_url
-from vidas.documents.links import is_action
+from vidas.documents.actions import is_action, is_action_url
 from vidas.documents.page import Hit, Page
 from vidas.urls import site_of
 

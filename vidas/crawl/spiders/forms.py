@@ -23,7 +23,7 @@ from vidas.crawl.priorities import add_component
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.crawl.url_list import read_url_list
-from vidas.documents.page import MAX_PAGE_BYTES, Page, tidy
+from vidas.documents.page import MAX_PAGE_BYTES, Page, normalize_text
 from vidas.errors import VidasError
 from vidas.forms.form import SUBMIT_KINDS, Form
 from vidas.safety import describe_error, printable, scrub
@@ -125,7 +125,7 @@ class FormsSpider(OfferedSpider):
             ):
                 is_promising = bool(
                     _PROMISING.search(
-                        f"{link.value.split('/', 3)[-1]} {tidy(link.element.text or '')}"
+                        f"{link.value.split('/', 3)[-1]} {normalize_text(link.element.text or '')}"
                     )
                 )
                 yield Request(

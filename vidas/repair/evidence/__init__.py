@@ -6,8 +6,8 @@ Each weight is roughly a log-odds: the sum is compared between candidates and wi
 from __future__ import annotations
 
 from vidas.repair.evidence import addresses, amount, identity, looks, setting, succession
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column, NewPages
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, NewPages, ScoringContext
 
 __all__ = ["Evidence", "NewPages", "ScoringContext", "Sign", "weigh"]
 

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from vidas.documents.links import LinkRule, page_number
 from vidas.documents.page import Hit, Page
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
 
 _ALLOWED = 5.0
 #: A pager's links all look alike, so taking the wrong one costs more than taking the right one earns.

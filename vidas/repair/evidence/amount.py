@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator
 from statistics import fmean
 
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
-from vidas.repair.survey import survey_of
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
+from vidas.repair.page_index import index_of
 
 #: For each factor of e by which the number of hits differs: for links, for lists and for single values.
 _LINKS, _LISTS, _SINGLES = 1.0, 2.0, 4.0
@@ -45,7 +45,7 @@ def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
 
 def _unity(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target, cells = judge.target, judge.scene.filled(column, 3)
-    mixture = fmean(survey_of(scope.page).mixture(hits) for scope, hits in cells)
+    mixture = fmean(index_of(scope.page).mixture(hits) for scope, hits in cells)
     yield Evidence(
         Sign.MIXED,
         -_MIXED * max(0.0, mixture - target.mixture / 2),
@@ -54,7 +54,7 @@ def _unity(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     label = judge.scene.label_of(column)
     if not (label and (label.is_bound or label.key == target.usual.label)):
         left_out = fmean(
-            survey_of(scope.page).left_out(hits, scope.element) for scope, hits in cells
+            index_of(scope.page).left_out(hits, scope.element) for scope, hits in cells
         )
         yield Evidence(
             Sign.WHOLE,

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from vidas.documents.structured_data import testimony
 from vidas.documents.tokens import TokenSet
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
 
 #: Records seen before that keep all their values.
 _UNCHANGED = 6.0

@@ -10,11 +10,11 @@ from itertools import islice
 from statistics import fmean
 
 from vidas.documents.labels import label_key, split_label
-from vidas.documents.names import words_in
 from vidas.documents.page import Hit, texts_under
-from vidas.documents.scopes import spread
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
+from vidas.documents.query import sample_evenly
+from vidas.documents.tokens import words_in
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.target import RepairTarget
 
 #: Many values that the query gave before.
@@ -35,7 +35,7 @@ _TELLING_DIGITS = 4
 
 def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     target = judge.target
-    hits = [hit for cell in column for hit in spread(cell, 20)]
+    hits = [hit for cell in column for hit in sample_evenly(cell, 20)]
     distinct = {hit.value for hit in hits}
     if known := [value for value in distinct if value in target.wording and _is_telling(value)]:
         share = len(known) / len(distinct)

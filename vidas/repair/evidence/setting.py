@@ -10,10 +10,10 @@ from statistics import fmean
 
 from vidas.documents.labels import Label, label_words, tag_path
 from vidas.documents.page import Hit, Scope, lineage
-from vidas.documents.scopes import spread
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
-from vidas.repair.survey import PageIndex, survey_of
+from vidas.documents.query import sample_evenly
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
+from vidas.repair.page_index import PageIndex, index_of
 
 #: A label that stood before the value on page after page; one that markup ties to it on both sides of the
 #: change; and a text that merely comes first, which a neighbour inherits when the value goes.
@@ -43,7 +43,7 @@ def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     is_counted = label and label.key == target.label and not target.usual.label
     overlaps, kinships, is_named = [], [], False
     for scope, hits in cells:
-        survey = survey_of(scope.page)
+        survey = index_of(scope.page)
         words = survey.words_around(hits, scope.element) | label_words(
             None if is_counted else label
         )
@@ -51,7 +51,7 @@ def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
         is_named |= any(
             min(weight, words.get(word, 0)) >= _CLOSE for word, weight in target.words.items()
         )
-        kinships.append(fmean(kinship(judge, hit, survey) for hit in spread(hits, 8)))
+        kinships.append(fmean(kinship(judge, hit, survey) for hit in sample_evenly(hits, 8)))
     overlap = fmean(overlaps)
     yield Evidence(
         Sign.WORDS,
@@ -69,7 +69,7 @@ def _bearings(judge: ScoringContext, scope: Scope, hits: Sequence[Hit]) -> Itera
     (old_scope, old), before, now = (
         judge.target.filled[0],
         judge.target.survey,
-        survey_of(scope.page),
+        index_of(scope.page),
     )
     price = _LINKED * min(1.0, fmean(len(hit.value) for hit in hits) / _TEASER)
     yield Evidence(

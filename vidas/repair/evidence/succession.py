@@ -8,12 +8,20 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from vidas.documents.labels import label_of
-from vidas.documents.page import Element, Hit, Scope, element_hit, lineage, text_hits, tidy
+from vidas.documents.page import (
+    Element,
+    Hit,
+    Scope,
+    element_hit,
+    lineage,
+    normalize_text,
+    text_hits,
+)
 from vidas.documents.query import Expression
 from vidas.documents.tokens import TokenSet
-from vidas.repair.evidence.judge import Evidence, ScoringContext, Sign
-from vidas.repair.scene import Column
-from vidas.repair.survey import Kind, survey_of
+from vidas.repair.evidence.judge import Evidence, Sign
+from vidas.repair.new_pages import Column, ScoringContext
+from vidas.repair.page_index import Kind, index_of
 
 #: Elements that held the query's values on several pages. On one, two fields may well have been equal by chance.
 TWIN, _CHANCE_TWIN = 3.5, 0.5
@@ -27,12 +35,12 @@ _FORERUNNERS = 60
 
 def weigh(judge: ScoringContext, column: Column) -> Iterator[Evidence]:
     scope, hits = judge.scene.filled(column, 1)[0]
-    kinds = [survey_of(scope.page).kinds.get(hit.element, ()) for hit in hits]
+    kinds = [index_of(scope.page).kinds.get(hit.element, ()) for hit in hits]
     kind, count = Counter(kinds).most_common(1)[0]
     model = hits[kinds.index(kind)]
     likenesses, is_shared = [], False
     for old_scope, old in judge.target.filled[:5]:
-        members = survey_of(old_scope.page).members.get(kind, [])
+        members = index_of(old_scope.page).members.get(kind, [])
         members = [element for element in members if _is_within(element, old_scope)][:_FORERUNNERS]
         if values := [
             value for element in members for value in _read_like(model, element) if value
@@ -98,7 +106,7 @@ def _overlap(first: Sequence[Hit], second: Sequence[Hit]) -> float:
 
 
 def _kinds(scope: Scope, hits: Sequence[Hit]) -> set[Kind | None]:
-    return {survey_of(scope.page).kinds.get(hit.element) for hit in hits}
+    return {index_of(scope.page).kinds.get(hit.element) for hit in hits}
 
 
 def _is_within(element: Element, scope: Scope) -> bool:
@@ -108,5 +116,5 @@ def _is_within(element: Element, scope: Scope) -> bool:
 def _read_like(model: Hit, element: Element) -> list[str]:
     """The same part of `element` as `model` is of its own."""
     if model.attribute:
-        return [tidy(element.get(model.attribute, ""))]
+        return [normalize_text(element.get(model.attribute, ""))]
     return [hit.value for hit in (text_hits(element) if model.is_text else [element_hit(element)])]

@@ -11,9 +11,9 @@ from statistics import fmean
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from vidas.documents.names import name_of, own_words, words_in
 from vidas.documents.page import Element, Hit, Page, lineage
-from vidas.documents.scopes import spread
+from vidas.documents.query import sample_evenly
+from vidas.documents.tokens import name_of, own_words, words_in
 
 #: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
 Kind: TypeAlias = tuple[str, ...]
@@ -90,7 +90,7 @@ class PageIndex:
         for hit in hits:
             size = self.sizes.get(hit.element, 0)
             held.update(dict.fromkeys(islice(hit.element.iterancestors(), _LEVELS), size))
-        sample = spread(hits, 4)
+        sample = sample_evenly(hits, 4)
         total: dict[str, float] = defaultdict(float)
         for hit in sample:
             named = dict.fromkeys(self.wrappings(hit.element), 1.0)
@@ -164,7 +164,7 @@ class PageIndex:
 _surveys: WeakKeyDictionary[Page, PageIndex] = WeakKeyDictionary()
 
 
-def survey_of(page: Page) -> PageIndex:
+def index_of(page: Page) -> PageIndex:
     if page not in _surveys:
         _surveys[page] = PageIndex(page)
     return _surveys[page]

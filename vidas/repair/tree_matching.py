@@ -1,18 +1,63 @@
-"""XTPath: follow an element's tree path into a changed page.
-
-From Cohen, Ding and Bagherjeiran (2015), as section 3.4 of the FAVE thesis gives it. A tree path is
-the chain of subtrees from a root down to an element. Each is matched in turn, by Selkow's Simple Tree
-Matching, below the match of the one before.
-"""
+"""How alike two subtrees are: Simple Tree Matching and Clustered Tree Matching (the FAVE thesis, 2.3.1 and 3.3)."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from vidas.documents.page import Element, lineage
-from vidas.repair.trees import Tree, simple_tree_matching, tree_of
+
+#: Subtrees are cut to this many levels and this many children, which bounds the cost on any page.
+_DEPTH, _WIDTH = 3, 10
+
+
+class Tree(NamedTuple):
+    label: str
+    children: tuple[Tree, ...] = ()
+    size: int = 1
+
+
+def tree_of(element: Element, depth: int = _DEPTH) -> Tree:
+    below = (
+        tuple(tree_of(child, depth - 1) for child in islice(element.iterchildren("*"), _WIDTH))
+        if depth
+        else ()
+    )
+    return Tree(str(element.tag), below, 1 + sum(child.size for child in below))
+
+
+@lru_cache(maxsize=1 << 14)
+def simple_tree_matching(first: Tree, second: Tree) -> float:
+    """The number of nodes in the largest matching that keeps order and levels (Selkow, 1977)."""
+    return 1 + _align(first, second, simple_tree_matching) if first.label == second.label else 0
+
+
+@lru_cache(maxsize=1 << 14)
+def clustered_tree_matching(first: Tree, second: Tree) -> float:
+    """From 0 to 1. A node weighs less the more siblings it has (Ferrara and Baumgartner, 2011).
+
+    The paper divides each child's result by its number of siblings. Here the parent divides their sum, which is equal.
+    """
+    if first.label != second.label:
+        return 0
+    if not first.children or not second.children:
+        return 1
+    return _align(first, second, clustered_tree_matching) / max(
+        len(first.children), len(second.children)
+    )
+
+
+def _align(first: Tree, second: Tree, weigh: Callable[[Tree, Tree], float]) -> float:
+    """The heaviest pairing of the two trees' children that keeps their order."""
+    row = [0.0] * (len(second.children) + 1)
+    for child in first.children:
+        above = row.copy()
+        for j, other in enumerate(second.children, 1):
+            row[j] = max(row[j - 1], above[j], above[j - 1] + weigh(child, other))
+    return row[-1]
+
 
 #: At most so many subtrees are tried for each of so many steps, which bounds the cost on any page.
 _CANDIDATES, _STEPS = 120, 40
@@ -22,7 +67,7 @@ _MAX_SHIFT = 3
 _MIN_SIMILARITY = 0.45
 
 
-def similarity(old: Element, new: Element) -> float:
+def subtree_similarity(old: Element, new: Element) -> float:
     """From 0 to 1: how alike two subtrees are, in form and in the classes and id of their roots."""
     return _similarity(old, tree_of(old), new, tree_of(new))
 
@@ -41,7 +86,7 @@ def _names(element: Element) -> set[str]:
     return {*element.get("class", "").split(), *element.get("id", "").split()}
 
 
-def follow(target: Element, old_root: Element, new_root: Element) -> Element | None:
+def follow_path(target: Element, old_root: Element, new_root: Element) -> Element | None:
     """The element under `new_root` that stands where `target` stood under `old_root`, if any does."""
     path = list(lineage(target, _STEPS, below=old_root))
     here, trees = new_root, cache(tree_of)

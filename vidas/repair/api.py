@@ -8,11 +8,10 @@ from cssselect import SelectorError
 from lxml import etree
 
 from vidas.documents.page import Hit, Page
-from vidas.documents.query import Expression, Query
+from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
-from vidas.documents.scopes import scopes_of
 from vidas.errors import VidasError
-from vidas.repair.engine import Decision, Outcome, mend
+from vidas.repair.engine import Decision, DecisionKind, decide_repairs
 from vidas.repair.published import METHODS, relocate
 from vidas.repair.target import RepairTarget
 
@@ -39,11 +38,11 @@ def repair_selector(
     if (css is None) == (xpath is None):
         raise VidasError("Give the selector as either css= or xpath=.")
     expression = Expression("xpath", xpath or "") if css is None else Expression("css", css)
-    decision = decide(expression, _pages("old", old), _pages("new", new), method)
+    decision = decide_on_saved_pages(expression, _pages("old", old), _pages("new", new), method)
     return (decision.replacement or expression).xpath if decision.works else None
 
 
-def decide(
+def decide_on_saved_pages(
     expression: Expression, old: Sequence[Page], new: Sequence[Page], method: str = "default"
 ) -> Decision:
     if method != "default" and method not in METHODS:
@@ -71,9 +70,9 @@ def decide(
     if all(
         any(values := _values(hits)) and values in before for _, hits in now
     ):  # No evidence could say more.
-        return Decision(Outcome.SOUND, cells=now)
+        return Decision(DecisionKind.KEEP, cells=now)
     target = RepairTarget(Query(expression), sums.added_to(QueryProfile()), old, expression)
-    return mend([target], new).get(target.query, Decision(Outcome.UNSURE))
+    return decide_repairs([target], new).get(target.query, Decision(DecisionKind.ABSTAIN))
 
 
 def _values(hits: Sequence[Hit]) -> tuple[str, ...]:
@@ -82,12 +81,12 @@ def _values(hits: Sequence[Hit]) -> tuple[str, ...]:
 
 def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:
     if (answer := relocate(method, expression, old, new[0])) is None:
-        return Decision(Outcome.UNSURE)
+        return Decision(DecisionKind.ABSTAIN)
     cells = tuple((scope, tuple(answer.hits(scope.element))) for scope in scopes_of(None, new))
     return (
-        Decision(Outcome.SOUND, cells=cells)
+        Decision(DecisionKind.KEEP, cells=cells)
         if answer == expression
-        else Decision(Outcome.MENDED, answer, cells=cells)
+        else Decision(DecisionKind.REPLACE, answer, cells=cells)
     )
 
 

@@ -10,9 +10,9 @@ from functools import cache, lru_cache
 from itertools import islice, takewhile
 
 from vidas.documents.labels import Label
-from vidas.documents.names import MAX_FOLDER, words_in
-from vidas.documents.page import Element, Hit, attributes_of, lineage, tidy
+from vidas.documents.page import Element, Hit, attributes_of, lineage, normalize_text
 from vidas.documents.query import Expression, literal
+from vidas.documents.tokens import MAX_FOLDER, words_in
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w:/.?=&# -]{1,40}")
@@ -103,7 +103,7 @@ def cheapest_first(costs: Mapping[Expression, float]) -> list[Expression]:
     return sorted(costs, key=lambda expression: (costs[expression], len(expression.text)))
 
 
-class Writer:
+class SelectorWriter:
     """Writes selectors that work under `scope`, preferring names made of the `familiar` words.
 
     What a CSS draft selects is worked out from its parts, as running hundreds of drafts would be slow.
@@ -177,7 +177,7 @@ class Writer:
             return
         steps = [_tag(element) for element in reversed(around[: around.index(shared)])]
         starts = f"[starts-with(normalize-space(), {literal(text)})]"
-        if branch and steps and (whole := tidy(branch[-1].text_content())).isprintable():
+        if branch and steps and (whole := normalize_text(branch[-1].text_content())).isprintable():
             says = f"[normalize-space()={literal(whole)}]"
             beside = f"{self._start}{_tag(branch[-1])}{says}/following-sibling::{steps[0]}"
             yield from self._with_first(f"{beside}[1]", steps[1:], 1.2)
@@ -212,7 +212,7 @@ class Writer:
     def worded(self, anchor: Element) -> Iterator[Draft]:
         """A pager's link by what it says, unless that is a page's number."""
         if (
-            (text := tidy(anchor.text_content()))
+            (text := normalize_text(anchor.text_content()))
             and len(text) < 20
             and text.isprintable()
             and not any(map(str.isdigit, text))
