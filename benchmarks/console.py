@@ -18,11 +18,11 @@ from scrapy.settings import Settings
 from vidas.console.access import Access
 from vidas.console.app import create_app
 from vidas.demo.story import tell
-from vidas.monitor.finding import Finding
+from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.store import incidents
 from vidas.store.database import Database, insert, now
-from vidas.store.schema.watching import runs, sites, spiders
+from vidas.store.schema import runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
 
 SIZES = {"small": (50, 20), "large": (500, 200)}

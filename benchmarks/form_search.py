@@ -26,6 +26,7 @@ from made_up_forms import Web
 from vidas.forms import Form, detect_forms
 from vidas.forms.similarity import THRESHOLD, FieldText, Matching, cosine
 from vidas.services.forms.service import FormService
+from vidas.store import schema as tables
 from vidas.store.database import Database, now
 from vidas.store.forms import reading, types
 from vidas.store.forms.index import (
@@ -40,7 +41,6 @@ from vidas.store.forms.reclustering import Reclustering
 from vidas.store.forms.rows import batches
 from vidas.store.forms.saving import save_page
 from vidas.store.forms.search import search
-from vidas.store.schema import forms as tables
 
 QUERIES, TOP = 200, 10
 

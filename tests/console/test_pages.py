@@ -18,14 +18,13 @@ from tests.support.stores import contents
 from tests.support.waiting import wait_for
 from vidas.console import charts
 from vidas.crawl.parcel import pack
-from vidas.monitor.finding import Finding
+from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService
 from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, now
-from vidas.store.schema.forms import forms
-from vidas.store.schema.watching import runs, sites, spiders
+from vidas.store.schema import forms, runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
 
 MARKUP = "\"'><i id=scraped>{{ 7 * 7 }}`?#%/&amp;"

@@ -18,9 +18,8 @@ from tests.crawl.test_properties import after, watching
 from tests.support import shop
 from tests.support.project import in_order
 from vidas.crawl.recording import is_recordable, recorder_of
-from vidas.monitor.run import Run
+from vidas.monitor.run import Run, SiteState
 from vidas.monitor.site import SiteMonitor
-from vidas.monitor.state import SiteState
 
 HTML = """<html><head><base href="/shop/"></head><body><h1 class="name">Caf\xe9 <b>lamp</b></h1>
 <img class="photo" src="/1.png" alt="Lamp"><script>{"a": [1, "x"]}</script>

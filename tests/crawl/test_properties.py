@@ -19,9 +19,8 @@ from vidas.documents.query import literal
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.page import Visit
 from vidas.monitor.repairs import Mode
-from vidas.monitor.run import Run
+from vidas.monitor.run import Run, SiteState
 from vidas.monitor.site import SiteMonitor
-from vidas.monitor.state import SiteState
 from vidas.store.database import dump, load
 
 

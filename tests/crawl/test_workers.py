@@ -18,9 +18,8 @@ from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for
 from vidas.crawl import sharing
 from vidas.crawl.parcel import pack
-from vidas.monitor.part import WorkerSummary, whole
 from vidas.monitor.run import Ending
-from vidas.monitor.summary import ItemSummary
+from vidas.monitor.summary import ItemSummary, WorkerSummary, combine
 from vidas.store import quarantine, runs
 from vidas.store.database import Database
 from vidas.verify.profile import Profile
@@ -319,7 +318,9 @@ def test_a_worker_that_is_sent_away_does_not_cut_the_run_short_unless_it_is_the_
     endings, expected
 ):
     assert (
-        whole([WorkerSummary(ending=Ending[name], reason=name) for name in endings.split()]).ending
+        combine(
+            [WorkerSummary(ending=Ending[name], reason=name) for name in endings.split()]
+        ).ending
         is Ending[expected]
     )
 

@@ -17,7 +17,7 @@ from tests.support.job import Job
 from tests.support.servers import PostgreSQL, new_database
 from tests.support.stores import contents
 from vidas.store.database import Database, StoreError, insert
-from vidas.store.schema.watching import spiders
+from vidas.store.schema import spiders
 
 
 @pytest.fixture(scope="module")

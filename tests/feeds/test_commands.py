@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from tests.feeds.exports import EXPORTERS, export
 from tests.verify.goods import changed, goods
 from vidas.cli import main
-from vidas.store import sites
+from vidas.store import spiders
 from vidas.store.database import Database
 
 BEFORE, LATER = goods(80), goods(60, seed=2)
@@ -129,7 +129,7 @@ def test_the_baseline_can_be_listed_reset_and_rolled_back():
 def test_the_baseline_is_in_no_project_that_crawls(tmp_path):
     assert vidas("train", "--name", "goods", feed(BEFORE)).exit_code == 0
     with Database(tmp_path / "state" / "vidas.sqlite3").reading() as connection:
-        assert [site.project for site in sites.find(connection, "goods")] == ["(feeds)"]
+        assert [site.project for site in spiders.find_sites(connection, "goods")] == ["(feeds)"]
 
 
 def test_fields_can_be_ignored_in_training_or_afterwards():

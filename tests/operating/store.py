@@ -4,13 +4,12 @@ from datetime import timedelta
 
 from scrapy.settings import Settings
 
-from vidas.monitor.finding import Finding
+from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group, OpenIncident
 from vidas.reporting.notifier import notify
-from vidas.store import incidents, sites, spiders
+from vidas.store import incidents, spiders
 from vidas.store.database import Database, insert, now
-from vidas.store.schema import metadata, watching
-from vidas.store.schema.columns import Moment
+from vidas.store.schema import Moment, metadata, runs
 from vidas.verify.alarm import Alarm, Example, Symptom
 
 
@@ -28,7 +27,7 @@ class Store:
             owner = spiders.enrol(connection, project, spider)
             insert(
                 connection,
-                watching.runs,
+                runs,
                 spider_id=owner,
                 **{"verdict": "unfinished", "reason": ""} | values,
             )
@@ -61,7 +60,7 @@ class Store:
         earlier = continues and OpenIncident(continues, Cause(cause), frozenset())
         group = Group(Cause(cause), (finding,), earlier)
         with self.database.writing() as connection:
-            site = sites.enrol(
+            site = spiders.enrol_site(
                 connection, spiders.enrol(connection, project, spider), "shop.example"
             )
             return incidents.save(connection, site, group)

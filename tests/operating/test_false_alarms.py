@@ -6,9 +6,8 @@ from tests.crawl.test_alarms import Api, api, many
 from tests.support import shop
 from tests.support.project import in_order
 from vidas.monitor.baseline import Baseline
+from vidas.monitor.baseline_update import PendingUpdate, apply_update, forget
 from vidas.monitor.incidents import Cause, OpenIncident
-from vidas.monitor.learning import forget
-from vidas.monitor.lessons import PendingUpdate, teach
 from vidas.verify.checker import RunChecker
 from vidas.verify.items import flatten
 from vidas.verify.model import train
@@ -54,7 +53,9 @@ def test_after_a_false_alarm_both_sorts_of_run_are_normal_and_no_third(change, c
     incident = OpenIncident(1, Cause.BAD_VALUES, frozenset(), frozenset({"price"}))
     lesson = PendingUpdate(profiles={"item": profile_of(records(1000, count, change))})
 
-    model = train(teach(forget(old, incident, []), incident, lesson, beside=old).profiles["item"])
+    model = train(
+        apply_update(forget(old, incident, []), incident, lesson, beside=old).profiles["item"]
+    )
 
     normal = {
         other for other in (None, *CHANGES) if not is_alarm(model, records(2000, count, other))

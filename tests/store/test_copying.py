@@ -7,7 +7,7 @@ from tests.support.project import in_order
 from tests.support.stores import contents
 from vidas.store import copying
 from vidas.store.database import Database, StoreError, insert, now
-from vidas.store.schema.watching import quarantine, spiders
+from vidas.store.schema import quarantine, spiders
 
 
 @pytest.fixture

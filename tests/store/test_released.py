@@ -14,7 +14,7 @@ from tests.support.project import in_order
 from tests.support.stores import assert_whole, contents
 from vidas.store import copying, database
 from vidas.store.database import Database
-from vidas.store.schema.columns import Moment
+from vidas.store.schema import Moment
 
 DUMPS = sorted(make.HERE.glob("*.sql"))
 

@@ -65,7 +65,7 @@ def status(
         _print(statuses)
     if notify:
         load_addresses()
-        desk.report_lapses(spider, project=project)
+        desk.report_missed_runs(spider, project=project)
     sys.exit(exit_code({s.state for s in statuses}))
 
 

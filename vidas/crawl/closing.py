@@ -12,15 +12,13 @@ from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl import sharing
 from vidas.monitor.conclusion import conclude
-from vidas.monitor.part import WorkerSummary, whole
-from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
-from vidas.monitor.state import SiteState
-from vidas.monitor.summary import SiteSummary
+from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict
+from vidas.monitor.summary import SiteSummary, WorkerSummary, combine
 from vidas.reporting import report
 from vidas.reporting.alarm_log import append_alarms
 from vidas.safety import printable
 from vidas.store.database import StoreError
-from vidas.store.run_recorder import Entry, RunRecorder
+from vidas.store.run_recorder import RunRecorder, SiteResult
 from vidas.words import count
 
 logger = logging.getLogger(__name__)
@@ -44,7 +42,7 @@ _LEVELS = {
 class Result:
     verdict: Verdict
     #: Empty unless this process concluded the run.
-    entries: Sequence[Entry] = ()
+    entries: Sequence[SiteResult] = ()
 
     @property
     def stats(self) -> dict[str, int | str]:
@@ -76,7 +74,11 @@ class Closing:
     max_sites: int
 
     async def close(self, part: WorkerSummary) -> Result:
-        met = await sharing.meet(self.journal.crew, part) if self.journal.crew else [part]
+        met = (
+            await sharing.meet(self.journal.coordinator, part)
+            if self.journal.coordinator
+            else [part]
+        )
         if isinstance(met, list):
             return await run_in_thread(self.conclude, met)
         if met is None:
@@ -92,8 +94,12 @@ class Closing:
         return Result(met)
 
     def conclude(self, parts: Sequence[WorkerSummary]) -> Result:
-        run = whole(parts)
-        if run.is_idle and self.journal.crew and (earlier := self.journal.crew.withdraw()):
+        run = combine(parts)
+        if (
+            run.is_idle
+            and self.journal.coordinator
+            and (earlier := self.journal.coordinator.discard_if_late())
+        ):
             self._log(
                 earlier,
                 f"The other workers had just ended, and left nothing to do. Their run is {earlier}.",
@@ -135,7 +141,11 @@ class Closing:
         accounts = (part.accounts or {NO_PAGE: SiteSummary()}).items()
         return Verdict.worst(
             conclude(
-                account, self.memories.get(domain, SiteState()), self.run.on(domain), ending, ()
+                account,
+                self.memories.get(domain, SiteState()),
+                self.run.for_site(domain),
+                ending,
+                (),
             ).verdict
             for domain, account in accounts
         )

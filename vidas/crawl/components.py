@@ -25,7 +25,7 @@ from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.limits import Limit
 from vidas.monitor.page import Sent, Visit
 from vidas.monitor.site import SiteMonitor
-from vidas.monitor.traffic import symptom_of
+from vidas.monitor.summary import symptom_of
 from vidas.safety import describe_error, printable, scrub
 from vidas.verify.alarm import Symptom
 from vidas.verify.items import flatten

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
+from functools import partial
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -22,11 +23,10 @@ from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.recording import recorder_of
 from vidas.crawl.sites import site_name_of
 from vidas.documents.arguments import register as register_arguments
-from vidas.monitor.finding import Finding
-from vidas.monitor.part import WorkerSummary
-from vidas.monitor.run import NO_PAGE, Ending, Run, Verdict
+from vidas.monitor.alarms import Finding
+from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict
 from vidas.monitor.site import SiteMonitor
-from vidas.monitor.state import SiteState
+from vidas.monitor.summary import WorkerSummary
 from vidas.reporting import report
 from vidas.reporting.notifier import notify
 from vidas.safety import describe_error, printable, scrub
@@ -83,12 +83,12 @@ class Monitor:
             self._journal = await run_in_thread(self._open_journal, database, shared_under)
             self._is_resumed |= has_backlog and self._journal.is_first
             self._pulse = heartbeat.Heartbeat(
-                self._beat, heartbeat.SHARED if self._journal.crew else heartbeat.ALONE
+                self._beat, heartbeat.SHARED if self._journal.coordinator else heartbeat.ALONE
             )
             self.options = Options.from_settings(settings)
             self._admitted.update(self._journal.current_sites[: self.options.max_sites])
             models = ModelCache(database, self._location.models, self.options.method)
-            self._memories = await run_in_thread(self._journal.recall, models)
+            self._memories = await run_in_thread(self._journal.load_sites, models)
             self.quarantine = await run_in_thread(Quarantine, self._journal)
             self.hold = Hold(self._crawler, self.fuse, self.options.hold_seconds)
             self._run = Run(
@@ -100,7 +100,7 @@ class Monitor:
                 ignored=self.options.ignored,
                 modules=source.syntax_trees(self.spider),
             )
-            if self._journal.crew:  # The others may have repairs already.
+            if self._journal.coordinator:  # The others may have repairs already.
                 await run_in_thread(self._beat)
             self._is_open = True
 
@@ -125,7 +125,7 @@ class Monitor:
 
     def _beat(self) -> None:
         assert self._journal
-        self._journal.beat(
+        self._journal.heartbeat(
             self._items, {site.domain: site.repairs_made() for site in list(self._sites.values())}
         )
 
@@ -135,9 +135,8 @@ class Monitor:
         if domain not in self._sites:
             if request and not self._admit(domain):
                 return None
-            offers = (
-                self._journal.crew.offers[domain] if self._journal and self._journal.crew else ()
-            )
+            assert self._journal
+            offers = partial(self._journal.others_repairs, domain)
             self._sites[domain] = SiteMonitor(
                 domain, self._memories.get(domain, SiteState()), self._run, offers
             )
@@ -166,7 +165,7 @@ class Monitor:
                     printable(site.domain),
                     report.headline(AlarmRecord.of(finding)),
                 )
-            await run_in_thread(self._journal.note, site.domain, list(early.values()))
+            await run_in_thread(self._journal.save_alarms, site.domain, list(early.values()))
         doubts = site.doubts(kind, record) if self.options.quarantine else []
         return doubts if doubts and await self.quarantine.keep(item, url, doubts) else []
 
@@ -233,8 +232,8 @@ class Monitor:
         """What the other workers found is still recorded: by the last of them or, if they have left, from here."""
         if self._journal is None:
             return
-        if crew := self._journal.crew:
-            crew.hand_in(WorkerSummary(ending=Ending.LIMITED, reason=cause, has_failed=True))
+        if crew := self._journal.coordinator:
+            crew.submit(WorkerSummary(ending=Ending.LIMITED, reason=cause, has_failed=True))
         self._journal.abandon(cause, self._items)
         parts = crew.collect(without_silent=False) if crew and self._is_open else []
         if any(part.accounts for part in parts):

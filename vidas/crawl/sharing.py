@@ -11,11 +11,11 @@ from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.misc import load_object
 
 from vidas.crawl import heartbeat
-from vidas.monitor.part import WorkerSummary
 from vidas.monitor.run import Ending, Verdict
+from vidas.monitor.summary import WorkerSummary
 from vidas.settings import boolean, read_setting
 from vidas.store import runs
-from vidas.store.crew import WorkerCoordinator
+from vidas.store.workers import WorkerCoordinator
 
 _TICK = 0.5
 #: After an outage of the store all workers are silent, and the living need this long to show themselves.
@@ -43,7 +43,7 @@ async def meet(
 
     Gives all the parts if this worker is to conclude the run, its verdict if another has, and None if it goes on.
     """
-    await run_in_thread(crew.hand_in, part)
+    await run_in_thread(crew.submit, part)
     patience = (
         _ROLL_CALL
         if part.ending is Ending.INTERRUPTED

@@ -10,7 +10,7 @@ from vidas.feeds.reading import FeedReader
 from vidas.monitor.baseline import Baseline
 from vidas.safety import printable
 from vidas.settings import Location, Options
-from vidas.store import baselines, sites, spiders
+from vidas.store import baselines, spiders
 from vidas.store.models import ModelCache
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checker import RunChecker
@@ -64,7 +64,9 @@ class Trainer:
         others = " and others" if len(feeds.paths) > 1 else ""
         origin = printable(f"train {feeds.paths[0].name}{others}")
         with self._database.writing() as connection:
-            site = sites.enrol(connection, spiders.enrol(connection, _PROJECT, self._name), _SITE)
+            site = spiders.enrol_site(
+                connection, spiders.enrol(connection, _PROJECT, self._name), _SITE
+            )
             version = baselines.add(
                 connection, site, Baseline(provisional=False, profiles={_KIND: profile}), origin
             )
@@ -109,7 +111,9 @@ class Trainer:
         self._database.prepare()
         with self._database.reading() as connection:
             trained = {
-                site.spider: site.id for site in sites.find(connection) if site.project == _PROJECT
+                site.spider: site.id
+                for site in spiders.find_sites(connection)
+                if site.project == _PROJECT
             }
             if self._name not in trained:
                 others = (

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vidas.monitor.baseline import Baseline, Sample
-from vidas.monitor.exhibits import pages_for
-from vidas.monitor.finding import (
+from vidas.monitor.alarms import (
     ACCESS,
     PARTIAL,
     Finding,
@@ -15,14 +13,13 @@ from vidas.monitor.finding import (
     field_subject,
     query_subject,
 )
-from vidas.monitor.incidents import Group, OpenIncident, group
-from vidas.monitor.learning import next_baseline
-from vidas.monitor.lessons import PendingUpdate
-from vidas.monitor.outcome import Outcome
+from vidas.monitor.baseline import Baseline, Sample
+from vidas.monitor.baseline_update import PendingUpdate, next_baseline
+from vidas.monitor.incidents import Group, OpenIncident, group, pages_for
 from vidas.monitor.repairs import Mode, Repair, State
-from vidas.monitor.run import Ending, Run, Verdict
-from vidas.monitor.state import SiteState
+from vidas.monitor.run import Ending, Run, SiteState, Verdict
 from vidas.monitor.summary import PageCount, SiteSummary
+from vidas.monitor.verdict import Outcome
 from vidas.verify.alarm import Symptom
 from vidas.words import count
 

@@ -1,4 +1,4 @@
-"""Grouping a run's findings by cause, and matching them with the incidents that are already open."""
+"""Grouping a run's findings by cause, and matching them with the open incidents."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vidas.monitor.finding import ACCESS, PARTIAL, Finding
+from vidas.monitor.alarms import ACCESS, PARTIAL, Finding, query_subject
+from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.summary import CallbackSummary, SiteSummary
 from vidas.verify.alarm import Symptom
 
 
@@ -114,3 +116,43 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     if symptoms & _LOSSES:
         return Cause.FIELD_GONE
     return Cause.PAGINATION if symptoms & {Symptom.FEWER, Symptom.REPEATED} else Cause.BAD_VALUES
+
+
+def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, KnownQuery]]:
+    """Each after its callback: those that it is about, those under them, and those that feed its other fields."""
+    queries = [
+        (callback, known)
+        for callback, its_queries in baseline.queries.items()
+        for known in its_queries
+    ]
+    named = [
+        (callback, known)
+        for callback, known in queries
+        if any(query_subject(callback, step) in incident.subjects for step in known.query.lineage)
+    ]
+    if incident.cause in ACCESS_CAUSES:  # A wall empties fields whose queries are sound.
+        return named
+    unexplained = incident.fields.difference(*(known.fields for _, known in named))
+    return named + [
+        (callback, known) for callback, known in queries if unexplained.intersection(known.fields)
+    ]
+
+
+def pages_for(
+    group: Group, baseline: Baseline, account: SiteSummary
+) -> dict[str, tuple[Sample, ...]]:
+    """By callback. One that this run has no page of is left out, and keeps those of an earlier run."""
+    incident = OpenIncident(
+        0, group.cause, frozenset(f.subject for f in group.findings), frozenset(group.fields)
+    )
+    callbacks = {
+        callback for callback, _ in queries_in(baseline, incident)
+    } & account.callbacks.keys()
+    return {
+        callback: pages for callback in callbacks if (pages := _pages(account.callbacks[callback]))
+    }
+
+
+def _pages(seen: CallbackSummary) -> tuple[Sample, ...]:
+    """Values may be wrong without any one page looking odd, and then the first pages of the run have to do."""
+    return seen.reviewed or tuple(seen.samples.values())[:8]

@@ -1,15 +1,17 @@
-"""The facts about a run that its decisions depend on, and how it can turn out."""
+"""What a run starts from, and how it can turn out."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 
-from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.repairs import Mode
+from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.repairs import Mode, Repair
+from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.items import without
+from vidas.verify.model import Model
 
 #: Stands for the site of the items that come from ``start()`` or an errback.
 NO_PAGE = "(no page)"
@@ -28,7 +30,7 @@ class Run:
     #: The spider's source code.
     modules: tuple[ast.Module, ...] = ()
 
-    def on(self, domain: str) -> Run:
+    def for_site(self, domain: str) -> Run:
         """How many items errbacks give is up to the day's failures."""
         return replace(self, check_counts=False) if domain == NO_PAGE else self
 
@@ -71,3 +73,27 @@ class Verdict(StrEnum):
     @staticmethod
     def worst(verdicts: Iterable[Verdict]) -> Verdict:
         return min(verdicts, key=lambda verdict: verdict.rank)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SiteState:
+    baseline: Baseline | None = None
+    samples: Mapping[str, Sample] = field(default_factory=dict)
+    #: The trained verifiers, by kind of item.
+    models: Mapping[str, Model] = field(default_factory=dict)
+    #: The repairs in force, with their ids.
+    repairs: Mapping[Repair, int] = field(default_factory=dict)
+    accepted: frozenset[Repair] = frozenset()
+    rejected: tuple[Repair, ...] = ()
+
+    def is_edited(self, run: Run) -> bool:
+        """Whether the user has changed the spider since."""
+        return self.baseline is not None and self.baseline.code != run.code
+
+    def is_explained_by_edit(self, alarm: Alarm, run: Run) -> bool:
+        """An edit may drop a field or clean it in a new way. Nobody means to leave one empty or garbled."""
+        return self.is_edited(run) and alarm.symptom not in (
+            Symptom.EMPTY,
+            Symptom.GARBLED,
+            Symptom.REPEATED,
+        )

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from vidas.documents.page import Page
+from vidas.monitor.alarms import Finding, field_finding
 from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.finding import Finding, field_finding
 from vidas.monitor.page import Anomaly, Visit
 from vidas.monitor.query_stats import CallbackStats
 from vidas.monitor.repairs import Repair
-from vidas.monitor.run import Run
-from vidas.monitor.state import SiteState
+from vidas.monitor.run import Run, SiteState
 from vidas.monitor.summary import (
     CallbackSummary,
     ItemSummary,
@@ -20,8 +19,8 @@ from vidas.monitor.summary import (
     QuerySummary,
     RepairSummary,
     SiteSummary,
+    Traffic,
 )
-from vidas.monitor.traffic import Traffic
 from vidas.monitor.trial import CheckedItem
 from vidas.safety import scrub
 from vidas.verify.alarm import Symptom
@@ -32,9 +31,13 @@ from vidas.verify.profile import Profile, Profiler
 
 class SiteMonitor:
     def __init__(
-        self, domain: str, memory: SiteState, run: Run, offers: Sequence[Repair] = ()
+        self,
+        domain: str,
+        memory: SiteState,
+        run: Run,
+        offers: Callable[[], Sequence[Repair]] = tuple,
     ) -> None:
-        """`offers` are the repairs of the run's other workers. Another thread may add to them."""
+        """`offers` returns the repairs that the run's other workers have made so far."""
         self.domain = domain
         self.memory = memory
         self.run = run
@@ -68,7 +71,7 @@ class SiteMonitor:
                 run=self.run,
             )
         taken = self._offers_taken.get(callback, 0)
-        for repair in self._offers[taken:]:
+        for repair in self._offers()[taken:]:
             self._offers_taken[callback] = taken = taken + 1
             if repair.callback == callback:
                 self.guards[callback].receive(repair)
@@ -107,7 +110,7 @@ class SiteMonitor:
         return [
             field_finding(kind, alarm)
             for alarm in alarms
-            if not self.memory.is_users_doing(alarm, self.run)
+            if not self.memory.is_explained_by_edit(alarm, self.run)
         ]
 
     def doubts(self, kind: str, record: Record) -> list[str]:

@@ -1,17 +1,80 @@
-"""What a process saw of one site, as plain data. A run is judged on the sum of its workers' accounts."""
+"""What a worker saw, as plain data. A run is judged on the sum of its workers' summaries."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from vidas.documents.query import Query
-from vidas.monitor.baseline import KnownQuery, Sample
+from vidas.monitor.baseline import Count, KnownQuery, Sample
 from vidas.monitor.repairs import Repair
-from vidas.monitor.traffic import Traffic
-from vidas.verify.alarm import Alarm
+from vidas.monitor.run import Ending
+from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.verify.profile import Profile
+
+_TROUBLES = (Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.RAISED)
+_REFUSALS = frozenset({401, 402, 403, 407, 429, 451})
+
+
+@dataclass(slots=True)
+class _Trouble:
+    count: int = 0
+    last_request: int = 0
+    examples: list[Example] = field(default_factory=list)
+
+
+def symptom_of(status: int) -> Symptom | None:
+    return (
+        Symptom.BLOCKED if status in _REFUSALS else Symptom.UNREACHABLE if status >= 400 else None
+    )
+
+
+@dataclass(slots=True)
+class Traffic:
+    #: How many items of each kind.
+    kinds: dict[str, int] = field(default_factory=dict)
+    requests: int = 0
+    troubles: dict[Symptom, _Trouble] = field(
+        default_factory=lambda: {symptom: _Trouble() for symptom in _TROUBLES}
+    )
+
+    def __add__(self, other: Traffic) -> Traffic:
+        total = Traffic(
+            dict(Counter(self.kinds) + Counter(other.kinds)), self.requests + other.requests
+        )
+        for symptom, trouble in total.troubles.items():
+            for part in (part for part in (self, other) if part.troubles[symptom].count):
+                its = part.troubles[symptom]
+                trouble.count += its.count
+                trouble.last_request = max(
+                    trouble.last_request, its.last_request + total.requests - part.requests
+                )
+                trouble.examples = (trouble.examples + its.examples)[:3]
+        return total
+
+    def note(self, symptom: Symptom, what: str, url: str) -> None:
+        trouble = self.troubles[symptom]
+        trouble.count += 1
+        trouble.last_request = self.requests
+        if len(trouble.examples) < 3:
+            trouble.examples.append(Example(what, url))
+
+    @property
+    def items(self) -> int:
+        return sum(self.kinds.values())
+
+    @property
+    def count(self) -> Count:
+        blocked, unreachable, raised = (trouble.count for trouble in self.troubles.values())
+        return Count(
+            items=dict(self.kinds),
+            requests=self.requests,
+            failed=blocked + unreachable,
+            raised=raised,
+        )
+
 
 K = TypeVar("K")
 
@@ -238,3 +301,44 @@ def _merged(entries: Iterable[S], key: Callable[[S], object]) -> tuple[S, ...]:
 def _pages(one: PageCount, other: PageCount) -> PageCount:
     limit = max(one.limit, other.limit)
     return PageCount(limit, one.count + other.count, (one.urls + other.urls)[:limit])
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WorkerSummary:
+    ending: Ending
+    #: Scrapy's reason for closing, or what stopped vidas.
+    reason: str
+    #: Whether vidas itself failed, so that items went unchecked.
+    has_failed: bool = False
+    #: Whether it visited sites past the limit, which are in no account.
+    has_unwatched: bool = False
+    #: By site.
+    accounts: dict[str, SiteSummary] = field(default_factory=dict)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it found nothing to do."""
+        return not (self.has_failed or self.has_unwatched) and all(
+            a.is_uneventful for a in self.accounts.values()
+        )
+
+
+def combine(parts: Sequence[WorkerSummary]) -> WorkerSummary:
+    """A run, from its workers' parts in the order in which they ended."""
+    endings = {part.ending for part in parts}
+    if parts[-1].ending is Ending.INTERRUPTED:
+        ending = Ending.INTERRUPTED
+    elif Ending.STOPPED in endings:
+        ending = Ending.STOPPED
+    else:  # The others may have done the work of one that left early, or it may have cleared their queue.
+        ending = Ending.FINISHED if endings == {Ending.FINISHED} else Ending.LIMITED
+    telling = max(
+        reversed(parts), key=lambda part: (part.has_failed, part.ending is not Ending.FINISHED)
+    )
+    has_unwatched = any(part.has_unwatched for part in parts)
+    return replace(
+        telling,
+        ending=ending,
+        has_unwatched=has_unwatched,
+        accounts=add_up(p.accounts for p in parts),
+    )

@@ -14,7 +14,7 @@ from vidas.verify.alarm import Example
 from vidas.words import count, moment, quoted, some_of
 
 if TYPE_CHECKING:
-    from vidas.store.run_recorder import Entry
+    from vidas.store.run_recorder import SiteResult
 
 _VERDICTS = {
     Verdict.UNCHECKED: "vidas failed in one of the workers, whose items went unchecked.",
@@ -43,7 +43,7 @@ CLOSINGS = {
 
 
 def summary(
-    spider: str, verdict: Verdict, reason: str, entries: Sequence[Entry], quarantined: int
+    spider: str, verdict: Verdict, reason: str, entries: Sequence[SiteResult], quarantined: int
 ) -> str:
     items = sum(entry.conclusion.items for entry in entries)
     lines = [

@@ -11,12 +11,12 @@ import sqlalchemy as sa
 from vidas.crawl.parcel import unpack
 from vidas.documents.query import Expression
 from vidas.errors import NotFoundError
-from vidas.monitor.exhibits import queries_in
+from vidas.monitor.incidents import queries_in
 from vidas.monitor.run import Verdict
 from vidas.services.corrections import Case
 from vidas.services.desk.base import one_spider, open_incident
 from vidas.services.dossier import Change, Comparison, changes_in, compare
-from vidas.store import baselines, incidents, quarantine, runs, sites
+from vidas.store import baselines, incidents, quarantine, runs, spiders
 from vidas.store.database import Database
 from vidas.store.records import (
     BaselineRecord,
@@ -79,7 +79,7 @@ class Archive:
     def baselines(self, spider: Spider, limit: int, offset: int = 0) -> list[list[BaselineRecord]]:
         """The versions of each of its sites, newest first. `limit` and `offset` count sites."""
         with self._database.reading() as connection:
-            its_sites = sites.with_baselines(connection, spider.id, limit, offset)
+            its_sites = spiders.sites_with_baselines(connection, spider.id, limit, offset)
             return [baselines.records(connection, site) for site in its_sites]
 
     def changes(self, incident: IncidentRecord) -> list[Change]:

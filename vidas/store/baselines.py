@@ -10,7 +10,7 @@ from vidas.monitor.baseline import Baseline, Sample
 from vidas.safety import scrub
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
-from vidas.store.schema.watching import baselines, samples, sites, spiders
+from vidas.store.schema import baselines, samples, sites, spiders
 
 VERSIONS_KEPT = 10
 

@@ -11,21 +11,19 @@ from typing import Any
 import sqlalchemy as sa
 
 from vidas.monitor.baseline import Sample
+from vidas.monitor.baseline_update import PendingUpdate
 from vidas.monitor.incidents import Cause, Group, OpenIncident
-from vidas.monitor.lessons import PendingUpdate
 from vidas.monitor.repairs import State
 from vidas.safety import scrub
-from vidas.store import decisions, outbox, repairs
-from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store import outbox, repairs
+from vidas.store.database import dump, find_or_insert, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
-from vidas.store.schema.operating import decisions as decisions_table
-from vidas.store.schema.operating import lessons
-from vidas.store.schema.watching import incidents, pages, sites, spiders
-from vidas.store.schema.watching import repairs as repairs_table
+from vidas.store.schema import decisions, incident_pages, incidents, pending_updates, sites, spiders
+from vidas.store.schema import repairs as repairs_table
 
 OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
 _CLOSED_KEPT = 200
-_JOINED = incidents.join(sites).join(spiders).outerjoin(decisions_table)
+_JOINED = incidents.join(sites).join(spiders).outerjoin(decisions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +63,7 @@ def with_damage(connection: sa.Connection) -> set[int]:
     query = sa.select(sites.c.spider_id, incidents.c.data, _has_rejected_values())
     rows = connection.execute(
         query.select_from(_JOINED).where(
-            incidents.c.closed_at.is_(None), decisions.state() != IncidentState.MUTED
+            incidents.c.closed_at.is_(None), state_column() != IncidentState.MUTED
         )
     )
     return {row.spider_id for row in rows if not _is_mended(row, load(row.data, _Data))}
@@ -98,7 +96,7 @@ def reporting_breakage(connection: sa.Connection, incident: int) -> Iterator[Non
 def reopen(connection: sa.Connection, incident: int) -> None:
     """Open a closed incident again."""
     connection.execute(incidents.update().filter_by(id=incident).values(closed_at=None))
-    decisions.record(connection, incident, resolution=None, acknowledged_at=None)
+    record_decision(connection, incident, resolution=None, acknowledged_at=None)
 
 
 def site_of(connection: sa.Connection, incident: int) -> int | None:
@@ -121,7 +119,7 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
         muted_until = _standing_mute(connection, site, group)
         incident = insert(connection, incidents, site_id=site, opened_at=now(), runs=1, **values)
         if muted_until:
-            decisions.record(connection, incident, muted_until=muted_until)
+            record_decision(connection, incident, muted_until=muted_until)
         outbox.add(connection, outbox.Notice(_spider_of(connection, site), "opened", incident))
         return incident
     with reporting_breakage(connection, earlier.id):
@@ -148,11 +146,11 @@ def _spider_of(connection: sa.Connection, site: int) -> int:
 def set_pages(
     connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]
 ) -> None:
-    connection.execute(pages.delete().filter_by(incident_id=incident, callback=callback))
+    connection.execute(incident_pages.delete().filter_by(incident_id=incident, callback=callback))
     for sample in samples:
         insert(
             connection,
-            pages,
+            incident_pages,
             incident_id=incident,
             callback=callback,
             url=sample.url,
@@ -162,19 +160,21 @@ def set_pages(
 
 def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sample]:
     rows = connection.execute(
-        pages.select().filter_by(incident_id=incident, callback=callback).order_by(pages.c.id)
+        incident_pages.select()
+        .filter_by(incident_id=incident, callback=callback)
+        .order_by(incident_pages.c.id)
     )
     return [Sample(scrub(row.url), bytes(row.body)) for row in rows]
 
 
-def set_lesson(connection: sa.Connection, incident: int, lesson: PendingUpdate) -> None:
+def set_pending_update(connection: sa.Connection, incident: int, lesson: PendingUpdate) -> None:
     """In place of an earlier run's."""
-    connection.execute(lessons.delete().filter_by(incident_id=incident))
-    insert(connection, lessons, incident_id=incident, data=dump(lesson))
+    connection.execute(pending_updates.delete().filter_by(incident_id=incident))
+    insert(connection, pending_updates, incident_id=incident, data=dump(lesson))
 
 
-def lesson_of(connection: sa.Connection, incident: int) -> PendingUpdate | None:
-    data = connection.scalar(sa.select(lessons.c.data).filter_by(incident_id=incident))
+def pending_update_of(connection: sa.Connection, incident: int) -> PendingUpdate | None:
+    data = connection.scalar(sa.select(pending_updates.c.data).filter_by(incident_id=incident))
     return load(data, PendingUpdate) if data else None
 
 
@@ -187,11 +187,11 @@ def close(
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
         connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
-        for evidence in (pages, lessons):
+        for evidence in (incident_pages, pending_updates):
             connection.execute(evidence.delete().filter_by(incident_id=incident))
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
-        decisions.record(connection, incident, resolution=how)
+        record_decision(connection, incident, resolution=how)
         outbox.add_closing(
             connection, _spider_of(connection, site), *records(connection, ids=[incident])
         )
@@ -230,7 +230,7 @@ def count(connection: sa.Connection, wanted: Filter) -> int:
 
 def versions(connection: sa.Connection, wanted: Filter) -> dict[int, tuple[str, int]]:
     """Each incident's state and number of runs: a cheap way to see which have changed."""
-    query = sa.select(incidents.c.id, decisions.state(), incidents.c.runs).select_from(_JOINED)
+    query = sa.select(incidents.c.id, state_column(), incidents.c.runs).select_from(_JOINED)
     return {
         number: (state, runs)
         for number, state, runs in connection.execute(query.where(*_conditions(wanted)))
@@ -245,7 +245,7 @@ def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
     )
     conditions = [column == value for column, value in equal if value is not None]
     if wanted.states:
-        conditions.append(decisions.state().in_(wanted.states))
+        conditions.append(state_column().in_(wanted.states))
     if wanted.since:
         conditions.append(incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= wanted.since))
     if wanted.until:
@@ -259,14 +259,14 @@ def _records(
     newest: int | None = None,
     offset: int = 0,
 ) -> list[IncidentRecord]:
-    decided = decisions_table.c["acknowledged_at", "muted_until", "note"]
+    decided = decisions.c["acknowledged_at", "muted_until", "note"]
     query = sa.select(
         incidents,
         sites.c.domain,
         spiders.c.project,
         spiders.c.name,
         *decided,
-        decisions.state(),
+        state_column(),
         _has_rejected_values(),
     )
     query = (
@@ -302,3 +302,22 @@ def _records(
             )
         )
     return found
+
+
+def record_decision(connection: sa.Connection, incident: int, **values: object) -> None:
+    row = find_or_insert(connection, decisions, incident_id=incident)
+    if values:
+        connection.execute(decisions.update().filter_by(id=row).values(values))
+
+
+def state_column() -> sa.Label[str]:
+    """For a query on incidents with their decisions, if any."""
+    return sa.case(
+        (
+            incidents.c.closed_at.is_not(None),
+            sa.func.coalesce(decisions.c.resolution, IncidentState.RECOVERED.value),
+        ),
+        (decisions.c.muted_until > now(), IncidentState.MUTED.value),
+        (decisions.c.acknowledged_at.is_not(None), IncidentState.ACKNOWLEDGED.value),
+        else_=IncidentState.NEW.value,
+    ).label("state")

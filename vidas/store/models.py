@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from vidas import verify
 from vidas.store.database import Database, StoreError, dump, insert
-from vidas.store.schema.watching import models
+from vidas.store.schema import models
 from vidas.verify.model import Model, train
 from vidas.verify.profile import Profile
 

@@ -14,8 +14,7 @@ import sqlalchemy as sa
 
 from vidas.store.database import insert, keep_newest, now
 from vidas.store.records import IncidentRecord
-from vidas.store.schema.operating import decisions, deliveries, notices
-from vidas.store.schema.watching import spiders
+from vidas.store.schema import decisions, deliveries, notices, spiders
 
 #: How long to wait after each failed attempt. One more failure gives the delivery up.
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 5, 15, 60, 180, 360, 720, 1440))

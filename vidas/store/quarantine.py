@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from vidas.store import runs
 from vidas.store.database import dump, insert, load, now
 from vidas.store.records import QuarantineRecord
-from vidas.store.schema.watching import quarantine, spiders
+from vidas.store.schema import quarantine, spiders
 
 
 def count(connection: sa.Connection, spider: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from vidas.monitor.finding import Finding
+from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
 from vidas.monitor.run import Verdict

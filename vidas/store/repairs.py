@@ -11,7 +11,7 @@ from vidas.monitor.repairs import Repair, State
 from vidas.monitor.summary import PageCount
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import RepairRecord, TouchRecord
-from vidas.store.schema.watching import incidents, repairs, runs, sites, spiders, touches
+from vidas.store.schema import incidents, repairs, runs, sites, spiders, touches
 
 UNDECIDED = (State.APPLIED, State.SUGGESTED)
 IN_FORCE = (*UNDECIDED, State.ACCEPTED)

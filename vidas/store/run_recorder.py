@@ -9,24 +9,22 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from vidas.monitor.alarms import Finding
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.conclusion import Conclusion, conclude
-from vidas.monitor.finding import Finding
-from vidas.monitor.part import WorkerSummary
 from vidas.monitor.repairs import Repair, State
-from vidas.monitor.run import Run, Verdict
-from vidas.monitor.state import SiteState
-from vidas.monitor.summary import fill_rates
-from vidas.store import baselines, incidents, quarantine, repairs, runs, sites, spiders, workers
-from vidas.store.crew import WorkerCoordinator
+from vidas.monitor.run import Run, SiteState, Verdict
+from vidas.monitor.summary import WorkerSummary, fill_rates
+from vidas.store import baselines, incidents, quarantine, repairs, runs, spiders, workers
 from vidas.store.database import Database, StoreError
 from vidas.store.models import ModelCache
 from vidas.store.records import AlarmRecord, IncidentRecord
+from vidas.store.workers import WorkerCoordinator
 from vidas.verify.model import Model
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SiteResult:
     """How a run went on one site, as it was recorded."""
 
     domain: str
@@ -43,7 +41,7 @@ class RunRecorder:
         self._project, self._spider = project, spider
         self._memories: dict[str, SiteState] = {}
         self._versions: dict[str, int] = {}
-        self.crew: WorkerCoordinator | None = None
+        self.coordinator: WorkerCoordinator | None = None
         with database.writing() as connection:
             self._spider_id = spiders.enrol(connection, project, spider)
             joined = (
@@ -58,36 +56,40 @@ class RunRecorder:
             )
             if shared_under is not None:
                 worker = workers.join(connection, self.run, shared_under)
-                self.crew = WorkerCoordinator(
+                self.coordinator = WorkerCoordinator(
                     database,
                     self.run,
                     worker,
                     workers.run_just_over(connection, self.run, shared_under),
                 )
-            self.current_sites = sites.current(connection, self._spider_id)
+            self.current_sites = spiders.current_sites(connection, self._spider_id)
 
-    def beat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
+    def heartbeat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
         """Show that the run is alive."""
-        if self.crew:
-            self.crew.beat(items, made)
+        if self.coordinator:
+            self.coordinator.heartbeat(items, made)
         else:
             with self._database.writing() as connection:
                 runs.beat(connection, self.run, items)
 
-    def recall(self, models: ModelCache) -> dict[str, SiteState]:
+    def others_repairs(self, domain: str) -> tuple[Repair, ...]:
+        """Return the other workers' repairs for a site so far. Any thread may ask."""
+        return self.coordinator.received(domain) if self.coordinator else ()
+
+    def load_sites(self, models: ModelCache) -> dict[str, SiteState]:
         """What is known of each of the spider's sites, by domain."""
         self._models = models
         with self._database.reading() as connection:
             its_sites = [
                 site
-                for site in sites.find(connection, self._spider)
+                for site in spiders.find_sites(connection, self._spider)
                 if site.project == self._project
             ]
         for site in its_sites:
             self._memories[site.domain] = self._recall(site)
         return self._memories
 
-    def _recall(self, site: sites.Site) -> SiteState:
+    def _recall(self, site: spiders.Site) -> SiteState:
         with self._database.reading() as connection:
             version = self._versions[site.domain] = baselines.newest_version(connection, site.id)
             baseline = baselines.get(connection, site.id, version)
@@ -112,7 +114,7 @@ class RunRecorder:
             for kind, profile in profiles.items()
         }
 
-    def note(self, domain: str, findings: Iterable[Finding]) -> None:
+    def save_alarms(self, domain: str, findings: Iterable[Finding]) -> None:
         """Record the alarms so far, in case the run never ends. Its end records them anyway."""
         with suppress(StoreError), self._database.writing() as connection:
             runs.set_alarms(connection, self.run, domain, map(AlarmRecord.of, findings))
@@ -138,13 +140,13 @@ class RunRecorder:
         with self._database.writing() as connection:
             runs.end(connection, self.run, Verdict.UNCHECKED, why, items, None)
 
-    def finish(self, whole: WorkerSummary, run: Run) -> tuple[Verdict, list[Entry]]:
+    def finish(self, whole: WorkerSummary, run: Run) -> tuple[Verdict, list[SiteResult]]:
         """Conclude each site and record it all, or nothing.
 
         The open incidents are read here, so that two runs that end together open only one.
         """
 
-        def record(connection: sa.Connection) -> tuple[Verdict, list[Entry]]:
+        def record(connection: sa.Connection) -> tuple[Verdict, list[SiteResult]]:
             entries = [
                 self._finish_site(connection, domain, whole, run) for domain in whole.accounts
             ]
@@ -173,7 +175,7 @@ class RunRecorder:
     def forget_sites(self, count: int, sparing: Collection[str]) -> list[str]:
         """Keep `count` of the spider's sites. Returns the domains of the others."""
         with self._database.writing() as connection:
-            forgotten = sites.trim(connection, self._spider_id, count, sparing=sparing)
+            forgotten = spiders.trim_sites(connection, self._spider_id, count, sparing=sparing)
         for domain in forgotten:
             for kind in self._memories.get(domain, SiteState()).models:
                 self._models.discard(self._project, self._spider, domain, kind)
@@ -181,20 +183,20 @@ class RunRecorder:
 
     def _finish_site(
         self, connection: sa.Connection, domain: str, whole: WorkerSummary, run: Run
-    ) -> Entry:
-        site = sites.enrol(connection, self._spider_id, domain)
+    ) -> SiteResult:
+        site = spiders.enrol_site(connection, self._spider_id, domain)
         memory, still_open = (
             self._memories.get(domain, SiteState()),
             incidents.open_on(connection, site),
         )
         conclusion = conclude(
-            whole.accounts[domain], memory, run.on(domain), whole.ending, still_open
+            whole.accounts[domain], memory, run.for_site(domain), whole.ending, still_open
         )
         ids = dict(conclusion.stored)
         saved = []
         for group, kept in zip(conclusion.groups, conclusion.pages, strict=True):
             saved.append(incidents.save(connection, site, group))
-            incidents.set_lesson(connection, saved[-1], conclusion.lesson.about(group))
+            incidents.set_pending_update(connection, saved[-1], conclusion.lesson.about(group))
             for callback, samples in kept.items():
                 incidents.set_pages(connection, saved[-1], callback, samples)
             for repair in (finding.repair for finding in group.findings):
@@ -220,6 +222,10 @@ class RunRecorder:
             domain, 0
         ):
             baselines.add(
-                connection, site, conclusion.baseline, sites.origin(self.run), conclusion.samples
+                connection,
+                site,
+                conclusion.baseline,
+                spiders.origin_of_run(self.run),
+                conclusion.samples,
             )
-        return Entry(domain, conclusion, tuple(incidents.records(connection, ids=saved)))
+        return SiteResult(domain, conclusion, tuple(incidents.records(connection, ids=saved)))

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import cache
+from pathlib import Path
 
 import sqlalchemy as sa
 
 from vidas.monitor.run import Verdict
 from vidas.safety import printable
-from vidas.store import processes
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import AlarmRecord, RunRecord
-from vidas.store.schema.watching import alarms, runs, spiders
+from vidas.store.schema import alarms, runs, spiders
 
 _RUNS_KEPT = 2000
 #: A run that has not ended, and has not been seen for this long, is dead.
@@ -24,7 +27,7 @@ def start(connection: sa.Connection, spider: int, *, is_shared: bool = False) ->
     life = {
         "started_at": now(),
         "seen_at": now(),
-        "process": None if is_shared else processes.own(),
+        "process": None if is_shared else own(),
     }
     run = insert(
         connection, runs, spider_id=spider, verdict=Verdict.UNFINISHED, reason="", items=0, **life
@@ -38,9 +41,7 @@ def living(connection: sa.Connection) -> list[int]:
     heard = sa.select(runs.c.id, runs.c.process).where(
         runs.c.seen_at >= now() - SILENCE, runs.c.ended_at.is_(None)
     )
-    return [
-        run for run, process in connection.execute(heard) if not processes.is_gone(process or "")
-    ]
+    return [run for run, process in connection.execute(heard) if not is_gone(process or "")]
 
 
 def beat(connection: sa.Connection, run: int, items: int) -> None:
@@ -125,3 +126,25 @@ def trends(
         for project, name in names
     )
     return [[(items, Verdict(verdict)) for items, verdict in reversed(rows)] for rows in found]
+
+
+@cache
+def _place() -> str:
+    """The same for processes that can see each other, which a host's name does not promise. Empty except on Linux."""
+    try:
+        place = Path("/proc/sys/kernel/random/boot_id").read_text() + os.readlink(
+            "/proc/self/ns/pid"
+        )
+    except OSError:
+        return ""
+    return hashlib.sha256(f"{place} {os.getuid()}".encode()).hexdigest()[:16]
+
+
+def own() -> str:
+    return f"{_place()} {os.getpid()}" if _place() else ""
+
+
+def is_gone(process: str) -> bool:
+    """`process` is what `own` gave there. False if there is no telling."""
+    place, _, number = process.partition(" ")
+    return bool(place) and place == _place() and not Path("/proc", number).exists()

@@ -1,4 +1,4 @@
-"""How each spider stands."""
+"""How each spider stands, its schedule, and the runs that it has missed."""
 
 from __future__ import annotations
 
@@ -12,14 +12,21 @@ import sqlalchemy as sa
 
 from vidas.monitor.run import Verdict
 from vidas.monitor.schedule import Due, Schedule, due
-from vidas.store import decisions
-from vidas.store.database import load, now
-from vidas.store.incidents import with_damage
+from vidas.store import outbox
+from vidas.store.database import dump, insert, load, now
+from vidas.store.incidents import state_column, with_damage
 from vidas.store.records import IncidentState, StatusRecord
 from vidas.store.runs import living
-from vidas.store.schema import operating
-from vidas.store.schema.operating import schedules
-from vidas.store.schema.watching import alarms, incidents, runs, sites, spiders
+from vidas.store.schema import (
+    alarms,
+    decisions,
+    incidents,
+    missed_runs,
+    runs,
+    schedules,
+    sites,
+    spiders,
+)
 
 _URGENT = (Verdict.UNCHECKED, Verdict.BROKEN, Verdict.UNFINISHED, "overdue")
 _WORST_FIRST = (
@@ -63,10 +70,10 @@ def statuses(
 
 def _open_incidents(connection: sa.Connection) -> defaultdict[int, Counter[str]]:
     """By spider, how many are in each state."""
-    query = sa.select(sites.c.spider_id, decisions.state()).where(incidents.c.closed_at.is_(None))
+    query = sa.select(sites.c.spider_id, state_column()).where(incidents.c.closed_at.is_(None))
     found = defaultdict[int, Counter[str]](Counter)
     for spider, state in connection.execute(
-        query.select_from(incidents.join(sites).outerjoin(operating.decisions))
+        query.select_from(incidents.join(sites).outerjoin(decisions))
     ):
         found[spider][state] += 1
     return found
@@ -156,3 +163,50 @@ def _state(
 
 def _is_past(next_run: Due | None) -> bool:
     return next_run is not None and now().timestamp() > next_run.deadline
+
+
+_FAILURES = (Verdict.UNFINISHED, Verdict.UNCHECKED)
+
+
+def set_schedule(
+    connection: sa.Connection, spider: int, schedule: Schedule, *, retired_after: int | None = None
+) -> None:
+    connection.execute(schedules.delete().filter_by(spider_id=spider))
+    insert(
+        connection,
+        schedules,
+        spider_id=spider,
+        stated_at=now(),
+        data=dump(schedule),
+        retired_after=retired_after,
+    )
+
+
+def retire(connection: sa.Connection, spider: int) -> None:
+    set_schedule(connection, spider, Schedule(), retired_after=_last_run(connection, spider))
+
+
+def report_missed_runs(connection: sa.Connection, spider: int, status: StatusRecord) -> None:
+    """Queue a notice for each lapse that has had none. Runs that die one after another are one lapse."""
+    if status.overdue:
+        _report(connection, spider, "overdue", _last_run(connection, spider))
+    if status.state in _FAILURES:
+        last_sound = _last_run(connection, spider, runs.c.verdict.not_in(_FAILURES))
+        _report(connection, spider, status.state, last_sound)
+
+
+def _report(connection: sa.Connection, spider: int, kind: str, after_run: int) -> None:
+    key = {"spider_id": spider, "kind": kind}
+    if connection.scalar(sa.select(missed_runs.c.after_run).filter_by(**key)) != after_run:
+        connection.execute(missed_runs.delete().filter_by(**key))
+        insert(connection, missed_runs, after_run=after_run, **key)
+        outbox.add(connection, outbox.Notice(spider, kind))
+
+
+def _last_run(connection: sa.Connection, spider: int, *where: sa.ColumnElement[bool]) -> int:
+    return (
+        connection.scalar(
+            sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, *where)
+        )
+        or 0
+    )

@@ -1,19 +1,20 @@
-"""The workers of a shared run: who is alive, the repairs that they offer each other, and their parts."""
+"""The workers of a shared run."""
 
 from __future__ import annotations
 
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
 
-from vidas.monitor.part import WorkerSummary
 from vidas.monitor.repairs import Repair
-from vidas.store import runs
-from vidas.store.database import dump, insert, load, now
-from vidas.store.schema import watching
-from vidas.store.schema.sharing import offers, workers
+from vidas.monitor.run import Ending, Verdict
+from vidas.monitor.summary import WorkerSummary
+from vidas.store import runs, schema
+from vidas.store.database import Database, dump, insert, load, now
+from vidas.store.schema import offers, workers
 
 #: A run's workers are deleted this long after the last was seen.
 _LEFTOVERS_KEPT = timedelta(days=1)
@@ -30,7 +31,7 @@ class Offer:
 
 def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int | None:
     """The spider's run with these arguments, if one of its workers is still crawling."""
-    its_runs = sa.select(watching.runs.c.id).filter_by(spider_id=spider)
+    its_runs = sa.select(schema.runs.c.id).filter_by(spider_id=spider)
     stale = sa.select(workers.c.run_id).group_by(workers.c.run_id).correlate(None)
     stale = stale.having(sa.func.max(workers.c.seen_at) < now() - _LEFTOVERS_KEPT)
     connection.execute(workers.delete().where(workers.c.run_id.in_(stale)))
@@ -48,12 +49,12 @@ def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int |
 def run_just_over(connection: sa.Connection, run: int, arguments: str) -> int | None:
     """The run with the same spider and arguments, if any, whose parts were collected just before `run` began."""
     spider, start = connection.execute(
-        sa.select(*watching.runs.c["spider_id", "started_at"]).filter_by(id=run)
+        sa.select(*schema.runs.c["spider_id", "started_at"]).filter_by(id=run)
     ).one()
     earlier: int | None = connection.scalar(
         sa.select(sa.func.max(workers.c.run_id))
-        .select_from(workers.join(watching.runs))
-        .where(watching.runs.c.spider_id == spider, workers.c.arguments == arguments)
+        .select_from(workers.join(schema.runs))
+        .where(schema.runs.c.spider_id == spider, workers.c.arguments == arguments)
         .where(
             workers.c.turn.is_not(None),
             workers.c.part.is_(None),
@@ -71,7 +72,7 @@ def join(connection: sa.Connection, run: int, arguments: str) -> int:
     return insert(connection, workers, run_id=run, arguments=arguments, seen_at=now(), items=0)
 
 
-def beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | None:
+def _beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | None:
     """Returns the items of all workers, or None if the run was concluded without this one."""
     if not connection.execute(
         workers.update().filter_by(id=worker).values(seen_at=now(), items=items)
@@ -82,7 +83,7 @@ def beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | 
     )
 
 
-def offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -> None:
+def _offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -> None:
     insert(connection, offers, worker_id=worker, domain=domain, data=dump(repair))
 
 
@@ -96,7 +97,7 @@ def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) 
     return [Offer(row.id, row.domain, load(row.data, Repair)) for row in rows]
 
 
-def hand_in(connection: sa.Connection, run: int, worker: int, part: WorkerSummary) -> None:
+def submit(connection: sa.Connection, run: int, worker: int, part: WorkerSummary) -> None:
     turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
     packed = zlib.compress(dump(part).encode(), 1)
     connection.execute(
@@ -125,3 +126,73 @@ def collect(connection: sa.Connection, run: int) -> list[WorkerSummary]:
     )
     connection.execute(workers.update().filter_by(run_id=run).values(part=None))
     return parts
+
+
+class WorkerCoordinator:
+    def __init__(self, database: Database, run: int, worker: int, run_before: int | None) -> None:
+        """`run_before` is the one that was just over when this one began."""
+        self._received: dict[str, tuple[Repair, ...]] = {}
+        self._database = database
+        self._run, self._worker, self._run_before = run, worker, run_before
+        self._offered: set[Repair] = set()
+        self._last_offer = 0
+
+    def heartbeat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
+        """Show that this worker is alive, offer the repairs that it has `made` on each site, and take the others'."""
+        new = {
+            repair: domain
+            for domain, repairs in made.items()
+            for repair in repairs
+            if repair not in self._offered
+        }
+        with self._database.writing() as connection:
+            if (total := _beat(connection, self._run, self._worker, items)) is None:
+                return
+            runs.beat(connection, self._run, total)
+            for repair, domain in new.items():
+                _offer(connection, self._worker, domain, repair)
+            offers = offered_to(connection, self._run, self._worker, after=self._last_offer)
+        self._offered.update(new)
+        for offer in offers:
+            self._received[offer.domain] = (*self.received(offer.domain), offer.repair)
+            self._last_offer = offer.id
+
+    def received(self, domain: str) -> tuple[Repair, ...]:
+        """Return the other workers' repairs for a site so far. Any thread may ask."""
+        return self._received.get(domain, ())
+
+    def submit(self, part: WorkerSummary) -> None:
+        self._database.write(lambda connection: submit(connection, self._run, self._worker, part))
+
+    def collect(self, *, without_silent: bool) -> list[WorkerSummary]:
+        """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
+
+        def take(connection: sa.Connection) -> tuple[list[WorkerSummary], int]:
+            missing, alive = still_crawling(connection, self._run)
+            is_too_soon = alive or (missing and not without_silent)
+            return [] if is_too_soon else collect(connection, self._run), missing
+
+        parts, missing = self._database.write(take)
+        if parts and missing:
+            reason = f"{missing} of {missing + len(parts)} workers died"
+            parts.append(WorkerSummary(ending=Ending.INTERRUPTED, reason=reason))
+        return parts
+
+    def discard_if_late(self) -> Verdict | None:
+        """If the run began just after another was over, take it off the record and give the other's verdict."""
+        with self._database.writing() as connection:
+            if (
+                verdict := runs.verdict_of(connection, self._run_before)
+                if self._run_before
+                else None
+            ):
+                runs.discard(connection, self._run)
+        return verdict
+
+    def verdict(self) -> Verdict | None:
+        """The run's, once a worker has concluded it."""
+        with self._database.reading() as connection:
+            is_withdrawn = not runs.exists(connection, self._run)
+            return runs.verdict_of(
+                connection, self._run_before if self._run_before and is_withdrawn else self._run
+            )

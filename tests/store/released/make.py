@@ -84,7 +84,7 @@ def leave_a_worker(database):
     """What stays when the only worker of a shared run is killed after it has offered a repair."""
     with database.reading() as connection:
         repair = repairs.get(connection, 1)
-    RunRecorder(database, "shared", "shop", shared_under="").beat(5, {"127.0.0.1": [repair]})
+    RunRecorder(database, "shared", "shop", shared_under="").heartbeat(5, {"127.0.0.1": [repair]})
 
 
 def main():

@@ -10,11 +10,10 @@ import sqlalchemy as sa
 
 from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.incidents import OpenIncident
-from vidas.store import incidents, sites, spiders
+from vidas.store import incidents, spiders
 from vidas.store.database import Database
 from vidas.store.records import IncidentState
-from vidas.store.sites import Site
-from vidas.store.spiders import Spider
+from vidas.store.spiders import Site, Spider
 from vidas.words import some_of
 
 T = TypeVar("T")
@@ -57,7 +56,10 @@ def drop_incidents(connection: sa.Connection, site: int) -> None:
 def find_sites(
     connection: sa.Connection, spider: str | None, project: str | None, site: str | None = None
 ) -> list[Site]:
-    named = {found: (found.project, found.spider, found.domain) for found in sites.find(connection)}
+    named = {
+        found: (found.project, found.spider, found.domain)
+        for found in spiders.find_sites(connection)
+    }
     return _narrow(named, project, spider, site)
 
 

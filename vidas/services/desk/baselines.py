@@ -7,7 +7,7 @@ from vidas.monitor.repairs import State
 from vidas.services.desk.base import BaseDesk, drop_incidents, find_sites, one_spider
 from vidas.store import baselines, repairs
 from vidas.store.records import BaselineRecord
-from vidas.store.sites import Site
+from vidas.store.spiders import Site
 
 
 class BaselineDesk(BaseDesk):

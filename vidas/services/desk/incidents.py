@@ -8,12 +8,11 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.errors import NotFoundError, VidasError
-from vidas.monitor.learning import forget
-from vidas.monitor.lessons import teach
+from vidas.monitor.baseline_update import apply_update, forget
 from vidas.monitor.repairs import State
 from vidas.safety import printable
 from vidas.services.desk.base import BaseDesk, find_spiders, open_incident
-from vidas.store import baselines, decisions, incidents, repairs
+from vidas.store import baselines, incidents, repairs
 from vidas.store.database import Database, now
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
@@ -90,7 +89,7 @@ class IncidentDesk(BaseDesk):
         """End a mute, also on a closed incident, where it waits for the trouble to return."""
         self.incident(incident)
         with self._database.writing() as connection:
-            decisions.record(connection, incident, muted_until=None)
+            incidents.record_decision(connection, incident, muted_until=None)
         return self.incident(incident)
 
     def accept(self, incident: int, *, note: str = "") -> IncidentRecord:
@@ -114,14 +113,14 @@ class IncidentDesk(BaseDesk):
                 connection, incident, note, muted_until=None
             )  # If it comes back now, that is news.
             is_like_its_run = _settle_repairs(connection, incident, how)
-            lesson = incidents.lesson_of(connection, incident)
+            lesson = incidents.pending_update_of(connection, incident)
             old = baselines.get(connection, site, baselines.newest_version(connection, site))
             if old and not (lesson and lesson.is_outage):
                 new = forget(
                     old, change, repairs.of_site(connection, site, [State.ACCEPTED]).values()
                 )
                 if is_like_its_run and lesson:
-                    new = teach(
+                    new = apply_update(
                         new,
                         change,
                         lesson,
@@ -154,4 +153,4 @@ def _decide(connection: sa.Connection, incident: int, note: str, **decision: obj
     open_incident(connection, incident)
     if note.strip():
         decision["note"] = printable(squeeze(note))
-    decisions.record(connection, incident, **decision)
+    incidents.record_decision(connection, incident, **decision)

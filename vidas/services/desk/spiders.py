@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from vidas.monitor.schedule import Schedule
 from vidas.services.desk.base import BaseDesk, drop_incidents, find_spiders, one_spider
-from vidas.store import schedules, sites, spiders, status
+from vidas.store import spiders, status
 from vidas.store.records import StatusRecord
 from vidas.store.spiders import Spider
 
@@ -24,18 +24,18 @@ class SpiderDesk(BaseDesk):
             found = _statuses(connection, spider, project)
         return [record for record in found.values() if retired_too or spider or not record.retired]
 
-    def report_lapses(self, spider: str | None = None, *, project: str | None = None) -> None:
+    def report_missed_runs(self, spider: str | None = None, *, project: str | None = None) -> None:
         """Notify of each spider that is overdue, unfinished or unchecked, once for each lapse."""
         with self._closing() as connection:
             for number, record in _statuses(connection, spider, project).items():
-                schedules.report_lapses(connection, number, record)
+                status.report_missed_runs(connection, number, record)
 
     def schedule(
         self, spider: str, schedule: Schedule, *, project: str | None = None
     ) -> StatusRecord:
         with self._database.writing() as connection:
             number = one_spider(connection, spider, project).id
-            schedules.state(connection, number, schedule)
+            status.set_schedule(connection, number, schedule)
             return status.statuses(connection, [number])[number]
 
     def enrol(self, spider: str, project: str) -> None:
@@ -47,9 +47,9 @@ class SpiderDesk(BaseDesk):
         """Expect no more runs, and close the spider's incidents. Its next run, if any, brings it back."""
         with self._closing() as connection:
             number = one_spider(connection, spider, project).id
-            schedules.retire(connection, number)
+            status.retire(connection, number)
             record = status.statuses(connection, [number])[number]
-            for site in sites.find(connection, spider):
+            for site in spiders.find_sites(connection, spider):
                 if site.project == record.project:
                     drop_incidents(connection, site.id)
         return record

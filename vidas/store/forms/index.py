@@ -20,7 +20,7 @@ from vidas.forms.clustering import RADIUS, nearest_centroid
 from vidas.forms.similarity import FieldText, Vector, VectorSpace, ngrams
 from vidas.store.database import dump, insert, now
 from vidas.store.forms.rows import batches, digest
-from vidas.store.schema.forms import clusterings, field_texts, members, postings
+from vidas.store.schema import clusterings, field_texts, members, postings
 
 #: One entry of a posting list, as it is stored.
 POSTING = np.dtype([("id", "<u4"), ("weight", "<f2")])

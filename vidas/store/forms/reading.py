@@ -24,7 +24,7 @@ from vidas.store.forms.records import (
 from vidas.store.forms.rows import Row, clean
 from vidas.store.forms.saving import site_name
 from vidas.store.forms.types import Corrections
-from vidas.store.schema.forms import (
+from vidas.store.schema import (
     changes,
     clusterings,
     corrections,

@@ -17,7 +17,7 @@ from vidas.forms.similarity import FieldText, VectorSpace
 from vidas.store.database import Database, dump, now
 from vidas.store.forms.index import ClusteringParameters, FieldIndex, PostingLists, start_clustering
 from vidas.store.forms.rows import Row, batches, let_others_write
-from vidas.store.schema.forms import clusterings, field_texts, fields, members
+from vidas.store.schema import clusterings, field_texts, fields, members
 
 #: Is told how much is done, and of how much.
 Progress = Callable[[int, int], None]

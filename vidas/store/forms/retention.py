@@ -7,7 +7,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from vidas.store.database import now
-from vidas.store.schema.forms import corrections, forms, occurrences, pages
+from vidas.store.schema import corrections, forms, occurrences, pages
 
 #: A form keeps this many of its first pages, which tend to be crawled again, and of its last.
 _PAGES_KEPT = 500

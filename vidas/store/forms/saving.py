@@ -24,7 +24,7 @@ from vidas.store.forms import retention, types
 from vidas.store.forms.index import FieldIndex
 from vidas.store.forms.records import SavedForm, SaveOutcome
 from vidas.store.forms.rows import Row, batches, clean, digest, let_others_write
-from vidas.store.schema.forms import changes, fields, forms, occurrences, pages
+from vidas.store.schema import changes, fields, forms, occurrences, pages
 from vidas.urls import canonical, site_of
 
 T = TypeVar("T", Control, Field)

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from vidas.forms.similarity import FieldText, Matching, Vector, cosine
 from vidas.store.forms.index import FieldIndex, PostingLists
-from vidas.store.schema.forms import fields, forms, members
+from vidas.store.schema import fields, forms, members
 
 #: For each field: how many texts have their similarity estimated, and how many have it computed.
 _ESTIMATED, _COMPUTED = 1000, 40

@@ -16,7 +16,7 @@ from vidas.forms.classification import Classification, Guess
 from vidas.forms.form import Field, Form
 from vidas.store.database import dump, insert, load
 from vidas.store.forms.records import TypeCandidate
-from vidas.store.schema.forms import classifiers, corrections, fields, forms
+from vidas.store.schema import classifiers, corrections, fields, forms
 
 #: The `types_version` of a form that has not been classified as it is now.
 UNCLASSIFIED = -1

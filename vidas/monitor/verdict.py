@@ -1,4 +1,4 @@
-"""Putting a run's evidence together: which of the doubts about queries, items and counts are findings."""
+"""Weighing a run's evidence into a verdict."""
 
 from __future__ import annotations
 
@@ -7,13 +7,19 @@ from dataclasses import replace
 from functools import cached_property
 
 from vidas.documents.query import Query
+from vidas.monitor.alarms import (
+    PARTIAL,
+    Finding,
+    QueryFindings,
+    count_subject,
+    field_finding,
+    traffic_findings,
+    withdrawn,
+)
 from vidas.monitor.baseline import Baseline
-from vidas.monitor.finding import PARTIAL, Finding, count_subject, field_finding
 from vidas.monitor.incidents import OpenIncident
-from vidas.monitor.query_findings import QueryFindings, withdrawn
 from vidas.monitor.repairs import Repair
-from vidas.monitor.run import Ending, Run
-from vidas.monitor.state import SiteState
+from vidas.monitor.run import Ending, Run, SiteState
 from vidas.monitor.summary import CallbackSummary, RepairSummary, SiteSummary
 from vidas.verify.alarm import Symptom
 
@@ -90,7 +96,8 @@ class Outcome:
             common or self._has_dead_query or count_subject(run.arguments) in self._reported
         )
         of_run = list(
-            self.traffic.findings(
+            traffic_findings(
+                self.traffic,
                 self.baseline.counts,
                 run.arguments,
                 check_size=run.check_counts and self.ending is Ending.FINISHED,
@@ -145,7 +152,7 @@ class Outcome:
                 else alarm.field in self._reported
             )
             if (
-                self.memory.is_users_doing(alarm, self.run)
+                self.memory.is_explained_by_edit(alarm, self.run)
                 and alarm.field not in blamed
                 and not is_damage
             ):

@@ -1,17 +1,61 @@
-"""The alarms about one callback's queries."""
+"""The alarms that queries and traffic raise."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
 
 from vidas.documents.links import LinkRule
 from vidas.documents.query import Query
-from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.finding import Finding, query_subject
+from vidas.monitor.baseline import Count, KnownQuery
 from vidas.monitor.repairs import Repair
-from vidas.monitor.summary import CallbackSummary, RepairSummary
+from vidas.monitor.summary import CallbackSummary, RepairSummary, Traffic
 from vidas.verify.alarm import Alarm, Example, Symptom
+
+ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE})
+#: With these, a run has not seen all that it should, so its silence on other things proves nothing.
+PARTIAL = ACCESS | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    alarm: Alarm
+    #: Names the field, query or count, the same from run to run.
+    subject: str
+    fields: tuple[str, ...] = ()
+    #: For an alarm about a query.
+    callback: str = ""
+    query: Query | None = None
+    source: str = ""
+    is_pager: bool = False
+    repair: Repair | None = None
+    #: Whether a repair was applied to every page affected.
+    is_mended: bool = False
+
+    @property
+    def symptom(self) -> Symptom:
+        return self.alarm.symptom
+
+
+def field_finding(kind: str, alarm: Alarm) -> Finding:
+    return Finding(
+        alarm=alarm,
+        subject=field_subject(kind, alarm.field),
+        fields=(alarm.field,) if alarm.field else (),
+    )
+
+
+def field_subject(kind: str, field: str) -> str:
+    return f"field {kind}: {field}"
+
+
+def query_subject(callback: str, query: Query) -> str:
+    return f"query {callback}: {query}"
+
+
+def count_subject(arguments: str) -> str:
+    return f"count {arguments}"
 
 
 class QueryFindings:
@@ -117,3 +161,92 @@ def withdrawn(finding: Finding, failure: str) -> Finding:
 
 def _verb(repair: Repair | None) -> str:
     return "reads something else" if repair and repair.misread else "finds nothing"
+
+
+#: Below this many items, a run's size is luck.
+_MIN_ITEMS = 8
+#: Trouble on this many more of the requests than usual is an alarm.
+_MARGIN = 0.15
+#: This many requests may still come in after a spider has decided to stop.
+_IN_FLIGHT = 16
+_FIRST_RUNS, _LAST_RUNS, _ARGUMENTS_KEPT = 3, 7, 100
+_REASONS = {
+    Symptom.BLOCKED: "{} of {} requests were refused or met a wall",
+    Symptom.UNREACHABLE: "{} of {} requests failed",
+    Symptom.RAISED: "{} of {} requests ended in an exception in the spider",
+}
+
+
+def traffic_findings(
+    traffic: Traffic,
+    counts: Mapping[str, Sequence[Count]],
+    arguments: str,
+    *,
+    check_size: bool,
+    may_differ: bool,
+    was_stopped: bool,
+) -> Iterator[Finding]:
+    """`counts` is empty on a first run, which is then in trouble only if it is mostly errors."""
+    earlier = counts.get(arguments) or [count for runs in counts.values() for count in runs]
+    compare = _shrinkage if arguments in counts and not may_differ else _collapse
+    shrunk = compare(traffic, earlier) if check_size else None
+    if shrunk:
+        yield Finding(alarm=shrunk, subject=count_subject(arguments))
+    now = traffic.count
+    failure = max(
+        Symptom.BLOCKED, Symptom.UNREACHABLE, key=lambda symptom: traffic.troubles[symptom].count
+    )
+    for symptom, number, usual in (
+        (failure, now.failed, [count.failed / max(1, count.requests) for count in earlier]),
+        (
+            Symptom.RAISED,
+            now.raised,
+            [count.raised / max(1, count.requests) for count in earlier],
+        ),
+    ):
+        share = min(1.0, number / max(1, now.requests))
+        excess = share - max(usual, default=0.5 - _MARGIN)
+        # One failure can end a chain of pages or make a spider give up, and then any excess explains that.
+        is_last_straw = (
+            was_stopped
+            and number
+            and traffic.requests - traffic.troubles[symptom].last_request < _IN_FLIGHT
+        )
+        if (excess >= _MARGIN and (number >= 3 or share >= 0.5)) or (
+            (shrunk or is_last_straw) and excess > 0
+        ):
+            reason, examples = (
+                _REASONS[symptom].format(number, now.requests),
+                traffic.troubles[symptom].examples,
+            )
+            alarm = Alarm(symptom=symptom, reason=reason, share=share, after=tuple(examples))
+            yield Finding(alarm=alarm, subject=symptom.value)
+
+
+def _shrinkage(traffic: Traffic, runs: Sequence[Count]) -> Alarm | None:
+    """Against earlier runs of the same crawl, in all and for each kind of item."""
+    kinds = dict.fromkeys(kind for count in runs for kind in count.items)
+    series = [("items", traffic.items, [sum(count.items.values()) for count in runs])]
+    series += [
+        (f"{k!r} items", traffic.kinds.get(k, 0), [c.items.get(k, 0) for c in runs]) for k in kinds
+    ]
+    for what, now, sizes in series:
+        # The first runs are never forgotten, so that a crawl cannot dwindle unnoticed.
+        first, recent = min(sizes[:_FIRST_RUNS]), median(sizes)
+        if (
+            recent >= _MIN_ITEMS and now < min(0.6 * recent, 0.8 * min(sizes))
+        ) or now < first / 2 >= _MIN_ITEMS:
+            return _fewer(what, now, max(first, recent))
+    return None
+
+
+def _collapse(traffic: Traffic, runs: Sequence[Count]) -> Alarm | None:
+    """Against runs that may have covered other ground, only nothing at all is too little."""
+    sizes = [sum(count.items.values()) for count in runs]
+    is_collapse = not traffic.items and sizes and all(sizes) and median(sizes) >= _MIN_ITEMS
+    return _fewer("items", 0, median(sizes)) if is_collapse else None
+
+
+def _fewer(what: str, now: int, usual: float) -> Alarm:
+    reason = f"the run gave {now} {what}, where {usual:.0f} are usual"
+    return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - now / usual)
