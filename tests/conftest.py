@@ -12,8 +12,20 @@ from tests.support.web import Web
 pytest.register_assert_rewrite("tests.support.faults", "tests.support.stores")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-# A shell starts background jobs deaf to Ctrl-C, which the processes that tests interrupt would inherit.
+# A shell's background job ignores Ctrl-C, and so would the processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+#: The fixtures that start a crawl's process, a database server or a browser.
+SLOW_FIXTURES = {"project", "postgresql", "redis", "chromium"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that use a slow fixture, so that `-m "not slow"` leaves them out."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if SLOW_FIXTURES.intersection(item.fixturenames) or parameters.get("url") == "postgresql":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,7 +42,7 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(autouse=True)
 def _on_its_own(tmp_path, monkeypatch):
-    """No test finds this repository's Scrapy project, or the settings or store of whoever runs it."""
+    """Hide this repository's Scrapy project, and the settings and store of whoever runs it."""
     monkeypatch.chdir(tmp_path)
     # A command that finds a Scrapy project puts it on the path, and imports its settings.
     monkeypatch.setattr(sys, "path", list(sys.path))
@@ -89,7 +101,8 @@ def chromium():
 
 @pytest.fixture(scope="module")
 def browser(chromium):
-    """Playwright keeps an event loop running in this thread, so it is stopped before another module's tests."""
+    """A Chromium for one module's tests."""
+    # Playwright keeps an event loop running in this thread, which other modules must not meet.
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -4,6 +4,8 @@ import pytest
 
 from tests.scenarios.runner import Scenario
 
+pytestmark = pytest.mark.slow
+
 PATHS = sorted(Path(__file__).parent.glob("*/*.py"))
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from tests.states.runner import check_seeds
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(40)
 
 
