@@ -17,7 +17,7 @@ from scrapy.settings import Settings
 
 from vidas.console.access import Access
 from vidas.console.app import create_app
-from vidas.demo.story import tell
+from vidas.demo.run import tell
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.store import incidents

@@ -6,7 +6,7 @@ from scrapy.settings import Settings
 
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group, OpenIncident
-from vidas.reporting.notifier import notify
+from vidas.reporting.notifications import notify
 from vidas.store import incidents, spiders
 from vidas.store.database import Database, insert, now
 from vidas.store.schema import Moment, metadata, runs

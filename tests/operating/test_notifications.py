@@ -12,7 +12,7 @@ from tests.operating.receivers import SECRET
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.servers import free_port
-from vidas.reporting import courier, notifier
+from vidas.reporting import apprise_worker, notifications
 from vidas.store import outbox
 
 OPENED, CLOSED = "shop: bad-values, broken (incident 1)", "shop: bad-values, closed (incident 1)"
@@ -35,7 +35,7 @@ def instant(monkeypatch):
                 for url, sent in mail.items()
             }
 
-    monkeypatch.setattr(courier, "deliver", (post := Post()).deliver)
+    monkeypatch.setattr(apprise_worker, "deliver", (post := Post()).deliver)
     monkeypatch.setenv("VIDAS_NOTIFY", "json://127.0.0.1")
     return post
 
@@ -119,7 +119,7 @@ def test_processes_that_send_at_once_send_each_once(each_store, hook):
 
 def test_what_a_killed_sender_had_claimed_is_sent_later(each_store, instant):
     each_store.open()
-    recipient = notifier._recipient("json://127.0.0.1")
+    recipient = notifications._recipient("json://127.0.0.1")
     with each_store.database.writing() as connection:
         outbox.address(connection, [recipient], None)
         outbox.claim(connection, recipient, timedelta(minutes=30))
@@ -178,7 +178,7 @@ def test_addresses_that_fail_spoil_no_other_and_give_no_secret_away(
     addresses = [f"jsno://{SECRET}", f"json://127.0.0.1:{free_port()}/{SECRET}", hook.address]
 
     store.notify(*addresses)
-    notifier.notify(store.database, Settings({"VIDAS_NOTIFY": {"url": hook.address}}))
+    notifications.notify(store.database, Settings({"VIDAS_NOTIFY": {"url": hook.address}}))
     monkeypatch.setenv("VIDAS_NOTIFY", "\n".join(addresses))
     monkeypatch.setenv("VIDAS_NOTIFY_TIMEOUT", "120")
     result = store.vidas("test-notify")
@@ -213,10 +213,10 @@ def test_scraped_text_stays_text_in_slack(hook, monkeypatch):
     """Slack's host is fixed in Apprise, so the courier runs in this process, where it can be replaced."""
     monkeypatch.setattr("apprise.plugins.slack.NotifySlack.webhook_url", f"http://{hook.host}")
     monkeypatch.setattr(logging.getLogger("apprise"), "handlers", [])
-    task = [["slack://T1/B2/c3", [asdict(courier.Message("a title", HOSTILE, "failure"))]]]
+    task = [["slack://T1/B2/c3", [asdict(apprise_worker.Message("a title", HOSTILE, "failure"))]]]
     monkeypatch.setattr("sys.stdin", io.StringIO(json.dumps(task)))
 
-    courier._main()
+    apprise_worker._main()
 
     (payload,) = hook.received
     assert payload["mrkdwn"] is False

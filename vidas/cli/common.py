@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vidas import times
 from vidas.errors import VidasError
 from vidas.safety import escaped, printable
-from vidas.services import times
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
-    from vidas.reporting.notifier import Addresses
+    from vidas.reporting.notifications import Addresses
     from vidas.services.desk import Desk
     from vidas.store.database import Database
 
@@ -72,7 +72,7 @@ def open_store() -> Database:
 
 
 def open_desk(*, create: bool = False) -> Desk:
-    from vidas.reporting.notifier import notify
+    from vidas.reporting.notifications import notify
     from vidas.services.desk import Desk
 
     settings, database = load_settings(), open_store()
@@ -82,7 +82,7 @@ def open_desk(*, create: bool = False) -> Desk:
 
 
 def load_addresses() -> Addresses:
-    from vidas.reporting.notifier import Addresses
+    from vidas.reporting.notifications import Addresses
 
     if addresses := Addresses.from_settings(load_settings()):
         return addresses

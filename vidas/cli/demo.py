@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @port_option
 def demo(keep: Path | None, with_console: bool, port: int) -> None:
     """Watch a crawl survive a redesign, on a small shop served on loopback."""
-    from vidas.demo.story import add_forms, store_in, tell
+    from vidas.demo.run import add_forms, store_in, tell
 
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")

@@ -24,7 +24,7 @@ from vidas.cli.common import (
 )
 from vidas.cli.projects import project_option
 from vidas.errors import VidasError
-from vidas.services.times import parse_moment
+from vidas.times import parse_moment
 from vidas.words import moment
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def incidents(
         raise click.UsageError("--csv goes with neither --json nor --follow.")
     from vidas.monitor.incidents import Cause
     from vidas.reporting.incident_rows import COLUMNS, row
-    from vidas.reporting.report import describe_incident
+    from vidas.reporting.text import describe_incident
     from vidas.store.incidents import OPEN, Filter
     from vidas.store.records import IncidentState
 
@@ -128,7 +128,7 @@ def incidents(
 
 
 def _follow(desk: Desk, wanted: Filter, limit: int | None, as_json: bool) -> None:
-    from vidas.reporting.report import describe_incident
+    from vidas.reporting.text import describe_incident
     from vidas.store.database import dump
 
     with suppress(KeyboardInterrupt):
@@ -156,7 +156,7 @@ def _changes(desk: Desk, wanted: Filter, limit: int | None) -> Iterator[Incident
 @json_option
 def show(incident: int, as_json: bool) -> None:
     """Show one incident, open or closed."""
-    from vidas.reporting.report import describe_incident
+    from vidas.reporting.text import describe_incident
 
     record = open_desk().incident(incident)
     print_json(record) if as_json else print_lines(describe_incident(record))
@@ -209,7 +209,7 @@ def accept(incident: int, note: str) -> None:
 
     Its repairs stay in force and raise no more alarms. Fields that no repair fills stay empty.
     """
-    from vidas.reporting.report import describe_acceptance
+    from vidas.reporting.text import describe_acceptance
 
     record = open_desk().accept(incident, note=note)
     print_lines(
@@ -228,7 +228,7 @@ def false_alarm(incident: int, note: str) -> None:
     Runs like its last one are normal from now on, and so are runs like the earlier ones. Other damage is still an
     alarm. A repair that gave that run's items values stays in force.
     """
-    from vidas.reporting.report import describe_acceptance
+    from vidas.reporting.text import describe_acceptance
 
     record = open_desk().false_alarm(incident, note=note)
     print_lines([f"Incident {incident} is closed as a false alarm."])

@@ -27,7 +27,7 @@ def repairs(
     """Show the repairs in force; accept, reject, correct or paste them."""
     if has_subcommand(context):
         return
-    from vidas.reporting.report import describe_repair
+    from vidas.reporting.text import describe_repair
 
     found = open_desk().repairs(spider, project=project, ended_too=ended_too)
     if as_json:
@@ -44,7 +44,7 @@ def repairs(
 @json_option
 def show(repair: int, as_json: bool) -> None:
     """Show one repair and the pages whose items it touched."""
-    from vidas.reporting.report import describe_repair
+    from vidas.reporting.text import describe_repair
 
     record, touches = open_desk().repair(repair)
     if as_json:
@@ -77,7 +77,7 @@ def reject(repair: int) -> None:
 @click.argument("repair", type=NUMBER)
 def accept(repair: int) -> None:
     """Keep a repair in force with no more alarms, even one that was only suggested."""
-    from vidas.reporting.report import describe_accepted, describe_waiting
+    from vidas.reporting.text import describe_accepted, describe_waiting
 
     desk = open_desk()
     record = desk.accept_repair(repair)
@@ -107,7 +107,7 @@ def correct(
     QUERY is the name of its field, or a part of its text.
     """
     from vidas.documents.query import Expression
-    from vidas.reporting.report import describe_waiting
+    from vidas.reporting.text import describe_waiting
 
     answers = [
         Expression("css", css) if css else None,

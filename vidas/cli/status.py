@@ -21,7 +21,7 @@ from vidas.cli.common import (
     print_table,
 )
 from vidas.cli.projects import project_option, spider_names
-from vidas.services.times import parse_days
+from vidas.times import parse_days
 from vidas.words import moment, span
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from vidas.console.forms import UrlArgument
 from vidas.console.incidents import SelectorArguments
 from vidas.console.services import services
 from vidas.errors import VidasError
-from vidas.reporting import report
-from vidas.services.times import parse_duration
+from vidas.reporting import text
+from vidas.times import parse_duration
 from vidas.words import count, moment, shorten
 
 blueprint = Blueprint("decisions", __name__)
@@ -128,7 +128,7 @@ def close(args: _Note, number: int, decision: str) -> _Outcome:
     decide = services().desk.accept if decision == "accept" else services().desk.false_alarm
     record = decide(number, note=args.note)
     message = f"The next run of {record.spider} takes this to be normal."
-    return _Outcome(record, " ".join([message, *report.describe_acceptance(record)]))
+    return _Outcome(record, " ".join([message, *text.describe_acceptance(record)]))
 
 
 @_decision("/incidents/<id:number>/correct", _Correction)
@@ -146,7 +146,7 @@ def correct(args: _Correction, number: int) -> _Outcome:
     }
     if not args.accept:
         return _Outcome(result, "Nothing changed.")
-    warnings = report.describe_waiting(services().desk.waiting_for(number, correction.repair))
+    warnings = text.describe_waiting(services().desk.waiting_for(number, correction.repair))
     message = f"The next run uses `{correction.repair.replacement}`."
     return _Outcome(result, " ".join([message, *warnings]))
 
@@ -156,8 +156,8 @@ def on_repair(_: NoArguments, number: int, decision: str) -> _Outcome:
     """Accept or reject a repair."""
     if decision == "accept":
         record = services().desk.accept_repair(number)
-        warnings = report.describe_waiting(services().desk.waiting_for(record.incident, number))
-        return _Outcome(record, " ".join([report.describe_accepted(record), *warnings]))
+        warnings = text.describe_waiting(services().desk.waiting_for(record.incident, number))
+        return _Outcome(record, " ".join([text.describe_accepted(record), *warnings]))
     record = services().desk.reject(number)
     return _Outcome(
         record, f"Repair {number} is rejected: the next run of {record.spider} will not use it."

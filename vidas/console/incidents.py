@@ -18,12 +18,12 @@ from vidas.monitor.incidents import Cause
 from vidas.reporting import incident_rows
 from vidas.reporting.exports import to_csv
 from vidas.services.corrections import Correction
-from vidas.services.dossier import Change
+from vidas.services.incident_detail import Change
 from vidas.services.sanitize import ANCHOR
-from vidas.services.times import parse_moment
 from vidas.store.incidents import OPEN, Filter
 from vidas.store.records import IncidentRecord, IncidentState
 from vidas.store.repairs import IN_FORCE
+from vidas.times import parse_moment
 
 blueprint = Blueprint("incidents", __name__, url_prefix="/incidents")
 

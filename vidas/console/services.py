@@ -9,7 +9,7 @@ from threading import Lock, Thread
 from flask import current_app
 from scrapy.settings import BaseSettings
 
-from vidas.reporting.notifier import notify
+from vidas.reporting.notifications import notify
 from vidas.services.archive import Archive
 from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService

@@ -14,8 +14,8 @@ from vidas.console.charts import Bar
 from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
 from vidas.monitor.run import Verdict
-from vidas.reporting.report import CAUSES, CLOSINGS
-from vidas.services.dossier import Change
+from vidas.reporting.text import CAUSES, CLOSINGS
+from vidas.services.incident_detail import Change
 from vidas.store.records import AlarmRecord, IncidentRecord, RunRecord, StatusRecord
 from vidas.store.repairs import IN_FORCE
 from vidas.words import count, shorten, span

@@ -14,8 +14,8 @@ from vidas.crawl import sharing
 from vidas.monitor.conclusion import conclude
 from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict
 from vidas.monitor.summary import SiteSummary, WorkerSummary, combine
-from vidas.reporting import report
 from vidas.reporting.alarm_log import append_alarms
+from vidas.reporting.text import describe_run
 from vidas.safety import printable
 from vidas.store.database import StoreError
 from vidas.store.run_recorder import RunRecorder, SiteResult
@@ -115,7 +115,7 @@ class Closing:
             )
         verdict, entries = self.journal.finish(run, self.run)
         self._log(
-            verdict, report.summary(self.spider, verdict, run.reason, entries, self.quarantined)
+            verdict, describe_run(self.spider, verdict, run.reason, entries, self.quarantined)
         )
         append_alarms(
             self.folder,

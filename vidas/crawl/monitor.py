@@ -27,8 +27,8 @@ from vidas.monitor.alarms import Finding
 from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import WorkerSummary
-from vidas.reporting import report
-from vidas.reporting.notifier import notify
+from vidas.reporting.notifications import notify
+from vidas.reporting.text import headline
 from vidas.safety import describe_error, printable, scrub
 from vidas.settings import Location, Options
 from vidas.store.database import Database
@@ -163,7 +163,7 @@ class Monitor:
                 logger.warning(
                     "Alarm on %s: %s",
                     printable(site.domain),
-                    report.headline(AlarmRecord.of(finding)),
+                    headline(AlarmRecord.of(finding)),
                 )
             await run_in_thread(self._journal.save_alarms, site.domain, list(early.values()))
         doubts = site.doubts(kind, record) if self.options.quarantine else []

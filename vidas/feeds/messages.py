@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vidas.feeds.training import FeedResult
-from vidas.reporting.report import describe_examples
+from vidas.reporting.text import describe_examples
 from vidas.verify.model import MIN_VALUES
 from vidas.words import count
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import fields
 
-from vidas.reporting.report import headline
+from vidas.reporting.text import headline
 from vidas.store.records import IncidentRecord
 
 _OWN = tuple(field.name for field in fields(IncidentRecord))

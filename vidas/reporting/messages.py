@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vidas.monitor.repairs import State
-from vidas.reporting import report
-from vidas.reporting.courier import Message
+from vidas.reporting import text
+from vidas.reporting.apprise_worker import Message
 from vidas.safety import printable
 from vidas.store.records import IncidentRecord, StatusRecord
 from vidas.words import count, moment, shorten, span
@@ -35,14 +35,12 @@ def of_state(incident: IncidentRecord, *, has_changed: bool = False) -> Message:
 def of_closing(incident: IncidentRecord) -> Message:
     title = f"{incident.spider}: {incident.cause}, closed"
     return _of_incident(
-        incident, title, f"It is closed because {report.CLOSINGS[incident.state]}.", "success"
+        incident, title, f"It is closed because {text.CLOSINGS[incident.state]}.", "success"
     )
 
 
 def _of_incident(incident: IncidentRecord, title: str, last_line: str, kind: str) -> Message:
-    lines = list(
-        report.describe_incident(replace(incident, alarms=incident.alarms[:_ALARMS_SHOWN]))
-    )
+    lines = list(text.describe_incident(replace(incident, alarms=incident.alarms[:_ALARMS_SHOWN])))
     if more := len(incident.alarms[_ALARMS_SHOWN:]):
         lines.append(f"  and {count(more, 'more alarm')}")
     return _message(

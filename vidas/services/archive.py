@@ -15,7 +15,7 @@ from vidas.monitor.incidents import queries_in
 from vidas.monitor.run import Verdict
 from vidas.services.corrections import Case
 from vidas.services.desk.base import one_spider, open_incident
-from vidas.services.dossier import Change, Comparison, changes_in, compare
+from vidas.services.incident_detail import Change, Comparison, changes_in, compare
 from vidas.store import baselines, incidents, quarantine, runs, spiders
 from vidas.store.database import Database
 from vidas.store.records import (

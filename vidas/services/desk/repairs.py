@@ -11,7 +11,7 @@ from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.repairs import Repair, State
 from vidas.services.corrections import Case, Correction
 from vidas.services.desk.base import BaseDesk, find_spiders, open_incident
-from vidas.services.diffs import diff
+from vidas.services.patches import diff
 from vidas.store import incidents, repairs
 from vidas.store.records import IncidentState, RepairRecord, TouchRecord
 

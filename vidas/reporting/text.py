@@ -42,7 +42,7 @@ CLOSINGS = {
 }
 
 
-def summary(
+def describe_run(
     spider: str, verdict: Verdict, reason: str, entries: Sequence[SiteResult], quarantined: int
 ) -> str:
     items = sum(entry.conclusion.items for entry in entries)

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from scrapy.settings import BaseSettings
 
 from vidas.errors import VidasError
-from vidas.reporting import courier, messages
+from vidas.reporting import apprise_worker, messages
 from vidas.safety import printable
 from vidas.settings import positive, read_setting
 from vidas.store import incidents, outbox, status
@@ -111,7 +111,7 @@ def _send(database: Database, addresses: Addresses, spider: tuple[str, str] | No
         }
     if not mail:
         return
-    results = courier.deliver(mail, addresses.timeout)
+    results = apprise_worker.deliver(mail, addresses.timeout)
     with database.writing() as connection:
         for url, claimed in claims.items():
             for index, delivery in enumerate(claimed):
@@ -127,7 +127,7 @@ def _recipient(url: str) -> str:
     ).hex()[:16]
 
 
-def _compose(connection: sa.Connection, notice: outbox.Notice) -> courier.Message:
+def _compose(connection: sa.Connection, notice: outbox.Notice) -> apprise_worker.Message:
     if notice.incident is None:
         return messages.of_lapse(
             notice.kind, status.statuses(connection, [notice.spider])[notice.spider]

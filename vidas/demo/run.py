@@ -11,7 +11,7 @@ from pathlib import Path
 
 from vidas.demo import forms, shop, spider
 from vidas.errors import VidasError
-from vidas.reporting.report import describe_incident
+from vidas.reporting.text import describe_incident
 from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService
 from vidas.store.database import Database
