@@ -17,7 +17,7 @@ from tests.support import shop
 from tests.support.stores import contents
 from tests.support.waiting import wait_for
 from vidas.console import charts
-from vidas.crawl.parcel import pack
+from vidas.crawl.item_codec import pack
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.services.desk import Desk

@@ -201,8 +201,8 @@ class SlowReviews:
     def __init__(self):
         from vidas.monitor.repair_job import RepairJob
 
-        self.items, self.have_passed, run = 0, threading.Event(), RepairJob.run
-        RepairJob.run = lambda review: self.have_passed.wait() and run(review)
+        self.items, self.have_passed, run = 0, threading.Event(), RepairJob.review
+        RepairJob.review = lambda review: self.have_passed.wait() and run(review)
 
     def process_item(self, item):
         self.items += 1

@@ -17,7 +17,7 @@ from scrapy.utils.response import response_from_dict
 from tests.crawl.test_properties import after, watching
 from tests.support import shop
 from tests.support.project import in_order
-from vidas.crawl.recording import is_recordable, recorder_of
+from vidas.crawl.selectors import is_recordable, recorder_of
 from vidas.monitor.run import Run, SiteState
 from vidas.monitor.site import SiteMonitor
 
@@ -290,5 +290,5 @@ def test_an_attribute_that_the_code_names_is_known_though_it_is_not_yielded(read
     response = HtmlResponse("http://shop.test/", body=HTML, encoding="utf-8")
     with watching(SiteMonitor("shop.test", SiteState(), Run()), response):
         read(response.css("img"))
-        (use,) = recorder_of(response).visit.uses.values()
+        (use,) = recorder_of(response)._trace.uses.values()
     assert use.attribute == attribute

@@ -6,7 +6,7 @@ from tests.support import shop
 from tests.support.project import in_order
 from tests.support.shop import Base, Shop, extract
 from vidas.documents.page import MAX_PAGE_BYTES
-from vidas.monitor.limits import MAX_ELEMENTS, MAX_HITS, MAX_NESTING, MAX_QUERIES
+from vidas.monitor.page import MAX_ELEMENTS, MAX_HITS, MAX_NESTING, MAX_QUERIES
 
 
 def told(crawl):

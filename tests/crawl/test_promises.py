@@ -73,10 +73,10 @@ class TestNeverWorseThanPlainScrapy:
         "where",
         [
             "vidas.store.run_recorder.RunRecorder.recall",
-            "vidas.monitor.callback.CallbackMonitor.admit",
-            "vidas.monitor.repair_job.RepairJob.run",
+            "vidas.monitor.callback.CallbackMonitor.check",
+            "vidas.monitor.repair_job.RepairJob.review",
             "vidas.crawl.source.caller",
-            "vidas.monitor.query_stats.CallbackStats.enter",
+            "vidas.monitor.query_stats.CallbackStats.add",
             "vidas.monitor.site.SiteMonitor.add_item",
             "vidas.store.incidents.save",
         ],

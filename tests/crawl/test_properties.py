@@ -12,12 +12,11 @@ from scrapy.http import HtmlResponse
 from tests.repair.test_properties import names, pages
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
-from vidas.crawl.recorder import Recorder
-from vidas.crawl.recording import start_recording, tree_of
+from vidas.crawl.recorder import PageRecorder
+from vidas.crawl.selectors import start_recording, tree_of
 from vidas.documents.page import Page
 from vidas.documents.query import literal
 from vidas.monitor.baseline import Baseline
-from vidas.monitor.page import Visit
 from vidas.monitor.repairs import Mode
 from vidas.monitor.run import Run, SiteState
 from vidas.monitor.site import SiteMonitor
@@ -124,15 +123,15 @@ def callback(response, chains, edit):
 
 @contextmanager
 def watching(site, response):
-    guard, fuse = site.guard("parse"), ErrorBoundary()
-    visit = Visit(Page(response.text, response.url, parse=lambda: tree_of(response)))
-    guard.admit(visit)
-    if review := guard.take_review():
-        guard.adopt(review, review.run())
-    start_recording(response, recorder := Recorder(site, guard, visit, Spider, fuse, LimitLog()))
+    monitor, boundary = site.callback("parse"), ErrorBoundary()
+    check = monitor.check(Page(response.text, response.url, parse=lambda: tree_of(response)))
+    if job := monitor.take_job():
+        monitor.adopt(job, job.review())
+    recorder = PageRecorder(site, monitor, check, Spider, boundary, LimitLog())
+    start_recording(response, recorder)
     yield
     recorder.end()
-    assert fuse.is_intact
+    assert boundary.is_intact
 
 
 def watched(site, html, chains, edit):
@@ -143,11 +142,11 @@ def watched(site, html, chains, edit):
 
 def after(site):
     """The next run's watch, which knows this run's queries as the store gives them back."""
-    ledger = site.ledgers["parse"]
-    known = [tally.taught() for tally in ledger.tallies.values()]
+    stats = site.callbacks["parse"].stats
+    known = [query.learned() for query in stats.queries.values()]
     baseline = load(dump(Baseline(queries={"parse": known})), Baseline)
     return SiteMonitor(
-        "shop.test", SiteState(baseline=baseline, samples=ledger.samples), Run(mode=Mode.SUGGEST)
+        "shop.test", SiteState(baseline=baseline, samples=stats.samples), Run(mode=Mode.SUGGEST)
     )
 
 

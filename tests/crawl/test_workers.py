@@ -16,8 +16,8 @@ from tests.operating.store import Store
 from tests.support import shop
 from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for
-from vidas.crawl import sharing
-from vidas.crawl.parcel import pack
+from vidas.crawl import workers
+from vidas.crawl.item_codec import pack
 from vidas.monitor.run import Ending
 from vidas.monitor.summary import ItemSummary, WorkerSummary, combine
 from vidas.store import quarantine, runs
@@ -138,7 +138,7 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
     started = crew.start_all(
         shop.NEW,
         _gate="/later",
-        prepare=Bug("vidas.monitor.repair_job.RepairJob.run"),
+        prepare=Bug("vidas.monitor.repair_job.RepairJob.review"),
         pages={"/later": lambda: heard.wait(120) and "<p>Go</p>"},
     )
     wait_for(
@@ -160,7 +160,7 @@ def test_a_repair_reaches_a_worker_that_is_already_crawling(crew):
 def test_a_failure_of_vidas_in_one_worker_shows_and_the_others_still_report(crew):
     crew.crawl(shop.OLD)
 
-    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.monitor.site.SiteMonitor.guard"))
+    crawls = crew.crawl(shop.NEW, prepare=Bug("vidas.monitor.site.SiteMonitor.callback"))
 
     assert len(exported(crawls)) == 48
     assert [status["verdict"] for status in crew.ask("status")] == ["unchecked"]
@@ -178,7 +178,7 @@ def test_workers_that_are_told_to_stop_leave_their_parts_to_the_last_even_if_vid
         for n in (7, 15)
     }
     crew.web.requests.clear()
-    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.monitor.site.SiteMonitor.guard")
+    slices, bug = [(0, 8), (8, 16), (16, 24)], Bug("vidas.monitor.site.SiteMonitor.callback")
     started = crew.start_all(
         shop.NEW, slices, pages, prepare_others=_endless_patience, _gate="/later", prepare=bug
     )
@@ -221,11 +221,11 @@ def test_if_the_last_worker_is_killed_the_run_is_unfinished_and_the_next_one_rep
 
 
 def _no_patience():
-    sharing.monotonic = itertools.count(step=100).__next__
+    workers.monotonic = itertools.count(step=100).__next__
 
 
 def _endless_patience():
-    runs.SILENCE, sharing._ROLL_CALL = timedelta(hours=1), 1
+    runs.SILENCE, workers._RECOVERY = timedelta(hours=1), 1
 
 
 def test_workers_that_come_too_late_for_the_work_are_no_run(crew):

@@ -20,7 +20,7 @@ from tests.support.faults import (
 from tests.support.job import Job
 from tests.support.project import PROCESSES, in_order
 from tests.support.stores import assert_whole, contents
-from vidas.crawl.parcel import pack
+from vidas.crawl.item_codec import pack
 from vidas.store import database, quarantine
 from vidas.store.database import Database
 

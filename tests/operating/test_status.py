@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from vidas.crawl.parcel import pack
+from vidas.crawl.item_codec import pack
 from vidas.store import quarantine, spiders
 
 

@@ -21,7 +21,7 @@ PROCESSES.set_forkserver_preload(
     [
         *(
             "vidas.cli",
-            "vidas.crawl.launch",
+            "vidas.crawl.command",
             "vidas.crawl.spiders.wrapper",
             "vidas.repair.engine",
             "pytest",

@@ -27,11 +27,11 @@ def crawl(arguments: tuple[str, ...]) -> None:
     2  wrong usage, or no such spider
     3  broken or unfinished
     """
-    from vidas.crawl import launch
+    from vidas.crawl import command
 
     try:
-        verdict = launch.crawl(arguments, load_settings())
-    except launch.UnknownSpiderError as error:
+        verdict = command.crawl(arguments, load_settings())
+    except command.UnknownSpiderError as error:
         raise click.UsageError(printable(str(error))) from None
     if code := exit_code(
         [verdict]

@@ -58,7 +58,7 @@ def export(ids: tuple[int, ...], spider: str | None, project: str | None) -> Non
     """Print the items as JSON Lines, as Scrapy would export them."""
     from scrapy.utils.serialize import ScrapyJSONEncoder
 
-    from vidas.crawl.parcel import unpack
+    from vidas.crawl.item_codec import unpack
 
     class Encoder(ScrapyJSONEncoder):
         def default(self, o: object) -> object:

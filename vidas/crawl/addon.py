@@ -8,12 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
-from vidas.crawl import hooks
-from vidas.crawl.components import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
+from vidas.crawl import _compat
+from vidas.crawl._compat import add_component
+from vidas.crawl.extension import Extension
 from vidas.crawl.forms import FormCollector
-from vidas.crawl.monitor import Monitor
-from vidas.crawl.priorities import add_component
-from vidas.crawl.recording import record_item_loaders
+from vidas.crawl.middlewares import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
+from vidas.crawl.selectors import record_item_loaders
 from vidas.crawl.spiders.loader import offer_spiders
 
 __all__ = ["Addon"]
@@ -26,20 +26,23 @@ _FIRST = -1_000_000
 class Addon:
     """Verifies a spider's items and repairs its queries, as the ``VIDAS_*`` settings say."""
 
-    def __init__(self, monitor: Monitor) -> None:
-        self._monitor = monitor
+    def __init__(self, extension: Extension) -> None:
+        self._extension = extension
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if hooks.is_trial() or not is_watched(crawler):
+        """Return the add-on, unless the command or the spider has nothing to verify."""
+        if _compat.is_debugging_command() or not is_watched(crawler):
             raise NotConfigured
-        return cls(Monitor(crawler))
+        return cls(Extension(crawler))
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        """Let the project run the ``forms`` and ``wrapper`` spiders."""
         offer_spiders(settings)
 
     def update_settings(self, settings: BaseSettings) -> None:
+        """Add the middlewares and the pipeline."""
         add_component(settings, "DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, _FIRST)
         add_component(settings, "SPIDER_MIDDLEWARES", SpiderMiddleware, _FIRST)
         add_component(settings, "ITEM_PIPELINES", ItemPipeline, _FIRST)

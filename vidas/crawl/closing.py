@@ -10,7 +10,8 @@ from pathlib import Path
 
 from scrapy.utils.asyncio import run_in_thread
 
-from vidas.crawl import sharing
+from vidas.crawl import workers
+from vidas.crawl.quarantine import Quarantine
 from vidas.monitor.conclusion import conclude
 from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict
 from vidas.monitor.summary import SiteSummary, WorkerSummary, combine
@@ -25,10 +26,13 @@ logger = logging.getLogger(__name__)
 
 _ENDINGS = {
     "finished": Ending.FINISHED,
-    **{f"closespider_{limit}": Ending.LIMITED for limit in ("itemcount", "pagecount", "timeout")},
-    **dict.fromkeys(
-        ("shutdown", "cancelled", "memusage_exceeded", "start_error"), Ending.INTERRUPTED
-    ),
+    "closespider_itemcount": Ending.LIMITED,
+    "closespider_pagecount": Ending.LIMITED,
+    "closespider_timeout": Ending.LIMITED,
+    "shutdown": Ending.INTERRUPTED,
+    "cancelled": Ending.INTERRUPTED,
+    "memusage_exceeded": Ending.INTERRUPTED,
+    "start_error": Ending.INTERRUPTED,
 }
 _LEVELS = {
     Verdict.UNCHECKED: logging.ERROR,
@@ -39,14 +43,17 @@ _LEVELS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class RunResult:
+    """How a run turned out."""
+
     verdict: Verdict
     #: Empty unless this process concluded the run.
-    entries: Sequence[SiteResult] = ()
+    sites: Sequence[SiteResult] = ()
 
     @property
     def stats(self) -> dict[str, int | str]:
-        conclusions = [entry.conclusion for entry in self.entries]
+        """The result as Scrapy's stats."""
+        conclusions = [site.conclusion for site in self.sites]
         return {
             "vidas/alarms": sum(len(conclusion.findings) for conclusion in conclusions),
             "vidas/incidents": sum(not group.continues for c in conclusions for group in c.groups),
@@ -57,99 +64,83 @@ class Result:
 
 
 def ending_of(reason: str, *, is_resumed: bool) -> Ending:
+    """Return what Scrapy's reason for closing says about how much the run saw."""
     ending = _ENDINGS.get(reason, Ending.STOPPED)
-    return (
-        Ending.LIMITED if ending is Ending.FINISHED and is_resumed else ending
-    )  # It saw only the rest of a crawl.
+    # A resumed run saw only the rest of a crawl.
+    return Ending.LIMITED if ending is Ending.FINISHED and is_resumed else ending
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Closing:
-    journal: RunRecorder
-    memories: Mapping[str, SiteState]
+class RunCloser:
+    """Has a run concluded and recorded, and logs its verdict."""
+
+    recorder: RunRecorder
+    states: Mapping[str, SiteState]
     run: Run
     spider: str
     folder: Path
-    quarantined: int
+    quarantine: Quarantine
     max_sites: int
 
-    async def close(self, part: WorkerSummary) -> Result:
-        met = (
-            await sharing.meet(self.journal.coordinator, part)
-            if self.journal.coordinator
-            else [part]
-        )
-        if isinstance(met, list):
-            return await run_in_thread(self.conclude, met)
-        if met is None:
-            verdict = await run_in_thread(self._judge_alone, part)
-            self._log(
-                verdict,
-                f"Other workers go on with run {self.journal.run}. This one's part is {verdict}.",
+    async def close(self, summary: WorkerSummary) -> RunResult:
+        """Return the run's result, after waiting for its other workers if it has any."""
+        coordinator = self.recorder.coordinator
+        found = await workers.wait_for_others(coordinator, summary) if coordinator else [summary]
+        if isinstance(found, list):
+            return await run_in_thread(self.conclude, found)
+        if found is None:
+            verdict = await run_in_thread(self._judge_alone, summary)
+            text = (
+                f"Other workers go on with run {self.recorder.run}. This one's part is {verdict}."
             )
-            return Result(verdict)
-        self._log(
-            met, f"Verdict on {self.spider}, for all its workers: {met}. `vidas status` has more."
-        )
-        return Result(met)
+            return _logged(RunResult(verdict), text)
+        text = f"Verdict on {self.spider}, for all its workers: {found}. `vidas status` has more."
+        return _logged(RunResult(found), text)
 
-    def conclude(self, parts: Sequence[WorkerSummary]) -> Result:
-        run = combine(parts)
-        if (
-            run.is_idle
-            and self.journal.coordinator
-            and (earlier := self.journal.coordinator.discard_if_late())
-        ):
-            self._log(
-                earlier,
-                f"The other workers had just ended, and left nothing to do. Their run is {earlier}.",
-            )
-            return Result(earlier)
-        if run.accounts.keys() <= {
-            NO_PAGE
-        }:  # A spider that made no request at all has still failed its sites.
-            failed = () if run.has_unwatched or run.has_failed else self.memories
-            run = replace(
-                run,
-                accounts={domain: SiteSummary() for domain in failed or [NO_PAGE]} | run.accounts,
-            )
-        verdict, entries = self.journal.finish(run, self.run)
-        self._log(
-            verdict, describe_run(self.spider, verdict, run.reason, entries, self.quarantined)
-        )
-        append_alarms(
-            self.folder,
-            self.journal.run,
-            [incident for entry in entries for incident in entry.incidents],
-        )
+    def conclude(self, summaries: Sequence[WorkerSummary]) -> RunResult:
+        """Record and report the run that these workers made up. It blocks."""
+        whole, coordinator = combine(summaries), self.recorder.coordinator
+        if whole.is_idle and coordinator and (earlier := coordinator.discard_if_late()):
+            text = "The other workers had just ended, and left nothing to do. Their run is"
+            return _logged(RunResult(earlier), f"{text} {earlier}.")
+        # A spider that made no request at all has still failed its sites.
+        if whole.accounts.keys() <= {NO_PAGE}:
+            failed = () if whole.has_unwatched or whole.has_failed else self.states
+            unvisited = {domain: SiteSummary() for domain in failed or [NO_PAGE]}
+            whole = replace(whole, accounts=unvisited | whole.accounts)
+        verdict, sites = self.recorder.finish(whole, self.run)
+        text = describe_run(self.spider, verdict, whole.reason, sites, self.quarantine.kept)
+        result = _logged(RunResult(verdict, sites), text)
+        incidents = [incident for site in sites for incident in site.incidents]
+        append_alarms(self.folder, self.recorder.run, incidents)
         with suppress(StoreError):  # The verdict stands, and the next run tidies up.
-            self._forget_sites(run)
-        return Result(verdict, entries)
+            self._forget_old_sites(whole)
+        return result
 
-    def _forget_sites(self, run: WorkerSummary) -> None:
-        """Twice the sites that are watched are kept, so that one stray run does not displace the usual ones."""
+    def _forget_old_sites(self, whole: WorkerSummary) -> None:
+        # Twice as many are kept as are watched, so that one stray run displaces no usual site.
         kept = 2 * self.max_sites
-        if len(self.memories.keys() | run.accounts) > kept and (
-            gone := self.journal.forget_sites(kept, run.accounts)
-        ):
-            message = "Forgot %s, such as %s: only the last %d are remembered. VIDAS_MAX_SITES raises the limit."
-            logger.warning(message, count(len(gone), "site"), printable(gone[0]), kept)
+        if len(self.states.keys() | whole.accounts) <= kept:
+            return
+        if gone := self.recorder.forget_sites(kept, whole.accounts):
+            logger.warning(
+                "Forgot %s, such as %s: only the last %d are remembered. "
+                "VIDAS_MAX_SITES raises the limit.",
+                count(len(gone), "site"),
+                printable(gone[0]),
+                kept,
+            )
 
-    def _judge_alone(self, part: WorkerSummary) -> Verdict:
-        """As a crawl with a limit is judged. Nothing of this is stored."""
-        ending = Ending.LIMITED if part.ending is Ending.FINISHED else part.ending
-        accounts = (part.accounts or {NO_PAGE: SiteSummary()}).items()
-        return Verdict.worst(
-            conclude(
-                account,
-                self.memories.get(domain, SiteState()),
-                self.run.for_site(domain),
-                ending,
-                (),
-            ).verdict
-            for domain, account in accounts
-        )
+    def _judge_alone(self, summary: WorkerSummary) -> Verdict:
+        """Return the verdict on one worker, as on a crawl with a limit. Nothing is stored."""
+        ending = Ending.LIMITED if summary.ending is Ending.FINISHED else summary.ending
+        verdicts = []
+        for domain, site in (summary.accounts or {NO_PAGE: SiteSummary()}).items():
+            state = self.states.get(domain, SiteState())
+            verdicts.append(conclude(site, state, self.run.for_site(domain), ending, ()).verdict)
+        return Verdict.worst(verdicts)
 
-    @staticmethod
-    def _log(verdict: Verdict, text: str) -> None:
-        logger.log(_LEVELS.get(verdict, logging.WARNING), "%s", text)
+
+def _logged(result: RunResult, text: str) -> RunResult:
+    logger.log(_LEVELS.get(result.verdict, logging.WARNING), "%s", text)
+    return result

@@ -12,13 +12,14 @@ logger = logging.getLogger(__name__)
 
 
 class ErrorBoundary:
-    """A ``with`` block that swallows exceptions. The first is logged, and switches vidas off for the run."""
+    """A ``with`` block that swallows exceptions. The first is logged, and switches vidas off."""
 
     def __init__(self) -> None:
         self.cause: str | None = None
 
     @property
     def is_intact(self) -> bool:
+        """Whether nothing has failed so far."""
         return self.cause is None
 
     def __enter__(self) -> None:

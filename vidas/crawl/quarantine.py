@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from scrapy.utils.asyncio import run_in_thread
 
-from vidas.crawl.parcel import pack, unpack
+from vidas.crawl.item_codec import pack, unpack
 from vidas.monitor.run import Verdict
 from vidas.store.run_recorder import RunRecorder
 
@@ -22,22 +22,25 @@ _SOUND = (Verdict.LEARNING, Verdict.HEALTHY, Verdict.REPAIRED)
 class Quarantine:
     """One crawl's access to its spider's quarantine."""
 
-    def __init__(self, journal: RunRecorder) -> None:
-        self._journal = journal
-        self._size, released = journal.quarantined()
-        self._released = {
-            id(item): (number, item) for number, text in released.items() for item in [unpack(text)]
-        }
-        self._has_warned = False
+    def __init__(self, recorder: RunRecorder, *, is_on: bool) -> None:
+        #: Whether suspect items are to be kept. Released ones are delivered either way.
+        self.is_on = is_on
+        #: How many items this run has put in.
+        self.kept = 0
+        self._recorder = recorder
+        self._size, released = recorder.quarantined()
+        items = {number: unpack(text) for number, text in released.items()}
+        self._released = {id(item): (number, item) for number, item in items.items()}
         #: The ids of the released items that have entered the pipelines.
         self._delivered: list[int] = []
-        self.kept = 0
+        self._has_warned = False
 
-    def released(self) -> Iterator[Any]:
-        yield from [item for _, item in self._released.values()]
+    def released(self) -> list[Any]:
+        """Return the items that the operator has released, for this run to deliver."""
+        return [item for _, item in self._released.values()]
 
     def lets_through(self, item: object) -> bool:
-        """Whether `item` is a released one, which is not verified again."""
+        """Return whether `item` is a released one, which is not verified again."""
         if entry := self._released.pop(id(item), None):
             self._delivered.append(entry[0])
         return entry is not None
@@ -46,24 +49,22 @@ class Quarantine:
         """Delete the released items that this run delivered, unless the run failed."""
         # Nobody loads the feed of a run that failed, so the next run delivers them again.
         if self._delivered and verdict in _SOUND:
-            await run_in_thread(self._journal.forget_delivered, self._delivered)
+            await run_in_thread(self._recorder.forget_delivered, self._delivered)
 
     async def keep(self, item: object, url: str, reasons: Sequence[str]) -> bool:
-        """Whether the item is now safe in the store, so that it can be dropped."""
-        packed = pack(item) if self._size < MAX_ITEMS else None
-        if packed is None:
-            if not self._has_warned:
-                cause = (
-                    "one holds a value of a type that it cannot store"
-                    if self._size < MAX_ITEMS
-                    else "it is full"
-                )
-                logger.warning(
-                    "Suspect items go to the feed and not into quarantine, as %s.", cause
-                )
-            self._has_warned = True
+        """Store a suspect item, and return whether it is now safe to drop."""
+        if self._size >= MAX_ITEMS:
+            self._warn_once("it is full")
+            return False
+        if (packed := pack(item)) is None:
+            self._warn_once("one holds a value of a type that it cannot store")
             return False
         self._size += 1
-        await run_in_thread(self._journal.quarantine, packed, url, reasons)
+        await run_in_thread(self._recorder.quarantine, packed, url, reasons)
         self.kept += 1
         return True
+
+    def _warn_once(self, cause: str) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logger.warning("Suspect items go to the feed and not into quarantine, as %s.", cause)

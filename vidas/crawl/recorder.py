@@ -1,101 +1,163 @@
-"""What a watched response's selectors report to, and ask."""
+"""Recording what a callback does with one page, and answering its queries with repairs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
+from itemadapter import ItemAdapter, is_item
 from parsel import Selector
+from scrapy import Request
 
 from vidas.crawl import source
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
+from vidas.crawl.sites import SITE_META
 from vidas.documents.links import links_in
 from vidas.documents.page import Element, Page, normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.limits import MAX_HITS, MAX_QUERIES, Limit
-from vidas.monitor.page import Use, Visit
+from vidas.monitor.page import (
+    MAX_HITS,
+    MAX_QUERIES,
+    CallbackTrace,
+    PageCheck,
+    PageLimit,
+    QueryUse,
+    SentRequest,
+)
 from vidas.monitor.site import SiteMonitor
+from vidas.safety import scrub
+from vidas.verify.items import flatten
 
 S = TypeVar("S", bound=Selector)
 
+#: Of a page's items and GET requests, this many are looked at.
+_ITEMS, _REQUESTS = 12, 1000
+_MAX_PAYLOAD = 100_000
+_NOT_CARRIED = frozenset({"depth", "rule", "link_text", SITE_META})
 
-class Recorder:
+
+class PageRecorder:
+    """What a watched response's selectors and the spider middleware report to.
+
+    It alone writes the page's `CallbackTrace`, which it hands to the site's monitor at the end.
+    """
+
     def __init__(
         self,
         site: SiteMonitor,
-        guard: CallbackMonitor,
-        visit: Visit,
+        callback: CallbackMonitor,
+        check: PageCheck,
         spider: type,
-        fuse: ErrorBoundary,
+        boundary: ErrorBoundary,
         log: LimitLog,
     ) -> None:
-        self.site = site
-        self.guard = guard
-        self.visit = visit
-        #: Whether what the callback yields can teach anything about the queries that it has run so far.
-        self.wants_items = False
-        self._spider = spider
-        self._fuse = fuse
-        self._log = log
-        self._ledger = site.ledgers[guard.callback]
-        visit.applied = {q: repair for q, repair in visit.plan.items() if guard.applies(repair)}
-        self._applied = set(visit.applied)
+        self._site, self._callback, self._check = site, callback, check
+        self._spider, self._boundary, self._log = spider, boundary, log
+        applied = {query: r for query, r in check.plan.items() if callback.trials.applies(r)}
+        self._trace = CallbackTrace(applied)
+        #: Whether what the callback yields can teach anything about the queries run so far.
+        self._wants_items = False
         self._has_ended = False
 
-    def answer(self, query: Query) -> Expression | None:
-        """What to run for `query`; None if it must find nothing."""
-        return self.visit.plan[query].replacement if query in self._applied else query.expression
+    @property
+    def page(self) -> Page:
+        """The page that the callback is reading."""
+        return self._check.page
 
-    def permitted(
-        self, query: Query, answer: Expression | None, scope: Element, found: Sequence[S]
-    ) -> Sequence[S]:
-        """`found`, without the links that a repair must not lead to."""
-        if answer is None or not self._applied or self._applied.isdisjoint(query.lineage):
+    def answer(self, query: Query) -> Expression | None:
+        """Return what to run for `query`, or None if it must find nothing."""
+        repair = self._trace.applied.get(query)
+        return repair.replacement if repair else query.expression
+
+    def permitted(self, query: Query, scope: Element, found: Sequence[S]) -> Sequence[S]:
+        """Return `found` without the links that a repair must not lead to, and note those."""
+        applied = self._trace.applied
+        if not applied or applied.keys().isdisjoint(query.lineage):
             return found
-        with self._fuse:
-            refused = [
-                hit
-                for hit in answer.hits(scope)
-                if not self.guard.permits(query, hit, self.visit.page)
-            ]
-            for hit in refused:
-                self.visit.refused.update(link.value for link in links_in(hit, self.visit.page))
-            unwanted = {hit.element if hit.is_element else hit.value for hit in refused}
-            return [
-                hit
-                for hit in found
-                if (normalize_text(hit.root) if isinstance(hit.root, str) else hit.root)
-                not in unwanted
-            ]
+        with self._boundary:
+            answer, unwanted = self.answer(query), set[object]()
+            for hit in answer.hits(scope) if answer else ():
+                if not self._callback.permits(query, hit, self.page):
+                    unwanted.add(hit.element if hit.is_element else hit.value)
+                    self._trace.refused.update(scrub(ln.value) for ln in links_in(hit, self.page))
+            return [selector for selector in found if _node_of(selector) not in unwanted]
         return []
 
-    def note(self, query: Query, hits: int) -> Use | None:
-        uses = self.visit.uses
-        if hits > MAX_HITS:
-            self.visit.limit = Limit.HITS
-        if use := uses.get(query):
-            return use
-        tally = self._ledger.tallies.get(query)
+    def note_query(self, query: Query, hits: int) -> QueryUse | None:
+        """Note that the callback ran a query, and return where to note its use of the hits."""
+        uses = self._trace.uses
+        self._trace.has_too_many_hits |= hits > MAX_HITS
+        if query in uses:
+            return uses[query]
+        stats = self._callback.stats.queries.get(query)
         # Under rows, a query with no hit on the first may have some on the next.
-        self.wants_items |= (tally is None or tally.wants_items) and bool(hits or query.parent)
-        with self._fuse:
-            if tally and tally.pages_run > 1:
-                uses[query] = use = Use(tally.source)
-            elif tally or len(uses) <= MAX_QUERIES:  # One too many, for the ledger to see.
-                uses[query] = use = Use(source.caller(self._spider, query.expression.text))
-        return use
+        self._wants_items |= (stats is None or stats.wants_items) and bool(hits or query.parent)
+        with self._boundary:
+            if stats and stats.pages_run > 1:
+                uses[query] = QueryUse(stats.source)
+            elif stats or len(uses) <= MAX_QUERIES:  # One too many, so that the overflow shows.
+                uses[query] = QueryUse(source.caller(self._spider, query.expression.text))
+        return uses.get(query)
 
-    def end(self) -> None:
-        """The callback is done with the page. Calls after the first do nothing."""
+    def use_of(self, query: Query) -> QueryUse | None:
+        """Return where the use of a query's hits is noted, if it is."""
+        return self._trace.uses.get(query)
+
+    def note_drop(self) -> None:
+        """Note that the callback removed an element from the tree."""
+        self._trace.has_dropped_elements = True
+
+    def note_item(self, item: object, kind: Callable[[], str]) -> None:
+        """Note an item that the callback yielded."""
+        trace = self._trace
+        trace.has_output = True
+        if self._wants_items and len(trace.items) < _ITEMS:
+            trace.items.append(flatten(item))
+        if self._callback.trials.has_joined(self._check) and len(trace.checked) < _ITEMS:
+            trace.checked.append(self._site.check_for_trial(kind(), flatten(item)))
+
+    def note_request(self, request: Request) -> None:
+        """Note a request that the callback yielded."""
+        trace, is_get = self._trace, request.method == "GET"
+        trace.has_output = True
+        if is_get and len(trace.requests) >= _REQUESTS:
+            return
+        payload = ""
+        if not is_get:
+            payload = f"{request.headers!r} {request.body[:_MAX_PAYLOAD].decode(errors='replace')}"
+        trace.requests.append(SentRequest(scrub(request.url), is_get, payload))
+        if self._wants_items and len(trace.carried) < _ITEMS and (carried := _carried(request)):
+            trace.carried.append(flatten(carried))
+
+    def end(self, error: str = "") -> None:
+        """Note that the callback is done with the page. Calls after the first do nothing."""
         if self._has_ended:
             return
-        self._has_ended, visit = True, self.visit
-        self.site.end_visit(self.guard.callback, visit)
-        if (visit.uses or self.guard.examiners) and visit.limit:
-            self._log.page(visit.limit, visit.page.url)
-        if self._ledger.has_overflowed:
-            self._log.queries(self.guard.callback)
-        # The page refers to the response, and that to the page: left so, both would wait for the collector.
-        self.visit = Visit(Page("", visit.page.url), plan=visit.plan)
+        self._has_ended, check, trace = True, self._check, self._trace
+        trace.error = error
+        self._site.end_page(self._callback.callback, check, trace)
+        stats = self._callback.stats
+        if trace.has_too_many_hits:
+            self._log.page(PageLimit.HITS, check.page.url)
+        elif (trace.uses or stats.queries) and check.limit:
+            self._log.page(check.limit, check.page.url)
+        if stats.has_overflowed:
+            self._log.queries(self._callback.callback)
+        # The page and the response refer to each other, and would wait for the garbage collector.
+        self._check = PageCheck(Page("", check.page.url), check.number)
+        self._trace = CallbackTrace(trace.applied)
+
+
+def _node_of(selector: Selector) -> object:
+    return normalize_text(selector.root) if isinstance(selector.root, str) else selector.root
+
+
+def _carried(request: Request) -> dict[str, Any]:
+    """Return what the callback hands on. An item in the making goes by its fields' names."""
+    values: dict[str, Any] = {}
+    for name, value in (request.meta | request.cb_kwargs).items():
+        if name not in _NOT_CARRIED:
+            values |= ItemAdapter(value) if is_item(value) else {name: value}
+    return values

@@ -22,7 +22,6 @@ from scrapy import Spider
 from vidas.settings import project_root
 
 _LIBRARIES = (
-    "vidas.crawl.record",
     "parsel.",
     "itemloaders",
     "scrapy.http.",
@@ -33,7 +32,7 @@ _place: ContextVar[str] = ContextVar("place", default="")
 
 
 class Scripted:
-    """A spider that runs a file of rules. To vidas each such file is a spider, and its rules are the code."""
+    """A spider that runs a file of rules. Each such file counts as a spider, and as its code."""
 
     script_name: str
     #: The rules, without comments and spacing.
@@ -51,25 +50,25 @@ def running(place: str) -> Iterator[None]:
 
 
 def name_of(spider: Spider) -> str:
-    """What the spider's baselines and incidents are kept under."""
+    """Return the name that the spider's baselines and incidents are kept under."""
     return f"{spider.name}:{spider.script_name}" if isinstance(spider, Scripted) else spider.name
 
 
 def is_library(frame: FrameType) -> bool:
-    """Whether the frame is of code that only reads pages on a spider's behalf."""
-    return bool(frame.f_globals.get("__name__", "").startswith(_LIBRARIES))
+    """Return whether the frame is of code that only reads pages on a spider's behalf."""
+    is_own = frame.f_globals.get("__package__") == __package__
+    return is_own or frame.f_globals.get("__name__", "").startswith(_LIBRARIES)
 
 
 def caller(spider: type, expression: str) -> str:
-    """``file:line`` of the code that is running `expression`."""
+    """Return the ``file:line`` of the code that is running `expression`."""
     if place := _place.get():
         return place
     frame = sys._getframe(1)
     while frame.f_back and is_library(frame):
         frame = frame.f_back
-    if frame.f_globals.get("__name__", "").startswith(
-        "scrapy."
-    ):  # A rule runs long after it was written.
+    # A CrawlSpider's rule runs long after it was written.
+    if frame.f_globals.get("__name__", "").startswith("scrapy."):
         return _written_at(spider, expression)
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
 
@@ -107,7 +106,7 @@ def _written_at(spider: type, xpath: str) -> str:
 
 
 def literals_of(expression: str, tree: ast.Module) -> Iterator[ast.Constant]:
-    """The strings in `tree` that spell `expression`, or the CSS that it was translated from."""
+    """Yield the strings in `tree` that spell `expression`, or the CSS that it was translated from."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             with suppress(SelectorError):
@@ -129,14 +128,14 @@ def syntax_trees(spider: Spider) -> tuple[ast.Module, ...]:
 
 
 def fingerprint(spider: Spider) -> str:
-    """A hash of the spider's modules and those of its project that they use. Comments and spacing do not count."""
+    """Return a hash of the spider's source code. Comments and spacing do not count."""
     sources = map(ast.unparse, syntax_trees(spider))
     code = spider.script if isinstance(spider, Scripted) else "\n".join(sources)
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]
 
 
 def _modules(spider: type) -> list[ModuleType]:
-    """The modules of the spider's classes, and those of its project that they import, at any remove."""
+    """Return the modules of the spider's classes, and all of its project that they lead to."""
     names = [
         kind.__module__
         for kind in spider.__mro__
@@ -153,7 +152,7 @@ def _modules(spider: type) -> list[ModuleType]:
 
 
 def _imports(module: ModuleType) -> Iterator[str]:
-    """Only those at the top level, which are loaded in every run."""
+    """Yield the names of the imports at the top level, which are loaded in every run."""
     for node in _parse(module).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -164,7 +163,7 @@ def _imports(module: ModuleType) -> Iterator[str]:
 
 
 def _is_own(module: ModuleType, package: str) -> bool:
-    """In the spider's package, or any other file that is neither Python's nor installed."""
+    """Return whether a module is in the spider's package, or neither Python's nor installed."""
     top, file = module.__name__.split(".")[0], getattr(module, "__file__", None)
     is_foreign = (
         not file

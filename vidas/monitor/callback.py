@@ -1,23 +1,28 @@
-"""Standing before one callback: examining its pages, and keeping the repairs that they need."""
+"""Checking each page before its callback runs, and keeping the repairs that the pages need."""
 
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import count
 
 from vidas.documents.actions import is_action
+from vidas.documents.layout import marks
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Query
-from vidas.monitor.baseline import KnownQuery, Sample
-from vidas.monitor.limits import MAX_HITS, Limit
-from vidas.monitor.lookout import BlockPageDetector
-from vidas.monitor.page import Anomaly, Ticket, Visit
+from vidas.documents.query_profile import Cells
+from vidas.monitor.baseline import Sample
+from vidas.monitor.block_pages import BlockPageDetector
+from vidas.monitor.page import MAX_HITS, Anomaly, CallbackTrace, PageCheck, has_hits, scopes_on
 from vidas.monitor.query_checker import QueryChecker
-from vidas.monitor.repair_job import PageCopy, RepairJob, Result
+from vidas.monitor.query_stats import CallbackStats
+from vidas.monitor.repair_job import PageCopy, RepairJob, RepairResult
 from vidas.monitor.repairs import Mode, Repair
-from vidas.monitor.run import Run
-from vidas.monitor.trial import Trial
+from vidas.monitor.run import Run, SiteState
+from vidas.monitor.summary import CallbackSummary, PageCount, RepairSummary
+from vidas.monitor.trial import Trials
 
 #: A review sees this many pages at most, and is worth starting as soon as it can have them.
 BATCH = 8
@@ -25,265 +30,242 @@ BATCH = 8
 _BATCH_CHARACTERS = 8_000_000
 #: It compares them with this many pages of the run on which the query works.
 _WORKING = 3
+#: More reviewed pages than this are never on their way to the callback at once.
+_REVIEWED_REMEMBERED = 1024
 
 
 class CallbackMonitor:
-    def __init__(
-        self,
-        callback: str,
-        queries: Sequence[KnownQuery],
-        samples: Mapping[str, Sample],
-        *,
-        repairs: Sequence[Repair] = (),
-        accepted: Collection[Repair] = (),
-        rejected: Sequence[Repair] = (),
-        run: Run,
-    ) -> None:
+    """Checks one callback's pages, asks for reviews of the suspect ones, and takes the results."""
+
+    def __init__(self, callback: str, state: SiteState, run: Run) -> None:
+        known = state.baseline.queries.get(callback, ()) if state.baseline else ()
+        watched = run.watched(known)
         self.callback = callback
-        self.examiners = {known.query: QueryChecker(known, queries) for known in queries}
-        #: The repairs made in this run, and the pages that each was made from.
+        self.stats = CallbackStats(known)
+        self.trials = Trials(watched, state.accepted, run.mode)
+        #: The repairs made in this run, each with the number of pages that it was made from.
         self.made: dict[Repair, int] = {}
+        #: Goes up whenever a page might be checked with another result than before.
+        self.version = 0
+        self._state, self._run = state, run
+        self._checkers = {one.query: QueryChecker(one, watched) for one in watched}
+        self._block_pages = BlockPageDetector(watched, state.samples)
+        self._numbers = count()
         #: For each query, the last repair that fell short of proof. These answer on no page.
-        self.suggestions: dict[Query, Repair] = {}
-        self.reviews = 0
-        self._reviewed: tuple[tuple[str, str], ...] = ()
-        self._twin: tuple[str, str] | None = None
-        self._sampled = {
-            samples[digest].url
-            for known in queries
-            for digest in known.samples
-            if digest in samples
-        }
-        self._samples = samples
-        self._rejected = tuple(repair for repair in rejected if repair.callback == callback)
-        self._accepted = accepted
-        self._mode = run.mode
-        self._run = run
-        self._trials: dict[Repair, Trial] = {}
-        #: For each query, the last pages of this run on which it worked.
-        self._working = {known.query: deque[PageCopy](maxlen=_WORKING) for known in queries}
-        self._odd_pages: dict[Ticket, PageCopy] = {}
-        self._under_review: list[Ticket] = []
-        self._lookout = BlockPageDetector(queries, samples)
-        for repair in repairs:
+        self._suggestions: dict[Query, Repair] = {}
+        #: The pages that wait for a review, by number.
+        self._suspects: dict[int, PageCopy] = {}
+        #: For each query, the last pages on which it worked.
+        self._working = {query: deque[PageCopy](maxlen=_WORKING) for query in self._checkers}
+        self._reviewed_numbers = deque[int](maxlen=_REVIEWED_REMEMBERED)
+        self._last_reviewed = deque[PageCopy](maxlen=BATCH)
+        #: A changed page whose URL is among the samples, so that an operator can compare the two.
+        self._comparable: PageCopy | None = None
+        digests = {digest for one in watched for digest in one.samples} & state.samples.keys()
+        self._sampled_urls = {state.samples[digest].url for digest in digests}
+        for repair in state.repairs:
             # One that fell short of proof is sought anew, as this run's pages may prove it.
-            is_unproven = repair.doubt and not repair.is_withdrawn and repair not in accepted
-            if repair.callback == callback and repair.query in self.examiners and not is_unproven:
-                self.examiners[repair.query].repairs.append(repair)
+            is_unproven = repair.doubt and not repair.is_withdrawn and repair not in state.accepted
+            if self._is_own(repair) and not is_unproven:
+                self._checkers[repair.query].repairs.append(repair)
 
-    def admit(self, visit: Visit) -> None:
-        """Examine a page that has just arrived."""
-        self._examine(visit)
-        if self.examiners and not visit.is_wall and not visit.limit:
-            for examiner in self.examiners.values():
-                examiner.count(visit)
-            self._keep_if_odd(visit)
-            self._keep_if_working(visit)
-            if not self._twin and (visit.odd or visit.plan) and visit.page.url in self._sampled:
-                self._twin = visit.page.html, visit.page.url
+    def _is_own(self, repair: Repair) -> bool:
+        return repair.callback == self.callback and repair.query in self._checkers
 
-    @property
-    def reviewed(self) -> tuple[tuple[str, str], ...]:
-        """The HTML and address of the last pages reviewed, and of one that the baseline has too, for comparison."""
-        if self._twin and self._reviewed and self._twin not in self._reviewed:
-            return (self._twin, *self._reviewed[1 - BATCH :])
-        return self._reviewed
+    def check(self, page: Page) -> PageCheck:
+        """Return what the known queries find on a page that has just arrived."""
+        check = self._try_queries(page, next(self._numbers))
+        if check.cells and not check.is_block_page:
+            for query, cells in check.cells.items():
+                if query in check.anomalies or has_hits(cells):
+                    self._checkers[query].count_page(has_failed=query in check.anomalies)
+            self._keep_copy(check)
+            if (check.anomalies or check.plan) and page.url in self._sampled_urls:
+                self._comparable = self._comparable or PageCopy.of(check)
+        return check
 
-    def reexamine(self, visit: Visit) -> None:
-        """Examine a held page again after a review, which may have been of other pages."""
-        self._examine(visit)
-        self._keep_if_working(visit)
-        if not visit.ticket.is_reviewed:
-            self._keep_if_odd(visit)
+    def check_again(self, earlier: PageCheck) -> PageCheck:
+        """Return the check of a held page after a review, which may have been of other pages."""
+        check = self._try_queries(earlier.page, earlier.number)
+        self._keep_copy(check)
+        return check
 
-    def _keep_if_odd(self, visit: Visit) -> None:
-        self._odd_pages.pop(visit.ticket, None)
-        if visit.odd and not visit.is_wall:
-            self._odd_pages[visit.ticket] = PageCopy.of(visit)
-        if len(self._odd_pages) > 2 * BATCH:
-            del self._odd_pages[next(iter(self._odd_pages))]
+    def _try_queries(self, page: Page, number: int) -> PageCheck:
+        unchecked = PageCheck(page, number)
+        if not self._checkers or unchecked.limit:
+            return unchecked
+        cells: dict[Query, Cells] = {}
+        plan: dict[Query, Repair] = {}
+        anomalies: dict[Query, Anomaly] = {}
+        layout = cache(partial(marks, page))
+        for query, checker in self._checkers.items():
+            cells[query], repair, anomaly = checker.check(scopes_on(page, query, cells), layout)
+            if sum(len(hits) for _, hits in cells[query]) > MAX_HITS:
+                return PageCheck(page, number, has_too_many_hits=True)
+            if repair:
+                plan[query] = repair
+            if anomaly:
+                anomalies[query] = anomaly
+        check = PageCheck(page, number, cells, plan, anomalies)
+        for query, checker in self._checkers.items():
+            if query not in anomalies and has_hits(cells[query]):
+                checker.note_success(has_changed=_has_changed(check))
+        anomalies = self._unexcused(check)
+        is_block_page = self._block_pages.is_block_page(page, anomalies)
+        if is_block_page:
+            # It takes several copies to know one, and the first of them are no evidence either.
+            self._suspects = {n: c for n, c in self._suspects.items() if c.html != page.html}
+        return replace(check, anomalies=anomalies, is_block_page=is_block_page)
 
-    def _keep_if_working(self, visit: Visit) -> None:
-        copy = PageCopy.of(visit)
-        for query, cells in visit.cells.items():
-            if query not in visit.odd and any(hits for _, hits in cells):
+    def _unexcused(self, check: PageCheck) -> dict[Query, Anomaly]:
+        unexcused = {}
+        for query, anomaly in check.anomalies.items():
+            repair = check.plan.get(query)
+            is_accepted = repair is not None and repair in self._state.accepted
+            if repair and is_accepted and (not repair.replacement or anomaly is Anomaly.DIFFERENT):
+                continue  # The operator has seen what it gives.
+            checker, has_changed = self._checkers[query], _has_changed(check)
+            if anomaly is Anomaly.LACKING and checker.excuses_lack(
+                check.page, has_changed=has_changed
+            ):
+                continue
+            unexcused[query] = anomaly
+        return unexcused
+
+    def _keep_copy(self, check: PageCheck) -> None:
+        """Keep the page for a review: as a suspect, or as one on which queries work."""
+        copy = PageCopy.of(check)
+        for query, cells in check.cells.items():
+            if query not in check.anomalies and has_hits(cells):
                 self._working[query].append(copy)
+        self._suspects.pop(check.number, None)
+        if check.anomalies and not check.is_block_page and not self._was_reviewed(check):
+            self._suspects[check.number] = copy
+        if len(self._suspects) > 2 * BATCH:
+            del self._suspects[next(iter(self._suspects))]
 
-    def _examine(self, visit: Visit) -> None:
-        """Fill in the visit's hits, plan and oddities, by what is known now."""
-        visit.cells, visit.plan, visit.odd = {}, {}, {}
-        if not self.examiners or visit.limit:
-            return
-        for query, examiner in self.examiners.items():
-            examiner.examine(visit)
-            if sum([len(hits) for _, hits in visit.cells[query]]) > MAX_HITS:
-                visit.cells, visit.plan, visit.odd, visit.limit = {}, {}, {}, Limit.HITS
-                return
-        has_changed = self._has_changed(visit)
-        for examiner in self.examiners.values():
-            examiner.note_hits(visit, has_changed=has_changed)
-        visit.odd = {
-            query: oddity
-            for query, oddity in visit.odd.items()
-            if not self._is_excused(query, visit)
-        }
-        visit.is_wall = self._lookout.is_wall(visit)
-        if (
-            visit.is_wall
-        ):  # It takes several copies to know a wall, and the first ones are no evidence either.
-            self._odd_pages = {
-                key: page for key, page in self._odd_pages.items() if page.html != visit.page.html
-            }
+    def _was_reviewed(self, check: PageCheck) -> bool:
+        return check.number in self._reviewed_numbers
 
-    @staticmethod
-    def _has_changed(visit: Visit) -> bool:
-        return bool(visit.plan) or Anomaly.MISSING in visit.odd.values()
-
-    def _is_excused(self, query: Query, visit: Visit) -> bool:
-        repair = visit.plan.get(query)
-        if (
-            repair
-            and repair in self._accepted
-            and (not repair.replacement or visit.odd[query] is Anomaly.DIFFERENT)
-        ):
-            return True  # The operator has seen what it gives.
-        is_lacking = visit.odd[query] is Anomaly.LACKING
-        return is_lacking and self.examiners[query].excuses_lack(
-            visit, has_changed=self._has_changed(visit)
-        )
-
-    def should_hold(self, visit: Visit) -> bool:
-        """Whether a review may yet change what this page gives."""
-        if self._mode is not Mode.APPLY or visit.is_wall or visit.ticket.is_reviewed:
+    def should_hold(self, check: PageCheck) -> bool:
+        """Return whether a review may yet change what this page gives."""
+        if not check.anomalies or self._run.mode is not Mode.APPLY:
             return False
-        waiting = [
-            self.examiners[query] for query in visit.odd if not self._is_excused(query, visit)
-        ]
-        return any(not examiner.is_paused and not examiner.is_settled for examiner in waiting)
+        if check.is_block_page or self._was_reviewed(check):
+            return False
+        return any(self._checkers[query].is_worth_waiting_for for query in self._unexcused(check))
 
     @property
     def has_batch(self) -> bool:
-        return len(self._odd_pages) >= BATCH
+        """Whether enough suspect pages have gathered for a review."""
+        return len(self._suspects) >= BATCH
 
-    def take_review(self, *, is_last: bool = False) -> RepairJob | None:
-        """The review that the odd pages so far call for, if any."""
-        waiting = self._odd_pages
-        due = {query for query, examiner in self.examiners.items() if examiner.is_due}
-        if (
-            is_last and self._mode is not Mode.APPLY
-        ):  # Nothing was held, so a query's last pages say little.
-            counts = Counter(query for page in waiting.values() for query in page.odd)
-            due |= {query for query, count in counts.items() if count >= BATCH}
-        if not (tickets := [ticket for ticket, page in waiting.items() if page.odd & due]):
+    def take_job(self, *, is_last: bool = False) -> RepairJob | None:
+        """Return the review that the suspect pages so far call for, if any."""
+        due = {query for query, checker in self._checkers.items() if checker.is_due}
+        if is_last and self._run.mode is not Mode.APPLY:
+            # Nothing was held, so a query's last pages say little.
+            failures = Counter(query for page in self._suspects.values() for query in page.failed)
+            due |= {query for query, pages in failures.items() if pages >= BATCH}
+        pages = [page for page in self._suspects.values() if page.failed & due]
+        if not pages:
             return None
-        tickets = [
-            ticket for ticket in tickets if waiting[ticket].plan == waiting[tickets[-1]].plan
-        ][-BATCH:]
-        while (
-            len(tickets) > 1
-            and sum(len(waiting[ticket].html) for ticket in tickets) > _BATCH_CHARACTERS
-        ):
-            del tickets[0]
-        pages = [waiting.pop(ticket) for ticket in tickets]
-        self._under_review = tickets
-        odd = frozenset[Query]().union(*(page.odd for page in pages))
+        pages = [page for page in pages if page.plan == pages[-1].plan][-BATCH:]
+        while len(pages) > 1 and sum(len(page.html) for page in pages) > _BATCH_CHARACTERS:
+            del pages[0]
+        for page in pages:
+            del self._suspects[page.number]
+        failed = {query for page in pages for query in page.failed}
         return RepairJob(
             callback=self.callback,
-            run_facts=self._run,
-            queries=tuple(examiner.known for examiner in self.examiners.values()),
-            samples=self._samples,
-            pages=tuple((page.html, page.url) for page in pages),
-            working={query: tuple(pages) for query, pages in self._working.items()},
-            plan=pages[-1].plan,
-            suspects=frozenset(query for query in odd if not self.examiners[query].is_paused),
-            approved=frozenset(
-                query for query, examiner in self.examiners.items() if examiner.is_approved
-            ),
-            rejected=self._rejected,
+            run=self._run,
+            queries=tuple(checker.known for checker in self._checkers.values()),
+            samples=self._state.samples,
+            pages=tuple(pages),
+            working={query: tuple(copies) for query, copies in self._working.items()},
+            suspects=frozenset(query for query in failed if not self._checkers[query].is_paused),
+            approved=frozenset(q for q, checker in self._checkers.items() if checker.is_approved),
+            rejected=tuple(filter(self._is_own, self._state.rejected)),
         )
 
-    def adopt(self, review: RepairJob, result: Result) -> None:
-        self.reviews += 1
-        self._reviewed = (*self._reviewed, *review.pages)[-BATCH:]
-        for ticket in self._under_review:
-            ticket.is_reviewed = True
+    def adopt(self, job: RepairJob, result: RepairResult) -> None:
+        """Take in the result of a review."""
+        self.version += 1
+        self._last_reviewed += job.pages
+        self._reviewed_numbers += (page.number for page in job.pages)
         proven = [repair for repair in result.repairs if not repair.doubt]
         doubted = {repair.query: repair for repair in result.repairs if repair.doubt}
-        self.suggestions |= doubted
+        self._suggestions |= doubted
         for repair in proven:
-            self.examiners[repair.query].repairs.append(repair)
-            self.made[repair] = len(review.pages)
-            self.suggestions.pop(repair.query, None)
+            self._checkers[repair.query].repairs.append(repair)
+            self.made[repair] = len(job.pages)
+            self._suggestions.pop(repair.query, None)
         mended = {repair.query for repair in proven if repair.replacement}
-        for query in review.suspects | mended:
+        for query in job.suspects | mended:
             decision = None if query in doubted else result.decisions.get(query)
             cells = decision.cells if decision else ()
-            self.examiners[query].note_review(cells, is_mended=query in mended)
+            self._checkers[query].note_review(cells, is_mended=query in mended)
         if proven:
-            self._odd_pages.clear()
+            self._suspects.clear()
 
     def receive(self, repair: Repair) -> None:
-        """Take over a repair that another worker has made. Among equals, this one's own come first."""
-        if repair.query in self.examiners:
-            self.examiners[repair.query].repairs.insert(0, repair)
-            self._odd_pages.clear()
-            self.reviews += 1
+        """Take over a repair that another worker has made. Among equals, this one's come first."""
+        if self._is_own(repair):
+            self._checkers[repair.query].repairs.insert(0, repair)
+            self._suspects.clear()
+            self.version += 1
 
-    def accuse(self, field: str) -> None:
-        for examiner in self.examiners.values():
-            examiner.is_accused |= field in examiner.known.fields
-
-    def applies(self, repair: Repair) -> bool:
-        """Return whether a repair may answer for its query now."""
-        if self._mode is not Mode.OFF and repair in self._accepted:
-            return True
-        has_failed = repair in self._trials and self._trials[repair].failure
-        # What it finds, or what is found under it, may feed a request other than a GET.
-        may_post = any(
-            examiner.known.may_post and repair.query in query.lineage
-            for query, examiner in self.examiners.items()
-        )
-        return self._mode is Mode.APPLY and not (repair.doubt or has_failed or may_post)
-
-    def _trials_for(self, visit: Visit) -> dict[Query, Trial]:
-        trials = {}
-        for query, repair in visit.plan.items():
-            if repair.replacement and repair not in self._accepted and self.applies(repair):
-                if repair not in self._trials:
-                    queries = [examiner.known for examiner in self.examiners.values()]
-                    self._trials[repair] = Trial(self.examiners[query].known, queries)
-                if not self._trials[repair].is_over:
-                    trials[query] = self._trials[repair]
-        return trials
-
-    def must_await_trial(self, visit: Visit) -> bool:
-        """Return whether other pages are still trying a repair that this one would use."""
-        return any(trial.is_full for trial in self._trials_for(visit).values())
-
-    def join_trials(self, visit: Visit) -> None:
-        """Count a page among those that are trying its repairs."""
-        visit.trials = self._trials_for(visit)
-        for trial in visit.trials.values():
-            trial.running += 1
-
-    def end_trials(self, visit: Visit) -> None:
-        """Judge the repairs that a page tried by what its callback did."""
-        for query, trial in visit.trials.items():
-            trial.running -= 1
-            has_hits = any(hits for _, hits in visit.cells.get(query, ()))
-            if has_hits and query in visit.uses and query in visit.applied:
-                trial.judge(visit.checked, has_output=visit.has_output, error=visit.error)
-
-    def close_trials(self) -> dict[Repair, str]:
-        """Decide the open trials, and return why each withdrawn repair failed."""
-        for trial in self._trials.values():
-            trial.close()
-        return {repair: trial.failure for repair, trial in self._trials.items() if trial.failure}
+    def flag(self, field: str) -> None:
+        """Have the queries reviewed that feed a field on which the verifier has raised an alarm."""
+        for checker in self._checkers.values():
+            checker.is_flagged |= field in checker.known.fields
 
     def permits(self, query: Query, hit: Hit, page: Page) -> bool:
-        """Whether a hit that a repair led to may reach the callback, by the rule for links."""
-        examiner = self.examiners.get(query)
-        if examiner and examiner.known.usual.is_link:
-            return all(examiner.allows(link, page) for link in links_in(hit, page))
+        """Return whether a hit that a repair led to may reach the callback, if it is a link."""
+        checker = self._checkers.get(query)
+        if checker and checker.known.usual.is_link:
+            return all(checker.allows(link, page) for link in links_in(hit, page))
         is_anchor = hit.element.tag == "a" and (hit.is_element or hit.attribute == "href")
         return not is_anchor or not any(map(is_action, links_in(hit, page)[:1]))
+
+    def end_page(self, check: PageCheck, trace: CallbackTrace) -> None:
+        """Take in what the callback did with a page."""
+        self.trials.leave(check, trace)
+        if not check.is_block_page:
+            # An absence that no review has looked into may be the first page of a rollout.
+            missing = [q for q, anomaly in check.anomalies.items() if anomaly is Anomaly.MISSING]
+            is_unexplained = missing and not self._was_reviewed(check)
+            self.stats.add(check, trace, unlearned=missing if is_unexplained else ())
+
+    def summary(self) -> CallbackSummary:
+        """Return all that was seen of the callback, once the crawl has ended."""
+        stats, failures = self.stats, self.trials.close()
+        repairs = (
+            RepairSummary(
+                repair=repair,
+                id=self._state.repairs.get(repair),
+                is_applied=self.trials.applies(repair),
+                made_from=self.made.get(repair, 0),
+                fitted=stats.fitted[repair],
+                touched=stats.touched.get(repair, PageCount()),
+                failure=failures.get(repair, ""),
+            )
+            for repair in {**self.made, **stats.fitted}
+        )
+        shown = list(self._last_reviewed)
+        if shown and self._comparable and self._comparable.number not in {p.number for p in shown}:
+            shown = [self._comparable, *shown[1 - BATCH :]]
+        return CallbackSummary(
+            pages=stats.pages,
+            raised=stats.raised,
+            queries=stats.query_summaries(),
+            repairs=tuple(repairs),
+            suggestions=tuple(self._suggestions.values()),
+            refused=stats.refused,
+            samples=stats.samples,
+            reviewed=tuple(Sample.of(Page(page.html, page.url)) for page in shown),
+        )
+
+
+def _has_changed(check: PageCheck) -> bool:
+    return bool(check.plan) or Anomaly.MISSING in check.anomalies.values()

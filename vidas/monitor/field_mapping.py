@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import unquote, unquote_plus
 
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, normalize_text
-from vidas.monitor.page import Sent, Visit
+from vidas.monitor.page import CallbackTrace, SentRequest
 from vidas.safety import scrub
 from vidas.verify.items import Record
 
@@ -17,25 +16,26 @@ _MAX_VALUES = 12
 _LEAST_CLOSENESS = 0.5
 
 
-def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> Counter[str]:
-    """For each field, how closely its values follow the hits, from 0 to 1, through the usual kinds of cleaning."""
+def fields_fed(hits: Sequence[Hit], records: Sequence[Record]) -> dict[str, float]:
+    """Return for each field how closely its values follow the hits, from 0 to 1.
+
+    The usual kinds of cleaning, such as stripping a currency sign, are allowed for.
+    """
     values = [scrub(hit.value).casefold() for hit in hits[:_MAX_VALUES] if hit.value]
     columns: dict[str, list[str]] = {}
     for record in records:
         for name, field in record.items():
-            columns.setdefault(name, []).extend(
-                normalize_text(text).casefold() for text in field[:_MAX_VALUES]
-            )
-    scores: Counter[str] = Counter()
-    for name, texts in columns.items():
-        if closeness := sum(
-            max((_closeness(value, text) for text in texts), default=0) for value in values
-        ):
-            scores[name] = closeness / len(values)  # type: ignore[assignment]
+            texts = (normalize_text(text).casefold() for text in field[:_MAX_VALUES])
+            columns.setdefault(name, []).extend(texts)
+    scores = {}
+    for name, column in columns.items():
+        best = [max((_closeness(value, text) for text in column), default=0) for value in values]
+        if any(best):
+            scores[name] = sum(best) / len(values)
     return scores
 
 
-def attribute_used(hits: Sequence[Hit], visit: Visit) -> str | None:
+def attribute_used(hits: Sequence[Hit], page: Page, trace: CallbackTrace) -> str | None:
     """Return the hits' attribute whose values best match what the callback yielded, if any."""
     columns: dict[str, list[Hit]] = {}
     for hit in hits[:_MAX_VALUES]:
@@ -44,8 +44,8 @@ def attribute_used(hits: Sequence[Hit], visit: Visit) -> str | None:
                 columns.setdefault(name, []).append(Hit(hit.element, value, name))
     ranks = {}
     for name, column in columns.items():
-        scores = fields_fed(column, [*visit.items, *visit.carried]).values()
-        is_sent = is_followed(column, visit.page, visit.requests)
+        scores = fields_fed(column, [*trace.items, *trace.carried]).values()
+        is_sent = is_followed(column, page, trace.requests)
         score = max(scores, default=0)
         if is_sent or score >= _LEAST_CLOSENESS:
             # Of several that are used, the longest says most about the element.
@@ -67,7 +67,8 @@ def _digits(text: str) -> str:
     return re.sub(r"\D", "", text).strip("0")
 
 
-def is_followed(hits: Sequence[Hit], page: Page, requests: Sequence[Sent]) -> bool:
+def is_followed(hits: Sequence[Hit], page: Page, requests: Sequence[SentRequest]) -> bool:
+    """Return whether the callback asked for a URL that the hits give."""
     requested = {unquote(request.url.partition("#")[0]) for request in requests}
     return any(
         unquote(scrub(link.value)) in requested
@@ -76,7 +77,8 @@ def is_followed(hits: Sequence[Hit], page: Page, requests: Sequence[Sent]) -> bo
     )
 
 
-def is_posted(hits: Sequence[Hit], requests: Sequence[Sent]) -> bool:
+def is_posted(hits: Sequence[Hit], requests: Sequence[SentRequest]) -> bool:
+    """Return whether a hit's value is in one of the requests other than GET."""
     sent = [
         unquote_plus(f"{request.url} {request.payload}")
         for request in requests

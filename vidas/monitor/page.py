@@ -1,26 +1,43 @@
-"""One page's way through a callback."""
+"""What is known of one page: its check before the callback, and its trace during it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 
 from lxml import etree
 
-from vidas.documents import layout
-from vidas.documents.page import Page, Scope
+from vidas.documents.page import MAX_PAGE_BYTES, Page, Scope
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, QueryProfile
-from vidas.monitor.limits import Limit, limit_passed_by
 from vidas.monitor.repairs import Repair
-from vidas.monitor.trial import CheckedItem, Trial
 from vidas.verify.items import Record
+
+MAX_ELEMENTS, MAX_NESTING = 300_000, 1000
+#: Of one query on one page.
+MAX_HITS = 50_000
+#: Of one callback. Some spiders build a new query for each page.
+MAX_QUERIES = 500
+
+_count_elements = etree.XPath("count(//*)")
+_is_too_deep = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
+
+
+class PageLimit(StrEnum):
+    """What a page has too much of. vidas leaves it alone, so that no page can make it slow."""
+
+    SIZE = f"more than {MAX_PAGE_BYTES // 10**6} MB"
+    ELEMENTS = f"more than {MAX_ELEMENTS:,} elements"
+    NESTING = f"elements nested more than {MAX_NESTING:,} deep"
+    HITS = f"more than {MAX_HITS:,} rows or other hits of one query"
 
 
 class Anomaly(Enum):
+    """How a known query behaves unusually on a page."""
+
     #: Nothing found, where there always was something.
     MISSING = auto()
     #: Nothing found, which has happened before.
@@ -29,10 +46,43 @@ class Anomaly(Enum):
     DIFFERENT = auto()
 
 
-@dataclass(slots=True)
-class Use:
-    """How a callback used a query."""
+@dataclass(frozen=True, eq=False)
+class PageCheck:
+    """What a callback's known queries find on a page, before the callback runs."""
 
+    page: Page
+    #: The page's number among its callback's. It stays the same when the page is checked again.
+    number: int = 0
+    cells: Mapping[Query, Cells] = field(default_factory=dict)
+    #: The repairs made for this page's layout, whether or not they may be applied.
+    plan: Mapping[Query, Repair] = field(default_factory=dict)
+    anomalies: Mapping[Query, Anomaly] = field(default_factory=dict)
+    is_block_page: bool = False
+    has_too_many_hits: bool = False
+
+    @cached_property
+    def limit(self) -> PageLimit | None:
+        """The limit that the page is past, if any. Asking parses the page."""
+        if self.has_too_many_hits:
+            return PageLimit.HITS
+        if self.cells:  # Queries are tried only on a page within the limits.
+            return None
+        elements = _count_elements(self.page.root)
+        if elements > MAX_ELEMENTS:
+            return PageLimit.ELEMENTS
+        is_too_deep = elements > MAX_NESTING and _is_too_deep(self.page.root)
+        return PageLimit.NESTING if is_too_deep else None
+
+    def is_repaired(self, query: Query) -> bool:
+        """Return whether the plan replaces this query or one that it runs under."""
+        return bool(self.plan) and any(step in self.plan for step in query.lineage)
+
+
+@dataclass(slots=True)
+class QueryUse:
+    """How a callback used a query on one page."""
+
+    #: The file and line that ran it.
     source: str
     took_first: bool = False
     took_all: bool = False
@@ -43,7 +93,7 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
-class Sent:
+class SentRequest:
     """A request that a callback yielded."""
 
     url: str
@@ -52,72 +102,55 @@ class Sent:
     payload: str = ""
 
 
-@dataclass(eq=False, slots=True)
-class Ticket:
-    """Stands for a visit among the pages that wait for a review, without keeping its tree alive."""
+@dataclass(frozen=True, slots=True)
+class CheckedItem:
+    """An item, with the reason for each of its fields that the verifier suspects."""
 
-    is_reviewed: bool = False
+    record: Record
+    suspects: Mapping[str, str]
 
 
-@dataclass(eq=False)
-class Visit:
-    page: Page
-    ticket: Ticket = field(default_factory=Ticket)
+@dataclass(slots=True)
+class CallbackTrace:
+    """What a callback did with a page."""
 
-    # Found before the callback runs, by trying the known queries.
-    cells: dict[Query, Cells] = field(default_factory=dict)
-    #: The repairs made for this page's layout, whether or not they may be applied.
-    plan: dict[Query, Repair] = field(default_factory=dict)
-    odd: dict[Query, Anomaly] = field(default_factory=dict)
-    is_wall: bool = False
-
-    # Noted while it runs.
-    uses: dict[Query, Use] = field(default_factory=dict)
+    #: The repairs that answered for its queries.
+    applied: Mapping[Query, Repair] = field(default_factory=dict)
+    uses: dict[Query, QueryUse] = field(default_factory=dict)
+    #: Some of its items, of the values that it handed to later callbacks, and of its requests.
     items: list[Record] = field(default_factory=list)
-    #: Values handed on to later callbacks.
     carried: list[Record] = field(default_factory=list)
-    requests: list[Sent] = field(default_factory=list)
-    #: Whether the callback removed elements from the tree.
-    is_edited: bool = False
-    has_output: bool = False
-    #: The exception that ended it, if one did.
-    error: str = ""
-    #: The repairs that answered for queries, the trials that the page took part in, and its items
-    #: as the verifier judged them for those.
-    applied: dict[Query, Repair] = field(default_factory=dict)
-    trials: dict[Query, Trial] = field(default_factory=dict)
+    requests: list[SentRequest] = field(default_factory=list)
+    #: Some of its items as the verifier judged them, if a repair is on trial.
     checked: list[CheckedItem] = field(default_factory=list)
     #: The links that repairs led to and the rule for links refused.
     refused: set[str] = field(default_factory=set)
+    has_output: bool = False
+    has_dropped_elements: bool = False
+    has_too_many_hits: bool = False
+    #: The exception that ended it, if one did.
+    error: str = ""
 
-    @cached_property
-    def limit(self) -> Limit | None:
-        """The limit that the page is past, if any. Asking parses the page."""
-        return limit_passed_by(self.page.root)
 
-    @cached_property
-    def marks(self) -> frozenset[int]:
-        return layout.marks(self.page)
-
-    def is_repaired(self, query: Query) -> bool:
-        """Whether the plan replaces this query or one that it runs under."""
-        return bool(self.plan) and any(step in self.plan for step in query.lineage)
-
-    def scopes(self, query: Query) -> list[Scope]:
-        """Where `query` runs on this page, given the hits found so far."""
-        if query.parent is None:
-            return [Scope(self.page, self.page.root)]
-        above = self.cells.get(query.parent, ())
-        return [
-            Scope(self.page, hit.element) for _, hits in above for hit in hits if hit.is_element
-        ]
+def scopes_on(page: Page, query: Query, cells: Mapping[Query, Cells]) -> list[Scope]:
+    """Return where `query` runs on a page, given the `cells` of the queries above it."""
+    if query.parent is None:
+        return [Scope(page, page.root)]
+    above = cells.get(query.parent, ())
+    return [Scope(page, hit.element) for _, hits in above for hit in hits if hit.is_element]
 
 
 def read_cells(
     usual: QueryProfile, expression: Expression | None, scopes: Sequence[Scope]
 ) -> Cells:
-    """A query that ran on one page may fail on another, as parts of it are tried only where there is a match."""
+    """Return the hits of `expression` in each scope, or no cells at all if it fails."""
     try:
         return [(scope, usual.read(expression, scope) if expression else []) for scope in scopes]
     except (etree.XPathError, re.error):
+        # A query that ran on one page may fail on another: its parts are tried only on a match.
         return []
+
+
+def has_hits(cells: Cells) -> bool:
+    """Return whether a query found something in any of its scopes."""
+    return any(hits for _, hits in cells)

@@ -1,8 +1,11 @@
-"""Asking the repair engine about some odd pages. This is the slow part, and shares nothing with the crawl."""
+"""A review: asking the repair engine about some suspect pages, and whether it has proof.
+
+This is the slow part. It runs in a thread, on copies, and shares nothing with the crawl.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -11,10 +14,10 @@ from typing import TYPE_CHECKING
 from vidas.documents.arguments import hide
 from vidas.documents.layout import Layout, marks
 from vidas.documents.page import Page
-from vidas.documents.query import Query, scopes_of
+from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.usage import Usage, find_usage
 from vidas.monitor.baseline import KnownQuery, Sample
-from vidas.monitor.page import Visit
+from vidas.monitor.page import PageCheck
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
 from vidas.safety import scrub
@@ -30,88 +33,91 @@ _SAME_LAYOUT = 0.6
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PageCopy:
-    """A checked page without its tree, which a review parses anew in its own thread."""
+    """A checked page without its tree, which cannot be shared between threads."""
 
+    number: int
     html: str
     url: str
-    plan: dict[Query, Repair]
-    odd: frozenset[Query]
+    plan: Mapping[Query, Repair]
+    #: The queries that had an anomaly on it.
+    failed: frozenset[Query]
 
     @classmethod
-    def of(cls, visit: Visit) -> PageCopy:
-        """Return a copy of the visit's page."""
-        return cls(visit.page.html, visit.page.url, visit.plan, frozenset(visit.odd))
+    def of(cls, check: PageCheck) -> PageCopy:
+        """Return a copy of a checked page."""
+        page = check.page
+        return cls(check.number, page.html, page.url, check.plan, frozenset(check.anomalies))
+
+    @property
+    def answers(self) -> dict[Query, Expression | None]:
+        """What answers on this page for the queries that are repaired."""
+        return {query: repair.replacement for query, repair in self.plan.items()}
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class RepairResult:
+    """The engine's decision on each query, and the repairs that follow, proven or not."""
+
     decisions: dict[Query, Decision]
     repairs: tuple[Repair, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepairJob:
+    """All that one review needs."""
+
     callback: str
-    run_facts: Run
+    run: Run
     queries: tuple[KnownQuery, ...]
     samples: Mapping[str, Sample]
-    #: Each page's HTML and address. They are parsed anew, as trees cannot be shared between threads.
-    pages: tuple[tuple[str, str], ...]
+    #: The pages to review, which all have the same plan.
+    pages: tuple[PageCopy, ...]
     #: For each query, some pages of this run on which it works.
     working: Mapping[Query, tuple[PageCopy, ...]]
-    plan: Mapping[Query, Repair]
     suspects: frozenset[Query]
     #: The queries that an earlier review of this run approved, which are not to be emptied.
     approved: frozenset[Query]
     rejected: tuple[Repair, ...]
 
-    def run(self) -> Result:
+    def review(self) -> RepairResult:
+        """Return the repairs that the pages call for, each with the doubt about it, if any."""
         from vidas.repair.engine import DecisionKind, decide_repairs
         from vidas.repair.proof import Proposal
 
-        usage = find_usage(self.run_facts.modules)
-        dropped = [
-            known.query
-            for known in self.queries
-            if usage.get(known.query.expression.text, Usage()).is_dropped
-        ]
-        pages = [_without(dropped, Page(scrub(html), url)) for html, url in self.pages]
-        targets = self._targets(dropped)
-        outermost = [target for target in targets.values() if target.query.parent is None]
-        decisions = decide_repairs(outermost, pages)
-        changed = {
+        usage = find_usage(self.run.modules)
+        queries = [known.query for known in self.queries]
+        dropped = [q for q in queries if usage.get(q.expression.text, Usage()).is_dropped]
+        parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))
+        sample = cache(lambda digest: _without(dropped, self.samples[digest].page()))
+        pages, targets = [parse(copy) for copy in self.pages], self._targets(sample)
+        decisions = decide_repairs([t for t in targets.values() if not t.query.parent], pages)
+        replacements = {
             query: decision.replacement
             for query, decision in decisions.items()
             if decision.outcome in (DecisionKind.REPLACE, DecisionKind.EMPTY)
         }
-        proposal = Proposal(targets, changed, pages, usage)
-        parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))
+        proposal = Proposal(targets, replacements, pages, usage)
         layout = cache(lambda old: Layout.between(old, pages))
         repairs: dict[Query, Repair] = {}
-        for known in self.queries:
-            if (query := known.query) not in changed:
-                continue
-            working = [
-                (parse(copy), {q: repair.replacement for q, repair in copy.plan.items()})
-                for copy in self.working[query]
-            ]
-            inherited = (repairs[above].doubt for above in query.lineage if above in repairs)
-            doubt = next(filter(None, inherited), "") or proposal.doubt_about(
-                query, working, has_repaired_layout=self._has_repaired_layout(query, pages)
+        for known in (known for known in self.queries if known.query in replacements):
+            query = known.query
+            above = (repairs[parent].doubt for parent in query.lineage if parent in repairs)
+            doubt = next(filter(None, above), "") or proposal.doubt_about(
+                query,
+                [(parse(copy), copy.answers) for copy in self.working[query]],
+                has_repaired_layout=self._has_repaired_layout(query, pages[-1]),
             )
-            repairs[query] = self._repair(
-                known, decisions[query], layout(targets[query].pages), doubt
-            )
-        return Result(decisions, tuple(repairs.values()))
+            decision = decisions[query]
+            repairs[query] = self._repair(known, decision, layout(targets[query].pages), doubt)
+        return RepairResult(decisions, tuple(repairs.values()))
 
-    def _has_repaired_layout(self, query: Query, pages: Sequence[Page]) -> bool:
-        earlier = self.plan.get(query)
-        return bool(earlier and earlier.layout.resemblance(marks(pages[-1])) >= _SAME_LAYOUT)
+    def _has_repaired_layout(self, query: Query, page: Page) -> bool:
+        earlier = self.pages[-1].plan.get(query)
+        return bool(earlier and earlier.layout.resemblance(marks(page)) >= _SAME_LAYOUT)
 
-    def _targets(self, dropped: Sequence[Query]) -> dict[Query, RepairTarget]:
+    def _targets(self, sample: Callable[[str], Page]) -> dict[Query, RepairTarget]:
         from vidas.repair.target import RepairTarget
 
-        page = cache(lambda digest: _without(dropped, self.samples[digest].page()))
         targets: dict[Query, RepairTarget] = {}
         for known in self.queries:
             query = known.query
@@ -119,8 +125,8 @@ class RepairJob:
             targets[query] = RepairTarget(
                 query,
                 known.usual,
-                pages=tuple(page(digest) for digest in known.samples if digest in self.samples),
-                current=self.plan[query].replacement if query in self.plan else query.expression,
+                pages=tuple(sample(digest) for digest in known.samples if digest in self.samples),
+                current=self.pages[-1].answers.get(query, query.expression),
                 is_suspect=query in self.suspects,
                 fields=known.fields,
                 rejected=frozenset([*refused, None] if query in self.approved else refused),
@@ -130,10 +136,10 @@ class RepairJob:
         return targets
 
     def _repair(self, known: KnownQuery, decision: Decision, layout: Layout, doubt: str) -> Repair:
-        examples = (
+        examples = [
             Example(hits[0].value, scope.page.url) for scope, hits in decision.cells if hits
-        )
-        earlier = self.plan.get(known.query)
+        ]
+        earlier = self.pages[-1].plan.get(known.query)
         return Repair(
             callback=self.callback,
             query=known.query,
@@ -144,8 +150,8 @@ class RepairJob:
             evidence=tuple(map(hide, decision.evidence)),
             source=known.source,
             fields=known.fields,
-            examples=tuple(examples)[:3],
-            arguments=self.run_facts.arguments,
+            examples=tuple(examples[:3]),
+            arguments=self.run.arguments,
             doubt=hide(doubt),
         )
 

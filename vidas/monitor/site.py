@@ -1,203 +1,151 @@
-"""Watching one spider on one site for one run."""
+"""Monitoring one spider on one site for one run: its callbacks, its items and its requests."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from vidas.documents.page import Page
 from vidas.monitor.alarms import Finding, field_finding
-from vidas.monitor.baseline import Baseline, Sample
+from vidas.monitor.baseline import Baseline
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.page import Anomaly, Visit
-from vidas.monitor.query_stats import CallbackStats
+from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run, SiteState
-from vidas.monitor.summary import (
-    CallbackSummary,
-    ItemSummary,
-    PageCount,
-    QuerySummary,
-    RepairSummary,
-    SiteSummary,
-    Traffic,
-)
-from vidas.monitor.trial import CheckedItem
+from vidas.monitor.summary import ItemSummary, SiteSummary, Traffic
 from vidas.safety import scrub
-from vidas.verify.alarm import Symptom
+from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checker import RunChecker
-from vidas.verify.items import Record, without
+from vidas.verify.items import Record, SizeLimit, without
 from vidas.verify.profile import Profile, Profiler
+
+_MAX_FILLED_FIELDS = 10_000
 
 
 class SiteMonitor:
+    """Verifies a site's items, and keeps a `CallbackMonitor` for each callback that gets pages."""
+
     def __init__(
         self,
         domain: str,
-        memory: SiteState,
+        state: SiteState,
         run: Run,
-        offers: Callable[[], Sequence[Repair]] = tuple,
+        others_repairs: Callable[[], Sequence[Repair]] = tuple,
     ) -> None:
-        """`offers` returns the repairs that the run's other workers have made so far."""
+        """`others_repairs` returns the repairs that the run's other workers have made so far."""
         self.domain = domain
-        self.memory = memory
-        self.run = run
-        self.baseline = memory.baseline or Baseline()
         self.traffic = Traffic()
-        self.guards: dict[str, CallbackMonitor] = {}
-        self.ledgers: dict[str, CallbackStats] = {}
-        self.profilers: dict[str, Profiler] = {}
-        self.inspections = {
+        self.callbacks: dict[str, CallbackMonitor] = {}
+        self._state, self._run = state, run
+        self._baseline = state.baseline or Baseline()
+        self._profilers: dict[str, Profiler] = {}
+        self._checkers = {
             kind: RunChecker(model, sensitivity=run.sensitivity)
-            for kind, model in memory.models.items()
+            for kind, model in state.models.items()
         }
         #: The fields that had a value in any item.
-        self.filled: set[str] = set()
+        self._filled: set[str] = set()
         #: Whether the spider sent anything but GET requests.
-        self.posts = False
-        self._offers = offers
-        self._offers_taken: dict[str, int] = {}
+        self._posts = False
+        self._others_repairs = others_repairs
+        self._repairs_received = 0
 
-    def guard(self, callback: str) -> CallbackMonitor:
-        if callback not in self.guards:
-            queries = self.baseline.queries.get(callback, ())
-            self.ledgers[callback] = CallbackStats(queries)
-            self.guards[callback] = CallbackMonitor(
-                callback,
-                self.run.watched(queries),
-                self.memory.samples,
-                repairs=list(self.memory.repairs),
-                accepted=self.memory.accepted,
-                rejected=self.memory.rejected,
-                run=self.run,
-            )
-        taken = self._offers_taken.get(callback, 0)
-        for repair in self._offers()[taken:]:
-            self._offers_taken[callback] = taken = taken + 1
-            if repair.callback == callback:
-                self.guards[callback].receive(repair)
-        return self.guards[callback]
+    def callback(self, name: str) -> CallbackMonitor:
+        """Return the monitor of a callback, which is made on first use."""
+        if name not in self.callbacks:
+            self.callbacks[name] = CallbackMonitor(name, self._state, self._run)
+            for repair in self._others_repairs()[: self._repairs_received]:
+                self.callbacks[name].receive(repair)
+        return self.callbacks[name]
 
-    def repairs_made(self) -> list[Repair]:
-        """In this run, by this worker. Any thread may ask."""
-        return [repair for guard in list(self.guards.values()) for repair in list(guard.made)]
+    def receive_repairs(self) -> None:
+        """Hand the callbacks the repairs that other workers have made since the last call."""
+        for repair in self._others_repairs()[self._repairs_received :]:
+            self._repairs_received += 1
+            if repair.callback in self.callbacks:
+                self.callbacks[repair.callback].receive(repair)
 
-    def start_visit(self, visit: Visit) -> None:
-        """A wall counts before its callback runs, as that may close the spider."""
-        if visit.is_wall:
-            words = scrub(" ".join(visit.page.texts))[:120]
-            self.traffic.note(Symptom.BLOCKED, words, visit.page.url)
+    def repairs_made(self) -> tuple[Repair, ...]:
+        """Return the repairs that this worker has made in this run."""
+        return tuple(repair for monitor in self.callbacks.values() for repair in monitor.made)
 
-    def end_visit(self, callback: str, visit: Visit) -> None:
-        self.posts |= not all(request.is_get for request in visit.requests)
-        self.guards[callback].end_trials(visit)
-        if not visit.is_wall:
-            self.ledgers[callback].enter(visit)
+    def start_page(self, check: PageCheck) -> None:
+        """Count a block page. That cannot wait for its callback, which may close the spider."""
+        if check.is_block_page:
+            words = scrub(" ".join(check.page.texts))[:120]
+            self.traffic.note(Symptom.BLOCKED, words, check.page.url)
+
+    def end_page(self, callback: str, check: PageCheck, trace: CallbackTrace) -> None:
+        """Take in what a callback did with a page."""
+        self._posts |= not all(request.is_get for request in trace.requests)
+        self.callbacks[callback].end_page(check, trace)
 
     def add_item(self, kind: str, record: Record, url: str = "") -> list[Finding]:
-        """Verify an item. Returns what has newly come to light, and has the queries behind it reviewed."""
+        """Verify an item, and return the alarms that it newly raises."""
         self.traffic.kinds[kind] = self.traffic.kinds.get(kind, 0) + 1
-        record = without(record, self.run.ignored)
-        if kind not in self.profilers:
-            self.profilers[kind] = Profiler()
-        self.profilers[kind].add(record)
-        if len(self.filled) < 10_000:
-            self.filled.update(name for name, values in record.items() if values)
-        alarms = self.inspections[kind].add(record, url) if kind in self.inspections else ()
-        alarms = [alarm for alarm in alarms if not self.run.ignores(alarm.field)]
-        for alarm in alarms:
-            for guard in self.guards.values():
-                guard.accuse(alarm.field)
-        return [
-            field_finding(kind, alarm)
-            for alarm in alarms
-            if not self.memory.is_explained_by_edit(alarm, self.run)
-        ]
-
-    def doubts(self, kind: str, record: Record) -> list[str]:
-        """What is wrong with this one item. After an edit there is no telling, until the fields are learned anew."""
-        if self.memory.is_edited(self.run) or kind not in self.inspections:
+        record = without(record, self._run.ignored)
+        if kind not in self._profilers:
+            self._profilers[kind] = Profiler()
+        self._profilers[kind].add(record)
+        if len(self._filled) < _MAX_FILLED_FIELDS:
+            self._filled.update(name for name, values in record.items() if values)
+        if kind not in self._checkers:
             return []
-        doubts = self.inspections[kind].suspect_fields(without(record, self.run.ignored))
-        return [f"{field} {reason}" for field, reason in doubts if not self.run.ignores(field)]
+        findings = []
+        for alarm in self._unignored(self._checkers[kind].add(record, url)):
+            for monitor in self.callbacks.values():
+                monitor.flag(alarm.field)
+            if not self._state.is_explained_by_edit(alarm, self._run):
+                findings.append(field_finding(kind, alarm))
+        return findings
+
+    def _unignored(self, alarms: Sequence[Alarm]) -> tuple[Alarm, ...]:
+        return tuple(alarm for alarm in alarms if not self._run.ignores(alarm.field))
+
+    def limits_passed(self, kind: str) -> Collection[SizeLimit]:
+        """Return the limits on size that the items of a kind have passed."""
+        return self._profilers[kind].cuts
+
+    def suspect_fields(self, kind: str, record: Record) -> dict[str, str]:
+        """Return the fields of one item that look damaged, each with the reason."""
+        if not self._can_judge(kind):
+            return {}
+        suspects = self._checkers[kind].suspect_fields(without(record, self._run.ignored))
+        return {field: reason for field, reason in suspects if not self._run.ignores(field)}
 
     def check_for_trial(self, kind: str, record: Record) -> CheckedItem:
         """Return the verifier's judgement of an item that came of a repair."""
-        record = without(record, self.run.ignored)
-        if self.memory.is_edited(self.run) or kind not in self.inspections:
-            return CheckedItem(record, {})
         # The verifier leaves a field with few values alone, but its profile still tells this much.
+        fields = self._baseline.profiles[kind].fields if self._can_judge(kind) else {}
         emptied = {
             path: "is empty; it was always filled"
-            for path, field in self.baseline.profiles[kind].fields.items()
+            for path, field in fields.items()
             if record.get(path) == () and field.origin.filled == field.origin.items
         }
-        return CheckedItem(record, emptied | dict(self.inspections[kind].suspect_fields(record)))
+        return CheckedItem(record, emptied | self.suspect_fields(kind, record))
 
-    def account(self) -> SiteSummary:
-        """All that was seen, once the crawl has ended."""
+    def _can_judge(self, kind: str) -> bool:
+        # After an edit there is no telling, until the fields are learned anew.
+        return kind in self._checkers and not self._state.is_edited(self._run)
+
+    def summary(self) -> SiteSummary:
+        """Return all that was seen, once the crawl has ended."""
         return SiteSummary(
             traffic=self.traffic,
-            callbacks={callback: self._callback_account(callback) for callback in self.guards},
-            kinds={kind: self._kind_account(kind) for kind in self.inspections | self.profilers},
-            filled=frozenset(self.filled),
-            posts=self.posts,
+            callbacks={name: monitor.summary() for name, monitor in self.callbacks.items()},
+            kinds={kind: self._item_summary(kind) for kind in self._checkers | self._profilers},
+            filled=frozenset(self._filled),
+            posts=self._posts,
         )
 
-    def _kind_account(self, kind: str) -> ItemSummary:
-        items, inspection = self.traffic.kinds.get(kind, 0), self.inspections.get(kind)
-        profile = self.profilers[kind].profile() if kind in self.profilers else Profile()
-        filled = dict.fromkeys(self.baseline.profiles.get(kind, Profile()).fields, 0.0)
-        filled |= {
-            name: items * field.origin.filled / profile.items
-            for name, field in profile.fields.items()
-        }
-        alarms = inspection.alarms() if inspection else ()
+    def _item_summary(self, kind: str) -> ItemSummary:
+        items, checker = self.traffic.kinds.get(kind, 0), self._checkers.get(kind)
+        profile = self._profilers.get(kind, Profiler()).profile()
+        filled = dict.fromkeys(self._baseline.profiles.get(kind, Profile()).fields, 0.0)
+        for name, field in profile.fields.items():
+            filled[name] = items * field.origin.filled / profile.items
         return ItemSummary(
             items=items,
             profile=profile,
-            alarms=tuple(alarm for alarm in alarms if not self.run.ignores(alarm.field)),
-            unjudged=frozenset(inspection.unjudged() if inspection else ()),
-            filled={name: count for name, count in filled.items() if not self.run.ignores(name)},
-        )
-
-    def _callback_account(self, callback: str) -> CallbackSummary:
-        guard, ledger = self.guards[callback], self.ledgers[callback]
-        taught, failures = ledger.taught(), guard.close_trials()
-        queries = (
-            QuerySummary(
-                query=query,
-                source=tally.source,
-                reached=ledger.reached[query],
-                ran=tally.pages_run,
-                scopes=tally.found.scopes,
-                filled=tally.found.filled,
-                missing=ledger.odd.get((query, Anomaly.MISSING), PageCount()),
-                lacking=ledger.odd.get((query, Anomaly.LACKING), PageCount()),
-                different=ledger.odd.get((query, Anomaly.DIFFERENT), PageCount()),
-                taught=taught.get(query),
-                may_be_sent=ledger.may_send(query),
-            )
-            for query, tally in ledger.tallies.items()
-        )
-        repairs = (
-            RepairSummary(
-                repair=repair,
-                id=self.memory.repairs.get(repair),
-                is_applied=guard.applies(repair),
-                made_from=guard.made.get(repair, 0),
-                fitted=ledger.fitted[repair],
-                touched=ledger.touched.get(repair, PageCount()),
-                failure=failures.get(repair, ""),
-            )
-            for repair in {**guard.made, **ledger.fitted}
-        )
-        return CallbackSummary(
-            pages=ledger.pages,
-            raised=ledger.raised,
-            queries=tuple(queries),
-            repairs=tuple(repairs),
-            suggestions=tuple(guard.suggestions.values()),
-            refused=ledger.refused,
-            samples=ledger.samples,
-            reviewed=tuple(Sample.of(Page(html, url)) for html, url in guard.reviewed),
+            alarms=self._unignored(checker.alarms() if checker else ()),
+            unjudged=frozenset(checker.unjudged() if checker else ()),
+            filled={name: count for name, count in filled.items() if not self._run.ignores(name)},
         )

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
+from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery
-from vidas.verify.items import Record
+from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck, has_hits
+from vidas.monitor.repairs import Mode, Repair
 
 #: This many pages try a repair at a time, and must pass or fail to settle it.
-TRIAL_PAGES = 2
+_TRIAL_PAGES = 2
 #: Pages stop waiting for a trial that this many have left undecided.
 _MOST_PAGES = 8
 #: After this many pages, the verifier's alarms on the whole run take over from it.
@@ -19,18 +20,73 @@ _JUDGED_PAGES = 32
 _CHANCE = 0.01
 
 
-@dataclass(frozen=True, slots=True)
-class CheckedItem:
-    """An item, with the reason for each of its fields that the verifier suspects."""
+class Trials:
+    """Says which of a callback's repairs may answer for their queries, and puts those on trial."""
 
-    record: Record
-    suspects: Mapping[str, str]
+    def __init__(
+        self, queries: Sequence[KnownQuery], accepted: Collection[Repair], mode: Mode
+    ) -> None:
+        self._queries = {known.query: known for known in queries}
+        self._accepted = accepted
+        self._mode = mode
+        #: The queries whose hits, or what is found under them, may feed a request other than a GET.
+        self._posting = {
+            step for known in queries if known.may_post for step in known.query.lineage
+        }
+        self._trials: dict[Repair, Trial] = {}
+        #: The trials that each page on its way through the callback takes part in, by its number.
+        self._joined: dict[int, dict[Query, Trial]] = {}
+
+    def applies(self, repair: Repair) -> bool:
+        """Return whether a repair may answer for its query now."""
+        if repair in self._accepted:
+            return self._mode is not Mode.OFF
+        has_failed = repair in self._trials and self._trials[repair].failure
+        is_barred = repair.doubt or has_failed or repair.query in self._posting
+        return self._mode is Mode.APPLY and not is_barred
+
+    def _open_trials(self, check: PageCheck) -> dict[Query, Trial]:
+        trials = {}
+        for query, repair in check.plan.items():
+            if repair.replacement and repair not in self._accepted and self.applies(repair):
+                if repair not in self._trials:
+                    self._trials[repair] = Trial(self._queries[query], self._queries.values())
+                if not self._trials[repair].is_over:
+                    trials[query] = self._trials[repair]
+        return trials
+
+    def must_wait(self, check: PageCheck) -> bool:
+        """Return whether other pages are still trying a repair that this one would use."""
+        return any(trial.is_full for trial in self._open_trials(check).values())
+
+    def join(self, check: PageCheck) -> None:
+        """Count a page among those that are trying its repairs."""
+        for query, trial in self._open_trials(check).items():
+            self._joined.setdefault(check.number, {})[query] = trial
+            trial.running += 1
+
+    def has_joined(self, check: PageCheck) -> bool:
+        """Return whether a page is trying any repair."""
+        return check.number in self._joined
+
+    def leave(self, check: PageCheck, trace: CallbackTrace) -> None:
+        """Judge the repairs that a page tried by what its callback did."""
+        for query, trial in self._joined.pop(check.number, {}).items():
+            trial.running -= 1
+            if has_hits(check.cells[query]) and query in trace.uses and query in trace.applied:
+                trial.judge(trace.checked, has_output=trace.has_output, error=trace.error)
+
+    def close(self) -> dict[Repair, str]:
+        """Decide the open trials, and return why each withdrawn repair failed."""
+        for trial in self._trials.values():
+            trial.close()
+        return {repair: trial.failure for repair, trial in self._trials.items() if trial.failure}
 
 
 class Trial:
     """Judges one repair by what its callback does with it, page after page."""
 
-    def __init__(self, known: KnownQuery, others: Sequence[KnownQuery]) -> None:
+    def __init__(self, known: KnownQuery, others: Collection[KnownQuery]) -> None:
         """`others` are all of the callback's queries."""
         #: Why the repair was withdrawn; empty while it stands.
         self.failure = ""
@@ -52,9 +108,9 @@ class Trial:
     @property
     def is_full(self) -> bool:
         """Whether further pages should wait for those that are trying the repair."""
-        has_passed = self._passed >= TRIAL_PAGES and self._passed > self._suspect
+        has_passed = self._passed >= _TRIAL_PAGES and self._passed > self._suspect
         is_open = not (self.failure or has_passed or self._pages >= _MOST_PAGES)
-        return is_open and self.running >= TRIAL_PAGES
+        return is_open and self.running >= _TRIAL_PAGES
 
     def judge(self, items: Sequence[CheckedItem], *, has_output: bool, error: str) -> None:
         """Take in a page on which the repair found something, and perhaps withdraw the repair."""
@@ -66,11 +122,11 @@ class Trial:
         elif not has_output:
             self._fruitless += 1
         elif 2 * len(faults) > len(items):
-            self._suspect += min(len(faults), TRIAL_PAGES)
+            self._suspect += min(len(faults), _TRIAL_PAGES)
             self._reasons[faults[0]] += 1
         else:
             self._passed += 1
-        self._settle(least=TRIAL_PAGES, chance=_CHANCE)
+        self._settle(least=_TRIAL_PAGES, chance=_CHANCE)
 
     def close(self) -> None:
         """Decide on the pages that there were, as no more will come."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from vidas.crawl.parcel import unpack
+from vidas.crawl.item_codec import unpack
 from vidas.documents.query import Expression
 from vidas.errors import NotFoundError
 from vidas.monitor.incidents import queries_in

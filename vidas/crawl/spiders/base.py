@@ -8,7 +8,7 @@ from typing import Any, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
-from vidas.crawl.priorities import add_component
+from vidas.crawl._compat import add_component
 from vidas.crawl.spiders.robots import RobotsRecheck
 from vidas.errors import VidasError
 
@@ -21,10 +21,8 @@ class OfferedSpider(Spider):
         try:
             spider = super().from_crawler(crawler, *args, **kwargs)
         except VidasError:
-            for name in (
-                "asyncio",
-                "twisted",
-            ):  # Whichever runs the crawl logs what nobody catches.
+            # Whichever of the two runs the crawl logs what nobody catches.
+            for name in ("asyncio", "twisted"):
                 logging.getLogger(name).addFilter(_without_traceback)
             raise
         add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)

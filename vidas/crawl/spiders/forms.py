@@ -18,8 +18,8 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
+from vidas.crawl._compat import add_component
 from vidas.crawl.forms import FormPipeline, forms_in
-from vidas.crawl.priorities import add_component
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.crawl.url_list import read_url_list

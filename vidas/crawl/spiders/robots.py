@@ -1,4 +1,7 @@
-"""Holding every request to robots.txt. Of several that wait for the file, Scrapy 2.19 checks only the first two."""
+"""Holding every request to robots.txt.
+
+Of several requests that wait for the file, Scrapy 2.19 checks only the first two.
+"""
 
 from __future__ import annotations
 

@@ -1,12 +1,14 @@
-"""Holding odd pages back from their callbacks while a repair is sought.
+"""Holding suspect pages back from their callbacks while a repair is sought and tried.
 
-A page waits in the downloader middleware, so it still counts as a request in progress. That makes Scrapy do
-the hard parts: it keeps CONCURRENT_REQUESTS as the bound on held pages and on the overshoot of its limits, it
-waits for them however the crawl ends, and it runs each callback once, with `meta` and `cb_kwargs` untouched.
+A page waits in the downloader middleware, so it still counts as a request in progress. That makes
+Scrapy do the hard parts: it keeps CONCURRENT_REQUESTS as the bound on held pages and on the
+overshoot of its limits, it waits for them however the crawl ends, and it runs each callback once,
+with `meta` and `cb_kwargs` untouched.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from time import monotonic
 
 from scrapy import signals
@@ -16,11 +18,13 @@ from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred, DeferredLock
 
 from vidas.crawl.error_boundary import ErrorBoundary
+from vidas.documents.page import Page
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.page import Visit
+from vidas.monitor.page import PageCheck
 from vidas.monitor.repair_job import RepairJob
+from vidas.monitor.trial import Trials
 
-#: Past either bound, odd pages go on as they are.
+#: Past either bound, suspect pages go on as they are.
 MAX_PAGES, MAX_CHARACTERS = 256, 64_000_000
 #: After this many seconds with no download, no more pages are expected.
 _QUIET = 0.04
@@ -56,14 +60,21 @@ class _Event:
             waiter.callback(None)
 
 
-class Hold:
+class PageBuffer:
     """The pages that wait for a review, or for other pages to try a repair."""
 
-    def __init__(self, crawler: Crawler, fuse: ErrorBoundary, timeout: float) -> None:
-        self._fuse = fuse
+    def __init__(
+        self,
+        crawler: Crawler,
+        boundary: ErrorBoundary,
+        timeout: float,
+        after_review: Callable[[], None],
+    ) -> None:
         no_item_limit = crawler.settings.getfloat("CLOSESPIDER_TIMEOUT_NO_ITEM")
         self._timeout = min(timeout, no_item_limit / 2) if no_item_limit else timeout
-        self._held: list[Visit] = []
+        self._boundary = boundary
+        self._after_review = after_review
+        self._held: list[Page] = []
         self._reviewing: set[CallbackMonitor] = set()
         self._downloads = 0
         #: How many held pages are past their review. Their callbacks may yet send requests.
@@ -86,60 +97,64 @@ class Hold:
         self._last_activity = monotonic()
         self._progress.set()
 
-    async def pass_through(self, guard: CallbackMonitor, visit: Visit) -> None:
-        """Return when the page may go to its callback, which for most pages is at once."""
-        must_wait = guard.should_hold(visit) or guard.must_await_trial(visit)
-        if not (must_wait and self._has_room_for(visit)):
-            guard.join_trials(visit)
-            return
-        self._held.append(visit)
+    async def pass_through(self, callback: CallbackMonitor, check: PageCheck) -> PageCheck:
+        """Return the page's latest check when it may go to its callback; for most, at once."""
+        must_wait = callback.should_hold(check) or callback.trials.must_wait(check)
+        if not (must_wait and self._has_room_for(check.page)):
+            callback.trials.join(check)
+            return check
+        self._held.append(check.page)
         self.note_progress()
         deadline = monotonic() + self._timeout
         try:
-            await self._await_review(guard, visit, deadline)
-            await self._leave(guard, visit, deadline)
+            check = await self._await_review(callback, check, deadline)
+            await self._leave(callback.trials, check, deadline)
         finally:
-            self._held.remove(visit)
+            self._held.remove(check.page)
+        return check
 
-    def _has_room_for(self, visit: Visit) -> bool:
-        size = sum(len(held.page.html) for held in (*self._held, visit))
+    def _has_room_for(self, page: Page) -> bool:
+        size = sum(len(held.html) for held in (*self._held, page))
         return len(self._held) < MAX_PAGES and size <= MAX_CHARACTERS
 
-    async def _await_review(self, guard: CallbackMonitor, visit: Visit, deadline: float) -> None:
+    async def _await_review(
+        self, callback: CallbackMonitor, check: PageCheck, deadline: float
+    ) -> PageCheck:
         gather_until = monotonic() + self._timeout * _GATHERING
-        reviews = guard.reviews
-        while self._fuse.is_intact and monotonic() < deadline:
-            if guard.reviews != reviews:
-                reviews = guard.reviews
-                guard.reexamine(visit)
-            if not guard.should_hold(visit):
-                return
+        version = callback.version
+        while self._boundary.is_intact and monotonic() < deadline:
+            if callback.version != version:
+                version, check = callback.version, callback.check_again(check)
+            if not callback.should_hold(check):
+                break
             is_quiet = self._downloads <= 0 and not self._leaving
             due = min(gather_until, self._last_activity + _QUIET) if is_quiet else gather_until
             is_due = monotonic() >= due
-            if guard not in self._reviewing and (guard.has_batch or is_due):
-                if review := guard.take_review():
-                    self._reviewing.add(guard)
-                    deferred_from_coro(self._review(guard, review))
+            if callback not in self._reviewing and (callback.has_batch or is_due):
+                if job := callback.take_job():
+                    self._reviewing.add(callback)
+                    deferred_from_coro(self._review(callback, job))
                 elif is_due:
-                    return
-            wake_at = deadline if guard in self._reviewing else due
+                    break
+            wake_at = deadline if callback in self._reviewing else due
             await self._progress.wait(wake_at - monotonic())
+        return check
 
-    async def _review(self, guard: CallbackMonitor, review: RepairJob) -> None:
-        with self._fuse:
-            guard.adopt(review, await run_in_thread(review.run))
-        self._reviewing.discard(guard)
+    async def _review(self, callback: CallbackMonitor, job: RepairJob) -> None:
+        with self._boundary:
+            callback.adopt(job, await run_in_thread(job.review))
+            self._after_review()
+        self._reviewing.discard(callback)
         self._progress.set()
 
-    async def _leave(self, guard: CallbackMonitor, visit: Visit, deadline: float) -> None:
+    async def _leave(self, trials: Trials, check: PageCheck, deadline: float) -> None:
         self._leaving += 1
         try:
             # A page on trial may never report back, if a middleware keeps it from its callback.
             deadline = min(deadline, monotonic() + self._timeout * _GATHERING)
-            while self._fuse.is_intact and guard.must_await_trial(visit) and monotonic() < deadline:
+            while self._boundary.is_intact and trials.must_wait(check) and monotonic() < deadline:
                 await self._progress.wait(deadline - monotonic())
-            guard.join_trials(visit)
+            trials.join(check)
             # A burst of responses ahead of their items would trip CLOSESPIDER_PAGECOUNT_NO_ITEM.
             await maybe_deferred_to_future(self._exit.acquire())
             try:
@@ -150,10 +165,10 @@ class Hold:
             self._leaving -= 1
             self.note_progress()
 
-    async def settle(self, guards: list[CallbackMonitor]) -> None:
-        """At the end of the crawl, review the odd pages that nothing waited for."""
+    async def review_the_rest(self, callbacks: Iterable[CallbackMonitor]) -> None:
+        """At the end of the crawl, review the suspect pages that nothing waited for."""
         while self._reviewing:
             await self._progress.wait(self._timeout)
-        for guard in guards:
-            if review := guard.take_review(is_last=True):
-                await self._review(guard, review)
+        for callback in callbacks:
+            if job := callback.take_job(is_last=True):
+                await self._review(callback, job)

@@ -14,15 +14,15 @@ from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.test import get_crawler
 
 from tests.support import shop
-from vidas.crawl import hooks
+from vidas.crawl import _compat
 
 
 class Witness:
     @classmethod
     def from_crawler(cls, crawler):
         crawler.spider.found = {
-            "arguments": hooks.spider_arguments(crawler),
-            "is_trial": hooks.is_trial(),
+            "arguments": _compat.spider_arguments(crawler),
+            "is_trial": _compat.is_debugging_command(),
         }
         return cls()
 
@@ -64,7 +64,7 @@ def test_rules_are_told_apart_by_their_callbacks():
     requests = [*spider._requests_to_follow(response), scrapy.Request(response.url)]
     requests.append(scrapy.Request(response.url, partial(spider.parse_item)))
 
-    assert [hooks.callback_name(r, spider) for r in requests] == [
+    assert [_compat.callback_name(r, spider) for r in requests] == [
         "rule 0",
         "parse_item",
         "parse",
@@ -81,19 +81,19 @@ def test_parsel_builds_hits_of_the_selectors_own_class():
 
 def test_namespaces_of_the_users_own_are_noticed():
     selector = Selector("<p>a</p>")
-    assert not hooks.has_own_namespaces(selector)
+    assert not _compat.has_own_namespaces(selector)
     selector.register_namespace("x", "urn:x")
-    assert hooks.has_own_namespaces(selector.css("p")[0])
+    assert _compat.has_own_namespaces(selector.css("p")[0])
 
 
 def test_a_resumed_job_is_told_from_a_new_one(project, web):
     web.pages = shop.pages(numbers=range(60))
     project.crawl(shop.Shop)
     job = {"JOBDIR": str(project.folder / "job"), "CONCURRENT_REQUESTS": 1}
-    assert not hooks.is_resumed(job["JOBDIR"])
+    assert not _compat.is_resumed(job["JOBDIR"])
 
     first = project.crawl(shop.Shop, job | {"CLOSESPIDER_ITEMCOUNT": 45})
-    assert hooks.is_resumed(job["JOBDIR"])
+    assert _compat.is_resumed(job["JOBDIR"])
     second = project.crawl(shop.Shop, job)
 
     assert (len(first.items) + len(second.items), second.verdict) == (60, "healthy")

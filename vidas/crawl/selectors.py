@@ -1,9 +1,7 @@
 """Selectors that note the queries run on them, and let a repair answer in a query's place.
 
-A watched response is the very object that Scrapy made, with such a selector in the slot where it
-caches its own. This relies on that slot, on parsel building hits with ``self.__class__`` and
-``selectorlist_cls``, and on ``css`` calling ``xpath``. ``tests/crawl/test_hooks.py`` and
-``test_invisibility.py`` fail if that changes.
+A watched response is the very object that Scrapy made, with such a selector in the place where it
+caches its own.
 """
 
 from __future__ import annotations
@@ -18,27 +16,26 @@ from scrapy.http import HtmlResponse
 from scrapy.loader import ItemLoader
 from scrapy.selector import Selector, SelectorList
 
-from vidas.crawl import hooks, source
+from vidas.crawl import _compat, source
 from vidas.documents.page import Element, Found
 from vidas.documents.query import Expression, Query
-from vidas.monitor.page import Use
+from vidas.monitor.page import QueryUse
 from vidas.safety import scrub
 
 if TYPE_CHECKING:
-    from vidas.crawl.recorder import Recorder
+    from vidas.crawl.recorder import PageRecorder
 
 _PLAIN_VALUES = (str, bool, int, float)
 #: What a response's class must leave as it is, since vidas reads these before the callback does.
 _READ_EARLY = ("selector", "text", "encoding")
 #: The root of a response's selector until somebody needs the tree.
 _UNPARSED = object()
-_ROOT: Any = Selector.root  # type: ignore[misc]
 
 
 class RecordingSelectorList(SelectorList):
     """Notes whether the callback wants the first hit or all of them."""
 
-    use: Use | None = None
+    use: QueryUse | None = None
 
     def __iter__(self) -> Iterator[Any]:
         if self.use:
@@ -69,7 +66,7 @@ class RecordingSelectorList(SelectorList):
         return self._first().attrib
 
 
-def _note_attributes(use: Use | None, caller: FrameType) -> None:
+def _note_attributes(use: QueryUse | None, caller: FrameType) -> None:
     # The callback gets a plain dict, which cannot tell what is taken from it.
     if use and use.attribute is None:
         use.took_attributes = True
@@ -94,9 +91,9 @@ class RecordingSelector(Selector):
         return (NoneType, ()) if self._is_unused else super().__reduce_ex__(protocol)
 
     def _tree(self) -> Any:
-        if _ROOT.__get__(self) is _UNPARSED:
-            _ROOT.__set__(self, Selector(self.response).root)
-        return _ROOT.__get__(self)
+        if _compat.ROOT_SLOT.__get__(self) is _UNPARSED:
+            _compat.ROOT_SLOT.__set__(self, Selector(self.response).root)
+        return _compat.ROOT_SLOT.__get__(self)
 
     def _lend_root(self) -> Any:
         self._is_unused = False
@@ -106,10 +103,10 @@ class RecordingSelector(Selector):
         return self._tree()
 
     def _forget_found(self) -> None:
-        if self._recorder and not isinstance(_ROOT.__get__(self), str):
-            self._recorder.visit.page.found = None
+        if self._recorder and not isinstance(_compat.ROOT_SLOT.__get__(self), str):
+            self._recorder.page.found = None
 
-    root = property(_lend_root, _ROOT.__set__)
+    root = property(_lend_root, _compat.ROOT_SLOT.__set__)
 
     def css(self, query: str) -> Any:
         if not self._is_recorded(query):
@@ -117,12 +114,7 @@ class RecordingSelector(Selector):
         return self._run(_query_of("css", _plain(query), self._query))
 
     def xpath(self, query: str, namespaces: Mapping[str, str] | None = None, **kwargs: Any) -> Any:
-        if (
-            namespaces
-            or not self._is_recorded(query)
-            or not all(type(v) in _PLAIN_VALUES for v in kwargs.values())
-            or any(scrub(str(v)) != str(v) for v in kwargs.values())  # It could not be stored.
-        ):
+        if namespaces or not self._is_recorded(query) or not all(map(_can_store, kwargs.values())):
             self._forget_found()  # Its hits will not tell if their elements are taken.
             return super().xpath(query, namespaces, **kwargs)
         if not kwargs:
@@ -136,7 +128,7 @@ class RecordingSelector(Selector):
             and isinstance(query, str)
             and self.type == "html"
             and hasattr(self._tree(), "tag")
-            and not hooks.has_own_namespaces(self)
+            and not _compat.has_own_namespaces(self)
         )
 
     def _run(self, query: Query) -> RecordingSelectorList:
@@ -144,33 +136,33 @@ class RecordingSelector(Selector):
         recorder, root = self._recorder, self._tree()
         assert recorder
         answer = recorder.answer(query)
-        found = self._find(answer, root, recorder.visit.page.found) if answer else []
-        hits = RecordingSelectorList(recorder.permitted(query, answer, root, found))
+        found = self._find(answer, root, recorder.page.found) if answer else []
+        hits = RecordingSelectorList(recorder.permitted(query, root, found))
         for hit in hits:
             hit._recorder, hit._query = recorder, query
-        hits.use = recorder.note(query, len(hits))
+        hits.use = recorder.note_query(query, len(hits))
         return hits
 
     def _find(
         self, expression: Expression, root: Element, known: Found | None
     ) -> Sequence[RecordingSelector]:
-        """What parsel finds, without a second search if vidas has just tried the same."""
+        """Return what parsel finds, without a second search if vidas has just tried the same."""
         xpath = expression.xpath
         nodes = known.get((xpath, root)) if known and not expression.variables else None
         if nodes is None:
             return super().xpath(xpath, None, **expression.bindings)
         plain = (str(node) if isinstance(node, str) else node for node in nodes)
-        return [type(self)(root=node, _expr=xpath, type="html") for node in plain]
+        return [_compat.make_hit(type(self), node, xpath) for node in plain]
 
     @property
     def attrib(self) -> dict[str, str]:
         if self._recorder and self._query:
-            _note_attributes(self._recorder.visit.uses.get(self._query), sys._getframe(1))
+            _note_attributes(self._recorder.use_of(self._query), sys._getframe(1))
         return super().attrib
 
     def drop(self) -> None:
         if self._recorder:
-            self._recorder.visit.is_edited = True
+            self._recorder.note_drop()
         self._forget_found()
         super().drop()
 
@@ -182,6 +174,10 @@ class RecordingSelector(Selector):
 # These names show in a selector's repr and in error messages.
 RecordingSelector.__name__ = Selector.__name__
 RecordingSelectorList.__name__ = SelectorList.__name__
+
+
+def _can_store(variable: object) -> bool:
+    return type(variable) in _PLAIN_VALUES and scrub(str(variable)) == str(variable)
 
 
 def _plain(text: str) -> str:
@@ -199,7 +195,7 @@ def is_recordable(response: HtmlResponse) -> bool:
     kind = type(response)
     if any(getattr(kind, name) is not getattr(HtmlResponse, name) for name in _READ_EARLY):
         return False
-    cached = response._cached_selector
+    cached = _compat.cached_selector(response)
     return cached is None or (
         type(cached) in (Selector, RecordingSelector) and cached.type == "html"
     )
@@ -207,7 +203,7 @@ def is_recordable(response: HtmlResponse) -> bool:
 
 def _selector_of(response: HtmlResponse) -> RecordingSelector:
     """Return the response's selector, after making it one that can record."""
-    cached = response._cached_selector
+    cached = _compat.cached_selector(response)
     if isinstance(cached, RecordingSelector):
         return cached
     if cached is None:
@@ -216,7 +212,7 @@ def _selector_of(response: HtmlResponse) -> RecordingSelector:
     else:  # A middleware has parsed the page, and may have edited it.
         selector = RecordingSelector(root=cached.root, type="html", namespaces=cached.namespaces)
     selector.response = response
-    response._cached_selector = selector
+    _compat.cache_selector(response, selector)
     return selector
 
 
@@ -225,14 +221,14 @@ def tree_of(response: HtmlResponse) -> Element:
     return _selector_of(response)._tree()  # type: ignore[no-any-return]
 
 
-def start_recording(response: HtmlResponse, recorder: Recorder) -> None:
+def start_recording(response: HtmlResponse, recorder: PageRecorder) -> None:
     """Report the queries on a recordable response to `recorder`. Its copies are not watched."""
     _selector_of(response)._recorder = recorder
 
 
-def recorder_of(response: object) -> Recorder | None:
+def recorder_of(response: object) -> PageRecorder | None:
     """Return the recorder of a watched response, and None for anything else."""
-    selector = getattr(response, "_cached_selector", None)
+    selector = _compat.cached_selector(response)
     return selector._recorder if isinstance(selector, RecordingSelector) else None
 
 

@@ -1,7 +1,7 @@
 """Keeping what is loaded at start-up out of the garbage collector's way while a spider runs.
 
-A crawl sets off a full collection every hundred pages or so, and each goes through every object of every library.
-Those that vidas brings would make that half as slow again.
+A crawl sets off a full collection every hundred pages or so, and each goes through every object of
+every library. Those that vidas brings would make that half as slow again.
 """
 
 from __future__ import annotations
@@ -17,10 +17,8 @@ _has_crawled = False
 
 
 def freeze_until_closed(crawler: Crawler) -> None:
-    """Does nothing if the application has frozen the objects already, or after a process's first crawl.
-
-    A later crawl would freeze the garbage of those before it, and a process that crawls on and on would never free it.
-    """
+    """Freeze the objects loaded so far, unless the application has or the process crawled before."""
+    # A later crawl would freeze the garbage of those before it, and never free it.
     global _has_crawled
     is_first, _has_crawled = not _has_crawled, True
     if is_first and gc.get_freeze_count() < _FEW:

@@ -5,19 +5,19 @@ import pytest
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from vidas.crawl import collector
+from vidas.crawl import gc_freeze
 
 
 @pytest.fixture(autouse=True)
 def _new_process(monkeypatch):
-    monkeypatch.setattr(collector, "_has_crawled", False)
+    monkeypatch.setattr(gc_freeze, "_has_crawled", False)
     yield
     gc.unfreeze()
 
 
 def opened():
     crawler = Crawler(Spider)
-    collector.freeze_until_closed(crawler)
+    gc_freeze.freeze_until_closed(crawler)
     return crawler
 
 

@@ -12,25 +12,26 @@ from scrapy.settings import Settings
 from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.misc import load_object
 
+from vidas.crawl._compat import add_component
 from vidas.crawl.addon import Addon, is_watched
 from vidas.crawl.closing import ending_of
-from vidas.crawl.priorities import add_component
 from vidas.errors import VidasError
 from vidas.monitor.run import Ending, Verdict
 from vidas.words import some_of
 
 
 class UnknownSpiderError(VidasError):
-    pass
+    """The project has no spider of that name."""
 
 
-class Witness:
-    """An extension that only notes the crawlers of this process. Scrapy's command hands none back."""
+class CrawlerList:
+    """An extension that lists this process's crawlers, as Scrapy's command hands none back."""
 
     crawlers: ClassVar[list[Crawler]] = []
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        """Add the crawler to the list."""
         cls.crawlers.append(crawler)
         return cls()
 
@@ -46,21 +47,21 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
     is_enabled = any(isinstance(addon, type) and issubclass(addon, Addon) for addon in enabled)
     if not is_enabled and "vidas.Addon" not in addons:
         add_component(settings, "ADDONS", Addon, 500)
-    add_component(settings, "EXTENSIONS_BASE", Witness, 0)
+    add_component(settings, "EXTENSIONS_BASE", CrawlerList, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Scrapy takes both over.
     try:
         cmdline.execute(["scrapy", "crawl", *arguments], settings)
     except KeyboardInterrupt:
         return Verdict.UNFINISHED
     except KeyError as error:
-        if Witness.crawlers or not str(error.args[0]).startswith("Spider not found"):
+        if CrawlerList.crawlers or not str(error.args[0]).startswith("Spider not found"):
             raise
         known = some_of(get_spider_loader(settings).list())
         raise UnknownSpiderError(f"{error.args[0]}. The project has: {known}.") from None
     except SystemExit as stop:
-        if stop.code or not Witness.crawlers:
+        if stop.code or not CrawlerList.crawlers:
             raise
-    return Verdict.worst(map(_verdict, Witness.crawlers))
+    return Verdict.worst(map(_verdict, CrawlerList.crawlers))
 
 
 def _verdict(crawler: Crawler) -> Verdict:
@@ -68,20 +69,16 @@ def _verdict(crawler: Crawler) -> Verdict:
     if stats.get("vidas/forms/errors"):
         raise VidasError("Not all of the crawl's forms were stored. Its log says why.")
     if not is_watched(crawler):
-        reason = stats.get("finish_reason", "shutdown")
-        return (
-            Verdict.UNFINISHED
-            if ending_of(reason, is_resumed=False) is Ending.INTERRUPTED
-            else Verdict.HEALTHY
-        )
+        ending = ending_of(stats.get("finish_reason", "shutdown"), is_resumed=False)
+        return Verdict.UNFINISHED if ending is Ending.INTERRUPTED else Verdict.HEALTHY
     if not any(isinstance(addon, Addon) for addon in crawler.addons.addons):
         raise VidasError(
-            "The crawl went unchecked: its ADDONS setting switches vidas.Addon off, or leaves it out."
+            "The crawl went unchecked: its ADDONS setting switches vidas.Addon off, "
+            "or leaves it out."
         )
     if not stats:
         raise VidasError(
             "The verdict is in the log but not in the stats, which STATS_CLASS does not keep."
         )
-    return Verdict(
-        stats.get("vidas/verdict", Verdict.UNFINISHED)
-    )  # A second Ctrl-C leaves no time for one.
+    # A second Ctrl-C leaves no time for a verdict.
+    return Verdict(stats.get("vidas/verdict", Verdict.UNFINISHED))

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.crawl.test_items import Classic, FrozenAttrs, FrozenData, Validated
-from vidas.crawl.parcel import pack, unpack
+from vidas.crawl.item_codec import pack, unpack
 
 scalars = st.one_of(
     st.none(),

@@ -1,4 +1,4 @@
-"""Items as JSON that gives them back whole, types included, without running any code that the data names."""
+"""Items as JSON that gives them back whole, types included. Reading it imports nothing."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable
 from datetime import date, datetime, time
 from decimal import Decimal
-from functools import reduce
 from typing import Any
 from uuid import UUID
 
@@ -27,7 +26,7 @@ _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 
 
 def pack(item: object) -> str | None:
-    """None if the item holds something that would not come back as it is."""
+    """Return the item as JSON, or None if something in it would not come back as it is."""
     try:
         return json.dumps(_pack(item))
     except (TypeError, ValueError, RecursionError):
@@ -35,7 +34,7 @@ def pack(item: object) -> str | None:
 
 
 def _pack(value: Any) -> Any:
-    """A plain value as it is, and anything else as its kind and its content."""
+    """Return a plain value as it is, and anything else as its kind and its content."""
     kind = type(value)
     if value is None or isinstance(value, str) or kind in (bool, int, float):
         return value
@@ -50,7 +49,7 @@ def _pack(value: Any) -> Any:
 
 
 def unpack(text: str, *, as_dicts: bool = False) -> Any:
-    """The item again. It is a dict if its class is no longer loaded, or no longer takes its fields."""
+    """Return the item again; as a dict if its class is not loaded or refuses its fields."""
     return _unpack(json.loads(text), as_dicts)
 
 
@@ -64,9 +63,9 @@ def _unpack(packed: Any, as_dicts: bool) -> Any:
         return _COLLECTIONS[name](_unpack(part, as_dicts) for part in content)
     fields = {_unpack(key, as_dicts): _unpack(value, as_dicts) for key, value in content}
     module, _, path = name.partition(":")
-    kind: Any = reduce(
-        lambda holder, step: getattr(holder, step, None), path.split("."), sys.modules.get(module)
-    )
+    kind: Any = sys.modules.get(module)
+    for step in path.split("."):
+        kind = getattr(kind, step, None)
     if as_dicts or not isinstance(kind, type) or not ItemAdapter.is_item_class(kind):
         return fields
     try:

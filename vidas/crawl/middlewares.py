@@ -1,0 +1,221 @@
+"""The two middlewares and the item pipeline, through which vidas sees a crawl."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.asyncio import run_in_thread
+from twisted.python.failure import Failure
+
+from vidas.crawl import _compat
+from vidas.crawl.extension import Extension, Session
+from vidas.crawl.gc_freeze import freeze_until_closed
+from vidas.crawl.limits import LimitLog
+from vidas.crawl.recorder import PageRecorder
+from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
+from vidas.crawl.sites import inherit_site, site_name_of
+from vidas.documents.page import MAX_PAGE_BYTES, Page
+from vidas.monitor.alarms import Finding
+from vidas.monitor.page import PageLimit
+from vidas.monitor.site import SiteMonitor
+from vidas.monitor.summary import symptom_of
+from vidas.reporting.text import headline
+from vidas.safety import describe_error, printable, scrub
+from vidas.store.records import AlarmRecord
+from vidas.verify.alarm import Symptom
+from vidas.verify.items import flatten
+
+logger = logging.getLogger(__name__)
+
+
+class _Component:
+    def __init__(self, crawler: Crawler) -> None:
+        found = (getattr(addon, "_extension", None) for addon in crawler.addons.addons)
+        self._extension = next(one for one in found if isinstance(one, Extension))
+        self._boundary = self._extension.boundary
+        self._crawler = crawler
+        self._limits = LimitLog()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class DownloaderMiddleware(_Component):
+    """Counts each request's outcome, and checks pages before their callbacks see them."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._inline = _compat.InlineRequests(crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        """Return the response, as soon as it need not wait for a repair."""
+        with self._boundary:
+            session = self._extension.session
+            if session and (site := _count_request(session, request)):
+                if symptom := symptom_of(response.status):
+                    site.traffic.note(symptom, f"HTTP {response.status}", scrub(response.url))
+                elif isinstance(response, HtmlResponse) and request not in self._inline:
+                    await self._watch(session, site, response.request or request, response)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """Count a request that failed, or that robots.txt forbids."""
+        with self._boundary:
+            is_ignored = isinstance(exception, IgnoreRequest)
+            if is_ignored and "robots.txt" not in str(exception):
+                return
+            session = self._extension.session
+            if session and (site := _count_request(session, request)):
+                symptom = Symptom.BLOCKED if is_ignored else Symptom.UNREACHABLE
+                error = describe_error(exception, request.url)
+                site.traffic.note(symptom, error, scrub(request.url))
+
+    async def _watch(
+        self, session: Session, site: SiteMonitor, request: Request, response: HtmlResponse
+    ) -> None:
+        if len(response.body) > MAX_PAGE_BYTES:
+            self._limits.page(PageLimit.SIZE, response.url)
+            return
+        if not is_recordable(response):
+            return
+        site.receive_repairs()
+        callback = site.callback(_compat.callback_name(request, session.spider))
+        page = Page(response.text, scrub(response.url), parse=partial(tree_of, response))
+        check = await session.buffer.pass_through(callback, callback.check(page))
+        if self._boundary.is_intact:
+            site.start_page(check)
+            spider = type(session.spider)
+            recorder = PageRecorder(site, callback, check, spider, self._boundary, self._limits)
+            start_recording(response, recorder)
+
+
+def _count_request(session: Session, request: Request) -> SiteMonitor | None:
+    """Count a request of the spider's, and return the monitor of its site."""
+    # Those for robots.txt and for media files have no callback.
+    site = session.sites.of(request) if request.callback is not NO_CALLBACK else None
+    if site:
+        site.traffic.requests += 1
+    return site
+
+
+class SpiderMiddleware(_Component):
+    """Notes what a callback yields or raises, and which page each item came from."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._note_exception, signals.spider_error)
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """Yield the items released from quarantine, and then the spider's own start."""
+        session = self._extension.session
+        for item in session.quarantine.released() if session else ():
+            yield item
+        async for output in start:
+            yield output
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        """Yield the callback's output as it is."""
+        recorder = recorder_of(response)
+        async for output in result:
+            with self._boundary:
+                if output is not None:
+                    self._note_output(output, response, recorder)
+            yield output
+        with self._boundary:
+            if recorder and (session := self._extension.session):
+                recorder.end()
+                session.buffer.note_progress()
+
+    def _note_output(
+        self, output: object, response: Response, recorder: PageRecorder | None
+    ) -> None:
+        session, request = self._extension.session, response.request
+        if session is None or request is None:
+            return
+        if isinstance(output, Request):
+            inherit_site(output, site_name_of(request))
+            if recorder:
+                recorder.note_request(output)
+        else:
+            session.origins.put(output, request, response.url)
+            if recorder:
+                recorder.note_item(output, partial(_kind_of, output, request, session.spider))
+
+    def _note_exception(self, failure: Failure, response: Response | Failure | None) -> None:
+        with self._boundary:
+            session, request = self._extension.session, getattr(response, "request", None)
+            if session and (site := session.sites.of(request)):
+                url = request.url if request else ""
+                error = describe_error(failure.value, url)
+                site.traffic.note(Symptom.RAISED, error, scrub(url))
+                if recorder := recorder_of(response):
+                    recorder.end(error)
+                    session.buffer.note_progress()
+
+
+class ItemPipeline(_Component):
+    """Verifies every item as the spider yielded it, and sends suspect ones to the quarantine."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        #: The alarms raised so far, by site and subject.
+        self._alarms: dict[str, dict[str, Finding]] = {}
+
+    async def open_spider(self) -> None:
+        """Open the store. Pipelines are the first components that Scrapy waits for."""
+        await self._extension.open()
+        freeze_until_closed(self._crawler)
+
+    async def process_item(self, item: Any) -> Any:
+        """Return the item as it is, or drop it if it has gone into quarantine."""
+        reasons: list[str] = []
+        with self._boundary:
+            if session := self._extension.session:
+                reasons = await self._verify(session, item)
+        if reasons:
+            raise DropItem(printable(f"In quarantine: {'; '.join(reasons)}"), log_level="DEBUG")
+        return item
+
+    async def _verify(self, session: Session, item: object) -> list[str]:
+        """Return why the item has gone into quarantine, if it has."""
+        request, url = session.origins.take(item)
+        if session.quarantine.lets_through(item) or (site := session.sites.of(request)) is None:
+            return []
+        kind, record, url = _kind_of(item, request, session.spider), flatten(item), scrub(url)
+        self._crawler.stats.inc_value("vidas/items_checked")
+        session.heartbeat.items += 1
+        if findings := site.add_item(kind, record, url):
+            await self._report(session, site.domain, findings)
+        for limit in site.limits_passed(kind):
+            self._limits.item(limit, kind)
+        suspects = site.suspect_fields(kind, record) if session.quarantine.is_on else {}
+        reasons = [f"{field} {reason}" for field, reason in suspects.items()]
+        return reasons if reasons and await session.quarantine.keep(item, url, reasons) else []
+
+    async def _report(self, session: Session, domain: str, findings: list[Finding]) -> None:
+        """Log and store alarms at once, in case the run never ends."""
+        alarms = self._alarms.setdefault(domain, {})
+        for finding in findings:
+            alarms[finding.subject] = finding
+            logger.warning("Alarm on %s: %s", printable(domain), headline(AlarmRecord.of(finding)))
+        await run_in_thread(session.recorder.save_alarms, domain, list(alarms.values()))
+
+
+def _kind_of(item: object, request: Request | None, spider: Spider) -> str:
+    """Return the name under which an item's like are learned."""
+    if not isinstance(item, dict):
+        return type(item).__name__
+    # One spider's dicts may be books in one callback and authors in another.
+    callback = _compat.callback_name(request, spider) if request else "start"
+    return f"{type(item).__name__} from {callback}"
