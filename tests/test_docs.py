@@ -1,4 +1,4 @@
-"""The reference lists what the code has, and nothing else."""
+"""The docs list what the code has, their links lead somewhere, and their examples work."""
 
 import doctest
 import re
@@ -10,6 +10,9 @@ import pytest
 import vidas.forms
 from vidas.cli import main
 from vidas.crawl.forms import _STATS
+from vidas.monitor.incidents import Cause
+from vidas.monitor.run import Verdict
+from vidas.verify.alarm import Symptom
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -32,6 +35,31 @@ def commands(group, prefix):
             yield from commands(command, f"{prefix} {name}")
 
 
+def prose(page):
+    """Return the page's text without its blocks of code."""
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives the page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def relative_links(page):
+    return re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+
+
+def broken_links(page):
+    broken = []
+    for link in relative_links(page):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    return broken
+
+
 def test_the_reference_is_in_step_with_the_code():
     assert listed("VIDAS_") == quoted(r"VIDAS_\w+")
     assert listed("vidas/") == quoted(r"vidas/[\w/]+") | {f"vidas/forms/{name}" for name in _STATS}
@@ -42,9 +70,42 @@ def test_the_reference_is_in_step_with_the_code():
     )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_and_examples_work(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+@pytest.mark.parametrize(
+    ("page", "heading", "values"),
+    [
+        ("alarms.md", "Verdicts", Verdict),
+        ("alarms.md", "Causes", Cause),
+        ("reference.md", "Symptoms", Symptom),
+    ],
+)
+def test_a_table_explains_each_value(page, heading, values):
+    section = prose(ROOT / "docs" / page).split(f"# {heading}\n")[1].split("\n#")[0]
 
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert set(re.findall(r"^\| `([\w-]+)`", section, re.MULTILINE)) == set(values)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_their_anchors_resolve(page):
+    assert broken_links(page) == []
+
+
+def test_a_missing_file_or_heading_is_a_broken_link(tmp_path):
+    (tmp_path / "other.md").write_text("# The `thesis`'s tables\n```sh\n# Comment\n```\n")
+    page = tmp_path / "page.md"
+    page.write_text(
+        "# Top\n[a](#top) [b](other.md#the-thesiss-tables) [c](https://example.com/#x)\n"
+        "[d](#bottom) [e](other.md#comment) ![f](gone.png)\n"
+    )
+
+    assert broken_links(page) == ["#bottom", "other.md#comment", "gone.png"]
+
+
+def test_the_readme_links_to_every_page():
+    readme, *pages = PAGES
+
+    assert {f"docs/{page.name}" for page in pages} - set(relative_links(readme)) == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_work(page):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
