@@ -21,7 +21,7 @@ from vidas.demo.run import tell
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.store import incidents
-from vidas.store.database import Database, insert, now
+from vidas.store.database import Database, insert, system_time
 from vidas.store.schema import runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
 
@@ -92,7 +92,7 @@ LOSS = Group(
 
 
 def invent_runs(chance, spider, count, is_broken):
-    size, last = chance.randint(40, 9000), now() - timedelta(minutes=chance.randint(6, 50))
+    size, last = chance.randint(40, 9000), system_time() - timedelta(minutes=chance.randint(6, 50))
     usual = {field: chance.choice((1, 1, 1, 0.8, 0.4)) for field in FIELDS}
     for age in reversed(range(count)):
         start, is_bad = last - timedelta(hours=age), is_broken and age < 3

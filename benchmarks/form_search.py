@@ -27,7 +27,7 @@ from vidas.forms import Form, detect_forms
 from vidas.forms.similarity import THRESHOLD, FieldText, Matching, cosine
 from vidas.services.forms.service import FormService
 from vidas.store import schema as tables
-from vidas.store.database import Database, now
+from vidas.store.database import Database, system_time
 from vidas.store.forms import reading, types
 from vidas.store.forms.index import (
     MAX_POSTINGS,
@@ -48,7 +48,11 @@ QUERIES, TOP = 200, 10
 def fill(connection, forms):
     """The rows that saving each form would give, but for pages and clusters, many times as fast."""
     ids, lists = {}, {}
-    times = {"first_seen": now(), "last_seen": now(), "types_version": types.UNCLASSIFIED}
+    times = {
+        "first_seen": system_time(),
+        "last_seen": system_time(),
+        "types_version": types.UNCLASSIFIED,
+    }
     for batch in batches(enumerate(forms, 1)):
         rows = {tables.field_texts: [], tables.forms: [], tables.fields: []}
         for id, form in batch:

@@ -8,6 +8,8 @@ import pytest
 from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.forms import Control, Field, Form
 from vidas.services.forms.importing import written_form
+from vidas.services.forms.service import FormService
+from vidas.store.database import Database
 from vidas.store.forms import retention, saving
 
 A, B, C = (f"https://shop.example/{name}" for name in "abc")
@@ -157,14 +159,13 @@ def test_a_form_keeps_its_first_pages_and_its_last(service, monkeypatch):
     )
 
 
-def test_old_forms_are_forgotten_unless_they_were_corrected(service, monkeypatch):
+def test_old_forms_are_forgotten_unless_they_were_corrected(service, url, monkeypatch):
     monkeypatch.setattr(retention, "_GONE_KEPT", 1)
     monkeypatch.setattr(retention, "_UNSEEN_KEPT", 1)
-    with monkeypatch.context() as past:
-        past.setattr(saving, "now", lambda: datetime(2020, 1, 1, tzinfo=UTC))
-        for word in "abc":
-            save(service, form(word), f"{A}/{word}")
-            service.label_form(1, "survey")
+    past = FormService(Database(url, clock=lambda: datetime(2020, 1, 1, tzinfo=UTC)))
+    for word in "abc":
+        save(past, form(word), f"{A}/{word}")
+        past.label_form(1, "survey")
     for word in "xyz":
         save(service, form(word), B)
 

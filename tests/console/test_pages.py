@@ -23,7 +23,7 @@ from vidas.monitor.incidents import Cause, Group
 from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService
 from vidas.store import incidents, quarantine
-from vidas.store.database import Database, insert, now
+from vidas.store.database import Database, insert, system_time
 from vidas.store.schema import forms, runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
 
@@ -54,7 +54,7 @@ def add_spider(
             zip(verdicts, itertools.cycle(fills)), 1 - len(verdicts) - hours_ago
         ):
             times = dict.fromkeys(
-                ("started_at", "ended_at", "seen_at"), now() + timedelta(hours=age)
+                ("started_at", "ended_at", "seen_at"), system_time() + timedelta(hours=age)
             )
             values = {"verdict": verdict, "reason": reason, "items": 7, "fills": json.dumps(shares)}
             insert(connection, runs, spider_id=spider, **times, **values)
@@ -109,7 +109,7 @@ def test_a_field_that_has_dropped_comes_first(database, client):
 def test_a_run_in_progress_is_not_drawn_as_a_failure(database, client):
     spider = add_spider(database, "shop", hours_ago=1)
     with database.writing() as connection:
-        times = {"started_at": now(), "seen_at": now() + timedelta(hours=1)}
+        times = {"started_at": system_time(), "seen_at": system_time() + timedelta(hours=1)}
         insert(
             connection, runs, spider_id=spider, verdict="unfinished", reason="", items=0, **times
         )

@@ -8,7 +8,7 @@ from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group, OpenIncident
 from vidas.reporting.notifications import notify
 from vidas.store import incidents, spiders
-from vidas.store.database import Database, insert, now
+from vidas.store.database import Database, insert, system_time
 from vidas.store.schema import Moment, metadata, runs
 from vidas.verify.alarm import Alarm, Example, Symptom
 
@@ -20,7 +20,7 @@ class Store:
         self.database.prepare()
 
     def run(self, spider="shop", verdict="healthy", *, hours_ago=0, ended=True, project="bot"):
-        time = now() - timedelta(hours=hours_ago)
+        time = system_time() - timedelta(hours=hours_ago)
         values = {"started_at": time, "seen_at": time, "items": 7}
         values |= {"ended_at": time, "verdict": verdict, "reason": "finished"} if ended else {}
         with self.database.writing() as connection:

@@ -6,7 +6,7 @@ from tests.support import shop
 from tests.support.project import in_order
 from tests.support.stores import contents
 from vidas.store import copying
-from vidas.store.database import Database, StoreError, insert, now
+from vidas.store.database import Database, StoreError, insert, system_time
 from vidas.store.schema import quarantine, spiders
 
 
@@ -19,7 +19,7 @@ def file(project):
         for name in ("one", "two'; -- ☃", "three"):
             insert(connection, spiders, project="p", name=name)
         connection.execute(spiders.delete().filter_by(name="three"))
-        item = {"spider_id": 1, "created_at": now(), "url": "", "reasons": "[]"}
+        item = {"spider_id": 1, "created_at": system_time(), "url": "", "reasons": "[]"}
         connection.execute(
             quarantine.insert(), [item | {"data": str(number)} for number in range(2500)]
         )
@@ -101,7 +101,7 @@ def test_what_is_written_during_a_copy_is_left_out_whole(
                 connection,
                 quarantine,
                 spider_id=spider,
-                created_at=now(),
+                created_at=system_time(),
                 url="",
                 reasons="[]",
                 data="",

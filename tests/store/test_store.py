@@ -119,7 +119,7 @@ def test_a_store_from_a_newer_vidas_is_left_alone(database):
 
 
 def test_a_reader_sees_one_moment(postgresql_url):
-    database, spiders = Database(postgresql_url), schema.watching.spiders
+    database, spiders = Database(postgresql_url), schema.spiders
     database.prepare()
 
     with database.reading() as reader:
@@ -132,13 +132,13 @@ def test_a_reader_sees_one_moment(postgresql_url):
 def test_a_transaction_is_all_or_nothing(database):
     def write_and_fail():
         with database.writing() as connection:
-            find_or_insert(connection, schema.watching.spiders, project="p", name="s")
+            find_or_insert(connection, schema.spiders, project="p", name="s")
             connection.execute(sa.text("SELECT nothing FROM nowhere"))
 
     with pytest.raises(StoreError):
         write_and_fail()
     with database.reading() as connection:
-        assert connection.execute(schema.watching.spiders.select()).all() == []
+        assert connection.execute(schema.spiders.select()).all() == []
 
 
 def test_versions_and_their_samples_are_bounded(database):
@@ -146,10 +146,8 @@ def test_versions_and_their_samples_are_bounded(database):
         Sample.of(Page(f"<p>{number}\0\ud800</p>", "http://shop.test/")) for number in range(15)
     ]
     with database.writing() as connection:
-        spider = find_or_insert(connection, schema.watching.spiders, project="p", name="s")
-        site = find_or_insert(
-            connection, schema.watching.sites, spider_id=spider, domain="shop.test"
-        )
+        spider = find_or_insert(connection, schema.spiders, project="p", name="s")
+        site = find_or_insert(connection, schema.sites, spider_id=spider, domain="shop.test")
         for sample in samples:
             baselines.add(
                 connection,
@@ -162,7 +160,7 @@ def test_versions_and_their_samples_are_bounded(database):
         assert [record.version for record in baselines.records(connection, site)] == list(
             range(15, 5, -1)
         )
-        assert len(connection.execute(schema.watching.samples.select()).all()) == 10
+        assert len(connection.execute(schema.samples.select()).all()) == 10
         oldest = baselines.get(connection, site, 6)
         assert oldest == baseline_with(samples[5], "'; --\0\ud800")
         assert list(baselines.samples_of(connection, site, oldest).values()) == [samples[5]]

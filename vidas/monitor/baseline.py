@@ -1,4 +1,7 @@
-"""What is normal for a spider on a site. These classes are stored, so their fields are a file format."""
+"""What is normal for a spider on a site.
+
+These classes are stored, so their fields are a file format. So are the subjects' texts.
+"""
 
 from __future__ import annotations
 
@@ -30,6 +33,7 @@ class Sample:
 
     @property
     def digest(self) -> str:
+        """Return the hash by which a baseline refers to the sample."""
         return hashlib.sha256(self.url.encode(errors="replace") + self.body).hexdigest()[:32]
 
     def page(self) -> Page:
@@ -39,6 +43,8 @@ class Sample:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class KnownQuery:
+    """A query that the spider runs, with what it usually finds."""
+
     query: Query
     usual: QueryProfile
     #: The file and line that ran it.
@@ -53,7 +59,7 @@ class KnownQuery:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Count:
+class RunSize:
     """The size of one whole run."""
 
     #: By kind of item.
@@ -65,6 +71,8 @@ class Count:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Baseline:
+    """The items, queries and run sizes that are normal on one site."""
+
     #: True until a second run has agreed with it.
     provisional: bool = True
     #: A hash of the spider's code, to tell the user's edits from the site's.
@@ -74,7 +82,7 @@ class Baseline:
     #: By callback, each after the query that it runs under.
     queries: dict[str, tuple[KnownQuery, ...]] = field(default_factory=dict)
     #: By hash of the spider's arguments, oldest first.
-    counts: dict[str, tuple[Count, ...]] = field(default_factory=dict)
+    counts: dict[str, tuple[RunSize, ...]] = field(default_factory=dict)
 
     def redacted(self) -> Baseline:
         """Return a copy with no credentials in its values."""
@@ -87,12 +95,28 @@ class Baseline:
 
     @property
     def samples(self) -> set[str]:
+        """Return the digests of the sample pages that the queries refer to."""
         return {
             digest
             for queries in self.queries.values()
             for known in queries
             for digest in known.samples
         }
+
+
+def field_subject(kind: str, field: str) -> str:
+    """Return the name under which alarms and incidents refer to a field."""
+    return f"field {kind}: {field}"
+
+
+def query_subject(callback: str, query: Query) -> str:
+    """Return the name under which alarms, incidents and repairs refer to a query."""
+    return f"query {callback}: {query}"
+
+
+def count_subject(arguments: str) -> str:
+    """Return the name under which alarms and incidents refer to the size of a run."""
+    return f"count {arguments}"
 
 
 def _redacted(profile: Profile) -> Profile:

@@ -1,4 +1,4 @@
-"""Updating the baseline, after a run or after a decision on an incident."""
+"""Updating the baseline: after a run, and after the operator has settled an incident."""
 
 from __future__ import annotations
 
@@ -9,260 +9,253 @@ from math import copysign
 from operator import itemgetter
 
 from vidas.documents.query import Query
-from vidas.monitor.alarms import PARTIAL, count_subject, field_subject, query_subject
-from vidas.monitor.baseline import Baseline, Count, KnownQuery
+from vidas.monitor.alarms import FIRST_RUNS, PARTIAL
+from vidas.monitor.baseline import (
+    Baseline,
+    KnownQuery,
+    RunSize,
+    count_subject,
+    field_subject,
+    query_subject,
+)
 from vidas.monitor.incidents import Group, OpenIncident
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
-from vidas.monitor.summary import Traffic
-from vidas.monitor.verdict import Outcome
+from vidas.monitor.verdict import Assessment
 from vidas.verify.alarm import Symptom
 from vidas.verify.checks import Check
 from vidas.verify.items import text_of
 from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, FieldStats, Profile, merge
 
-#: A wrong encoding touches every field, though it shows only in those with accents.
-_TAINTING = PARTIAL | {Symptom.GARBLED}
-_TRIAL_ITEMS = 30
+#: Nothing is learned from a run with these. A wrong encoding touches every field, though it shows
+#: only in those with accents.
+_UNFIT = PARTIAL | {Symptom.GARBLED}
+#: A run that is cut short with fewer items shows too little of an edit, which then stays new.
+_ITEMS_TO_SHOW_EDIT = 30
+#: The sizes of this many recent runs are kept, for this many sets of arguments.
+_LAST_RUNS, _ARGUMENTS_KEPT = 7, 100
+
+_Sizes = dict[str, tuple[RunSize, ...]]
+_Values = tuple[tuple[str, ...], ...]
 
 
-def next_baseline(outcome: Outcome) -> Baseline | None:
-    """None if the run teaches nothing. A field or query with a finding stays as it was, even if it was mended."""
-    old = outcome.baseline
-    is_first = outcome.memory.baseline is None
-    if outcome.ending is Ending.INTERRUPTED or outcome.symptoms & _TAINTING:
+def next_baseline(assessment: Assessment) -> Baseline | None:
+    """Return the baseline after a run, or None if nothing is to be learned from the run.
+
+    A field or query with a finding stays as it was, even if it was repaired.
+    """
+    old, traffic = assessment.baseline, assessment.summary.traffic
+    is_first = assessment.state.baseline is None
+    if assessment.ending is Ending.INTERRUPTED or assessment.symptoms & _UNFIT:
         return None
-    if not outcome.traffic.items and (is_first or outcome.findings):
+    if not traffic.items and (is_first or assessment.findings):
         return None
-    damaged = {field for finding in outcome.findings for field in finding.fields}
-    # A short trial shows too little of an edit, which then stays new to the next run.
-    is_edit_seen = outcome.is_edited and (outcome.is_whole or outcome.traffic.items >= _TRIAL_ITEMS)
-    counts = {} if is_edit_seen else old.counts
-    if outcome.is_whole and outcome.is_mended:
-        counts = _added_to(outcome.traffic, counts, outcome.run.arguments)
+    damaged = {field for finding in assessment.findings for field in finding.fields}
+    has_seen_enough = assessment.is_complete or traffic.items >= _ITEMS_TO_SHOW_EDIT
+    is_edit_seen = assessment.is_edited and has_seen_enough
+    sizes = {} if is_edit_seen else old.counts
+    if assessment.is_complete and assessment.is_mended:
+        sizes = _with_size(sizes, assessment.run.arguments, traffic.size)
     return Baseline(
-        provisional=is_first or (old.provisional and bool(outcome.findings)),
-        code=outcome.run.code if is_first or is_edit_seen else old.code,
-        profiles=_profiles(outcome, damaged),
-        queries=_queries(outcome, damaged),
-        counts=counts,
+        provisional=is_first or (old.provisional and bool(assessment.findings)),
+        code=assessment.run.code if is_first or is_edit_seen else old.code,
+        profiles=_next_profiles(assessment, damaged),
+        queries=_next_queries(assessment, damaged),
+        counts=sizes,
     )
 
 
-def _profiles(outcome: Outcome, damaged: set[str]) -> dict[str, Profile]:
-    profiles = {} if outcome.is_edited and outcome.is_whole else dict(outcome.baseline.profiles)
-    for kind, seen in outcome.account.kinds.items():
-        if seen.items:
-            old, new = outcome.baseline.profiles.get(kind), seen.profile
-            profiles[kind] = (
-                merge(old, new, skip=damaged, relearn=outcome.relearn.get(kind, ())) if old else new
-            )
+def _with_size(sizes: _Sizes, arguments: str, size: RunSize) -> _Sizes:
+    """Return the sizes with one more run's, and without the oldest past the limits."""
+    runs = (*sizes.get(arguments, ()), size)
+    first, later = runs[:FIRST_RUNS], runs[FIRST_RUNS:]
+    entries = [(other, its) for other, its in sizes.items() if other != arguments]
+    entries.append((arguments, first + later[-_LAST_RUNS:]))
+    return dict(entries[-_ARGUMENTS_KEPT:])
+
+
+def _next_profiles(assessment: Assessment, damaged: set[str]) -> dict[str, Profile]:
+    old = assessment.baseline.profiles
+    # After an edit, a kind of item that a complete run did not give is gone.
+    profiles = {} if assessment.is_edited and assessment.is_complete else dict(old)
+    for kind, seen in assessment.summary.kinds.items():
+        if seen.items and kind in old:
+            edited = assessment.edited_fields.get(kind, ())
+            profiles[kind] = merge(old[kind], seen.profile, skip=damaged, relearn=edited)
+        elif seen.items:
+            profiles[kind] = seen.profile
     return profiles
 
 
-def _queries(outcome: Outcome, fields: set[str]) -> dict[str, tuple[KnownQuery, ...]]:
-    queries = {
-        name: known
-        for name, known in outcome.baseline.queries.items()
-        if name not in outcome.dropped
-    }
-    for callback, seen in outcome.account.callbacks.items():
-        old = {known.query: known for known in outcome.baseline.queries.get(callback, ())}
-        damaged = {f.query for f in outcome.findings if f.query and f.callback == callback}
+def _next_queries(assessment: Assessment, fields: set[str]) -> dict[str, tuple[KnownQuery, ...]]:
+    """Return each callback's queries. Those that feed the damaged `fields` stay as they were."""
+    baseline, dropped = assessment.baseline, assessment.dropped
+    queries = {name: its for name, its in baseline.queries.items() if name not in dropped}
+    for callback, seen in assessment.summary.callbacks.items():
+        old = {known.query: known for known in baseline.queries.get(callback, ())}
+        damaged = {f.query for f in assessment.findings if f.query and f.callback == callback}
         damaged |= {query for query, known in old.items() if fields.intersection(known.fields)}
-        taught: dict[Query, KnownQuery] = {}
-        for query, entry in seen.by_query.items():
-            if query in outcome.dropped[callback] or (query.parent and query.parent not in taught):
+        new: dict[Query, KnownQuery] = {}
+        for entry in seen.queries:
+            query = entry.query
+            if query in dropped[callback] or (query.parent and query.parent not in new):
                 continue
             if entry.taught and damaged.isdisjoint(query.lineage):
-                may_post = entry.taught.may_post or (entry.may_be_sent and outcome.account.posts)
-                taught[query] = replace(entry.taught, may_post=may_post)
+                may_post = entry.taught.may_post or (entry.may_be_sent and assessment.summary.posts)
+                new[query] = replace(entry.taught, may_post=may_post)
             elif query in old:
-                taught[query] = replace(old[query], source=entry.source)
-        queries[callback] = tuple(taught.values())
+                new[query] = replace(old[query], source=entry.source)
+        queries[callback] = tuple(new.values())
     return queries
-
-
-def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repair]) -> Baseline:
-    """`baseline` without what the incident is about, for the next run to learn anew.
-
-    A query with one of the `repairs` stays, as a repair stands in for a known query.
-    """
-    subjects = incident.subjects - {
-        query_subject(repair.callback, repair.query) for repair in repairs
-    }
-    profiles = {
-        kind: merge(
-            profile,
-            Profile(),
-            skip=set(profile.fields) - incident.fields,
-            relearn=_about(kind, incident),
-        )
-        for kind, profile in baseline.profiles.items()
-    }
-    queries = {
-        callback: tuple(
-            k
-            for k in known
-            if subjects.isdisjoint(query_subject(callback, q) for q in k.query.lineage)
-        )
-        for callback, known in baseline.queries.items()
-    }
-    is_about_traffic = not PARTIAL.isdisjoint(subjects)
-    counts = {
-        key: runs for key, runs in baseline.counts.items() if count_subject(key) not in subjects
-    }
-    return replace(
-        baseline, profiles=profiles, queries=queries, counts={} if is_about_traffic else counts
-    )
-
-
-def _about(kind: str, incident: OpenIncident) -> set[str]:
-    """The incident's fields. To a profile, the empty path stands for whole records."""
-    return {*incident.fields, *([""] if field_subject(kind, "") in incident.subjects else [])}
-
-
-_FIRST_RUNS, _LAST_RUNS, _ARGUMENTS_KEPT = 3, 7, 100
-
-
-def _added_to(
-    traffic: Traffic, counts: Mapping[str, tuple[Count, ...]], arguments: str
-) -> dict[str, tuple[Count, ...]]:
-    others = [(key, runs) for key, runs in counts.items() if key != arguments][
-        1 - _ARGUMENTS_KEPT :
-    ]
-    runs = (*counts.get(arguments, ()), traffic.count)
-    return {**dict(others), arguments: runs[:_FIRST_RUNS] + runs[_FIRST_RUNS:][-_LAST_RUNS:]}
-
-
-_Sample = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PendingUpdate:
-    """This class is stored."""
+    """What the baseline would have learned from a run, but for an incident.
+
+    It is stored with the incident until the operator says whether that was damage.
+    """
 
     #: By kind of item, the fields as the run had them.
     profiles: dict[str, Profile] = field(default_factory=dict)
     #: The run's size, under the hash of its arguments. Empty if the run did not finish.
-    counts: dict[str, Count] = field(default_factory=dict)
+    counts: dict[str, RunSize] = field(default_factory=dict)
 
     @property
     def is_outage(self) -> bool:
-        """Whether the run failed and gave no items. As normal, that would excuse whatever came after it."""
-        return any(
-            not count.items and count.failed + count.raised for count in self.counts.values()
-        )
+        """Return whether the run failed and gave no items, which must never become normal."""
+        return any(not size.items and size.failed + size.raised for size in self.counts.values())
 
-    def about(self, group: Group) -> PendingUpdate:
-        """Without the fields that the incident has nothing to do with."""
-        fields = {*group.fields, *(group.continues.fields if group.continues else ())}
-        profiles = {
-            kind: replace(
-                profile,
-                fields={path: own for path, own in profile.fields.items() if path in fields},
-            )
-            for kind, profile in self.profiles.items()
-        }
-        return replace(self, profiles=profiles)
+
+def pending_update(group: Group, assessment: Assessment) -> PendingUpdate:
+    """Return the run's size, and its profiles of the fields that an incident is about."""
+    paths = group.fields.union(group.continues.fields if group.continues else ())
+    profiles = {}
+    for kind, seen in assessment.summary.kinds.items():
+        if seen.items:
+            fields = {path: own for path, own in seen.profile.fields.items() if path in paths}
+            profiles[kind] = replace(seen.profile, fields=fields)
+    size = {assessment.run.arguments: assessment.summary.traffic.size}
+    is_finished = assessment.ending is Ending.FINISHED
+    return PendingUpdate(profiles=profiles, counts=size if is_finished else {})
+
+
+def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repair]) -> Baseline:
+    """Return `baseline` without what the incident is about, for that to be learned anew.
+
+    A query with one of the `repairs` stays, as a repair stands in for a known query.
+    """
+    subjects = incident.subjects - {repair.subject for repair in repairs}
+    profiles = {}
+    for kind, profile in baseline.profiles.items():
+        # To a profile, the empty path stands for whole records.
+        paths = incident.fields | {""} if _is_about_records(incident, kind) else incident.fields
+        others = profile.fields.keys() - incident.fields
+        profiles[kind] = merge(profile, Profile(), skip=others, relearn=paths)
+
+    def is_kept(callback: str, query: Query) -> bool:
+        return subjects.isdisjoint(query_subject(callback, step) for step in query.lineage)
+
+    queries = {
+        callback: tuple(known for known in its if is_kept(callback, known.query))
+        for callback, its in baseline.queries.items()
+    }
+    sizes = {key: its for key, its in baseline.counts.items() if not _is_about_size(incident, key)}
+    return replace(baseline, profiles=profiles, queries=queries, counts=sizes)
 
 
 def apply_update(
     forgotten: Baseline,
     incident: OpenIncident,
-    lesson: PendingUpdate,
+    update: PendingUpdate,
     *,
     beside: Baseline | None = None,
 ) -> Baseline:
-    """Fill the gaps that forgetting the incident has left, so that the very next run is checked again.
+    """Return the baseline with the gaps filled that `forget` left, so the next run is checked.
 
-    The lesson is all that is normal from then on, unless it is put `beside` what was normal before.
+    The update is all that is normal from then on, unless it is put `beside` what was normal before.
     """
-    profiles = dict(forgotten.profiles)
-    for kind, profile in profiles.items():
-        old, new = (
-            source.profiles.get(kind, Profile()) if source else Profile()
-            for source in (beside, lesson)
-        )
-        fields = {path: _both(old.fields.get(path), new, path) for path in sorted(incident.fields)}
-        profiles[kind] = replace(
-            profile,
-            fields=profile.fields | {path: own for path, own in fields.items() if own},
-            records=new.records
-            if field_subject(kind, "") in incident.subjects
-            else profile.records,
-        )
-    counts = dict((beside or forgotten).counts)
-    for arguments, count in lesson.counts.items():
-        if count_subject(arguments) in incident.subjects or not PARTIAL.isdisjoint(
-            incident.subjects
-        ):
-            counts[arguments] = (
-                count,
-                *counts.get(arguments, ()),
-            )  # The first runs are kept for good.
-    return replace(forgotten, profiles=profiles, counts=counts)
+    profiles = {}
+    for kind, profile in forgotten.profiles.items():
+        old = beside.profiles[kind].fields if beside else {}
+        new = update.profiles.get(kind, Profile())
+        fields = dict(profile.fields)
+        for path in sorted(incident.fields):
+            if own := _field_after(old.get(path), new, path):
+                fields[path] = own
+        records = new.records if _is_about_records(incident, kind) else profile.records
+        profiles[kind] = replace(profile, fields=fields, records=records)
+    sizes = dict((beside or forgotten).counts)
+    for arguments, size in update.counts.items():
+        if _is_about_size(incident, arguments):
+            # It goes in front, as the first runs' sizes are kept for good.
+            sizes[arguments] = (size, *sizes.get(arguments, ()))
+    return replace(forgotten, profiles=profiles, counts=sizes)
 
 
-def _both(old: FieldProfile | None, run: Profile, path: str) -> FieldProfile | None:
+def _is_about_records(incident: OpenIncident, kind: str) -> bool:
+    return field_subject(kind, "") in incident.subjects
+
+
+def _is_about_size(incident: OpenIncident, arguments: str) -> bool:
+    """Return whether an incident is about these runs' size, or about failures in any run."""
+    subjects = incident.subjects
+    return count_subject(arguments) in subjects or not PARTIAL.isdisjoint(subjects)
+
+
+def _field_after(old: FieldProfile | None, run: Profile, path: str) -> FieldProfile | None:
+    """Return the profile of a field to which both its `old` values and the run's are normal."""
     new = run.fields.get(path)
     if old is None or not run.items:
         return old or new
-    tally = new.origin if new else FieldStats(runs=1, items=run.items, longest_gap=run.items)
-    return replace(old, origin=_widened(old.origin, tally))
+    absent = FieldStats(runs=1, items=run.items, longest_gap=run.items)
+    return replace(old, origin=_widened(old.origin, new.origin if new else absent))
 
 
 def _widened(old: FieldStats, new: FieldStats) -> FieldStats:
-    """A tally to which runs like either are normal: each has half the weight, however many items it had."""
+    """Return stats that give `old` and `new` half the weight each, whatever their sizes."""
     items = old.items + new.items
-    present = round(items * (old.present / old.items + new.present / new.items) / 2)
     filled = round(items * (old.filled / old.items + new.filled / new.items) / 2)
-    both = [tally for tally in (old, new) if tally.filled] or [old]
+    with_values = [stats for stats in (old, new) if stats.filled] or [old]
     sample = _blend(old.sample, new.sample)
 
-    def overlaps(of_old: dict[str, int], of_new: dict[str, int]) -> dict[str, int]:
-        shares = Counter(
-            {path: round(count * len(sample) / len(old.sample)) for path, count in of_old.items()}
-        )
-        return dict(
-            shares
-            | Counter(
-                {path: round(n * len(sample) / len(new.sample)) for path, n in of_new.items()}
-            )
-        )
+    def rescaled(counts: Mapping[str, int], stats: FieldStats) -> Counter[str]:
+        return Counter({p: round(n * len(sample) / len(stats.sample)) for p, n in counts.items()})
 
     return FieldStats(
         runs=old.runs + new.runs,
         items=items,
-        present=present,
+        present=round(items * (old.present / old.items + new.present / new.items) / 2),
         filled=filled,
-        lists=round(filled * min(tally.lists / (tally.filled or 1) for tally in both)),
-        unchanged=round(filled * max(tally.unchanged / (tally.filled or 1) for tally in both)),
+        lists=round(filled * min(stats.lists / (stats.filled or 1) for stats in with_values)),
+        unchanged=round(filled * max(s.unchanged / (s.filled or 1) for s in with_values)),
         longest_streak=max(old.longest_streak, new.longest_streak),
         longest_gap=max(old.longest_gap, new.longest_gap),
         sample=sample,
-        starts_with=overlaps(old.starts_with, new.starts_with),
-        ends_with=overlaps(old.ends_with, new.ends_with),
+        # The union of two counters keeps the larger of each count.
+        starts_with=dict(rescaled(old.starts_with, old) | rescaled(new.starts_with, new)),
+        ends_with=dict(rescaled(old.ends_with, old) | rescaled(new.ends_with, new)),
     )
 
 
-def _blend(one: _Sample, other: _Sample) -> _Sample:
-    """Values of both sorts in each third, or training would take the step between them for the site's drift."""
+def _blend(one: _Values, other: _Values) -> _Values:
+    """Return a sample with about as many values of each."""
     if not (one and other):
         return one or other
     size, share = min(SAMPLE_SIZE, 2 * max(len(one), len(other))), 0.5
-    # Of all the signs in values, only this one takes more than half of them to count as how the field is.
+    # Of all the checks on values, only this one needs over half of them to count as normal.
     lean = _one_word_share(one) - _one_word_share(other)
     if abs(lean) > 0.5:
         share += copysign(Check.ONE_WORD.ceiling + 0.02 - share, lean)
-    quotas = ((one, round(size * share)), (other, size - round(size * share)))
-    spread = [
-        (at * 3 // quota, own[at * len(own) // quota])
-        for own, quota in quotas
-        for at in range(quota)
+    of_one = round(size * share)
+    # Each third gets both sorts, or training would take the step between them for the site's drift.
+    by_third = [
+        (position * 3 // quota, sample[position * len(sample) // quota])
+        for sample, quota in ((one, of_one), (other, size - of_one))
+        for position in range(quota)
     ]
-    return tuple(values for _, values in sorted(spread, key=itemgetter(0)))
+    return tuple(values for _, values in sorted(by_third, key=itemgetter(0)))
 
 
-def _one_word_share(sample: _Sample) -> float:
+def _one_word_share(sample: _Values) -> float:
     return sum(" " not in text_of(values) for values in sample) / len(sample)

@@ -1,18 +1,29 @@
-"""Grouping a run's findings by cause, and matching them with the open incidents."""
+"""Turning findings into incidents: their causes, their pages, and which incidents are over."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vidas.monitor.alarms import ACCESS, PARTIAL, Finding, query_subject
-from vidas.monitor.baseline import Baseline, KnownQuery, Sample
-from vidas.monitor.summary import CallbackSummary, SiteSummary
+from vidas.monitor.alarms import ACCESS, PARTIAL, Finding
+from vidas.monitor.baseline import (
+    Baseline,
+    KnownQuery,
+    Sample,
+    count_subject,
+    field_subject,
+    query_subject,
+)
+from vidas.monitor.repairs import Repair
+from vidas.monitor.run import Ending
+from vidas.monitor.verdict import Assessment
 from vidas.verify.alarm import Symptom
 
 
 class Cause(StrEnum):
+    """What is behind an incident."""
+
     REDESIGN = "redesign"
     FIELD_SWAP = "field-swap"
     FIELD_GONE = "field-gone"
@@ -23,16 +34,31 @@ class Cause(StrEnum):
     BAD_VALUES = "bad-values"
 
 
-ACCESS_CAUSES = (Cause.BLOCKED, Cause.UNREACHABLE)
-_LOSSES = frozenset({Symptom.ABSENT, Symptom.EMPTY, Symptom.UNMATCHED})
+_ACCESS_CAUSES = (Cause.BLOCKED, Cause.UNREACHABLE)
+#: Where no query tells the cause, the first of these symptoms that a run shows does.
+_CAUSES = {
+    Symptom.RAISED: Cause.SPIDER_ERROR,
+    Symptom.ABSENT: Cause.FIELD_GONE,
+    Symptom.EMPTY: Cause.FIELD_GONE,
+    Symptom.FEWER: Cause.PAGINATION,
+    Symptom.REPEATED: Cause.PAGINATION,
+}
+#: An incident keeps up to this many of a callback's sample pages.
+_SAMPLES_KEPT = 8
 
 
 @dataclass(frozen=True, slots=True)
 class OpenIncident:
+    """An open incident, with all the subjects and fields that it has been about."""
+
     id: int
     cause: Cause
     subjects: frozenset[str]
     fields: frozenset[str] = frozenset()
+
+    def covers(self, finding: Finding) -> bool:
+        """Return whether `finding` is about one of the incident's subjects or fields."""
+        return finding.subject in self.subjects or not self.fields.isdisjoint(finding.fields)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,115 +70,123 @@ class Group:
     continues: OpenIncident | None = None
 
     @property
-    def fields(self) -> list[str]:
-        return sorted({field for finding in self.findings for field in finding.fields})
+    def subjects(self) -> frozenset[str]:
+        """Return the subjects of the findings."""
+        return frozenset(finding.subject for finding in self.findings)
+
+    @property
+    def fields(self) -> frozenset[str]:
+        """Return the fields that the findings affect."""
+        return frozenset(field for finding in self.findings for field in finding.fields)
 
 
-def group(
+def group_by_cause(
     findings: Sequence[Finding], incidents: Sequence[OpenIncident], *, is_edited: bool = False
 ) -> list[Group]:
-    """A site that shuts the spider out is one cause; whatever else is newly wrong in one run is another."""
+    """Return a run's findings in groups, one for each incident that they open or continue.
+
+    A site that keeps the spider out is one cause. Whatever else is newly wrong is another.
+    """
     groups = []
     if access := [finding for finding in findings if finding.symptom in ACCESS]:
-        cause = Cause(access[0].symptom.value)
-        # A wall also empties fields, shrinks the run and trips up callbacks.
+        # A block page also empties fields, shrinks the run and trips up callbacks.
         explained = [f for f in findings if f.repair is None and f.symptom is not Symptom.GARBLED]
-        earlier = next(
-            (incident for incident in incidents if incident.cause in ACCESS_CAUSES), None
-        )
-        groups.append(Group(cause, tuple(explained), earlier))
+        earlier = next((each for each in incidents if each.cause in _ACCESS_CAUSES), None)
+        groups.append(Group(Cause(access[0].symptom.value), tuple(explained), earlier))
         findings = [finding for finding in findings if finding not in explained]
+    others = [incident for incident in incidents if incident.cause not in _ACCESS_CAUSES]
+    # The key None stands for a new incident.
     members: dict[OpenIncident | None, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: finding.symptom in PARTIAL):
-        home = next((incident for incident in incidents if _belongs(finding, incident)), None)
-        if (
-            home is None and finding.symptom in PARTIAL and members
-        ):  # It follows from what else was found.
-            is_unmended = [
-                incident
-                for incident, found in members.items()
-                if not all(f.is_mended for f in found)
-            ]
-            home = next(iter(is_unmended), None)
-        members.setdefault(home, []).append(finding)
-    return groups + [
-        Group(
-            incident.cause if incident else diagnose(found, is_edited=is_edited),
-            tuple(found),
-            incident,
-        )
-        for incident, found in members.items()
-    ]
-
-
-def _belongs(finding: Finding, incident: OpenIncident) -> bool:
-    is_same = finding.subject in incident.subjects or not incident.fields.isdisjoint(finding.fields)
-    return is_same and incident.cause not in ACCESS_CAUSES
+        incident = next((each for each in others if each.covers(finding)), None)
+        if incident is None and finding.symptom in PARTIAL:
+            # A small run or an exception follows from what else is broken, so it is sorted last.
+            broken = (each for each, its in members.items() if not all(f.is_mended for f in its))
+            incident = next(broken, None)
+        members.setdefault(incident, []).append(finding)
+    for incident, found in members.items():
+        cause = incident.cause if incident else diagnose(found, is_edited=is_edited)
+        groups.append(Group(cause, tuple(found), incident))
+    return groups
 
 
 def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
+    """Return the cause of a new incident on a site that lets the spider in."""
     symptoms = {finding.symptom for finding in findings}
     queries = [finding for finding in findings if finding.query]
     if is_edited and not queries:
         return Cause.SPIDER_ERROR
     if queries and all(finding.is_pager for finding in queries):
         return Cause.PAGINATION
-    moved = [f for f in queries if f.symptom is Symptom.MOVED]
-    misread = [f for f in queries if f.symptom is Symptom.MISREAD]
-    lost = [f for f in queries if f.symptom is Symptom.UNMATCHED]
-    # When a column is dropped, the last one's query is left with nothing: that alone is no redesign.
-    if (
-        len(moved) > bool(misread)
-        or len(lost) > 2
-        or any(len(f.fields) != 1 for f in (*lost, *moved))
-    ):
+    moved = [finding for finding in queries if finding.symptom is Symptom.MOVED]
+    lost = [finding for finding in queries if finding.symptom is Symptom.UNMATCHED]
+    is_misread = Symptom.MISREAD in symptoms
+    # When a column is dropped, the queries after it misread and the last one finds nothing. That
+    # alone is no redesign.
+    has_moved = len(moved) > (1 if is_misread else 0)
+    is_beyond_single_fields = any(len(finding.fields) != 1 for finding in lost + moved)
+    if has_moved or len(lost) > 2 or is_beyond_single_fields:
         return Cause.REDESIGN
-    if misread or Symptom.SWAPPED in symptoms:
+    if is_misread or Symptom.SWAPPED in symptoms:
         return Cause.FIELD_SWAP
     if lost:
         return Cause.FIELD_GONE
-    if Symptom.RAISED in symptoms:
-        return Cause.SPIDER_ERROR
-    if symptoms & _LOSSES:
-        return Cause.FIELD_GONE
-    return Cause.PAGINATION if symptoms & {Symptom.FEWER, Symptom.REPEATED} else Cause.BAD_VALUES
+    return next((_CAUSES[symptom] for symptom in _CAUSES if symptom in symptoms), Cause.BAD_VALUES)
 
 
-def queries_in(baseline: Baseline, incident: OpenIncident) -> list[tuple[str, KnownQuery]]:
-    """Each after its callback: those that it is about, those under them, and those that feed its other fields."""
-    queries = [
-        (callback, known)
-        for callback, its_queries in baseline.queries.items()
-        for known in its_queries
-    ]
+def recovered(
+    assessment: Assessment, quiet: Iterable[OpenIncident], undecided: Iterable[Repair]
+) -> tuple[OpenIncident, ...]:
+    """Return those of the `quiet` incidents that this run would have shown, were they not over.
+
+    `undecided` are the repairs that stay in force without the operator's approval.
+    """
+    summary, baseline = assessment.summary, assessment.baseline
+    has_reached_site = summary.traffic.requests or summary.traffic.items
+    is_interrupted = assessment.ending is Ending.INTERRUPTED
+    if is_interrupted or assessment.symptoms & ACCESS or not has_reached_site:
+        return ()
+    # The subjects that this run was in no position to judge.
+    unjudged = {repair.subject for repair in undecided}
+    for arguments in baseline.counts:
+        if arguments != assessment.run.arguments or not assessment.is_complete:
+            unjudged.add(count_subject(arguments))
+    for kind, seen in summary.kinds.items():
+        unjudged |= {field_subject(kind, field) for field in seen.unjudged - summary.filled}
+    for callback in baseline.queries.keys() - assessment.dropped.keys():
+        unjudged |= {query_subject(callback, known.query) for known in baseline.queries[callback]}
+    return tuple(
+        incident
+        for incident in quiet
+        if not ACCESS.isdisjoint(incident.subjects)
+        or (unjudged.isdisjoint(incident.subjects) and not assessment.symptoms & PARTIAL)
+    )
+
+
+def queries_in(baseline: Baseline, incident: OpenIncident | Group) -> list[tuple[str, KnownQuery]]:
+    """Return the callback and query of each query behind an incident.
+
+    They are those that it is about, those under them, and those that feed its other fields.
+    """
+    queries = [(callback, known) for callback, its in baseline.queries.items() for known in its]
     named = [
         (callback, known)
         for callback, known in queries
         if any(query_subject(callback, step) in incident.subjects for step in known.query.lineage)
     ]
-    if incident.cause in ACCESS_CAUSES:  # A wall empties fields whose queries are sound.
+    # A block page empties fields whose queries are sound.
+    if incident.cause in _ACCESS_CAUSES:
         return named
-    unexplained = incident.fields.difference(*(known.fields for _, known in named))
-    return named + [
-        (callback, known) for callback, known in queries if unexplained.intersection(known.fields)
-    ]
+    other_fields = incident.fields.difference(*(known.fields for _, known in named))
+    return named + [(name, k) for name, k in queries if other_fields.intersection(k.fields)]
 
 
-def pages_for(
-    group: Group, baseline: Baseline, account: SiteSummary
-) -> dict[str, tuple[Sample, ...]]:
-    """By callback. One that this run has no page of is left out, and keeps those of an earlier run."""
-    incident = OpenIncident(
-        0, group.cause, frozenset(f.subject for f in group.findings), frozenset(group.fields)
-    )
-    callbacks = {
-        callback for callback, _ in queries_in(baseline, incident)
-    } & account.callbacks.keys()
+def pages_for(group: Group, assessment: Assessment) -> dict[str, tuple[Sample, ...]]:
+    """Return the pages to keep with an incident, for each callback that this run has any of."""
+    callbacks = {callback for callback, _ in queries_in(assessment.baseline, group)}
     return {
-        callback: pages for callback in callbacks if (pages := _pages(account.callbacks[callback]))
+        # Values may be wrong with no anomaly on any page, and then the run's first pages must do.
+        callback: seen.reviewed or tuple(seen.samples.values())[:_SAMPLES_KEPT]
+        for callback, seen in assessment.summary.callbacks.items()
+        if callback in callbacks and (seen.reviewed or seen.samples)
     }
-
-
-def _pages(seen: CallbackSummary) -> tuple[Sample, ...]:
-    """Values may be wrong without any one page looking odd, and then the first pages of the run have to do."""
-    return seen.reviewed or tuple(seen.samples.values())[:8]

@@ -1,4 +1,4 @@
-"""What a run starts from, and how it can turn out."""
+"""What a run starts from, and the ways in which it can turn out."""
 
 from __future__ import annotations
 
@@ -15,10 +15,14 @@ from vidas.verify.model import Model
 
 #: Stands for the site of the items that come from ``start()`` or an errback.
 NO_PAGE = "(no page)"
+#: An edit may drop a field or clean it in a new way, but nobody means to cause these.
+_NEVER_MEANT = frozenset({Symptom.EMPTY, Symptom.GARBLED, Symptom.REPEATED})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run:
+    """The spider's arguments, code and settings in one run."""
+
     #: Hashes of the spider's arguments and of its code.
     arguments: str = ""
     code: str = ""
@@ -31,10 +35,12 @@ class Run:
     modules: tuple[ast.Module, ...] = ()
 
     def for_site(self, domain: str) -> Run:
-        """How many items errbacks give is up to the day's failures."""
+        """Return this run, with count checks off for the items that come from no page."""
+        # How many items errbacks give depends on the day's failures.
         return replace(self, check_counts=False) if domain == NO_PAGE else self
 
     def ignores(self, field: str) -> bool:
+        """Return whether the settings leave a field unchecked."""
         return not without({field: ()}, self.ignored)
 
     def watched(self, queries: Iterable[KnownQuery]) -> list[KnownQuery]:
@@ -46,37 +52,10 @@ class Run:
         ]
 
 
-class Ending(Enum):
-    FINISHED = auto()
-    #: Stopped by a limit on its size or time. It teaches fields, not counts.
-    LIMITED = auto()
-    #: Stopped by the spider, or by a limit on errors or on waiting. As limited, unless trouble explains it.
-    STOPPED = auto()
-    #: Stopped from outside. It teaches nothing.
-    INTERRUPTED = auto()
-
-
-class Verdict(StrEnum):
-    """Worst first: a run's verdict is the worst of its sites'."""
-
-    UNCHECKED = "unchecked"
-    BROKEN = "broken"
-    UNFINISHED = "unfinished"
-    REPAIRED = "repaired"
-    LEARNING = "learning"
-    HEALTHY = "healthy"
-
-    @property
-    def rank(self) -> int:
-        return list(Verdict).index(self)
-
-    @staticmethod
-    def worst(verdicts: Iterable[Verdict]) -> Verdict:
-        return min(verdicts, key=lambda verdict: verdict.rank)
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteState:
+    """What earlier runs and the operator have left in the store for one site."""
+
     baseline: Baseline | None = None
     samples: Mapping[str, Sample] = field(default_factory=dict)
     #: The trained verifiers, by kind of item.
@@ -87,13 +66,43 @@ class SiteState:
     rejected: tuple[Repair, ...] = ()
 
     def is_edited(self, run: Run) -> bool:
-        """Whether the user has changed the spider since."""
+        """Return whether the user has changed the spider since the baseline was learned."""
         return self.baseline is not None and self.baseline.code != run.code
 
     def is_explained_by_edit(self, alarm: Alarm, run: Run) -> bool:
-        """An edit may drop a field or clean it in a new way. Nobody means to leave one empty or garbled."""
-        return self.is_edited(run) and alarm.symptom not in (
-            Symptom.EMPTY,
-            Symptom.GARBLED,
-            Symptom.REPEATED,
-        )
+        """Return whether the user may have meant the change that `alarm` is about."""
+        return self.is_edited(run) and alarm.symptom not in _NEVER_MEANT
+
+
+class Ending(Enum):
+    """How a crawl came to its end. A worker's summary stores the numbers."""
+
+    FINISHED = auto()
+    #: Stopped by a limit on its size or time. The baseline learns its fields, but not its size.
+    LIMITED = auto()
+    #: Stopped by the spider, or by a limit on errors or on waiting. It counts as limited, unless
+    #: failed requests or exceptions explain it.
+    STOPPED = auto()
+    #: Stopped from outside. The baseline learns nothing from it.
+    INTERRUPTED = auto()
+
+
+class Verdict(StrEnum):
+    """How a run went, from the worst to the best. `vidas.monitor.verdict` decides it."""
+
+    UNCHECKED = "unchecked"
+    BROKEN = "broken"
+    UNFINISHED = "unfinished"
+    REPAIRED = "repaired"
+    LEARNING = "learning"
+    HEALTHY = "healthy"
+
+    @property
+    def rank(self) -> int:
+        """Return the verdict's position, counting from 0 for the worst."""
+        return list(Verdict).index(self)
+
+    @staticmethod
+    def worst(verdicts: Iterable[Verdict]) -> Verdict:
+        """Return the worst verdict, as a run takes that of its worst site."""
+        return min(verdicts, key=lambda verdict: verdict.rank)

@@ -1,14 +1,18 @@
-"""What a worker saw, as plain data. A run is judged on the sum of its workers' summaries."""
+"""What a worker saw, as plain data. A run is judged on the sum of its workers' summaries.
+
+Workers pass their summaries through the store, so these classes' fields are a file format.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import TypeVar
 
 from vidas.documents.query import Query
-from vidas.monitor.baseline import Count, KnownQuery, Sample
+from vidas.monitor.baseline import KnownQuery, RunSize, Sample
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
 from vidas.verify.alarm import Alarm, Example, Symptom
@@ -16,23 +20,30 @@ from vidas.verify.profile import Profile
 
 _TROUBLES = (Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.RAISED)
 _REFUSALS = frozenset({401, 402, 403, 407, 429, 451})
+_EXAMPLES = 3
+
+
+def symptom_of(status: int) -> Symptom | None:
+    """Return the trouble that an HTTP status stands for, if any."""
+    if status in _REFUSALS:
+        return Symptom.BLOCKED
+    return Symptom.UNREACHABLE if status >= 400 else None
 
 
 @dataclass(slots=True)
 class _Trouble:
+    """The requests that had one kind of trouble."""
+
     count: int = 0
+    #: How many requests had been made when the last of them came.
     last_request: int = 0
     examples: list[Example] = field(default_factory=list)
 
 
-def symptom_of(status: int) -> Symptom | None:
-    return (
-        Symptom.BLOCKED if status in _REFUSALS else Symptom.UNREACHABLE if status >= 400 else None
-    )
-
-
 @dataclass(slots=True)
 class Traffic:
+    """The counts of a site's items, requests, failed requests and exceptions."""
+
     #: How many items of each kind.
     kinds: dict[str, int] = field(default_factory=dict)
     requests: int = 0
@@ -40,61 +51,63 @@ class Traffic:
         default_factory=lambda: {symptom: _Trouble() for symptom in _TROUBLES}
     )
 
-    def __add__(self, other: Traffic) -> Traffic:
-        total = Traffic(
-            dict(Counter(self.kinds) + Counter(other.kinds)), self.requests + other.requests
-        )
-        for symptom, trouble in total.troubles.items():
-            for part in (part for part in (self, other) if part.troubles[symptom].count):
-                its = part.troubles[symptom]
-                trouble.count += its.count
-                trouble.last_request = max(
-                    trouble.last_request, its.last_request + total.requests - part.requests
-                )
-                trouble.examples = (trouble.examples + its.examples)[:3]
-        return total
-
     def note(self, symptom: Symptom, what: str, url: str) -> None:
+        """Count a request that was blocked, failed or ended in an exception."""
         trouble = self.troubles[symptom]
         trouble.count += 1
         trouble.last_request = self.requests
-        if len(trouble.examples) < 3:
+        if len(trouble.examples) < _EXAMPLES:
             trouble.examples.append(Example(what, url))
 
     @property
     def items(self) -> int:
+        """Return the number of items of all kinds."""
         return sum(self.kinds.values())
 
     @property
-    def count(self) -> Count:
-        blocked, unreachable, raised = (trouble.count for trouble in self.troubles.values())
-        return Count(
-            items=dict(self.kinds),
-            requests=self.requests,
-            failed=blocked + unreachable,
-            raised=raised,
-        )
+    def size(self) -> RunSize:
+        """Return the counts that a baseline keeps."""
+        blocked, unreachable, raised = (self.troubles[symptom].count for symptom in _TROUBLES)
+        failed = blocked + unreachable
+        return RunSize(items=dict(self.kinds), requests=self.requests, failed=failed, raised=raised)
 
-
-K = TypeVar("K")
+    def __add__(self, other: Traffic) -> Traffic:
+        total = Traffic(_summed(self.kinds, other.kinds), self.requests + other.requests)
+        for symptom, trouble in total.troubles.items():
+            for worker, elsewhere in ((self, other), (other, self)):
+                own = worker.troubles[symptom]
+                if own.count:
+                    trouble.count += own.count
+                    # It stays as near to the end of the run as it was to the end of its worker.
+                    last_request = own.last_request + elsewhere.requests
+                    trouble.last_request = max(trouble.last_request, last_request)
+                    trouble.examples = (trouble.examples + own.examples)[:_EXAMPLES]
+        return total
 
 
 @dataclass(slots=True)
 class PageCount:
-    """A count of pages, with the addresses of the first ones."""
+    """A count of pages, with the URLs of the first ones."""
 
-    limit: int = 3
+    limit: int = _EXAMPLES
     count: int = 0
     urls: list[str] = field(default_factory=list)
 
     def add(self, url: str) -> None:
+        """Count one more page."""
         self.count += 1
         if len(self.urls) < self.limit:
             self.urls.append(url)
 
+    def __add__(self, other: PageCount) -> PageCount:
+        limit = max(self.limit, other.limit)
+        return PageCount(limit, self.count + other.count, (self.urls + other.urls)[:limit])
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QuerySummary:
+    """What one query found."""
+
     query: Query
     source: str
     #: On how many pages the callback could have run it, and did.
@@ -103,22 +116,19 @@ class QuerySummary:
     #: In how many places it was tried, and found something.
     scopes: int
     filled: int
-    #: The pages on which it was odd when the callback ran it, with no repair in its place.
+    #: The pages on which it had an anomaly when the callback ran it, with no repair in its place.
     missing: PageCount
     lacking: PageCount
     different: PageCount
     #: What the next baseline knows of it, if it turns out to be sound.
     taught: KnownQuery | None
-    #: Whether its values may be on their way into any request, perhaps one that another worker sends.
+    #: Whether its values may be on their way into any request, even one of another worker.
     may_be_sent: bool
 
     def __add__(self, other: QuerySummary) -> QuerySummary:
-        taught = (
-            (self.taught or other.taught)
-            if self.ran >= other.ran
-            else (other.taught or self.taught)
-        )
-        may_post = any(known.may_post for known in (self.taught, other.taught) if known)
+        busier, quieter = (self, other) if self.ran >= other.ran else (other, self)
+        learned = [known for known in (busier.taught, quieter.taught) if known]
+        may_post = any(known.may_post for known in learned)
         return QuerySummary(
             query=self.query,
             source=self.source if self.ran else other.source,
@@ -126,16 +136,18 @@ class QuerySummary:
             ran=self.ran + other.ran,
             scopes=self.scopes + other.scopes,
             filled=self.filled + other.filled,
-            missing=_pages(self.missing, other.missing),
-            lacking=_pages(self.lacking, other.lacking),
-            different=_pages(self.different, other.different),
-            taught=replace(taught, may_post=may_post) if taught else None,
+            missing=self.missing + other.missing,
+            lacking=self.lacking + other.lacking,
+            different=self.different + other.different,
+            taught=replace(learned[0], may_post=may_post) if learned else None,
             may_be_sent=self.may_be_sent or other.may_be_sent,
         )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepairSummary:
+    """How one repair was used."""
+
     repair: Repair
     #: None if it was made in this run.
     id: int | None
@@ -148,30 +160,27 @@ class RepairSummary:
     #: Why it failed its trial in this run, if it did.
     failure: str = ""
 
-    @property
-    def key(self) -> object:
-        """Workers that meet a change at the same time each make the same repair."""
-        return self.id or (self.repair.query, self.repair.replacement, self.repair.misread)
-
     def __add__(self, other: RepairSummary) -> RepairSummary:
         return replace(
             self,
             is_applied=self.is_applied and other.is_applied,
             made_from=self.made_from + other.made_from,
             fitted=self.fitted + other.fitted,
-            touched=_pages(self.touched, other.touched),
+            touched=self.touched + other.touched,
             failure=self.failure or other.failure,
         )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CallbackSummary:
+    """What happened on the pages of one callback."""
+
     pages: int
     raised: int
     #: Each after the query that it runs under.
     queries: tuple[QuerySummary, ...]
     repairs: tuple[RepairSummary, ...]
-    #: Pages to learn from, by digest, and the last odd ones that were reviewed.
+    #: Pages to learn from, by digest, and the last ones that the repair engine was given.
     samples: dict[str, Sample]
     reviewed: tuple[Sample, ...]
     #: The repairs that fell short of proof.
@@ -179,31 +188,28 @@ class CallbackSummary:
     #: The links that repairs led to and the rule for links refused.
     refused: PageCount = field(default_factory=PageCount)
 
-    @property
-    def by_query(self) -> dict[Query, QuerySummary]:
-        return {entry.query: entry for entry in self.queries}
-
-    def idle(self) -> set[Query]:
-        """The queries that had their chance to run and did not, with those under them."""
-        idle = {entry.query for entry in self.queries if entry.reached and not entry.ran}
-        return {entry.query for entry in self.queries if idle.intersection(entry.query.lineage)}
+    def unused_queries(self) -> set[Query]:
+        """Return the queries that had their chance to run and did not, with those under them."""
+        unused = {entry.query for entry in self.queries if entry.reached and not entry.ran}
+        return {entry.query for entry in self.queries if unused.intersection(entry.query.lineage)}
 
     def __add__(self, other: CallbackSummary) -> CallbackSummary:
         return CallbackSummary(
             pages=self.pages + other.pages,
             raised=self.raised + other.raised,
-            queries=_merged((*self.queries, *other.queries), lambda entry: entry.query),
-            repairs=_merged((*self.repairs, *other.repairs), lambda entry: entry.key),
+            queries=_merged(self.queries + other.queries, lambda entry: entry.query),
+            # Workers that meet a change at the same time each make the same repair.
+            repairs=_merged(self.repairs + other.repairs, lambda use: use.id or use.repair.key),
             samples=self.samples | other.samples,
             reviewed=max(self.reviewed, other.reviewed, key=len),
-            suggestions=(*self.suggestions, *other.suggestions),
-            refused=_pages(self.refused, other.refused),
+            suggestions=self.suggestions + other.suggestions,
+            refused=self.refused + other.refused,
         )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ItemSummary:
-    """One kind of item. Each worker verifies its own, and the one that saw the most speaks for the rest."""
+    """What the verifier made of one kind of item."""
 
     items: int
     profile: Profile
@@ -214,17 +220,14 @@ class ItemSummary:
     filled: dict[str, float]
 
     def __add__(self, other: ItemSummary) -> ItemSummary:
-        larger, smaller = (
-            (self, other) if self.profile.items >= other.profile.items else (other, self)
-        )
-        named = {alarm.field for alarm in larger.alarms}
+        # Each worker verifies its own items, and the one that saw the most speaks for the rest.
+        larger, smaller = sorted((self, other), key=lambda seen: seen.profile.items, reverse=True)
+        alarmed = {alarm.field for alarm in larger.alarms}
+        further = tuple(alarm for alarm in smaller.alarms if alarm.field not in alarmed)
         return ItemSummary(
             items=self.items + other.items,
             profile=larger.profile,
-            alarms=(
-                *larger.alarms,
-                *(alarm for alarm in smaller.alarms if alarm.field not in named),
-            ),
+            alarms=larger.alarms + further,
             unjudged=self.unjudged & other.unjudged,
             filled=_summed(self.filled, other.filled),
         )
@@ -232,9 +235,11 @@ class ItemSummary:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SiteSummary:
+    """All that was seen of one site."""
+
     traffic: Traffic = field(default_factory=Traffic)
     callbacks: dict[str, CallbackSummary] = field(default_factory=dict)
-    #: Also those of the baseline that did not come.
+    #: By kind of item, also for the baseline's kinds that did not come.
     kinds: dict[str, ItemSummary] = field(default_factory=dict)
     #: The fields that had a value in any item.
     filled: frozenset[str] = frozenset()
@@ -243,14 +248,13 @@ class SiteSummary:
 
     @property
     def is_uneventful(self) -> bool:
-        """Whether there were no items, and nothing went wrong that would explain it."""
-        count = self.traffic.count
-        is_odd = any(
-            seen.repairs
-            or any(entry.missing.count or entry.different.count for entry in seen.queries)
+        """Return whether there were no items, and nothing went wrong that would explain it."""
+        size = self.traffic.size
+        has_anomaly = any(
+            seen.repairs or any(q.missing.count or q.different.count for q in seen.queries)
             for seen in self.callbacks.values()
         )
-        return not (count.items or count.failed or count.raised or is_odd)
+        return not (size.items or size.failed or size.raised or has_anomaly)
 
     def __add__(self, other: SiteSummary) -> SiteSummary:
         return SiteSummary(
@@ -262,83 +266,70 @@ class SiteSummary:
         )
 
 
-def add_up(parts: Iterable[Mapping[str, SiteSummary]]) -> dict[str, SiteSummary]:
-    """Workers' accounts, each by site, as one."""
-    total: dict[str, SiteSummary] = {}
-    for part in parts:
-        total = _summed(total, part)
-    return total
-
-
-def fill_rates(accounts: Iterable[SiteSummary]) -> dict[str, float]:
-    """By field, the share of items that had a value, among the kinds that have the field."""
-    filled: dict[str, float] = {}
-    items: dict[str, float] = {}
-    for kind in (kind for account in accounts for kind in account.kinds.values() if kind.items):
-        filled = _summed(filled, kind.filled)
-        items = _summed(items, dict.fromkeys(kind.filled, kind.items))
-    return {name: round(filled[name] / items[name], 3) for name in filled}
-
-
-S = TypeVar("S", float, QuerySummary, RepairSummary, CallbackSummary, ItemSummary, SiteSummary)
-
-
-def _summed(one: Mapping[K, S], other: Mapping[K, S]) -> dict[K, S]:
-    return {
-        **one,
-        **{key: one[key] + value if key in one else value for key, value in other.items()},
-    }
-
-
-def _merged(entries: Iterable[S], key: Callable[[S], object]) -> tuple[S, ...]:
-    merged: dict[object, S] = {}
-    for entry in entries:
-        name = key(entry)
-        merged[name] = merged[name] + entry if name in merged else entry
-    return tuple(merged.values())
-
-
-def _pages(one: PageCount, other: PageCount) -> PageCount:
-    limit = max(one.limit, other.limit)
-    return PageCount(limit, one.count + other.count, (one.urls + other.urls)[:limit])
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class WorkerSummary:
+    """All that one process saw. A run that is not shared has one."""
+
     ending: Ending
     #: Scrapy's reason for closing, or what stopped vidas.
     reason: str
     #: Whether vidas itself failed, so that items went unchecked.
     has_failed: bool = False
-    #: Whether it visited sites past the limit, which are in no account.
+    #: Whether it visited sites past the limit, which have no summary.
     has_unwatched: bool = False
-    #: By site.
+    #: Each site's summary, by domain.
     accounts: dict[str, SiteSummary] = field(default_factory=dict)
 
     @property
     def is_idle(self) -> bool:
-        """Whether it found nothing to do."""
-        return not (self.has_failed or self.has_unwatched) and all(
-            a.is_uneventful for a in self.accounts.values()
-        )
+        """Return whether it found nothing to do."""
+        is_uneventful = all(site.is_uneventful for site in self.accounts.values())
+        return is_uneventful and not (self.has_failed or self.has_unwatched)
+
+    def fill_rates(self) -> dict[str, float]:
+        """Return, by field, the share of items with a value, among the kinds that have it."""
+        filled, items = defaultdict[str, float](float), Counter[str]()
+        kinds = (kind for site in self.accounts.values() for kind in site.kinds.values())
+        for kind in (kind for kind in kinds if kind.items):
+            for name, count in kind.filled.items():
+                filled[name] += count
+                items[name] += kind.items
+        return {name: round(filled[name] / items[name], 3) for name in filled}
 
 
-def combine(parts: Sequence[WorkerSummary]) -> WorkerSummary:
-    """A run, from its workers' parts in the order in which they ended."""
-    endings = {part.ending for part in parts}
-    if parts[-1].ending is Ending.INTERRUPTED:
+def combine(workers: Sequence[WorkerSummary]) -> WorkerSummary:
+    """Return a run's summary, given its workers' in the order in which they ended."""
+    endings = {worker.ending for worker in workers}
+    if workers[-1].ending is Ending.INTERRUPTED:
         ending = Ending.INTERRUPTED
     elif Ending.STOPPED in endings:
         ending = Ending.STOPPED
-    else:  # The others may have done the work of one that left early, or it may have cleared their queue.
+    else:
+        # The others may have done the work of one that left early, or it may have cleared
+        # their queue.
         ending = Ending.FINISHED if endings == {Ending.FINISHED} else Ending.LIMITED
-    telling = max(
-        reversed(parts), key=lambda part: (part.has_failed, part.ending is not Ending.FINISHED)
-    )
-    has_unwatched = any(part.has_unwatched for part in parts)
+    worst = max(reversed(workers), key=lambda w: (w.has_failed, w.ending is not Ending.FINISHED))
     return replace(
-        telling,
+        worst,
         ending=ending,
-        has_unwatched=has_unwatched,
-        accounts=add_up(p.accounts for p in parts),
+        has_unwatched=any(worker.has_unwatched for worker in workers),
+        accounts=reduce(_summed, (worker.accounts for worker in workers)),
     )
+
+
+S = TypeVar("S", int, float, QuerySummary, RepairSummary, CallbackSummary, ItemSummary, SiteSummary)
+
+
+def _summed(one: Mapping[str, S], other: Mapping[str, S]) -> dict[str, S]:
+    """Return both mappings as one, with the values under a shared key added."""
+    shared = {key: one[key] + other[key] for key in one if key in other}
+    return {**one, **other, **shared}
+
+
+def _merged(entries: Iterable[S], key: Callable[[S], object]) -> tuple[S, ...]:
+    """Return the entries, with those that share a key added."""
+    merged: dict[object, S] = {}
+    for entry in entries:
+        name = key(entry)
+        merged[name] = merged[name] + entry if name in merged else entry
+    return tuple(merged.values())

@@ -1,224 +1,194 @@
-"""Weighing a run's evidence into a verdict."""
+"""Deciding whether a run is broken: which of its alarms stand, and the verdict that follows."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from vidas.documents.query import Query
-from vidas.monitor.alarms import (
-    PARTIAL,
-    Finding,
-    QueryFindings,
-    count_subject,
-    field_finding,
-    traffic_findings,
-    withdrawn,
-)
-from vidas.monitor.baseline import Baseline
-from vidas.monitor.incidents import OpenIncident
-from vidas.monitor.repairs import Repair
-from vidas.monitor.run import Ending, Run, SiteState
-from vidas.monitor.summary import CallbackSummary, RepairSummary, SiteSummary
+from vidas.monitor.alarms import PARTIAL, Finding, QueryAlarms, field_finding, traffic_findings
+from vidas.monitor.baseline import Baseline, count_subject
+from vidas.monitor.run import Ending, Run, SiteState, Verdict
+from vidas.monitor.summary import SiteSummary
 from vidas.verify.alarm import Symptom
 
-#: An optional field is gone if it is in none of this many items, and used to be in this share of them.
+#: An optional field is gone if it is in none of this many items, and used to be in this share.
 _MANY_ITEMS, _USUALLY_FILLED = 20, 0.6
 #: A query that fails on fewer of its pages than this may only have met some unusual ones.
 _COMMON = 0.3
-#: A list of up to this many rows may be empty one day, and one of under four pages may shrink to one.
-_FEW_HITS, _LONG_CHAIN = 5, 0.75
+#: A list of up to this many rows may be empty one day.
+_FEW_HITS = 5
+#: A pager that is on this share of its pages leads through four or more. Fewer may shrink to one.
+_LONG_CHAIN = 0.75
 #: What a wrong repair does to a field. If its values are only in a new format, or some are missing,
 #: the run is broken but the repair stays.
 _MISTAKEN = frozenset({Symptom.SWAPPED, Symptom.STUCK, Symptom.GLUED, Symptom.MARKUP})
 
 
-class Outcome:
+class Assessment:
+    """Weighs what a run saw of one site against the site's baseline.
+
+    `reported` holds the subjects and fields of the open incidents. An edit of the spider excuses
+    a change, but not damage that was reported before it.
+    """
+
     def __init__(
         self,
-        account: SiteSummary,
-        memory: SiteState,
+        summary: SiteSummary,
+        state: SiteState,
         run: Run,
         ending: Ending,
-        incidents: Sequence[OpenIncident],
+        reported: Collection[str],
     ) -> None:
-        self.account, self.memory, self.run, self.ending = account, memory, run, ending
-        self.traffic = account.traffic
-        self.baseline = memory.baseline or Baseline()
-        self.is_edited = memory.is_edited(run)
-        # An edit excuses a change, but not damage that was reported before it.
-        self._reported = {
-            name for incident in incidents for name in (*incident.subjects, *incident.fields)
-        }
+        self.summary, self.state, self.run, self.ending = summary, state, run, ending
+        self.baseline = state.baseline or Baseline()
+        self.is_edited = state.is_edited(run)
+        self._reported = reported
         self._callbacks = {
-            name: QueryFindings(
-                name, _recognised(seen, memory), run.watched(self.baseline.queries.get(name, ()))
-            )
-            for name, seen in account.callbacks.items()
+            name: QueryAlarms(name, seen, run.watched(self.baseline.queries.get(name, ())))
+            for name, seen in summary.callbacks.items()
         }
-        repaired = [pair for callback in self._callbacks.values() for pair in callback.repaired()]
-        unmatched = [
-            finding
-            for callback in self._callbacks.values()
-            for finding in callback.unmatched(memory.rejected)
-        ]
+        callbacks = self._callbacks.values()
+        needed = [pair for callback in callbacks for pair in callback.repaired()]
+        unrepaired = [f for callback in callbacks for f in callback.unrepaired(state.rejected)]
         #: The repairs that this run needed.
-        self.repairs: dict[Repair, RepairSummary] = {use.repair: use for _, use in repaired}
+        self.repairs = {use.repair: use for _, use in needed}
         #: The repairs that failed their trial in this run, each with the reason.
-        self.withdrawn = {use.repair: use.failure for _, use in repaired if use.failure}
+        self.withdrawn = {use.repair: use.failure for _, use in needed if use.failure}
         #: By kind of item, the fields that the user's edit changed.
-        self.relearn: dict[str, set[str]] = {}
-        #: The queries that found nothing, with too little else to make that an alarm.
-        self.doubts: list[Finding] = []
-        unsettled = [
-            finding
-            for finding, use in repaired
-            if not (use.repair in memory.accepted and use.is_applied)
+        self.edited_fields: dict[str, set[str]] = {}
+        repaired = [
+            self._withdraw_if_mistaken(finding)
+            for finding, use in needed
+            if not (use.repair in state.accepted and use.is_applied)
         ]
-        self.findings = self._weigh([*map(self._judged_by_items, unsettled)], unmatched)
+        #: The alarms that stand.
+        self.findings = self._weigh(repaired, unrepaired)
+        #: The queries that failed, with too little else to make that an alarm.
+        self.unconfirmed = [finding for finding in unrepaired if finding not in self.findings]
         self.symptoms = {finding.symptom for finding in self.findings}
+        #: Whether every finding, if there is any, was put right in this run.
+        self.is_mended = all(finding.is_mended for finding in self.findings)
+        #: Whether the run saw all that it should have.
+        self.is_complete = ending is Ending.FINISHED and not self.symptoms & PARTIAL
 
-    def _judged_by_items(self, finding: Finding) -> Finding:
+    @property
+    def verdict(self) -> Verdict:
+        """Return the run's verdict on this site."""
+        if not self.is_mended:
+            return Verdict.BROKEN
+        if self.ending is Ending.INTERRUPTED:
+            return Verdict.UNFINISHED
+        if self.findings:
+            return Verdict.REPAIRED
+        return Verdict.HEALTHY if self.state.baseline else Verdict.LEARNING
+
+    def _withdraw_if_mistaken(self, finding: Finding) -> Finding:
         """Withdraw an applied repair if the verifier has an alarm on the values that it gave."""
         if not (finding.is_mended and finding.repair) or self.is_edited:
             return finding
-        for alarm in (alarm for seen in self.account.kinds.values() for alarm in seen.alarms):
+        for alarm in (alarm for seen in self.summary.kinds.values() for alarm in seen.alarms):
             if alarm.field in finding.repair.fields and alarm.symptom in _MISTAKEN:
                 self.withdrawn[finding.repair] = f"{alarm.field} {alarm.reason}"
-                return withdrawn(finding, self.withdrawn[finding.repair])
+                return finding.withdrawn(self.withdrawn[finding.repair])
         return finding
 
-    def _weigh(self, repaired: list[Finding], unmatched: list[Finding]) -> list[Finding]:
-        run = self.run
-        common = [finding for finding in unmatched if finding.alarm.share >= _COMMON]
-        is_excused = not (
-            common or self._has_dead_query or count_subject(run.arguments) in self._reported
-        )
-        of_run = list(
-            traffic_findings(
-                self.traffic,
-                self.baseline.counts,
-                run.arguments,
-                check_size=run.check_counts and self.ending is Ending.FINISHED,
-                may_differ=self.is_edited
-                and is_excused,  # An edit may well narrow the crawl, as new arguments may.
-                was_stopped=self.ending is Ending.STOPPED,
-            )
-        )
-        of_items = self._of_items(_unmended_fields(*repaired, *common))
-        alarmed = {field for finding in of_items for field in finding.fields}
-        # A query that finds nothing matters only if it shows: the spider may have a fallback.
+    def _weigh(self, repaired: list[Finding], unrepaired: list[Finding]) -> list[Finding]:
+        """Return the findings about queries, traffic and fields that stand."""
+        common = [finding for finding in unrepaired if finding.alarm.share >= _COMMON]
+        of_traffic = self._traffic_findings(has_failing_query=bool(common))
+        of_fields = self._field_findings(blamed=_unmended_fields(repaired + common))
+        alarmed = {field for finding in of_fields for field in finding.fields}
         redesigned = {finding.callback for finding in repaired}
+        # A query that finds nothing matters only if it shows: the spider may have a fallback.
         lost = [
             finding
             for finding in common
             if alarmed.intersection(finding.fields)
-            or (of_run and finding.symptom is Symptom.UNMATCHED)
+            or (of_traffic and finding.symptom is Symptom.UNMATCHED)
             or self._is_plain_loss(finding, is_redesigned=finding.callback in redesigned)
         ]
-        self.doubts = [finding for finding in unmatched if finding not in lost]
-        told = _unmended_fields(*repaired, *lost)
-        return [
-            *repaired,
-            *lost,
-            *of_run,
-            *(finding for finding in of_items if told.isdisjoint(finding.fields)),
-        ]
+        explained = _unmended_fields(repaired + lost)
+        unexplained = [finding for finding in of_fields if explained.isdisjoint(finding.fields)]
+        return repaired + lost + of_traffic + unexplained
+
+    def _traffic_findings(self, *, has_failing_query: bool) -> list[Finding]:
+        was_reported = count_subject(self.run.arguments) in self._reported
+        is_suspect = has_failing_query or self._has_dead_query or was_reported
+        findings = traffic_findings(
+            self.summary.traffic,
+            self.baseline.counts,
+            self.run.arguments,
+            check_size=self.run.check_counts and self.ending is Ending.FINISHED,
+            # An edit may well narrow the crawl, as new arguments may.
+            may_differ=self.is_edited and not is_suspect,
+            was_stopped=self.ending is Ending.STOPPED,
+        )
+        return list(findings)
+
+    def _field_findings(self, blamed: set[str]) -> list[Finding]:
+        """Return the verifier's findings, and set aside the fields that an edit explains.
+
+        The `blamed` fields have a failing query, so the edit does not explain them.
+        """
+        findings = []
+        for kind, seen in self.summary.kinds.items():
+            for alarm in seen.alarms:
+                # An item loader leaves out the key of a field whose query finds nothing.
+                is_absent = alarm.symptom is Symptom.ABSENT
+                is_damage = self._has_dead_query if is_absent else alarm.field in self._reported
+                may_be_meant = self.state.is_explained_by_edit(alarm, self.run)
+                if may_be_meant and not is_damage and alarm.field not in blamed:
+                    self.edited_fields.setdefault(kind, set()).add(alarm.field)
+                else:
+                    findings.append(field_finding(kind, alarm))
+        return findings
 
     @cached_property
     def _has_dead_query(self) -> bool:
-        """Whether the edit brought in a query that never finds anything, which is how a typing slip looks."""
-        known = {
-            (callback, k.query)
-            for callback, queries in self.baseline.queries.items()
-            for k in queries
-        }
+        """Return whether a new query never finds anything, which is how a typing slip looks."""
+        known = {(name, k.query) for name, its in self.baseline.queries.items() for k in its}
         return any(
-            (callback, entry.query) not in known and entry.scopes and not entry.filled
-            for callback, seen in self.account.callbacks.items()
+            (name, entry.query) not in known and entry.scopes and not entry.filled
+            for name, seen in self.summary.callbacks.items()
             for entry in seen.queries
         )
 
-    def _of_items(self, blamed: set[str]) -> list[Finding]:
-        findings = []
-        for kind, alarm in (
-            (kind, alarm) for kind, seen in self.account.kinds.items() for alarm in seen.alarms
-        ):
-            # An item loader leaves out the key of a field whose query finds nothing.
-            is_damage = (
-                self._has_dead_query
-                if alarm.symptom is Symptom.ABSENT
-                else alarm.field in self._reported
-            )
-            if (
-                self.memory.is_explained_by_edit(alarm, self.run)
-                and alarm.field not in blamed
-                and not is_damage
-            ):
-                self.relearn.setdefault(kind, set()).add(alarm.field)
-            else:
-                findings.append(field_finding(kind, alarm))
-        return findings
-
     def _is_plain_loss(self, finding: Finding, *, is_redesigned: bool) -> bool:
-        """Whether a query that found nothing in the whole run is proof enough, where items and counts cannot tell."""
+        """Return whether a query that found nothing in the whole run is an alarm by itself."""
         assert finding.query
-        callback = self._callbacks[finding.callback]
+        callback, items = self._callbacks[finding.callback], self.summary.traffic.items
         usual = callback.known[finding.query].usual
         if callback.entries[finding.query].filled:
             return False
         if finding.is_pager:
-            was_here = all(usual.records.get(example.url) for example in finding.alarm.after)
-            return was_here and usual.fill_rate >= _LONG_CHAIN
+            was_on_these_pages = all(usual.records.get(page.url) for page in finding.alarm.after)
+            return was_on_these_pages and usual.fill_rate >= _LONG_CHAIN
         # No field shows the loss of a query that the spider only tests, or whose text it parses.
         if is_redesigned and usual.is_required and not finding.fields:
             return True
-        if not self.traffic.items:
+        if not items:
             return usual.is_required and usual.hits > _FEW_HITS * usual.filled
-        is_expected = usual.is_required or (
-            usual.fill_rate >= _USUALLY_FILLED and self.traffic.items >= _MANY_ITEMS
-        )
-        return bool(
-            is_expected and finding.alarm.field and self.account.filled.isdisjoint(finding.fields)
-        )
-
-    @property
-    def is_mended(self) -> bool:
-        """Whether every finding, if there is any, was put right in this run."""
-        return all(finding.is_mended for finding in self.findings)
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether the run saw all that it should have."""
-        return self.ending is Ending.FINISHED and not self.symptoms & PARTIAL
+        is_usual = usual.fill_rate >= _USUALLY_FILLED and items >= _MANY_ITEMS
+        is_field_empty = finding.alarm.field and self.summary.filled.isdisjoint(finding.fields)
+        return bool(is_field_empty and (usual.is_required or is_usual))
 
     @cached_property
     def dropped(self) -> dict[str, set[Query]]:
-        """For each callback that ran or is known to be gone, the queries that the spider no longer runs."""
-        troubled = {finding.callback for finding in self.findings if not finding.is_mended}
+        """Return the queries that the spider no longer runs, for each callback that can tell.
+
+        Those are the callbacks that ran, and after an edit those that are gone.
+        """
         dropped = {}
-        for callback, seen in self.account.callbacks.items():
+        if self.is_edited and self.is_complete:
+            dropped = {name: {k.query for k in its} for name, its in self.baseline.queries.items()}
+        troubled = {finding.callback for finding in self.findings if not finding.is_mended}
+        for name, seen in self.summary.callbacks.items():
             # Otherwise a query may have been skipped because another one broke.
-            is_certain = not seen.raised and (
-                self.is_edited or (self.is_whole and callback not in troubled)
-            )
-            dropped[callback] = seen.idle() if is_certain else set()
-        if self.is_edited and self.is_whole:
-            dropped = {
-                name: {k.query for k in known} for name, known in self.baseline.queries.items()
-            } | dropped
+            is_certain = self.is_edited or (self.is_complete and name not in troubled)
+            dropped[name] = seen.unused_queries() if is_certain and not seen.raised else set()
         return dropped
 
 
-def _unmended_fields(*findings: Finding) -> set[str]:
+def _unmended_fields(findings: Iterable[Finding]) -> set[str]:
     return {field for finding in findings if not finding.is_mended for field in finding.fields}
-
-
-def _recognised(seen: CallbackSummary, memory: SiteState) -> CallbackSummary:
-    """Another worker's account holds copies of the stored repairs, which are told apart by identity."""
-    stored = {number: repair for repair, number in memory.repairs.items()}
-    uses = (
-        replace(use, repair=stored[use.id]) if use.id in stored else use for use in seen.repairs
-    )
-    return replace(seen, repairs=tuple(uses))

@@ -16,8 +16,7 @@ from vidas.documents.page import Hit, Page, Scope, normalize_text
 from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
 from vidas.documents.query_profile import Cells
 from vidas.errors import VidasError
-from vidas.monitor.alarms import query_subject
-from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.baseline import Baseline, KnownQuery, Sample, query_subject
 from vidas.monitor.incidents import OpenIncident, queries_in
 from vidas.monitor.query_checker import QueryChecker
 from vidas.monitor.repairs import Repair

@@ -10,8 +10,8 @@ from typing import Literal
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Expression, scopes_of
 from vidas.documents.query_profile import Cells
-from vidas.monitor.alarms import ACCESS, query_subject
-from vidas.monitor.baseline import KnownQuery
+from vidas.monitor.alarms import ACCESS
+from vidas.monitor.baseline import KnownQuery, query_subject
 from vidas.services.corrections import Case
 from vidas.services.sanitize import sanitize
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord

@@ -16,22 +16,20 @@ VERSIONS_KEPT = 10
 
 
 def newest_version(connection: sa.Connection, site: int) -> int:
-    """0 if there is none."""
-    return (
-        connection.scalar(
-            sa.select(sa.func.max(baselines.c.version)).where(baselines.c.site_id == site)
-        )
-        or 0
-    )
+    """Return the number of the site's newest baseline, or 0 if it has none."""
+    newest = sa.select(sa.func.max(baselines.c.version)).where(baselines.c.site_id == site)
+    return connection.scalar(newest) or 0
 
 
 def get(connection: sa.Connection, site: int, version: int) -> Baseline | None:
+    """Return a version of a site's baseline, or None if it is not there or is a reset."""
     data = connection.scalar(sa.select(baselines.c.data).filter_by(site_id=site, version=version))
     # An older vidas redacted less. Its values are to be compared with those of today's rule.
     return load(data, Baseline).redacted() if data else None
 
 
 def samples_of(connection: sa.Connection, site: int, baseline: Baseline) -> dict[str, Sample]:
+    """Return the baseline's sample pages, by digest."""
     rows = connection.execute(
         samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples))
     )
@@ -45,68 +43,55 @@ def add(
     origin: str,
     pages: Mapping[str, Sample] | None = None,
 ) -> int:
-    """Make `baseline` the site's newest version, and return its number. None means that nothing is known."""
+    """Make `baseline` the site's newest version, and return its number. None is a reset.
+
+    `pages` are by digest. Those that the baseline refers to are kept.
+    """
     version, digests = newest_version(connection, site) + 1, baseline.samples if baseline else set()
     insert(
         connection,
         baselines,
         site_id=site,
         version=version,
-        created_at=now(),
+        created_at=now(connection),
         origin=origin,
         data=dump(baseline) if baseline else None,
         samples=" ".join(sorted(digests)),
     )
     keep_newest(connection, baselines, VERSIONS_KEPT, baselines.c.site_id == site)
     stored = set(connection.scalars(sa.select(samples.c.digest).filter_by(site_id=site)))
-    for digest, sample in (pages or {}).items():
+    for digest, page in (pages or {}).items():
         if digest in digests and digest not in stored:
-            insert(
-                connection, samples, site_id=site, digest=digest, url=sample.url, body=sample.body
-            )
-    used = " ".join(
-        connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))
-    ).split()
-    connection.execute(
-        samples.delete().where(
-            samples.c.site_id == site, samples.c.digest.in_(stored.difference(used))
-        )
-    )
+            insert(connection, samples, site_id=site, digest=digest, url=page.url, body=page.body)
+    used = connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))
+    unused = samples.c.digest.in_(stored.difference(" ".join(used).split()))
+    connection.execute(samples.delete().where(samples.c.site_id == site, unused))
     return version
 
 
 def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
-    """Newest first."""
-    query = sa.select(baselines, sites.c.domain, spiders.c.project, spiders.c.name).select_from(
-        baselines.join(sites).join(spiders)
+    """Return the versions of a site's baseline, newest first."""
+    query = (
+        sa.select(baselines, sites.c.domain, spiders.c.project, spiders.c.name)
+        .select_from(baselines.join(sites).join(spiders))
+        .where(sites.c.id == site)
+        .order_by(baselines.c.version.desc())
     )
     found: list[BaselineRecord] = []
-    for row in connection.execute(
-        query.where(sites.c.id == site).order_by(baselines.c.version.desc())
-    ):
-        baseline = load(row.data, Baseline) if row.data else Baseline()
-        found.append(
-            BaselineRecord(
-                project=row.project,
-                spider=row.name,
-                site=row.domain,
-                version=row.version,
-                current=not found,
-                created_at=row.created_at,
-                origin=row.origin,
-                provisional=bool(row.data) and baseline.provisional,
-                fields=tuple(
-                    sorted(
-                        {
-                            field
-                            for profile in baseline.profiles.values()
-                            for field in profile.fields
-                        }
-                    )
-                ),
-                queries=tuple(
-                    str(known.query) for queries in baseline.queries.values() for known in queries
-                ),
-            )
+    for row in connection.execute(query):
+        baseline = load(row.data, Baseline) if row.data else Baseline(provisional=False)
+        fields = {field for profile in baseline.profiles.values() for field in profile.fields}
+        record = BaselineRecord(
+            project=row.project,
+            spider=row.name,
+            site=row.domain,
+            version=row.version,
+            current=not found,
+            created_at=row.created_at,
+            origin=row.origin,
+            provisional=baseline.provisional,
+            fields=tuple(sorted(fields)),
+            queries=tuple(str(known.query) for its in baseline.queries.values() for known in its),
         )
+        found.append(record)
     return found

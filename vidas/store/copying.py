@@ -14,18 +14,17 @@ _ROWS, _BYTES = 1000, 4_000_000
 
 
 def copy_store(source: Database, target: Database) -> dict[str, int]:
-    """Copy every table as it is at one moment, or nothing. Returns the number of rows in each."""
+    """Copy every table as it is at one moment, or nothing, and return each one's row count."""
     if source.name == target.name:
         raise StoreError(f"{target.name} is the store to copy from. Name another with --from.")
     source.prepare()
     target.prepare()
     with target.writing() as writer:
-        if any(
-            writer.scalar(sa.select(1).select_from(table).limit(1))
-            for table in metadata.sorted_tables
-        ):
+        first_rows = (sa.select(1).select_from(table).limit(1) for table in metadata.sorted_tables)
+        if any(map(writer.scalar, first_rows)):
             raise StoreError(
-                f"The store at {target.name} holds data already. Copy into an empty database or a new file."
+                f"The store at {target.name} holds data already. "
+                "Copy into an empty database or a new file."
             )
         with source.reading() as reader:
             return {
@@ -39,9 +38,8 @@ def _copy_table(
 ) -> int:
     count = 0
     for batch in _batches(table, reader):
-        with (
-            target.explaining_errors()
-        ):  # Or the source, whose transaction is the inner one, would get the blame.
+        # Or the source, whose transaction is the inner one, would get the blame for an error.
+        with target.explaining_errors():
             writer.execute(table.insert(), batch)
         count += len(batch)
     if table.autoincrement_column is not None and (last := _last_id(table, reader)):
@@ -52,9 +50,8 @@ def _copy_table(
 
 def _batches(table: sa.Table, reader: sa.Connection) -> Iterator[list[dict[str, object]]]:
     batch, size = [], 0
-    for row in reader.execute(
-        table.select().order_by(*table.primary_key).execution_options(yield_per=50)
-    ):
+    rows = table.select().order_by(*table.primary_key).execution_options(yield_per=50)
+    for row in reader.execute(rows):
         batch.append(dict(row._mapping))
         size += sum(len(value) for value in row if isinstance(value, str | bytes))
         if len(batch) >= _ROWS or size >= _BYTES:
@@ -65,16 +62,14 @@ def _batches(table: sa.Table, reader: sa.Connection) -> Iterator[list[dict[str, 
 
 
 def _last_id(table: sa.Table, connection: sa.Connection) -> int:
-    """The last id handed out. Its row may be gone, but logs and notifications still name it."""
+    """Return the last id handed out. Its row may be gone, but logs still name it."""
     if connection.dialect.name == "sqlite":
-        counted = connection.scalar(
-            sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name}
-        )
+        query = sa.text("SELECT seq FROM sqlite_sequence WHERE name = :name")
+        counted = connection.scalar(query, {"name": table.name})
     else:
         counted = connection.scalar(sa.select(sa.func.pg_sequence_last_value(_sequence(table))))
-    return max(
-        counted or 0, connection.scalar(sa.select(sa.func.max(table.autoincrement_column))) or 0
-    )
+    highest = connection.scalar(sa.select(sa.func.max(table.autoincrement_column)))
+    return max(counted or 0, highest or 0)
 
 
 def _set_last_id(table: sa.Table, connection: sa.Connection, last: int) -> None:

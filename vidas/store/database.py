@@ -1,4 +1,4 @@
-"""Opening the store, bringing its tables up to date, and its transactions."""
+"""Opening the store, bringing its tables up to date, its transactions and its clock."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 #: How many seconds to wait for a store that is locked, or for a server that has gone away.
 _PATIENCE = 30
-#: PostgreSQL's advisory lock under which writers take turns, as they do in SQLite. It spells "vidas".
+#: PostgreSQL's advisory lock, under which writers take turns as in SQLite. It spells "vidas".
 _WRITE_LOCK = 0x7669646173
 #: libpq's own defaults wait for a host that has vanished for hours, or for ever.
 _TIMEOUTS = {
@@ -36,16 +36,14 @@ _MIGRATING = threading.Lock()
 _REVISION = sa.text("SELECT version_num FROM vidas_version")
 
 _DAMAGED = "Restore it from a backup, or move it away to start anew."
+_LOCKED = "Another process is holding it: let that finish, or stop it."
+_READ_ONLY = "Make it and its folder writable, or set VIDAS_DIR."
 #: By SQLite's name for an error, or by PostgreSQL's code.
 _ADVICE: dict[str | None, str] = {
-    **dict.fromkeys(
-        ("SQLITE_BUSY", "55P03"), "Another process is holding it: let that finish, or stop it."
-    ),
+    **dict.fromkeys(("SQLITE_BUSY", "55P03"), _LOCKED),
     **dict.fromkeys(("SQLITE_FULL", "53100"), "Free some space on its disk."),
     **dict.fromkeys(("SQLITE_CORRUPT", "SQLITE_NOTADB"), _DAMAGED),
-    **dict.fromkeys(
-        ("SQLITE_READONLY", "SQLITE_CANTOPEN"), "Make it and its folder writable, or set VIDAS_DIR."
-    ),
+    **dict.fromkeys(("SQLITE_READONLY", "SQLITE_CANTOPEN"), _READ_ONLY),
     "SQLITE_IOERR": "Check its disk, and the space left on it.",
     None: "Check the server, and the store's URL.",  # It was not reached, or refused the user.
     "42501": "Grant the user CREATE on the schema, and the use of the vidas_ tables.",
@@ -53,52 +51,62 @@ _ADVICE: dict[str | None, str] = {
 
 
 class StoreError(VidasError):
-    pass
+    """The store cannot be used. The message says why, and what to do."""
 
 
 class NoStoreError(StoreError):
-    pass
+    """There is no store where one was expected."""
 
 
 class _Interrupted(StoreError):
-    """The connection broke before the commit was sent, so the transaction has left nothing behind."""
+    """The connection broke before the commit was sent, so nothing was written."""
+
+
+def system_time() -> datetime:
+    """Return the time by the system's clock."""
+    return datetime.now(UTC)
 
 
 class Database:
-    def __init__(self, url: str | Path) -> None:
-        """`url` is a database's URL or the path of a SQLite file. Nothing is opened yet."""
-        self._url = _parse(url)
-        self.file = (
-            Path(self._url.database)
-            if self._url.drivername == "sqlite" and self._url.database
-            else None
-        )
-        shown = self._url.set(drivername=self._url.get_backend_name(), query={})
+    """A store in SQLite or PostgreSQL, which any thread may use."""
+
+    def __init__(self, url: str | Path, *, clock: Callable[[], datetime] = system_time) -> None:
+        """Name a store by its URL, or by the path of a SQLite file. Nothing is opened yet.
+
+        `clock` gives every time that is stored, or compared with a stored one.
+        """
+        parsed = _parse(url)
+        is_file = parsed.drivername == "sqlite"
+        #: None for a store on a server.
+        self.file = Path(parsed.database) if is_file and parsed.database else None
+        shown = parsed.set(drivername=parsed.get_backend_name(), query={})
         self.name = str(self.file) if self.file else shown.render_as_string(hide_password=True)
-        timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in self._url.query}
-        arguments: dict[str, Any] = (
-            {"timeout": _PATIENCE, "isolation_level": None} if self.file else timeouts
-        )
-        # With no pool, any thread may use it and nothing stays open during a long crawl.
+        timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in parsed.query}
         self._engine = sa.create_engine(
-            self._url, poolclass=sa.NullPool, connect_args=arguments, hide_parameters=True
+            parsed,
+            # With no pool, any thread may use it and nothing stays open during a long crawl.
+            poolclass=sa.NullPool,
+            connect_args={"timeout": _PATIENCE, "isolation_level": None} if is_file else timeouts,
+            execution_options={"vidas_clock": clock},
+            hide_parameters=True,
         )
         self._is_prepared = False
         self._down_since: float | None = None
 
     def exists(self) -> bool:
+        """Return whether the store has been created."""
         if self.file or self._is_prepared:
             return self.file is None or self.file.exists()
         with self.reading() as connection:
             return self._revision(connection) is not None
 
     def require(self, advice: str) -> None:
-        """Refuse a store that is not there: a mistyped folder must not look like a quiet night."""
+        """Raise if there is no store, as a mistyped folder must not look like a quiet night."""
         if not self.exists():
             raise NoStoreError(f"There is no store at {self.name}. {advice}")
 
     def prepare(self) -> bool:
-        """Create or migrate the tables. Returns whether the store is new."""
+        """Create or migrate the tables, and return whether the store is new."""
         if self.file:
             try:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -109,10 +117,10 @@ class Database:
         with self.reading() as connection:
             revision = self._revision(connection)
         if revision != REVISION:
-            # SQLite alters a table by dropping it for a copy, which foreign keys would pass on to its dependants.
-            with self._transaction(
-                ["BEGIN IMMEDIATE"] if self.file else _turn_to_write()
-            ) as connection:
+            # Foreign keys stay off: SQLite alters a table by dropping it for a copy, and they
+            # would pass that on to its dependants.
+            opening = ["BEGIN IMMEDIATE"] if self.file else _turn_to_write()
+            with self._transaction(opening) as connection:
                 revision = self._revision(connection)
                 _migrate(connection)
         self._is_prepared = True
@@ -120,7 +128,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """A transaction that sees the store as it was at one moment."""
+        """Open a transaction that sees the store as it was at one moment."""
         snapshot = [
             "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
             f"SET LOCAL lock_timeout = '{_PATIENCE}s'",
@@ -130,35 +138,31 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """A transaction that is the store's only writer."""
+        """Open a transaction that is the store's only writer."""
         opening = ["PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE"] if self.file else _turn_to_write()
         with self._transaction(opening) as connection:
             if self._is_prepared:  # A newer vidas may have migrated it since.
                 self._check(connection.scalar(_REVISION))
             yield connection
 
+    def read(self, work: Callable[[sa.Connection], T]) -> T:
+        """Do `work` within `reading`, and start it again if the server goes away meanwhile."""
+        return _with_retries(self.reading, work)
+
     def write(self, work: Callable[[sa.Connection], T]) -> T:
-        """Do `work` as `writing` would, but start it again if the server goes away in the middle of it."""
-        for _ in range(2):
-            with suppress(_Interrupted), self.writing() as connection:
-                return work(connection)
-        with self.writing() as connection:
-            return work(connection)
+        """Do `work` within `writing`, and start it again if the server goes away meanwhile."""
+        return _with_retries(self.writing, work)
 
     @contextmanager
     def explaining_errors(self, *, may_have_committed: bool = False) -> Iterator[None]:
-        """Turns the driver's errors into a `StoreError` about this store."""
+        """Turn the driver's errors into a `StoreError` about this store."""
         try:
             yield
         except sa.exc.DBAPIError as error:
-            kind = (
-                _Interrupted
-                if error.connection_invalidated and not may_have_committed
-                else StoreError
-            )
-            raise kind(
-                f"The store at {self.name} cannot be used: {_explain(error.orig)}"
-            ) from error
+            message = f"The store at {self.name} cannot be used: {_explain(error.orig)}"
+            if error.connection_invalidated and not may_have_committed:
+                raise _Interrupted(message) from error
+            raise StoreError(message) from error
 
     @contextmanager
     def _transaction(self, opening: list[str]) -> Iterator[sa.Connection]:
@@ -170,7 +174,7 @@ class Database:
                 connection.commit()
 
     def _connect(self) -> sa.Connection:
-        """A server that has answered before may only be restarting. The patience is for the whole of its absence."""
+        """Connect, and wait a while for a server that has answered before and may be restarting."""
         while True:
             try:
                 connection = self._engine.connect()
@@ -184,11 +188,8 @@ class Database:
                 return connection
 
     def _revision(self, connection: sa.Connection) -> str | None:
-        return (
-            self._check(connection.scalar(_REVISION))
-            if sa.inspect(connection).has_table("vidas_version")
-            else None
-        )
+        has_tables = sa.inspect(connection).has_table("vidas_version")
+        return self._check(connection.scalar(_REVISION)) if has_tables else None
 
     def _check(self, revision: str | None) -> str | None:
         if revision and revision > REVISION:
@@ -198,9 +199,22 @@ class Database:
         return revision
 
 
+def _with_retries(
+    transaction: Callable[[], AbstractContextManager[sa.Connection]],
+    work: Callable[[sa.Connection], T],
+) -> T:
+    for _ in range(2):
+        with suppress(_Interrupted), transaction() as connection:
+            return work(connection)
+    with transaction() as connection:
+        return work(connection)
+
+
 def _turn_to_write() -> list[str]:
+    """Return the statements that wait for PostgreSQL's other writers and then hold them off."""
     return [
-        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",  # So as to see what the writer before has committed.
+        # So as to see what the writer before has committed.
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
         f"SET LOCAL lock_timeout = '{_PATIENCE}s'",
         # A writer whose machine has vanished must not keep the others waiting for hours.
         "SET LOCAL idle_in_transaction_session_timeout = '10min'",
@@ -209,12 +223,11 @@ def _turn_to_write() -> list[str]:
 
 
 def _explain(error: BaseException | None) -> str:
-    code = getattr(
-        error, "sqlstate", "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-    )
-    cause = (
-        str(error).strip().partition("\n")[0].rstrip(".")
-    )  # PostgreSQL's further lines may quote a row.
+    # SQLite's names go on with a detail, as in SQLITE_IOERR_WRITE.
+    sqlite_name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+    code = getattr(error, "sqlstate", sqlite_name)
+    # PostgreSQL's further lines may quote a row.
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
     return f"{cause}. {_ADVICE.get(code, 'Mend it, or set VIDAS_DIR or VIDAS_STORE.')}"
 
 
@@ -240,15 +253,16 @@ def _migrate(connection: sa.Connection, revision: str = "head") -> None:
 
     logging.getLogger("alembic").setLevel(logging.WARNING)
     settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option(
-        "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-    )
+    folder = Path(__file__).with_name("migrations")
+    settings.set_main_option("script_location", str(folder).replace("%", "%%"))
     with _MIGRATING:
         command.upgrade(settings, revision)
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+def now(connection: sa.Connection) -> datetime:
+    """Return the time by the clock of the connection's store, in whole seconds."""
+    clock: Callable[[], datetime] = connection.get_execution_options()["vidas_clock"]
+    return clock().replace(microsecond=0)
 
 
 def dump(value: object) -> str:
@@ -257,6 +271,7 @@ def dump(value: object) -> str:
 
 
 def load(text: str, kind: type[T]) -> T:
+    """Return the value of this `kind` that `dump` wrote as `text`."""
     try:
         return msgspec.convert(json.loads(text), kind)
     except (ValueError, msgspec.ValidationError) as error:
@@ -264,10 +279,12 @@ def load(text: str, kind: type[T]) -> T:
 
 
 def insert(connection: sa.Connection, table: sa.Table, **values: Any) -> int:
+    """Insert a row and return its id."""
     return int(connection.execute(table.insert().values(values).returning(table.c.id)).scalar_one())
 
 
 def find_or_insert(connection: sa.Connection, table: sa.Table, **values: Any) -> int:
+    """Return the id of the row with these values, which is inserted if there is none."""
     found = connection.scalar(sa.select(table.c.id).filter_by(**values))
     return insert(connection, table, **values) if found is None else int(found)
 
@@ -275,5 +292,11 @@ def find_or_insert(connection: sa.Connection, table: sa.Table, **values: Any) ->
 def keep_newest(
     connection: sa.Connection, table: sa.Table, count: int, *where: sa.ColumnElement[bool]
 ) -> None:
+    """Delete all but the newest `count` of the rows that match."""
     newest = sa.select(table.c.id).where(*where).order_by(table.c.id.desc()).limit(count)
     connection.execute(table.delete().where(*where, table.c.id.not_in(newest.correlate(None))))
+
+
+def update(connection: sa.Connection, table: sa.Table, row: int, **values: Any) -> None:
+    """Set these values in the row with this id."""
+    connection.execute(table.update().filter_by(id=row).values(values))

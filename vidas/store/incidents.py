@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from vidas.monitor.incidents import Cause, Group, OpenIncident
 from vidas.monitor.repairs import State
 from vidas.safety import scrub
 from vidas.store import outbox, repairs
-from vidas.store.database import dump, find_or_insert, insert, keep_newest, load, now
+from vidas.store.database import dump, find_or_insert, insert, keep_newest, load, now, update
 from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState
 from vidas.store.schema import decisions, incident_pages, incidents, pending_updates, sites, spiders
 from vidas.store.schema import repairs as repairs_table
@@ -24,10 +25,13 @@ from vidas.store.schema import repairs as repairs_table
 OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
 _CLOSED_KEPT = 200
 _JOINED = incidents.join(sites).join(spiders).outerjoin(decisions)
+_IS_OPEN = incidents.c.closed_at.is_(None)
 
 
 @dataclass(frozen=True, slots=True)
 class _Data:
+    """The JSON in an incident's row."""
+
     #: All that it has been about, and the alarms of the last run that it showed in.
     subjects: tuple[str, ...]
     fields: tuple[str, ...]
@@ -36,7 +40,7 @@ class _Data:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
-    """Which incidents. What is left out matches all."""
+    """Which incidents to find. What is left out matches all."""
 
     states: Collection[IncidentState] = ()
     project: str | None = None
@@ -48,25 +52,56 @@ class Filter:
 
 
 def open_on(connection: sa.Connection, site: int) -> list[OpenIncident]:
-    rows = connection.execute(
-        incidents.select().filter_by(site_id=site, closed_at=None).order_by(incidents.c.id)
-    )
-    found = [(row, load(row.data, _Data)) for row in rows]
-    return [
-        OpenIncident(row.id, Cause(row.cause), frozenset(d.subjects), frozenset(d.fields))
-        for row, d in found
-    ]
+    """Return a site's open incidents, oldest first."""
+    return [incident for _, incident in _open(connection, sites.c.id == site)]
+
+
+def open_by_domain(connection: sa.Connection, spider: int) -> dict[str, list[OpenIncident]]:
+    """Return a spider's open incidents by domain, oldest first."""
+    found: dict[str, list[OpenIncident]] = {}
+    for domain, incident in _open(connection, sites.c.spider_id == spider):
+        found.setdefault(domain, []).append(incident)
+    return found
+
+
+def _open(
+    connection: sa.Connection, where: sa.ColumnElement[bool]
+) -> Iterator[tuple[str, OpenIncident]]:
+    query = sa.select(incidents, sites.c.domain).join(sites).where(_IS_OPEN, where)
+    for row in connection.execute(query.order_by(incidents.c.id)):
+        data = load(row.data, _Data)
+        subjects, fields = frozenset(data.subjects), frozenset(data.fields)
+        yield row.domain, OpenIncident(row.id, Cause(row.cause), subjects, fields)
+
+
+def count_open(connection: sa.Connection) -> defaultdict[int, Counter[str]]:
+    """Return, by spider, how many open incidents are in each state."""
+    query = sa.select(sites.c.spider_id, _state(connection)).select_from(_JOINED).where(_IS_OPEN)
+    found = defaultdict[int, Counter[str]](Counter)
+    for spider, state in connection.execute(query):
+        found[spider][state] += 1
+    return found
 
 
 def with_damage(connection: sa.Connection) -> set[int]:
     """Return the spiders with an open incident that is neither muted nor mended."""
-    query = sa.select(sites.c.spider_id, incidents.c.data, _has_rejected_values())
-    rows = connection.execute(
-        query.select_from(_JOINED).where(
-            incidents.c.closed_at.is_(None), state_column() != IncidentState.MUTED
-        )
+    query = (
+        sa.select(sites.c.spider_id, incidents.c.data, _has_rejected_values())
+        .select_from(_JOINED)
+        .where(_IS_OPEN, _state(connection) != IncidentState.MUTED)
     )
+    rows = connection.execute(query)
     return {row.spider_id for row in rows if not _is_mended(row, load(row.data, _Data))}
+
+
+def _state(connection: sa.Connection) -> sa.Label[str]:
+    """Return an incident's state as a column, for a query that joins in its decisions."""
+    return sa.case(
+        (~_IS_OPEN, sa.func.coalesce(decisions.c.resolution, IncidentState.RECOVERED.value)),
+        (decisions.c.muted_until > now(connection), IncidentState.MUTED.value),
+        (decisions.c.acknowledged_at.is_not(None), IncidentState.ACKNOWLEDGED.value),
+        else_=IncidentState.NEW.value,
+    ).label("state")
 
 
 def _has_rejected_values() -> sa.Label[bool]:
@@ -80,7 +115,7 @@ def _is_mended(row: sa.Row[*tuple[Any, ...]], data: _Data) -> bool:
 
 @contextmanager
 def reporting_breakage(connection: sa.Connection, incident: int) -> Iterator[None]:
-    """Leave a notice if the block turns a mended or closed incident into a broken one."""
+    """Add a notice if the block turns a mended or closed incident into a broken one."""
 
     def is_broken() -> bool:
         (record,) = records(connection, ids=[incident])
@@ -89,91 +124,87 @@ def reporting_breakage(connection: sa.Connection, incident: int) -> Iterator[Non
     was_broken = is_broken()
     yield
     if not was_broken and is_broken():
-        spider = sa.select(sites.c.spider_id).join(incidents).where(incidents.c.id == incident)
-        outbox.add_breakage(connection, connection.execute(spider).scalar_one(), incident)
+        outbox.add_breakage(connection, _spider_of(connection, incident), incident)
+
+
+def record_decision(connection: sa.Connection, incident: int, **values: object) -> None:
+    """Set these columns in the operator's decisions about an incident."""
+    row = find_or_insert(connection, decisions, incident_id=incident)
+    update(connection, decisions, row, **values)
 
 
 def reopen(connection: sa.Connection, incident: int) -> None:
     """Open a closed incident again."""
-    connection.execute(incidents.update().filter_by(id=incident).values(closed_at=None))
+    update(connection, incidents, incident, closed_at=None)
     record_decision(connection, incident, resolution=None, acknowledged_at=None)
 
 
 def site_of(connection: sa.Connection, incident: int) -> int | None:
+    """Return the id of an incident's site, or None if there is no such incident."""
     site: int | None = connection.scalar(sa.select(incidents.c.site_id).filter_by(id=incident))
     return site
 
 
 def save(connection: sa.Connection, site: int, group: Group) -> int:
-    """Open an incident for `group`, or add this run to the one that it continues. Returns its id."""
-    earlier = group.continues or OpenIncident(0, group.cause, frozenset())
+    """Open an incident for `group`, or add this run to the one it continues, and return its id."""
+    earlier = group.continues or group
     data = _Data(
-        subjects=tuple(
-            sorted(earlier.subjects.union(finding.subject for finding in group.findings))
-        ),
-        fields=tuple(sorted(earlier.fields.union(group.fields))),
+        subjects=tuple(sorted(earlier.subjects | group.subjects)),
+        fields=tuple(sorted(earlier.fields | group.fields)),
         alarms=tuple(map(AlarmRecord.of, group.findings)),
     )
-    values = {"cause": group.cause, "last_seen_at": now(), "data": dump(data)}
-    if group.continues is None:
-        muted_until = _standing_mute(connection, site, group)
-        incident = insert(connection, incidents, site_id=site, opened_at=now(), runs=1, **values)
-        if muted_until:
-            record_decision(connection, incident, muted_until=muted_until)
-        outbox.add(connection, outbox.Notice(_spider_of(connection, site), "opened", incident))
-        return incident
-    with reporting_breakage(connection, earlier.id):
-        connection.execute(
-            incidents.update().filter_by(id=earlier.id).values(runs=incidents.c.runs + 1, **values)
-        )
-    return earlier.id
+    time = now(connection)
+    values = {"cause": group.cause, "last_seen_at": time, "data": dump(data)}
+    if group.continues:
+        with reporting_breakage(connection, group.continues.id):
+            update(connection, incidents, group.continues.id, runs=incidents.c.runs + 1, **values)
+        return group.continues.id
+    muted_until = _standing_mute(connection, site, group)
+    incident = insert(connection, incidents, site_id=site, opened_at=time, runs=1, **values)
+    if muted_until:
+        record_decision(connection, incident, muted_until=muted_until)
+    outbox.add(connection, outbox.Notice(_spider_of(connection, incident), "opened", incident))
+    return incident
 
 
 def _standing_mute(connection: sa.Connection, site: int, group: Group) -> datetime | None:
-    """Trouble that comes and goes opens an incident each time. A mute holds for those that bring nothing new."""
-    last = _records(
-        connection, incidents.c.site_id == site, incidents.c.cause == group.cause, newest=1
-    )
-    return next(
-        (earlier.muted_until for earlier in last if set(group.fields) <= set(earlier.fields)), None
-    )
+    """Return when the last such incident's mute ends, unless `group` is about further fields."""
+    # Trouble that comes and goes opens an incident each time.
+    is_alike = (incidents.c.site_id == site) & (incidents.c.cause == group.cause)
+    last = _records(connection, is_alike, newest=1)
+    return last[0].muted_until if last and group.fields.issubset(last[0].fields) else None
 
 
-def _spider_of(connection: sa.Connection, site: int) -> int:
-    return int(connection.execute(sa.select(sites.c.spider_id).filter_by(id=site)).scalar_one())
+def _spider_of(connection: sa.Connection, incident: int) -> int:
+    query = sa.select(sites.c.spider_id).join(incidents).where(incidents.c.id == incident)
+    return int(connection.execute(query).scalar_one())
 
 
 def set_pages(
     connection: sa.Connection, incident: int, callback: str, samples: Iterable[Sample]
 ) -> None:
-    connection.execute(incident_pages.delete().filter_by(incident_id=incident, callback=callback))
+    """Replace the pages of one callback that are kept with an incident."""
+    key = {"incident_id": incident, "callback": callback}
+    connection.execute(incident_pages.delete().filter_by(**key))
     for sample in samples:
-        insert(
-            connection,
-            incident_pages,
-            incident_id=incident,
-            callback=callback,
-            url=sample.url,
-            body=sample.body,
-        )
+        insert(connection, incident_pages, url=sample.url, body=sample.body, **key)
 
 
 def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sample]:
-    rows = connection.execute(
-        incident_pages.select()
-        .filter_by(incident_id=incident, callback=callback)
-        .order_by(incident_pages.c.id)
-    )
+    """Return the pages of one callback that are kept with an incident."""
+    query = incident_pages.select().filter_by(incident_id=incident, callback=callback)
+    rows = connection.execute(query.order_by(incident_pages.c.id))
     return [Sample(scrub(row.url), bytes(row.body)) for row in rows]
 
 
-def set_pending_update(connection: sa.Connection, incident: int, lesson: PendingUpdate) -> None:
-    """In place of an earlier run's."""
+def set_pending_update(connection: sa.Connection, incident: int, pending: PendingUpdate) -> None:
+    """Keep what the baseline would have learned from this run, in place of an earlier run's."""
     connection.execute(pending_updates.delete().filter_by(incident_id=incident))
-    insert(connection, pending_updates, incident_id=incident, data=dump(lesson))
+    insert(connection, pending_updates, incident_id=incident, data=dump(pending))
 
 
 def pending_update_of(connection: sa.Connection, incident: int) -> PendingUpdate | None:
+    """Return what the baseline would have learned from the incident's last run."""
     data = connection.scalar(sa.select(pending_updates.c.data).filter_by(incident_id=incident))
     return load(data, PendingUpdate) if data else None
 
@@ -186,58 +217,47 @@ def close(
 ) -> None:
     """Close incidents, which retires the repairs of theirs that were not accepted."""
     for incident in ids:
-        connection.execute(incidents.update().filter_by(id=incident).values(closed_at=now()))
+        update(connection, incidents, incident, closed_at=now(connection))
         for evidence in (incident_pages, pending_updates):
             connection.execute(evidence.delete().filter_by(incident_id=incident))
         its_repairs = [record.id for record in repairs.records(connection, incident=incident)]
         repairs.set_state(connection, its_repairs, State.RETIRED, among=repairs.UNDECIDED)
         record_decision(connection, incident, resolution=how)
-        outbox.add_closing(
-            connection, _spider_of(connection, site), *records(connection, ids=[incident])
-        )
-    # An operator's decision on a repair is remembered for good, and so is the incident that it belongs to.
-    decided = sa.select(repairs_table.c.incident_id).where(
-        repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED])
-    )
-    is_spent = (
-        incidents.c.site_id == site,
-        incidents.c.closed_at.is_not(None),
-        incidents.c.id.not_in(decided),
-    )
-    keep_newest(connection, incidents, _CLOSED_KEPT, *is_spent)
+        (closed,) = records(connection, ids=[incident])
+        outbox.add_closing(connection, _spider_of(connection, incident), closed)
+    # An operator's decision on a repair is kept for good, and so is the repair's incident.
+    is_decided = repairs_table.c.state.in_([State.ACCEPTED, State.REJECTED])
+    has_decision = incidents.c.id.in_(sa.select(repairs_table.c.incident_id).where(is_decided))
+    is_closed_here = ~_IS_OPEN & (incidents.c.site_id == site)
+    keep_newest(connection, incidents, _CLOSED_KEPT, is_closed_here, ~has_decision)
 
 
 def records(connection: sa.Connection, *, ids: Iterable[int]) -> list[IncidentRecord]:
-    """Oldest first."""
+    """Return the incidents with these ids, oldest first."""
     return _records(connection, incidents.c.id.in_(ids))[::-1]
 
 
 def find(
     connection: sa.Connection, wanted: Filter, limit: int | None = None, offset: int = 0
 ) -> list[IncidentRecord]:
-    """Newest first."""
-    return _records(connection, *_conditions(wanted), newest=limit, offset=offset)
+    """Return the incidents that match, newest first."""
+    return _records(connection, *_conditions(connection, wanted), newest=limit, offset=offset)
 
 
 def count(connection: sa.Connection, wanted: Filter) -> int:
-    return (
-        connection.scalar(
-            sa.select(sa.func.count()).select_from(_JOINED).where(*_conditions(wanted))
-        )
-        or 0
-    )
+    """Return how many incidents match."""
+    query = sa.select(sa.func.count()).select_from(_JOINED).where(*_conditions(connection, wanted))
+    return connection.execute(query).scalar_one()
 
 
 def versions(connection: sa.Connection, wanted: Filter) -> dict[int, tuple[str, int]]:
-    """Each incident's state and number of runs: a cheap way to see which have changed."""
-    query = sa.select(incidents.c.id, state_column(), incidents.c.runs).select_from(_JOINED)
-    return {
-        number: (state, runs)
-        for number, state, runs in connection.execute(query.where(*_conditions(wanted)))
-    }
+    """Return each matching incident's state and number of runs, to tell which have changed."""
+    query = sa.select(incidents.c.id, _state(connection), incidents.c.runs).select_from(_JOINED)
+    rows = connection.execute(query.where(*_conditions(connection, wanted)))
+    return {number: (state, runs) for number, state, runs in rows}
 
 
-def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
+def _conditions(connection: sa.Connection, wanted: Filter) -> list[sa.ColumnElement[bool]]:
     equal = (
         (spiders.c.project, wanted.project),
         (spiders.c.name, wanted.spider),
@@ -245,9 +265,9 @@ def _conditions(wanted: Filter) -> list[sa.ColumnElement[bool]]:
     )
     conditions = [column == value for column, value in equal if value is not None]
     if wanted.states:
-        conditions.append(state_column().in_(wanted.states))
+        conditions.append(_state(connection).in_(wanted.states))
     if wanted.since:
-        conditions.append(incidents.c.closed_at.is_(None) | (incidents.c.closed_at >= wanted.since))
+        conditions.append(_IS_OPEN | (incidents.c.closed_at >= wanted.since))
     if wanted.until:
         conditions.append(incidents.c.opened_at < wanted.until)
     return conditions
@@ -259,18 +279,11 @@ def _records(
     newest: int | None = None,
     offset: int = 0,
 ) -> list[IncidentRecord]:
-    decided = decisions.c["acknowledged_at", "muted_until", "note"]
-    query = sa.select(
-        incidents,
-        sites.c.domain,
-        spiders.c.project,
-        spiders.c.name,
-        *decided,
-        state_column(),
-        _has_rejected_values(),
-    )
     query = (
-        query.select_from(_JOINED)
+        sa.select(incidents, sites.c.domain, spiders.c.project, spiders.c.name)
+        .add_columns(*decisions.c["acknowledged_at", "muted_until", "note"])
+        .add_columns(_state(connection), _has_rejected_values())
+        .select_from(_JOINED)
         .where(*where)
         .order_by(incidents.c.id.desc())
         .limit(newest)
@@ -279,7 +292,7 @@ def _records(
     found = []
     for row in connection.execute(query).all():
         data, its_repairs = load(row.data, _Data), repairs.records(connection, incident=row.id)
-        is_muted = row.muted_until and row.muted_until > now()
+        is_muted = row.muted_until and row.muted_until > now(connection)
         found.append(
             IncidentRecord(
                 id=row.id,
@@ -302,22 +315,3 @@ def _records(
             )
         )
     return found
-
-
-def record_decision(connection: sa.Connection, incident: int, **values: object) -> None:
-    row = find_or_insert(connection, decisions, incident_id=incident)
-    if values:
-        connection.execute(decisions.update().filter_by(id=row).values(values))
-
-
-def state_column() -> sa.Label[str]:
-    """For a query on incidents with their decisions, if any."""
-    return sa.case(
-        (
-            incidents.c.closed_at.is_not(None),
-            sa.func.coalesce(decisions.c.resolution, IncidentState.RECOVERED.value),
-        ),
-        (decisions.c.muted_until > now(), IncidentState.MUTED.value),
-        (decisions.c.acknowledged_at.is_not(None), IncidentState.ACKNOWLEDGED.value),
-        else_=IncidentState.NEW.value,
-    ).label("state")

@@ -1,7 +1,8 @@
-"""Notifications, from the transaction that gives cause for one until each address has had it.
+"""Notifications, from the transaction that gives cause for one until each recipient has had it.
 
-A notice is written with no address, as whoever writes it may know none. The first process that has addresses gives it
-a delivery for each, and any process that has the same address may then claim that delivery and try it.
+A notice is written with no recipient, as whoever writes it may know none. The first process that
+has recipients gives it a delivery for each. Any process with the same recipient may then claim
+that delivery and try it.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from vidas.store.database import insert, keep_newest, now
+from vidas.store.database import insert, keep_newest, now, update
 from vidas.store.records import IncidentRecord
 from vidas.store.schema import decisions, deliveries, notices, spiders
 
@@ -20,22 +21,24 @@ from vidas.store.schema import decisions, deliveries, notices, spiders
 _PAUSES = tuple(timedelta(minutes=minutes) for minutes in (0, 1, 5, 15, 60, 180, 360, 720, 1440))
 #: A notice is sent for this long, and a spider's newest are kept.
 _FRESH, _KEPT = timedelta(days=35), 200
-#: The most that one process takes on for one address.
+#: The most that one process takes on for one recipient.
 _BATCH = 50
 
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Its text is made when it is sent, from the incident or the spider as it stands then."""
+    """Something to tell. Its text is made when it is sent, from how things stand then."""
 
     spider: int
-    #: "opened", "broken" or "closed", with the incident; or else how the spider has lapsed.
+    #: "opened", "broken" or "closed", with the incident; or else the spider's state.
     kind: str
     incident: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
+    """A notice on its way to one recipient."""
+
     id: int
     notice: Notice
     #: Counting the one that it is claimed for.
@@ -43,37 +46,38 @@ class Delivery:
 
     @property
     def is_last_attempt(self) -> bool:
+        """Return whether the delivery is given up if this attempt fails."""
         return self.attempts > len(_PAUSES)
 
 
 def add(connection: sa.Connection, notice: Notice) -> int:
+    """Add a notice with no recipient yet, and return its id."""
     keep_newest(connection, notices, _KEPT - 1, notices.c.spider_id == notice.spider)
-    values = {
-        "incident_id": notice.incident,
-        "created_at": now(),
-        "is_addressed": False,
-        "kind": notice.kind,
-    }
-    return insert(connection, notices, spider_id=notice.spider, **values)
+    return insert(
+        connection,
+        notices,
+        spider_id=notice.spider,
+        incident_id=notice.incident,
+        created_at=now(connection),
+        is_addressed=False,
+        kind=notice.kind,
+    )
 
 
 def add_closing(connection: sa.Connection, spider: int, incident: IncidentRecord) -> None:
-    """It goes at least to those who heard of the opening. What came and went unheard of, or muted, is no news."""
+    """Add a notice that an incident has closed, unless it was muted or never announced."""
     about_it = notices.c.incident_id == incident.id
-    is_unheard_of = connection.scalar(
-        sa.select(notices.c.id).where(about_it, notices.c.kind == "opened", ~notices.c.is_addressed)
-    )
-    if is_unheard_of or incident.muted_until:
+    is_unsent = about_it & ~notices.c.is_addressed
+    unsent_opening = sa.select(notices.c.id).where(is_unsent, notices.c.kind == "opened")
+    if connection.scalar(unsent_opening) or incident.muted_until:
         connection.execute(notices.delete().where(about_it))
         return
-    connection.execute(
-        notices.delete().where(about_it, notices.c.kind == "broken", ~notices.c.is_addressed)
-    )
+    connection.execute(notices.delete().where(is_unsent, notices.c.kind == "broken"))
     _add_sequel(connection, Notice(spider, "closed", incident.id))
 
 
 def add_breakage(connection: sa.Connection, spider: int, incident: int) -> None:
-    """Say, once, that an incident which was reported as repaired or closed is broken now."""
+    """Add a notice, once, that an incident announced as repaired or closed is broken now."""
     query = notices.select().filter_by(incident_id=incident).order_by(notices.c.id.desc())
     last = connection.execute(query.limit(1)).first()
     if last is None:
@@ -91,69 +95,70 @@ def _add_sequel(connection: sa.Connection, notice: Notice) -> None:
 
 
 def has_work(connection: sa.Connection) -> bool:
-    is_waiting = ~notices.c.is_addressed | (deliveries.c.due_at <= now())
-    return bool(
-        connection.scalar(
-            sa.select(notices.c.id).outerjoin(deliveries).where(is_waiting, _is_live()).limit(1)
-        )
-    )
+    """Return whether any notice waits for its recipients, or any delivery is due."""
+    is_waiting = ~notices.c.is_addressed | (deliveries.c.due_at <= now(connection))
+    query = sa.select(notices.c.id).outerjoin(deliveries).where(is_waiting, _is_live(connection))
+    return bool(connection.scalar(query.limit(1)))
 
 
 def address(
     connection: sa.Connection, recipients: Collection[str], spider: tuple[str, str] | None
 ) -> None:
-    """Address the new notices of one spider, given by project and name, or of all."""
-    is_its = (
-        (spiders.c.project == spider[0]) & (spiders.c.name == spider[1]) if spider else sa.true()
-    )
-    query = sa.select(notices.c.id).join(spiders).where(~notices.c.is_addressed, is_its, _is_live())
+    """Give the new notices their recipients: one spider's, by project and name, or all."""
+    query = sa.select(notices.c.id).where(~notices.c.is_addressed, _is_live(connection))
+    if spider:
+        query = query.join(spiders).filter_by(project=spider[0], name=spider[1])
     for notice in connection.scalars(query).all():
         _add_deliveries(connection, notice, recipients)
-        connection.execute(notices.update().filter_by(id=notice).values(is_addressed=True))
+        update(connection, notices, notice, is_addressed=True)
 
 
 def claim(connection: sa.Connection, recipient: str, lease: timedelta) -> list[Delivery]:
-    """What is due for an address, oldest first. No other process gets these until `lease` has passed."""
+    """Return a recipient's due deliveries, oldest first, and keep them from others for `lease`."""
     query = (
         sa.select(deliveries, *notices.c["spider_id", "incident_id", "kind"])
         .join(notices)
-        .where(deliveries.c.recipient == recipient, deliveries.c.due_at.is_not(None), _is_live())
+        .where(deliveries.c.recipient == recipient, deliveries.c.due_at.is_not(None))
+        .where(_is_live(connection))
     )
     claimed, held_up = [], set()
     for row in connection.execute(query.order_by(notices.c.id)):
-        if row.due_at > now():  # A closing must not overtake its opening.
+        # A closing must not overtake its opening.
+        if row.due_at > now(connection):
             held_up.add(row.incident_id)
         elif row.incident_id is None or row.incident_id not in held_up:
-            claimed.append(
-                Delivery(row.id, Notice(row.spider_id, row.kind, row.incident_id), row.attempts + 1)
-            )
+            notice = Notice(row.spider_id, row.kind, row.incident_id)
+            claimed.append(Delivery(row.id, notice, row.attempts + 1))
     chosen = deliveries.c.id.in_([delivery.id for delivery in claimed[:_BATCH]])
-    connection.execute(deliveries.update().where(chosen).values(due_at=now() + lease))
+    connection.execute(deliveries.update().where(chosen).values(due_at=now(connection) + lease))
     return claimed[:_BATCH]
 
 
 def settle(connection: sa.Connection, delivery: Delivery, failure: str | None) -> None:
     """End a claim. An empty `failure` means that it was sent, and None that it was not tried."""
-    values: dict[str, object] = {"due_at": now()}
-    if failure is not None:
-        due_at = (
-            now() + _PAUSES[delivery.attempts - 1]
-            if failure and not delivery.is_last_attempt
-            else None
-        )
-        values = {"attempts": delivery.attempts, "due_at": due_at}
-    connection.execute(deliveries.update().filter_by(id=delivery.id).values(values))
+    if failure is None:
+        update(connection, deliveries, delivery.id, due_at=now(connection))
+        return
+    will_retry = failure and not delivery.is_last_attempt
+    due_at = now(connection) + _PAUSES[delivery.attempts - 1] if will_retry else None
+    update(connection, deliveries, delivery.id, attempts=delivery.attempts, due_at=due_at)
 
 
 def _add_deliveries(connection: sa.Connection, notice: int, recipients: Collection[str]) -> None:
     known = connection.scalars(sa.select(deliveries.c.recipient).filter_by(notice_id=notice))
     for recipient in set(recipients).difference(known):
         insert(
-            connection, deliveries, notice_id=notice, recipient=recipient, attempts=0, due_at=now()
+            connection,
+            deliveries,
+            notice_id=notice,
+            recipient=recipient,
+            attempts=0,
+            due_at=now(connection),
         )
 
 
-def _is_live() -> sa.ColumnElement[bool]:
-    muted = sa.select(decisions.c.incident_id).where(decisions.c.muted_until > now())
+def _is_live(connection: sa.Connection) -> sa.ColumnElement[bool]:
+    """Return the condition that a notice is recent, and its incident not muted."""
+    muted = sa.select(decisions.c.incident_id).where(decisions.c.muted_until > now(connection))
     is_audible = notices.c.incident_id.is_(None) | notices.c.incident_id.not_in(muted)
-    return is_audible & (notices.c.created_at >= now() - _FRESH)
+    return is_audible & (notices.c.created_at >= now(connection) - _FRESH)

@@ -1,4 +1,4 @@
-"""What the store gives back. With ``--json`` the commands print these as they are, so their fields are public."""
+"""What the store gives back. The commands print these as JSON, so their fields are public."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from vidas.verify.alarm import Example, Symptom
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AlarmRecord:
+    """An alarm of a run or an incident. It is stored, so its fields are a file format."""
+
     field: str
     symptom: Symptom
     reason: str
@@ -25,9 +27,12 @@ class AlarmRecord:
     query: str
     source: str
     mended: bool
+    #: Names the field, query or count. Empty in an alarm that version 0.1.0 stored.
+    subject: str = ""
 
     @classmethod
     def of(cls, finding: Finding) -> AlarmRecord:
+        """Return the record of a finding."""
         alarm = finding.alarm
         return cls(
             field=alarm.field,
@@ -39,11 +44,14 @@ class AlarmRecord:
             query=str(finding.query.expression) if finding.query else "",
             source=finding.source,
             mended=finding.is_mended,
+            subject=finding.subject,
         )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RepairRecord:
+    """A stored repair, with its state."""
+
     id: int
     incident: int
     project: str
@@ -53,6 +61,8 @@ class RepairRecord:
     created_at: datetime
     fields: tuple[str, ...]
     source: str
+    #: Names the query with its callback, as its alarms do.
+    subject: str
     #: Both as they are written in a spider. No replacement leaves the query empty.
     query: str
     replacement: str | None
@@ -67,6 +77,8 @@ class RepairRecord:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TouchRecord:
+    """The pages on which a repair answered in one run."""
+
     run: int
     started_at: datetime
     pages: int
@@ -74,7 +86,7 @@ class TouchRecord:
 
 
 class IncidentState(StrEnum):
-    """The first three are open."""
+    """How an incident stands. In the first three states it is open."""
 
     NEW = "new"
     ACKNOWLEDGED = "acknowledged"
@@ -89,6 +101,8 @@ class IncidentState(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class IncidentRecord:
+    """An incident, with its alarms, its repairs and the operator's decisions."""
+
     id: int
     project: str
     spider: str
@@ -114,13 +128,16 @@ class IncidentRecord:
         """Return whether `repair` is for the query or the field that `alarm` is about."""
         if not alarm.query:
             return alarm.field in repair.fields
-        # An edit moves a query to another line, so the line only serves to tell namesakes apart.
+        if alarm.subject:
+            return alarm.subject == repair.subject
+        # With no subject, only the line tells queries with the same text apart. It serves for no
+        # more than that, as an edit moves a query to another line.
         sources = {other.source for other in self.alarms if other.query == alarm.query}
         return repair.query == alarm.query and repair.source not in sources - {alarm.source}
 
     @property
     def empty_fields(self) -> list[str]:
-        """The fields that lack values, and that stay so if the incident is accepted."""
+        """Return the fields that lack values, and that stay so if the incident is accepted."""
         in_force = [r for r in self.repairs if r.state not in (State.REJECTED, State.RETIRED)]
         filling = [repair for repair in in_force if repair.replacement and not repair.doubt]
         # A repair that was applied to every page has had its chance to fill its field.
@@ -140,9 +157,11 @@ class IncidentRecord:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StatusRecord:
+    """How a spider stands."""
+
     project: str
     spider: str
-    #: This and the next five are of the newest run that has ended or died, or else of the one that is running.
+    #: This and the next five are of the newest run that is over, or else of the running one.
     verdict: Verdict
     #: Scrapy's reason for closing, or what stopped vidas.
     reason: str
@@ -153,19 +172,21 @@ class StatusRecord:
     alarms: int
     open_incidents: int
     running: bool
-    #: The seconds between runs, as stated or as seen, and when the next should start. None with no rhythm.
+    #: The seconds between runs, and when the next should start. None with no schedule.
     interval: int | None
     due_at: datetime | None
     overdue: bool
     retired: bool
-    #: All that in a word: the verdict, "overdue", "running" or "retired"; or, for a broken run whose incidents the
-    #: operator has dealt with, "muted" or "settled".
+    #: All that in a word: the verdict, "overdue", "running" or "retired". For a broken run whose
+    #: incidents the operator has dealt with, it is "muted" or "settled".
     state: str
     needs_attention: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BaselineRecord:
+    """One version of a site's baseline."""
+
     project: str
     spider: str
     site: str
@@ -181,6 +202,8 @@ class BaselineRecord:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QuarantineRecord:
+    """An item in quarantine, without its values."""
+
     id: int
     project: str
     spider: str
@@ -193,6 +216,8 @@ class QuarantineRecord:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunRecord:
+    """One run of a spider."""
+
     id: int
     started_at: datetime
     ended_at: datetime | None

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from vidas.monitor.baseline import query_subject
 from vidas.monitor.repairs import Repair, State
 from vidas.monitor.summary import PageCount
 from vidas.store.database import dump, insert, keep_newest, load, now
@@ -20,91 +21,66 @@ _TOUCHES_KEPT, _LAYOUTS_KEPT, _RETIRED_KEPT = 30, 10, 200
 
 
 def of_site(connection: sa.Connection, site: int, states: Iterable[State]) -> dict[int, Repair]:
-    """Oldest first, by id."""
-    query = (
-        sa.select(repairs)
-        .join(incidents)
-        .where(incidents.c.site_id == site, repairs.c.state.in_(states))
-    )
-    return {
-        row.id: load(row.data, Repair) for row in connection.execute(query.order_by(repairs.c.id))
-    }
+    """Return a site's repairs in these states by id, oldest first."""
+    query = sa.select(repairs).where(_is_of_site(site), repairs.c.state.in_(states))
+    rows = connection.execute(query.order_by(repairs.c.id))
+    return {row.id: load(row.data, Repair) for row in rows}
+
+
+def _is_of_site(site: int) -> sa.ColumnElement[bool]:
+    return repairs.c.incident_id.in_(sa.select(incidents.c.id).filter_by(site_id=site))
 
 
 def get(connection: sa.Connection, repair: int) -> Repair:
-    return load(
-        connection.execute(sa.select(repairs.c.data).filter_by(id=repair)).scalar_one(), Repair
-    )
+    """Return the repair with this id."""
+    data = connection.execute(sa.select(repairs.c.data).filter_by(id=repair)).scalar_one()
+    return load(data, Repair)
 
 
 def add(connection: sa.Connection, incident: int, repair: Repair, state: State) -> int:
-    """Returns its id, which is that of its twin if an overlapping run has made the same repair already."""
+    """Store a repair and return its id, or that of the same repair if another run has stored it."""
     site = connection.execute(sa.select(incidents.c.site_id).filter_by(id=incident)).scalar_one()
     if state in UNDECIDED:
-        rivals = _for_query(connection, site, repair, (*IN_FORCE, State.REJECTED))
-        if twin := next(
-            (number for number, rival in rivals.items() if _covers(rival, repair)), None
-        ):
-            if rivals[twin].doubt and not rivals[twin].is_withdrawn:
-                _rewrite(connection, twin, repair)
-            return twin
+        for number, stored in of_site(connection, site, (*IN_FORCE, State.REJECTED)).items():
+            if stored.covers(repair):
+                # One that fell short of proof takes on the newer evidence, which may prove it.
+                if stored.doubt and not stored.is_withdrawn:
+                    _rewrite(connection, number, repair)
+                return number
     _make_room(connection, site, repair)
-    return insert(
-        connection, repairs, incident_id=incident, state=state, created_at=now(), data=dump(repair)
-    )
-
-
-def _for_query(
-    connection: sa.Connection, site: int, new: Repair, states: Iterable[State]
-) -> dict[int, Repair]:
-    found = of_site(connection, site, states).items()
-    return {
-        number: repair
-        for number, repair in found
-        if (repair.callback, repair.query) == (new.callback, new.query)
-    }
-
-
-def _covers(old: Repair, new: Repair) -> bool:
-    """Whether `old` gives the same answer, and fits the pages that `new` was made from as far as its layout tells."""
-    marks = frozenset(new.layout.gained) | (frozenset(old.layout.lost) - frozenset(new.layout.lost))
-    fits = old.layout == new.layout or old.layout.resemblance(marks) > 0
-    is_as_sure = bool(old.doubt) or not new.doubt
-    return fits and is_as_sure and (old.replacement, old.misread) == (new.replacement, new.misread)
+    values = {"state": state, "created_at": now(connection), "data": dump(repair)}
+    return insert(connection, repairs, incident_id=incident, **values)
 
 
 def _make_room(connection: sa.Connection, site: int, new: Repair) -> None:
-    """A site that renames its classes with each release needs new repairs every time, in an incident that stays open.
-
-    Of a query's repairs, those longest out of use are retired. One is made again if its layout comes back.
-    """
-    rivals = list(_for_query(connection, site, new, UNDECIDED))
+    """Retire the query's repairs that have been out of use the longest, if it has too many."""
+    # A site that renames its classes with each release needs new repairs every time, in an incident
+    # that stays open. A retired one is made again if its layout comes back.
+    undecided = of_site(connection, site, UNDECIDED)
+    rivals = [number for number, repair in undecided.items() if repair.subject == new.subject]
     used_at = sa.select(sa.func.max(runs.c.started_at)).select_from(touches.join(runs))
     used_at = used_at.where(touches.c.repair_id == repairs.c.id)
-    order = (
-        sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at).desc(),
-        repairs.c.id.desc(),
-    )
+    last_use = sa.func.coalesce(used_at.scalar_subquery(), repairs.c.created_at)
     stale = (
         sa.select(repairs.c.id)
         .where(repairs.c.id.in_(rivals))
-        .order_by(*order)
+        .order_by(last_use.desc(), repairs.c.id.desc())
         .offset(_LAYOUTS_KEPT - 1)
     )
     set_state(connection, connection.scalars(stale).all(), State.RETIRED, among=UNDECIDED)
-    of_the_site = repairs.c.incident_id.in_(sa.select(incidents.c.id).filter_by(site_id=site))
-    keep_newest(connection, repairs, _RETIRED_KEPT, of_the_site, repairs.c.state == State.RETIRED)
+    is_retired = repairs.c.state == State.RETIRED
+    keep_newest(connection, repairs, _RETIRED_KEPT, _is_of_site(site), is_retired)
 
 
 def set_state(
     connection: sa.Connection, ids: Iterable[int], state: State, *, among: Iterable[State]
 ) -> None:
-    """Only a repair in one of the states `among` changes: the operator may have decided on it meanwhile."""
-    connection.execute(
-        repairs.update()
-        .where(repairs.c.id.in_(ids), repairs.c.state.in_(among))
-        .values(state=state)
-    )
+    """Change the state of those repairs that are still in one of the states `among`.
+
+    The operator may have decided on the others meanwhile.
+    """
+    which = repairs.c.id.in_(ids) & repairs.c.state.in_(among)
+    connection.execute(repairs.update().where(which).values(state=state))
 
 
 def incidents_with_rejected_values() -> sa.Select[int]:
@@ -125,11 +101,11 @@ def incidents_with_rejected_values() -> sa.Select[int]:
 
 def suggested_above(connection: sa.Connection, site: int, repair: Repair) -> list[int]:
     """Return the ids of the suggestions that the queries above `repair` still wait for."""
-    parents = {(repair.callback, query) for query in repair.query.lineage[:-1]}
+    above = {query_subject(repair.callback, query) for query in repair.query.lineage[:-1]}
     in_use = of_site(connection, site, [State.APPLIED, State.ACCEPTED]).values()
-    parents -= {(other.callback, other.query) for other in in_use}
+    above -= {other.subject for other in in_use}
     suggested = of_site(connection, site, [State.SUGGESTED]).items()
-    return [number for number, other in suggested if (other.callback, other.query) in parents]
+    return [number for number, other in suggested if other.subject in above]
 
 
 def withdraw(connection: sa.Connection, repair: int, failure: str) -> None:
@@ -143,6 +119,7 @@ def _rewrite(connection: sa.Connection, number: int, repair: Repair) -> None:
 
 
 def add_touches(connection: sa.Connection, repair: int, run: int, pages: PageCount) -> None:
+    """Record the pages on which a repair answered in a run."""
     insert(
         connection, touches, repair_id=repair, run_id=run, pages=pages.count, data=dump(pages.urls)
     )
@@ -150,6 +127,7 @@ def add_touches(connection: sa.Connection, repair: int, run: int, pages: PageCou
 
 
 def touched(connection: sa.Connection, repair: int) -> list[TouchRecord]:
+    """Return the pages on which a repair answered, run by run, oldest first."""
     query = (
         sa.select(touches, runs.c.started_at)
         .join(runs)
@@ -174,6 +152,7 @@ def records(
     incident: int | None = None,
     states: Iterable[State] = tuple(State),
 ) -> list[RepairRecord]:
+    """Return the repairs that match all that is given, oldest first."""
     pages = (
         sa.select(sa.func.sum(touches.c.pages))
         .where(touches.c.repair_id == repairs.c.id)
@@ -202,6 +181,7 @@ def records(
                 created_at=row.created_at,
                 fields=repair.fields,
                 source=repair.source,
+                subject=repair.subject,
                 query=str(repair.query.expression),
                 replacement=str(repair.replacement) if repair.replacement else None,
                 confidence=repair.confidence,

@@ -1,4 +1,4 @@
-"""Runs and their alarms."""
+"""Runs and their alarms, and which runs are still going on."""
 
 from __future__ import annotations
 
@@ -13,41 +13,45 @@ import sqlalchemy as sa
 
 from vidas.monitor.run import Verdict
 from vidas.safety import printable
-from vidas.store.database import dump, insert, keep_newest, load, now
+from vidas.store.database import dump, insert, keep_newest, load, now, update
 from vidas.store.records import AlarmRecord, RunRecord
 from vidas.store.schema import alarms, runs, spiders
 
 _RUNS_KEPT = 2000
+#: The verdicts of the runs that did not get to check all of their crawl.
+INCOMPLETE = (Verdict.UNFINISHED, Verdict.UNCHECKED)
 #: A run that has not ended, and has not been seen for this long, is dead.
 SILENCE = timedelta(seconds=20)
 
 
 def start(connection: sa.Connection, spider: int, *, is_shared: bool = False) -> int:
-    """A run is unfinished until it says otherwise, so one that is killed stays so."""
-    life = {
-        "started_at": now(),
-        "seen_at": now(),
-        "process": None if is_shared else own(),
-    }
+    """Record a new run and return its id. It stays unfinished if it is killed."""
     run = insert(
-        connection, runs, spider_id=spider, verdict=Verdict.UNFINISHED, reason="", items=0, **life
+        connection,
+        runs,
+        spider_id=spider,
+        started_at=now(connection),
+        seen_at=now(connection),
+        process=None if is_shared else _own_process(),
+        verdict=Verdict.UNFINISHED,
+        reason="",
+        items=0,
     )
     keep_newest(connection, runs, _RUNS_KEPT, runs.c.spider_id == spider)
     return run
 
 
 def living(connection: sa.Connection) -> list[int]:
-    """The runs that are going on now."""
-    heard = sa.select(runs.c.id, runs.c.process).where(
-        runs.c.seen_at >= now() - SILENCE, runs.c.ended_at.is_(None)
-    )
-    return [run for run, process in connection.execute(heard) if not is_gone(process or "")]
+    """Return the ids of the runs that are going on now."""
+    is_heard = runs.c.ended_at.is_(None) & (runs.c.seen_at >= now(connection) - SILENCE)
+    rows = connection.execute(sa.select(runs.c.id, runs.c.process).where(is_heard))
+    return [run for run, process in rows if not _is_dead(process or "")]
 
 
-def beat(connection: sa.Connection, run: int, items: int) -> None:
-    connection.execute(
-        runs.update().filter_by(id=run, ended_at=None).values(seen_at=now(), items=items)
-    )
+def heartbeat(connection: sa.Connection, run: int, items: int) -> None:
+    """Record that a run is alive, and how many items it has checked."""
+    unended = runs.update().filter_by(id=run, ended_at=None)
+    connection.execute(unended.values(seen_at=now(connection), items=items))
 
 
 def end(
@@ -56,41 +60,39 @@ def end(
     verdict: Verdict,
     reason: str,
     items: int,
-    fills: dict[str, float] | None,
+    fills: dict[str, float],
 ) -> None:
-    values = {"ended_at": now(), "verdict": verdict, "reason": printable(reason), "items": items}
-    connection.execute(
-        runs.update().filter_by(id=run).values(fills=dump(fills) if fills else None, **values)
-    )
+    """Record how a run ended. `fills` holds, by field, the share of items that had a value."""
+    values = {"ended_at": now(connection), "verdict": verdict, "reason": printable(reason)}
+    update(connection, runs, run, items=items, fills=dump(fills) if fills else None, **values)
 
 
-def discard(connection: sa.Connection, run: int) -> None:
-    connection.execute(runs.delete().filter_by(id=run))
-
-
-def exists(connection: sa.Connection, run: int) -> bool:
-    return connection.scalar(sa.select(runs.c.id).filter_by(id=run)) is not None
-
-
-def verdict_of(connection: sa.Connection, run: int) -> Verdict | None:
-    """None until the run has ended."""
-    verdict = connection.scalar(
-        sa.select(runs.c.verdict).where(runs.c.id == run, runs.c.ended_at.is_not(None))
-    )
+def verdict_of(connection: sa.Connection, run: int | None) -> Verdict | None:
+    """Return a run's verdict, or None if there is no such run or it has not ended."""
+    query = sa.select(runs.c.verdict).where(runs.c.id == run, runs.c.ended_at.is_not(None))
+    verdict = connection.scalar(query)
     return Verdict(verdict) if verdict else None
+
+
+def last_run(connection: sa.Connection, spider: int, *, is_complete: bool = False) -> int:
+    """Return the id of a spider's newest run, or of its newest complete one. 0 if it has none."""
+    query = sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider)
+    if is_complete:
+        query = query.where(runs.c.verdict.not_in(INCOMPLETE))
+    return connection.scalar(query) or 0
 
 
 def set_alarms(
     connection: sa.Connection, run: int, domain: str, found: Iterable[AlarmRecord]
 ) -> None:
-    """Replace what the run has found on one site so far."""
+    """Replace the alarms that a run has raised on one site so far."""
     connection.execute(alarms.delete().filter_by(run_id=run, domain=domain))
     for alarm in found:
         insert(connection, alarms, run_id=run, domain=domain, data=dump(alarm))
 
 
 def records(connection: sa.Connection, spider: int, limit: int, offset: int) -> list[RunRecord]:
-    """Newest first."""
+    """Return a page of a spider's runs, newest first."""
     query = runs.select().filter_by(spider_id=spider).order_by(runs.c.id.desc())
     alive = living(connection)
     return [
@@ -111,40 +113,37 @@ def records(connection: sa.Connection, spider: int, limit: int, offset: int) -> 
 def trends(
     connection: sa.Connection, names: Iterable[tuple[str, str]], limit: int
 ) -> list[list[tuple[int, Verdict]]]:
-    """For each project and spider, the items and the verdict of its last runs that are over, oldest first."""
-    its_id = sa.select(spiders.c.id).filter_by(
-        project=sa.bindparam("project"), name=sa.bindparam("name")
-    )
-    query = sa.select(runs.c["items"], runs.c.verdict).where(
-        runs.c.spider_id == its_id.scalar_subquery()
-    )
+    """Return, for each project and spider, its last runs' items and verdicts, oldest first."""
     query = (
-        query.where(runs.c.id.not_in(living(connection))).order_by(runs.c.id.desc()).limit(limit)
+        sa.select(runs.c["items"], runs.c.verdict)
+        .join(spiders)
+        .filter_by(project=sa.bindparam("project"), name=sa.bindparam("name"))
+        .where(runs.c.id.not_in(living(connection)))
+        .order_by(runs.c.id.desc())
+        .limit(limit)
     )
-    found = (
-        connection.execute(query, {"project": project, "name": name}).all()
-        for project, name in names
-    )
+    found = (connection.execute(query, {"project": p, "name": name}).all() for p, name in names)
     return [[(items, Verdict(verdict)) for items, verdict in reversed(rows)] for rows in found]
 
 
+def _own_process() -> str:
+    """Return the name by which another process can tell that this one has died, if it can."""
+    return f"{_process_space()} {os.getpid()}" if _process_space() else ""
+
+
+def _is_dead(process: str) -> bool:
+    """Return whether a process is known to have died. One elsewhere has to fall silent first."""
+    space, _, number = process.partition(" ")
+    return bool(space) and space == _process_space() and not Path("/proc", number).exists()
+
+
 @cache
-def _place() -> str:
-    """The same for processes that can see each other, which a host's name does not promise. Empty except on Linux."""
+def _process_space() -> str:
+    """Return a hash shared by the processes that can see each other, or "" except on Linux."""
+    # A host's name would not do, as containers may share it.
     try:
-        place = Path("/proc/sys/kernel/random/boot_id").read_text() + os.readlink(
-            "/proc/self/ns/pid"
-        )
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+        namespace = os.readlink("/proc/self/ns/pid")
     except OSError:
         return ""
-    return hashlib.sha256(f"{place} {os.getuid()}".encode()).hexdigest()[:16]
-
-
-def own() -> str:
-    return f"{_place()} {os.getpid()}" if _place() else ""
-
-
-def is_gone(process: str) -> bool:
-    """`process` is what `own` gave there. False if there is no telling."""
-    place, _, number = process.partition(" ")
-    return bool(place) and place == _place() and not Path("/proc", number).exists()
+    return hashlib.sha256(f"{boot}{namespace} {os.getuid()}".encode()).hexdigest()[:16]

@@ -1,4 +1,8 @@
-"""The tables as they are today. Changing one takes a migration, and a new `REVISION`."""
+"""The tables as they are today. Changing one takes a migration, and a new `REVISION`.
+
+A column named "data" holds JSON. The names in SQL are released and stay, so a table or a column may
+go by another name in the code: a column with a `key` goes by that.
+"""
 
 from __future__ import annotations
 
@@ -35,28 +39,34 @@ class Moment(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        """Return the time in UTC, without its zone."""
         return value and value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        """Return the stored time, with UTC as its zone."""
         return value and value.replace(tzinfo=UTC)
 
 
 def table(name: str, *columns: SchemaItem) -> Table:
-    """Ids appear in commands and logs, so SQLite must not reuse them."""
+    """Return a table with an id that is never used again, as commands and logs name ids."""
     return Table(
         name, metadata, Column("id", Integer, primary_key=True), *columns, sqlite_autoincrement=True
     )
 
 
 def owner(name: str, of: str) -> Column[int]:
+    """Return a column for the id of the row that owns this one, and takes it along if deleted."""
     return Column(
         name, Integer, ForeignKey(f"{of}.id", ondelete="CASCADE"), nullable=False, index=True
     )
 
 
 def text(name: str) -> Column[str]:
+    """Return a column of text that cannot be null."""
     return Column(name, Text, nullable=False)
 
+
+# Runs, baselines, incidents, repairs and the quarantine
 
 spiders = table("vidas_spiders", text("project"), text("name"), UniqueConstraint("project", "name"))
 
@@ -78,7 +88,7 @@ runs = table(
     # When a process of the run last showed that it is alive.
     Column("seen_at", Moment, nullable=False, index=True),
     Column("process", Text),  # None for a shared run.
-    # JSON: by field, the share of the run's items that had a value for it. None until the run ends.
+    # JSON: by field, the share of the run's items that had a value. None until the run ends.
     Column("fills", Text),
 )
 
@@ -158,6 +168,8 @@ models = table(
 )
 
 
+# Schedules, the operator's decisions, and notifications
+
 schedules = table(
     "vidas_schedules",
     owner("spider_id", "vidas_spiders"),
@@ -172,7 +184,7 @@ missed_runs = table(
     "vidas_lapses",
     owner("spider_id", "vidas_spiders"),
     text("kind"),
-    # The newest lapse of this kind that was reported, by the id of the run before it, or 0.
+    # The newest miss of this kind that was reported, by the id of the run before it, or 0.
     Column("after_run", Integer, nullable=False),
     UniqueConstraint("spider_id", "kind"),
 )
@@ -197,9 +209,8 @@ pending_updates = table(
 notices = table(
     "vidas_notices",
     owner("spider_id", "vidas_spiders"),
-    Column(
-        "incident_id", Integer, ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True
-    ),  # Or a lapse.
+    # None for a notice about a missed run.
+    Column("incident_id", ForeignKey("vidas_incidents.id", ondelete="CASCADE"), index=True),
     Column("created_at", Moment, nullable=False),
     Column("is_addressed", Boolean, nullable=False),
     text("kind"),
@@ -208,7 +219,7 @@ notices = table(
 deliveries = table(
     "vidas_deliveries",
     owner("notice_id", "vidas_notices"),
-    text("recipient"),  # A slow hash of the address, which holds secrets.
+    text("recipient"),  # A slow hash of the recipient's URL, which holds secrets.
     Column("attempts", Integer, nullable=False),
     # When it may next be tried. None once it is sent or given up.
     Column("due_at", Moment, index=True),
@@ -216,19 +227,23 @@ deliveries = table(
 )
 
 
+# The workers that share a run
+
 workers = table(
     "vidas_workers",
     owner("run_id", "vidas_runs"),
     text("arguments"),
     Column("seen_at", Moment, nullable=False),
     Column("items", Integer, nullable=False),
-    # Once it has ended: how many had before it, and its part as JSON, compressed with zlib.
+    # Once it has ended: how many had before it, and its summary as JSON, compressed with zlib.
     Column("turn", Integer),
     Column("part", LargeBinary),
 )
 
 offers = table("vidas_offers", owner("worker_id", "vidas_workers"), text("domain"), text("data"))
 
+
+# Forms, their fields, and the clusters of those
 
 # A URL or a label may be longer than PostgreSQL can index, so rows are found by digests.
 pages = table("vidas_form_pages", text("digest"), text("url"), UniqueConstraint("digest"))

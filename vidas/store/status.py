@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -14,17 +14,14 @@ from vidas.monitor.run import Verdict
 from vidas.monitor.schedule import Due, Schedule, due
 from vidas.store import outbox
 from vidas.store.database import dump, insert, load, now
-from vidas.store.incidents import state_column, with_damage
+from vidas.store.incidents import count_open, with_damage
 from vidas.store.records import IncidentState, StatusRecord
-from vidas.store.runs import living
+from vidas.store.runs import INCOMPLETE, last_run, living
 from vidas.store.schema import (
     alarms,
-    decisions,
-    incidents,
     missed_runs,
     runs,
     schedules,
-    sites,
     spiders,
 )
 
@@ -45,22 +42,21 @@ _SINCE_RETIRED = runs.c.id > sa.func.coalesce(schedules.c.retired_after, 0)
 def statuses(
     connection: sa.Connection, ids: Collection[int] | None = None
 ) -> dict[int, StatusRecord]:
-    """By the spider's id, the worst first."""
-    open_incidents = _open_incidents(connection)
-    damaged = with_damage(connection)
+    """Return how these spiders stand, or all of them, by id and with the worst first."""
+    open_incidents = count_open(connection)
+    damaged, time = with_damage(connection), now(connection)
     query = _query(living(connection)).where(sa.true() if ids is None else spiders.c.id.in_(ids))
     found = {
-        r.spider: _record(r, open_incidents[r.spider], r.spider in damaged)
-        for r in connection.execute(query)
+        row.spider: _record(row, open_incidents[row.spider], row.spider in damaged, time)
+        for row in connection.execute(query)
     }
 
     def rank(spider: int) -> tuple[object, ...]:
-        record, its_incidents = found[spider], open_incidents[spider]
-        is_seen_to = not its_incidents[IncidentState.NEW]
+        record = found[spider]
         return (
             _WORST_FIRST.index(record.state),
-            is_seen_to,
-            not its_incidents.total(),
+            not open_incidents[spider][IncidentState.NEW],
+            not record.open_incidents,
             record.spider,
             record.project,
         )
@@ -68,18 +64,9 @@ def statuses(
     return {spider: found[spider] for spider in sorted(found, key=rank)}
 
 
-def _open_incidents(connection: sa.Connection) -> defaultdict[int, Counter[str]]:
-    """By spider, how many are in each state."""
-    query = sa.select(sites.c.spider_id, state_column()).where(incidents.c.closed_at.is_(None))
-    found = defaultdict[int, Counter[str]](Counter)
-    for spider, state in connection.execute(
-        query.select_from(incidents.join(sites).outerjoin(decisions))
-    ):
-        found[spider][state] += 1
-    return found
-
-
 def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
+    """Return a query for each spider's schedule, its last run and the starts of all its runs."""
+
     def of_its_runs(
         column: sa.ColumnElement[Any], *where: sa.ColumnElement[bool]
     ) -> sa.ScalarSelect[Any]:
@@ -89,18 +76,17 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
     is_alive = runs.c.id.in_(alive)
     newest = sa.func.max(runs.c.id)
     start = sa.cast(sa.cast(sa.extract("epoch", runs.c.started_at), sa.BigInteger), sa.Text)
+    # The run to show is the newest that is over, or else the one that is running.
     shown = runs.alias("shown")
     shown_id = sa.func.coalesce(of_its_runs(newest, ~is_alive), of_its_runs(newest))
+    alarm_count = sa.select(sa.func.count()).where(alarms.c.run_id == shown.c.id)
     return sa.select(
         spiders.c.id.label("spider"),
         *spiders.c["project", "name"],
         *schedules.c["stated_at", "data", "retired_after"],
         *shown.c["verdict", "reason", "started_at", "ended_at"],
         shown.c["items"].label("item_count"),
-        sa.select(sa.func.count())
-        .where(alarms.c.run_id == shown.c.id)
-        .scalar_subquery()
-        .label("alarms"),
+        alarm_count.scalar_subquery().label("alarms"),
         of_its_runs(newest, is_alive).label("alive"),
         shown.c.id.label("run"),
         of_its_runs(sa.func.aggregate_strings(start, " "), _SINCE_RETIRED).label("starts"),
@@ -108,10 +94,13 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
 
 
 def _record(
-    row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool
+    row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool, time: datetime
 ) -> StatusRecord:
     next_run = _next_run(row.data, row.stated_at, row.starts)
-    state = _state(row, open_incidents, is_damaged, next_run)
+    is_overdue = next_run is not None and time.timestamp() > next_run.deadline
+    state = _state(row, open_incidents, is_damaged)
+    if is_overdue and state not in (*_URGENT, "retired"):
+        state = "overdue"
     return StatusRecord(
         project=row.project,
         spider=row.name,
@@ -125,14 +114,15 @@ def _record(
         running=row.alive is not None,
         interval=next_run.every if next_run else None,
         due_at=datetime.fromtimestamp(next_run.at, UTC) if next_run else None,
-        overdue=_is_past(next_run),
+        overdue=is_overdue,
         retired=state == "retired",
         state=state,
         needs_attention=state in _URGENT,
     )
 
 
-@lru_cache(maxsize=1000)  # The console asks again and again, and few spiders have run in between.
+# The console asks again and again, and few spiders have run in between.
+@lru_cache(maxsize=1000)
 def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | None) -> Due | None:
     return due(
         load(schedule, Schedule) if schedule else Schedule(),
@@ -141,58 +131,40 @@ def _next_run(schedule: str | None, stated_at: datetime | None, starts: str | No
     )
 
 
-def _state(
-    row: sa.Row[*tuple[Any, ...]],
-    open_incidents: Counter[str],
-    is_damaged: bool,
-    next_run: Due | None,
-) -> str:
+def _state(row: sa.Row[*tuple[Any, ...]], open_incidents: Counter[str], is_damaged: bool) -> str:
+    """Return the word for how a spider stands, apart from its schedule."""
+    verdict: str = row.verdict or Verdict.LEARNING.value
     if row.retired_after is not None and not row.starts:
         return "retired"
-    state: str = row.verdict or Verdict.LEARNING.value
     if row.alive is not None and row.alive == row.run:
-        state = "running"
-    elif state == Verdict.BROKEN and not is_damaged:
-        state = "muted" if open_incidents[IncidentState.MUTED] else "settled"
-    elif (
-        is_damaged and state not in _URGENT
-    ):  # The last run may have had other arguments, or a limit.
-        state = Verdict.BROKEN.value
-    return "overdue" if _is_past(next_run) and state not in _URGENT else state
-
-
-def _is_past(next_run: Due | None) -> bool:
-    return next_run is not None and now().timestamp() > next_run.deadline
-
-
-_FAILURES = (Verdict.UNFINISHED, Verdict.UNCHECKED)
+        return "running"
+    if verdict == Verdict.BROKEN and not is_damaged:
+        return "muted" if open_incidents[IncidentState.MUTED] else "settled"
+    # The last run may have had other arguments, or a limit, and so have missed the damage.
+    return Verdict.BROKEN.value if is_damaged and verdict not in _URGENT else verdict
 
 
 def set_schedule(
     connection: sa.Connection, spider: int, schedule: Schedule, *, retired_after: int | None = None
 ) -> None:
+    """Replace a spider's stated schedule."""
+    values = {"stated_at": now(connection), "data": dump(schedule), "retired_after": retired_after}
     connection.execute(schedules.delete().filter_by(spider_id=spider))
-    insert(
-        connection,
-        schedules,
-        spider_id=spider,
-        stated_at=now(),
-        data=dump(schedule),
-        retired_after=retired_after,
-    )
+    insert(connection, schedules, spider_id=spider, **values)
 
 
 def retire(connection: sa.Connection, spider: int) -> None:
-    set_schedule(connection, spider, Schedule(), retired_after=_last_run(connection, spider))
+    """Expect no more runs of a spider, until it runs again."""
+    set_schedule(connection, spider, Schedule(), retired_after=last_run(connection, spider))
 
 
 def report_missed_runs(connection: sa.Connection, spider: int, status: StatusRecord) -> None:
-    """Queue a notice for each lapse that has had none. Runs that die one after another are one lapse."""
+    """Add a notice, once, if a spider is overdue or its last run was unfinished or unchecked."""
     if status.overdue:
-        _report(connection, spider, "overdue", _last_run(connection, spider))
-    if status.state in _FAILURES:
-        last_sound = _last_run(connection, spider, runs.c.verdict.not_in(_FAILURES))
-        _report(connection, spider, status.state, last_sound)
+        _report(connection, spider, "overdue", last_run(connection, spider))
+    # Runs that die one after another are reported once, as all follow the same complete run.
+    if status.state in INCOMPLETE:
+        _report(connection, spider, status.state, last_run(connection, spider, is_complete=True))
 
 
 def _report(connection: sa.Connection, spider: int, kind: str, after_run: int) -> None:
@@ -201,12 +173,3 @@ def _report(connection: sa.Connection, spider: int, kind: str, after_run: int) -
         connection.execute(missed_runs.delete().filter_by(**key))
         insert(connection, missed_runs, after_run=after_run, **key)
         outbox.add(connection, outbox.Notice(spider, kind))
-
-
-def _last_run(connection: sa.Connection, spider: int, *where: sa.ColumnElement[bool]) -> int:
-    return (
-        connection.scalar(
-            sa.select(sa.func.max(runs.c.id)).where(runs.c.spider_id == spider, *where)
-        )
-        or 0
-    )

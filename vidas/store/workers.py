@@ -1,10 +1,10 @@
-"""The workers of a shared run."""
+"""The workers of a shared run: which are alive, and the repairs and summaries that they share."""
 
 from __future__ import annotations
 
+import threading
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -20,179 +20,144 @@ from vidas.store.schema import offers, workers
 _LEFTOVERS_KEPT = timedelta(days=1)
 #: A worker that starts this soon after a run is over may have been meant for it.
 _LATENESS = timedelta(minutes=2)
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    id: int
-    domain: str
-    repair: Repair
+_IS_CRAWLING = workers.c.turn.is_(None)
 
 
 def run_to_join(connection: sa.Connection, spider: int, arguments: str) -> int | None:
-    """The spider's run with these arguments, if one of its workers is still crawling."""
-    its_runs = sa.select(schema.runs.c.id).filter_by(spider_id=spider)
+    """Return the spider's run with these arguments, if one of its workers is still crawling."""
     stale = sa.select(workers.c.run_id).group_by(workers.c.run_id).correlate(None)
-    stale = stale.having(sa.func.max(workers.c.seen_at) < now() - _LEFTOVERS_KEPT)
+    stale = stale.having(sa.func.max(workers.c.seen_at) < now(connection) - _LEFTOVERS_KEPT)
     connection.execute(workers.delete().where(workers.c.run_id.in_(stale)))
+    return _newest_run(connection, spider, arguments, _IS_CRAWLING, _is_alive(connection))
+
+
+def _newest_run(
+    connection: sa.Connection, spider: int, arguments: str, *of_worker: sa.ColumnElement[bool]
+) -> int | None:
+    """Return the spider's newest run with these arguments that has such a worker."""
     run: int | None = connection.scalar(
-        sa.select(sa.func.max(workers.c.run_id)).where(
-            workers.c.run_id.in_(its_runs),
-            workers.c.arguments == arguments,
-            workers.c.turn.is_(None),
-            _is_alive(),
-        )
+        sa.select(sa.func.max(workers.c.run_id))
+        .select_from(workers.join(schema.runs))
+        .where(schema.runs.c.spider_id == spider, workers.c.arguments == arguments, *of_worker)
     )
     return run
 
 
-def run_just_over(connection: sa.Connection, run: int, arguments: str) -> int | None:
-    """The run with the same spider and arguments, if any, whose parts were collected just before `run` began."""
-    spider, start = connection.execute(
-        sa.select(*schema.runs.c["spider_id", "started_at"]).filter_by(id=run)
-    ).one()
-    earlier: int | None = connection.scalar(
-        sa.select(sa.func.max(workers.c.run_id))
-        .select_from(workers.join(schema.runs))
-        .where(schema.runs.c.spider_id == spider, workers.c.arguments == arguments)
-        .where(
-            workers.c.turn.is_not(None),
-            workers.c.part.is_(None),
-            workers.c.seen_at >= start - _LATENESS,
-        )
-    )
-    return earlier
-
-
-def _is_alive() -> sa.ColumnElement[bool]:
-    return workers.c.seen_at >= now() - runs.SILENCE
-
-
-def join(connection: sa.Connection, run: int, arguments: str) -> int:
-    return insert(connection, workers, run_id=run, arguments=arguments, seen_at=now(), items=0)
-
-
-def _beat(connection: sa.Connection, run: int, worker: int, items: int) -> int | None:
-    """Returns the items of all workers, or None if the run was concluded without this one."""
-    if not connection.execute(
-        workers.update().filter_by(id=worker).values(seen_at=now(), items=items)
-    ).rowcount:
-        return None
-    return int(
-        connection.scalar(sa.select(sa.func.sum(workers.c["items"])).filter_by(run_id=run)) or 0
-    )
-
-
-def _offer(connection: sa.Connection, worker: int, domain: str, repair: Repair) -> None:
-    insert(connection, offers, worker_id=worker, domain=domain, data=dump(repair))
-
-
-def offered_to(connection: sa.Connection, run: int, worker: int, *, after: int) -> list[Offer]:
-    query = (
-        sa.select(offers)
-        .join(workers)
-        .where(workers.c.run_id == run, workers.c.id != worker, offers.c.id > after)
-    )
-    rows = connection.execute(query.order_by(offers.c.id))
-    return [Offer(row.id, row.domain, load(row.data, Repair)) for row in rows]
-
-
-def submit(connection: sa.Connection, run: int, worker: int, part: WorkerSummary) -> None:
-    turn = connection.scalar(sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=run))
-    packed = zlib.compress(dump(part).encode(), 1)
-    connection.execute(
-        workers.update().filter_by(id=worker, turn=None).values(turn=turn, part=packed)
-    )
-
-
-def still_crawling(connection: sa.Connection, run: int) -> tuple[int, int]:
-    """How many workers have not handed in their parts, and how many of those are alive."""
-    alive = connection.scalars(
-        sa.select(_is_alive()).where(workers.c.run_id == run, workers.c.turn.is_(None))
-    ).all()
-    return len(alive), sum(alive)
-
-
-def collect(connection: sa.Connection, run: int) -> list[WorkerSummary]:
-    """The parts in the order of their handing in. Only the first to ask gets any, and concludes the run."""
-    query = sa.select(workers.c.part).where(workers.c.run_id == run, workers.c.part.is_not(None))
-    parts = [
-        load(zlib.decompress(part).decode(), WorkerSummary)
-        for part in connection.scalars(query.order_by(workers.c.turn))
-    ]
-    connection.execute(workers.delete().filter_by(run_id=run, turn=None))
-    connection.execute(
-        offers.delete().where(offers.c.worker_id.in_(sa.select(workers.c.id).filter_by(run_id=run)))
-    )
-    connection.execute(workers.update().filter_by(run_id=run).values(part=None))
-    return parts
+def _is_alive(connection: sa.Connection) -> sa.ColumnElement[bool]:
+    return workers.c.seen_at >= now(connection) - runs.SILENCE
 
 
 class WorkerCoordinator:
-    def __init__(self, database: Database, run: int, worker: int, run_before: int | None) -> None:
-        """`run_before` is the one that was just over when this one began."""
-        self._received: dict[str, tuple[Repair, ...]] = {}
-        self._database = database
-        self._run, self._worker, self._run_before = run, worker, run_before
+    """Lets one worker deal with the others of its run, all through the store."""
+
+    def __init__(
+        self, database: Database, connection: sa.Connection, run: int, arguments: str
+    ) -> None:
+        """Join `run` as a new worker, within the transaction of `connection`."""
+        self._database, self._run = database, run
+        self._worker = insert(
+            connection, workers, run_id=run, arguments=arguments, seen_at=now(connection), items=0
+        )
+        its_start = sa.select(*schema.runs.c["spider_id", "started_at"]).filter_by(id=run)
+        spider, started_at = connection.execute(its_start).one()
+        was_collected = ~_IS_CRAWLING & workers.c.part.is_(None)
+        is_recent = workers.c.seen_at >= started_at - _LATENESS
+        #: The run that was just over when this one began.
+        self._run_before = _newest_run(connection, spider, arguments, was_collected, is_recent)
+        # Heartbeats come from several threads, and take turns with the next three attributes.
+        self._heartbeat_lock = threading.Lock()
         self._offered: set[Repair] = set()
         self._last_offer = 0
+        # It is replaced and never changed, so it can be read without the lock.
+        self._received: Mapping[str, tuple[Repair, ...]] = {}
 
     def heartbeat(self, items: int, made: Mapping[str, Sequence[Repair]]) -> None:
-        """Show that this worker is alive, offer the repairs that it has `made` on each site, and take the others'."""
-        new = {
-            repair: domain
-            for domain, repairs in made.items()
-            for repair in repairs
-            if repair not in self._offered
-        }
-        with self._database.writing() as connection:
-            if (total := _beat(connection, self._run, self._worker, items)) is None:
-                return
-            runs.beat(connection, self._run, total)
-            for repair, domain in new.items():
-                _offer(connection, self._worker, domain, repair)
-            offers = offered_to(connection, self._run, self._worker, after=self._last_offer)
-        self._offered.update(new)
-        for offer in offers:
-            self._received[offer.domain] = (*self.received(offer.domain), offer.repair)
-            self._last_offer = offer.id
+        """Show that this worker is alive, offer the repairs `made` by domain, and take others'."""
+        with self._heartbeat_lock:
+            new = {r: domain for domain in made for r in made[domain] if r not in self._offered}
+            with self._database.writing() as connection:
+                # If the run was concluded without this worker, its row is gone.
+                if not self._show_alive(connection, items):
+                    return
+                for repair, domain in new.items():
+                    data = dump(repair)
+                    insert(connection, offers, worker_id=self._worker, domain=domain, data=data)
+                rows = connection.execute(self._unseen_offers()).all()
+            self._offered.update(new)
+            for row in rows:
+                repairs = (*self.received(row.domain), load(row.data, Repair))
+                self._received = {**self._received, row.domain: repairs}
+                self._last_offer = row.id
+
+    def _show_alive(self, connection: sa.Connection, items: int) -> bool:
+        """Record a sign of life and the items so far. Return whether this is still a worker."""
+        own = workers.update().filter_by(id=self._worker)
+        if not connection.execute(own.values(seen_at=now(connection), items=items)).rowcount:
+            return False
+        total = sa.select(sa.func.sum(workers.c["items"])).filter_by(run_id=self._run)
+        runs.heartbeat(connection, self._run, int(connection.execute(total).scalar_one()))
+        return True
+
+    def _unseen_offers(self) -> sa.Select[tuple[int, str, str]]:
+        return (
+            sa.select(*offers.c["id", "domain", "data"])
+            .join(workers)
+            .where(workers.c.run_id == self._run, workers.c.id != self._worker)
+            .where(offers.c.id > self._last_offer)
+            .order_by(offers.c.id)
+        )
 
     def received(self, domain: str) -> tuple[Repair, ...]:
         """Return the other workers' repairs for a site so far. Any thread may ask."""
         return self._received.get(domain, ())
 
-    def submit(self, part: WorkerSummary) -> None:
-        self._database.write(lambda connection: submit(connection, self._run, self._worker, part))
+    def submit(self, summary: WorkerSummary) -> None:
+        """Store this worker's summary, unless it has stored one already."""
+        packed = zlib.compress(dump(summary).encode(), 1)
+
+        def store(connection: sa.Connection) -> None:
+            ended = sa.select(sa.func.count(workers.c.turn)).filter_by(run_id=self._run)
+            own = workers.update().filter_by(id=self._worker).where(_IS_CRAWLING)
+            connection.execute(own.values(turn=connection.scalar(ended), part=packed))
+
+        self._database.write(store)
 
     def collect(self, *, without_silent: bool) -> list[WorkerSummary]:
-        """All the parts, if it falls to this worker to conclude the run now. The silent ones count as killed."""
+        """Return all workers' summaries, in order, if it falls to this one to conclude the run now.
 
-        def take(connection: sa.Connection) -> tuple[list[WorkerSummary], int]:
-            missing, alive = still_crawling(connection, self._run)
-            is_too_soon = alive or (missing and not without_silent)
-            return [] if is_too_soon else collect(connection, self._run), missing
+        Only the first to ask gets any. With `without_silent`, silent workers count as killed.
+        """
+        of_run = workers.c.run_id == self._run
 
-        parts, missing = self._database.write(take)
-        if parts and missing:
-            reason = f"{missing} of {missing + len(parts)} workers died"
-            parts.append(WorkerSummary(ending=Ending.INTERRUPTED, reason=reason))
-        return parts
+        def take(connection: sa.Connection) -> tuple[Sequence[bytes], int]:
+            crawling = sa.select(_is_alive(connection)).where(of_run, _IS_CRAWLING)
+            are_alive = connection.scalars(crawling).all()
+            if any(are_alive) or (are_alive and not without_silent):
+                return [], 0
+            submitted = sa.select(workers.c.part).where(of_run, workers.c.part.is_not(None))
+            packed = connection.scalars(submitted.order_by(workers.c.turn)).all()
+            its_workers = sa.select(workers.c.id).where(of_run)
+            connection.execute(workers.delete().where(of_run, _IS_CRAWLING))
+            connection.execute(offers.delete().where(offers.c.worker_id.in_(its_workers)))
+            connection.execute(workers.update().where(of_run).values(part=None))
+            return packed, len(are_alive)
+
+        packed, dead = self._database.write(take)
+        summaries = [load(zlib.decompress(each).decode(), WorkerSummary) for each in packed]
+        if summaries and dead:
+            reason = f"{dead} of {dead + len(summaries)} workers died"
+            summaries.append(WorkerSummary(ending=Ending.INTERRUPTED, reason=reason))
+        return summaries
 
     def discard_if_late(self) -> Verdict | None:
-        """If the run began just after another was over, take it off the record and give the other's verdict."""
+        """Delete the run if it began just after another was over, and return that one's verdict."""
         with self._database.writing() as connection:
-            if (
-                verdict := runs.verdict_of(connection, self._run_before)
-                if self._run_before
-                else None
-            ):
-                runs.discard(connection, self._run)
+            if verdict := runs.verdict_of(connection, self._run_before):
+                connection.execute(schema.runs.delete().filter_by(id=self._run))
         return verdict
 
     def verdict(self) -> Verdict | None:
-        """The run's, once a worker has concluded it."""
+        """Return the run's verdict once a worker has concluded it, or discarded it as late."""
         with self._database.reading() as connection:
-            is_withdrawn = not runs.exists(connection, self._run)
-            return runs.verdict_of(
-                connection, self._run_before if self._run_before and is_withdrawn else self._run
-            )
+            run = connection.scalar(sa.select(schema.runs.c.id).filter_by(id=self._run))
+            return runs.verdict_of(connection, run or self._run_before)

@@ -76,13 +76,13 @@ class IncidentDesk(BaseDesk):
     def acknowledge(self, incident: int, *, note: str = "") -> IncidentRecord:
         """Say that someone is on it. It stays open, and its spider still needs attention."""
         with self._database.writing() as connection:
-            _decide(connection, incident, note, acknowledged_at=now())
+            _decide(connection, incident, note, acknowledged_at=now(connection))
         return self.incident(incident)
 
     def mute(self, incident: int, duration: timedelta, *, note: str = "") -> IncidentRecord:
         """For a while, send nothing about it, or its return, and do not count it against its spider's status."""
         with self._database.writing() as connection:
-            _decide(connection, incident, note, muted_until=now() + duration)
+            _decide(connection, incident, note, muted_until=now(connection) + duration)
         return self.incident(incident)
 
     def unmute(self, incident: int) -> IncidentRecord:

@@ -60,7 +60,13 @@ def start_clustering(
     """Add an empty clustering, and return its id."""
     data = dump(parameters)
     return insert(
-        connection, clusterings, created_at=now(), ready=ready, size=0, inserted=0, data=data
+        connection,
+        clusterings,
+        created_at=now(connection),
+        ready=ready,
+        size=0,
+        inserted=0,
+        data=data,
     )
 
 

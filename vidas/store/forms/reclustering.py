@@ -45,8 +45,9 @@ def recluster_if_due(database: Database, progress: Progress = no_progress) -> bo
     """Recluster if enough is new and no one else is at it. Return whether it did."""
     with database.reading() as connection:
         rows = connection.execute(sa.select(clusterings)).all()
+        recently = now(connection) - _ABANDONED_AFTER
     is_due = any(r.ready and r.inserted >= max(_DUE_COUNT, _DUE_SHARE * r.size) for r in rows)
-    if not is_due or any(not r.ready and now() - r.created_at < _ABANDONED_AFTER for r in rows):
+    if not is_due or any(not r.ready and r.created_at > recently for r in rows):
         return False
     Reclustering(database).run(progress)
     return True

@@ -32,7 +32,7 @@ def trim_gone(connection: sa.Connection, site: str) -> None:
 
 def trim_unseen(connection: sa.Connection, site: str) -> None:
     """Delete the oldest of a site's forms that have not been seen for a long time."""
-    unseen = forms.c.last_seen < now() - _LONG_UNSEEN
+    unseen = forms.c.last_seen < now(connection) - _LONG_UNSEEN
     _delete_oldest(connection, (forms.c.site == site) & unseen, _UNSEEN_KEPT)
 
 

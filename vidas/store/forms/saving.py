@@ -101,7 +101,7 @@ class _PageWriter:
 
     def __init__(self, connection: sa.Connection, url: str) -> None:
         self._connection, self._index = connection, FieldIndex.current(connection, create=True)
-        self._url, self._site, self._now = url, site_name(url), now()
+        self._url, self._site, self._now = url, site_name(url), now(connection)
         self._page_id = _page_id(connection, url) or insert(
             connection, pages, digest=digest(canonical(url)), url=url
         )
