@@ -15,7 +15,7 @@ from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import start_recording, tree_of
 from vidas.documents.page import Page
-from vidas.documents.query import literal
+from vidas.documents.xpath import literal
 from vidas.monitor.baseline import Baseline
 from vidas.monitor.repairs import Mode
 from vidas.monitor.run import Run, SiteState

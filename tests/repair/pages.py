@@ -20,8 +20,10 @@ NAMES = [
 
 def framed(body, head=""):
     return (
-        f'<html><head>{head}</head><body><nav class="menu"><a href="/">Home</a><a href="/about">About us</a></nav>'
-        f'<main>{body}</main><footer class="legal"><p>All rights are reserved.</p></footer></body></html>'
+        f"<html><head>{head}</head><body>"
+        '<nav class="menu"><a href="/">Home</a><a href="/about">About us</a></nav>'
+        f"<main>{body}</main>"
+        '<footer class="legal"><p>All rights are reserved.</p></footer></body></html>'
     )
 
 

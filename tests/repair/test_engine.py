@@ -30,7 +30,8 @@ def items(texts, template="<li>{}</li>"):
 
 
 def stating(**properties):
-    return f'<script type="application/ld+json">{json.dumps({"@type": "Product"} | properties)}</script>'
+    data = json.dumps({"@type": "Product"} | properties)
+    return f'<script type="application/ld+json">{data}</script>'
 
 
 @pytest.mark.parametrize(
@@ -117,14 +118,15 @@ def test_a_neighbour_does_not_inherit_a_loose_label():
 
 
 def test_the_classes_of_a_large_ancestor_identify_nothing():
-    card = '<div class="tea-card tea-facts"><div class="fact-sheet"><h1>Tea</h1>{}<p>{}</p></div></div>'
+    sheet = '<div class="fact-sheet"><h1>Tea</h1>{}<p>{}</p></div>'
+    card = f'<div class="tea-card tea-facts">{sheet}</div>'
     old = card.format('<span class="grower">Mei Lin</span>', STEPS[0])
     new = card.format('<span class="region">West Yunnan</span>', OTHER_STEPS[0])
 
     assert repaired("span.grower", framed(old), framed(new)) is None
 
 
-def test_the_successor_of_another_element_is_not_taken():
+def test_an_element_that_had_another_role_is_not_taken():
     was = '<b class="price price-was">{}</b>'
     old = '<h1>Tea</h1><b class="price price-now">$4.50</b>' + was.format("$5.50")
 
@@ -150,7 +152,7 @@ def test_text_that_the_old_page_had_elsewhere_is_not_taken():
     ) == ["Ana Reyes"]
 
 
-def test_a_witness_chooses_between_look_alikes():
+def test_structured_data_chooses_between_look_alikes():
     old = framed('<h1>Tea</h1><b class="a">Mei Lin</b>', stating(brand="Mei Lin"))
     new = '<h1>Jam</h1><i class="b">Tom Baker</i><i class="c">Ana Reyes</i>'
 
@@ -158,19 +160,20 @@ def test_a_witness_chooses_between_look_alikes():
     assert repaired("b.a", old, framed(new)) is None
 
 
-def test_the_same_record_is_known_by_the_address_that_it_states():
+def test_the_same_record_is_known_by_the_url_that_it_states():
     head = '<link rel="canonical" href="https://shop.test/tea/1">'
     old = framed(
         '<h1>Tea</h1><p class="a">A dark and smoky tea from the high hills of the north</p>', head
     )
     text = "A dark, smoky tea from the high hills in the north"
-    new = f'<h1>Tea</h1><p class="b">We pack each order by hand within two working days</p><p class="c">{text}</p>'
+    other = "We pack each order by hand within two working days"
+    new = f'<h1>Tea</h1><p class="b">{other}</p><p class="c">{text}</p>'
 
     assert repaired("p.a", old, framed(new, head)) == [text]
     assert repaired("p.a", old, framed(new)) is None
 
 
-def test_a_list_in_several_parts_comes_back_whole_and_without_strangers():
+def test_a_list_in_several_parts_comes_back_whole_and_alone():
     old = framed(f'<h1>Tea</h1><ol class="steps">{items(STEPS)}</ol>')
     parts = items([items(OTHER_STEPS[:2]), items(OTHER_STEPS[2:])], "<ul>{}</ul>")
     new = framed(

@@ -1,13 +1,14 @@
 from html import escape
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from parsel import Selector
 
+from tests.repair.pages import repaired
 from vidas import repair_selector
 from vidas.documents.labels import label_of
 from vidas.documents.page import Page, text_hits
-from vidas.documents.query import literal
+from vidas.documents.xpath import literal
 from vidas.repair.writer import SelectorWriter
 
 texts = st.text(
@@ -96,3 +97,12 @@ def test_any_pages_give_none_or_a_selector_that_finds_something(old, new, css):
     )
 
     assert xpath is None or Selector(new, type="html").xpath(xpath)
+
+
+@given(pages, st.sampled_from(["b.price", "b.price::text"]))
+def test_a_plainly_renamed_value_is_found_whatever_else_the_page_holds(html, css):
+    old = f'<p>Total due: <b class="price total-due">$1,204.50</b></p>{html}'
+    new = f'<p>Total due: <i class="due-total">$1,204.50</i></p>{html}'
+    assume(not Selector(new, type="html").css("b.price"))
+
+    assert repaired(css, old, new) == ["$1,204.50"]

@@ -66,7 +66,10 @@ def test_both_measures_are_symmetric_and_bounded(one, other):
     )
 
 
-PAGE = "<div><h1>Tea</h1></div><section><p><b>Price</b><span class='{}'>{}</span></p><ul class='{}'>{}</ul></section>"
+PAGE = (
+    "<div><h1>Tea</h1></div>"
+    "<section><p><b>Price</b><span class='{}'>{}</span></p><ul class='{}'>{}</ul></section>"
+)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -6,8 +6,14 @@ from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.repair.engine import DecisionKind, decide_repairs
 from vidas.repair.target import RepairTarget
 
-OLD = '<li class="record"><h2>{name}</h2><p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'
-NEW = '<li class="record"><div><h2>{name}</h2></div><p class="maker">{maker} Ltd</p><button>Ask us</button></li>'
+OLD = (
+    '<li class="record"><h2>{name}</h2>'
+    '<p class="maker">{maker} Ltd</p><p class="price">${price:.2f}</p></li>'
+)
+NEW = (
+    '<li class="record"><div><h2>{name}</h2></div>'
+    '<p class="maker">{maker} Ltd</p><button>Ask us</button></li>'
+)
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
@@ -21,9 +27,8 @@ def record(number):
 
 
 def listing(row, page):
-    return Page(
-        f"<h1>Catalogue</h1><ul>{''.join(row.format(**record(100 * page + n)) for n in range(10))}</ul>"
-    )
+    rows = "".join(row.format(**record(100 * page + n)) for n in range(10))
+    return Page(f"<h1>Catalogue</h1><ul>{rows}</ul>")
 
 
 def target(css, pages, parent=None, *, is_suspect=False):

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidas.documents.query import Expression, literal
+from vidas.documents.query import Expression
+from vidas.documents.xpath import literal
 from vidas.errors import VidasError
 from vidas.wrappers.examples_file import read_examples
 from vidas.wrappers.wrapper_file import Cut, Field, Rule, Wrapper, read_wrapper, write_wrapper

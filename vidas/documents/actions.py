@@ -1,4 +1,4 @@
-"""The words by which a link's URL or label says that following it does something.
+"""Recognising a link that does something when it is followed, such as logging out or deleting.
 
 A command is one of the verbs below, alone or with words such as "my account". A verb among other
 words, as in "Cancel Culture" or ``/how-to-remove-stains``, belongs to a title.
@@ -141,7 +141,7 @@ def _has_command(path: str, *, has_id: bool) -> bool:
     return False
 
 
-def is_action_label(label: str, url: str) -> bool:
+def _is_action_label(label: str, url: str) -> bool:
     """Return whether the text of a link to `url` is a command."""
     label = re.sub(r"\([^()]*\)$", "", label)  # As in "Log out (alice)".
     if len(label) > _LONGEST_COMMAND:
@@ -158,7 +158,7 @@ def is_action(link: Hit) -> bool:
     labels += [image.get("alt", "") for image in element.findall("img")]
     return (
         is_action_url(link.value)
-        or any(is_action_label(normalize_text(label), link.value) for label in labels)
+        or any(_is_action_label(normalize_text(label), link.value) for label in labels)
         or any(element.get(name, "get").lower() != "get" for name in _METHOD_ATTRIBUTES)
         or any(element.get(name) is not None for name in _CONFIRM_ATTRIBUTES)
         or "confirm(" in element.get("onclick", "")

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 
 from vidas.documents.page import Page
 
-#: A wall has little to say: pages with more characters than this are content.
+#: A block page has little to say: pages with more characters than this are content.
 _MAX_TEXT = 2500
-_TELLING = re.compile(
-    r"captcha|consent|cookies|your privacy|access denied|forbidden|unusual traffic|too many requests|\brobot\b"
-    r"|are (?:a )?human|enable javascript|checking your browser|maintenance|temporarily unavailable",
+_BLOCKING_WORDS = re.compile(
+    r"captcha|consent|cookies|your privacy|access denied|forbidden|unusual traffic"
+    r"|too many requests|\brobot\b|are (?:a )?human|enable javascript|checking your browser"
+    r"|maintenance|temporarily unavailable",
     re.IGNORECASE,
 )
 
 
 def is_block_page(page: Page, old: Sequence[Page]) -> bool:
-    """Whether `page`, on which the queries find nothing, has lost the site's template along with the content."""
+    """Return whether a page on which the queries find nothing has lost the site's template too."""
     length = sum(map(len, page.texts))
     if length > _MAX_TEXT or not old:
         return False
@@ -26,7 +27,6 @@ def is_block_page(page: Page, old: Sequence[Page]) -> bool:
         return False
     if length < min(sum(map(len, other.texts)) for other in old) / 5:
         return True
-    asks = page.root.find(".//input[@type='password']") is not None or _TELLING.search(
-        " ".join(page.texts)
-    )
-    return bool(asks) and len(page.texts) < min(len(other.texts) for other in old) / 2
+    is_short = len(page.texts) < min(len(other.texts) for other in old) / 2
+    asks_for_password = page.root.find(".//input[@type='password']") is not None
+    return is_short and (asks_for_password or bool(_BLOCKING_WORDS.search(" ".join(page.texts))))

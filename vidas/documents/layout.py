@@ -1,4 +1,4 @@
-"""Telling the layout that a repair was made for from the one that its query was written for."""
+"""Recognising whether a page has the layout that a repair was made for, or the one before."""
 
 from __future__ import annotations
 
@@ -6,38 +6,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from vidas.documents.page import Element, Page, normalize_text, walk
+from vidas.documents.page import Element, Page, position_of, text_of, walk
 
 _MAX_MARKS = 300
 
 
 def marks(page: Page) -> frozenset[int]:
-    """Hashes of what the template puts on the page: classes, nesting, and labels in their positions."""
+    """Return hashes of the page's template: classes, nesting, and labels in their positions."""
     found: set[str] = set()
     for element in walk(page.root):
-        parent = element.getparent()
-        found.add(
-            f"{'' if parent is None else parent.tag!s}>{element.tag!s}[{' '.join(sorted(element.keys()))}]"
-        )
+        parent, attributes = element.getparent(), " ".join(sorted(element.keys()))
+        found.add(f"{'' if parent is None else parent.tag!s}>{element.tag!s}[{attributes}]")
         found.update(f"{element.tag!s}.{name}" for name in element.get("class", "").split())
         if parent is not None and _is_label(element, parent):
             block = element if len(parent) > 2 or element.tag == "th" else parent
-            position = sum(1 for _ in block.itersiblings("*", preceding=True))
-            found.add(f"{normalize_text(element.text_content())}@{position}")
+            found.add(f"{text_of(element)}@{position_of(block)}")
     return frozenset(crc32(mark.encode(errors="replace")) for mark in found)
 
 
 def _is_label(element: Element, parent: Element) -> bool:
     if element.tag == "th":
         return parent.find("td") is None or element.find("a") is None
-    leads_a_text = (
-        element.getprevious() is None and bool((element.tail or "").strip()) and element.tag != "a"
-    )
-    return (
-        element.tag in ("dt", "label")
-        or leads_a_text
-        or (element.text or "").rstrip().endswith(":")
-    )
+    if element.tag in ("dt", "label") or (element.text or "").rstrip().endswith(":"):
+        return True
+    is_before_text = bool((element.tail or "").strip())
+    return is_before_text and element.getprevious() is None and element.tag != "a"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,17 +42,18 @@ class Layout:
 
     @classmethod
     def between(cls, old: Sequence[Page], new: Sequence[Page]) -> Layout:
+        """Return the marks that all the pages on one side have, and none on the other."""
         before, after = [marks(page) for page in old], [marks(page) for page in new]
         gained = frozenset.intersection(*after).difference(*before)
         lost = frozenset.intersection(*before).difference(*after)
         return cls(tuple(sorted(gained)[:_MAX_MARKS]), tuple(sorted(lost)[:_MAX_MARKS]))
 
     def __bool__(self) -> bool:
-        """Whether the change shows in the template at all."""
+        """Return whether the change shows in the template at all."""
         return bool(self.gained or self.lost)
 
     def resemblance(self, found: frozenset[int]) -> float:
-        """From -1 to 1: above 0 if a page with these marks is more like the new layout than the old."""
+        """Return from -1, if a page with these marks has the old layout, to 1 for the new."""
         if not self:
             return 0.0
         gained = len(found.intersection(self.gained)) / max(1, len(self.gained))

@@ -1,4 +1,4 @@
-"""The rule for repaired links: like the addresses that the query gave before, or a plain pager."""
+"""Reading links, and the rule for repaired ones: like the query's earlier URLs, or a pager."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from vidas.documents.actions import is_action
-from vidas.documents.page import Element, Hit, Page, normalize_text
+from vidas.documents.page import Element, Hit, Page, text_of
 from vidas.safety import scrub
 
 _PAGER_TEXT = re.compile(
@@ -19,7 +19,7 @@ _PAGE_NUMBER = re.compile(
     r"(?:(?<![a-z])(?:p|pg|page|paged|index|offset|start)[-_=/]?)(\d{1,9})(?!\d)",
     re.IGNORECASE,
 )
-#: A part of an address is taken to be free, like a slug, once it has had this many forms.
+#: A part of a URL is taken to be free, like a slug, once it has had this many forms.
 _FREE_AFTER = 3
 
 
@@ -32,24 +32,25 @@ def links_in(hit: Hit, page: Page) -> list[Hit]:
 
 
 def page_number(url: str) -> int | None:
+    """Return the page number or offset in a URL, if it has one."""
     numbers = _PAGE_NUMBER.findall(url)
     return int(numbers[-1]) if numbers else None
 
 
 def is_pager(anchor: Element, url: str) -> bool:
-    says_so = "next" in anchor.get("rel", "").lower().split() or _PAGER_TEXT.fullmatch(
-        normalize_text(anchor.text_content())
-    )
-    return bool(says_so) and page_number(url) is not None
+    """Return whether a link says that it leads to another page of a list, and its URL agrees."""
+    is_next = "next" in anchor.get("rel", "").lower().split()
+    return bool(is_next or _PAGER_TEXT.fullmatch(text_of(anchor))) and page_number(url) is not None
 
 
-class _Address(NamedTuple):
+class _UrlPattern(NamedTuple):
     #: The host, the number of folders, the file's extension and the names of the parameters.
     frame: tuple[str, int, str, tuple[str, ...]]
+    #: The folders and the parameters' values, with 0 for each number.
     parts: tuple[str, ...]
 
 
-def _parse(url: str) -> _Address | None:
+def _pattern_of(url: str) -> _UrlPattern | None:
     try:
         split = urlsplit(scrub(url))
     except ValueError:
@@ -57,41 +58,38 @@ def _parse(url: str) -> _Address | None:
     if split.scheme not in ("http", "https", ""):
         return None
     folders = unquote(split.path).strip("/").split("/")
-    extension = re.search(r"\.[a-z]{2,5}$|$", folders[-1])
-    parameters = sorted(parse_qsl(split.query, keep_blank_values=True))
-    frame = (
-        split.hostname or "",
-        len(folders),
-        extension[0] if extension else "",
-        tuple(dict(parameters)),
-    )
-    return _Address(
-        frame, tuple(re.sub(r"\d+", "0", part) for part in (*folders, *dict(parameters).values()))
-    )
+    extension = "".join(re.findall(r"\.[a-z]{2,5}$", folders[-1]))
+    parameters = dict(sorted(parse_qsl(split.query, keep_blank_values=True)))
+    frame = (split.hostname or "", len(folders), extension, tuple(parameters))
+    parts = tuple(re.sub(r"\d+", "0", part) for part in (*folders, *parameters.values()))
+    return _UrlPattern(frame, parts)
 
 
 class LinkRule:
-    """Which addresses a repaired query may give, learned from those that it gave before."""
+    """Which URLs a repaired query may give, learned from those that it gave before."""
 
-    def __init__(self, addresses: Iterable[str]) -> None:
-        self._known = set(addresses)
+    def __init__(self, urls: Iterable[str]) -> None:
+        self._known = set(urls)
         self._parts: dict[object, list[set[str]]] = defaultdict(list)
-        for address in filter(None, map(_parse, self._known)):
-            seen = self._parts[address.frame]
-            seen.extend(set() for _ in address.parts[len(seen) :])
-            for forms, part in zip(seen, address.parts, strict=True):
+        for pattern in filter(None, map(_pattern_of, self._known)):
+            seen = self._parts[pattern.frame]
+            seen.extend(set() for _ in pattern.parts[len(seen) :])
+            for forms, part in zip(seen, pattern.parts, strict=True):
                 forms.add(part)
         numbered = sum(page_number(url) is not None for url in self._known)
-        self.is_paging = numbered >= len(self._known) / 2 > 0
+        #: Whether most of the URLs are numbered pages of a list.
+        self.is_paging = numbered > 0 and numbered >= len(self._known) / 2
 
     def resembles(self, url: str) -> bool:
-        address = _parse(url)
-        if address is None or address.frame not in self._parts:
+        """Return whether `url` has the form of one that the query gave before."""
+        pattern = _pattern_of(url)
+        if pattern is None or pattern.frame not in self._parts:
             return False
-        seen = zip(address.parts, self._parts[address.frame], strict=True)
+        seen = zip(pattern.parts, self._parts[pattern.frame], strict=True)
         return all(part in forms or len(forms) >= _FREE_AFTER for part, forms in seen)
 
     def allows(self, link: Hit, page: Page) -> bool:
+        """Return whether a repaired query may give this link on `page`."""
         url = scrub(link.value)
         if url == page.url:
             return True
@@ -99,6 +97,6 @@ class LinkRule:
             return False
         if self.resembles(url):
             return True
-        address, here = _parse(url), _parse(page.url)
-        on_site = address is not None and here is not None and address.frame[0] == here.frame[0]
+        pattern, here = _pattern_of(url), _pattern_of(page.url)
+        on_site = pattern is not None and here is not None and pattern.frame[0] == here.frame[0]
         return self.is_paging and on_site and is_pager(link.element, url)

@@ -26,22 +26,26 @@ _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
 
 
 def normalize_text(text: str) -> str:
+    """Return the start of `text`, stripped and with one space for each run of whitespace."""
     return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
 
 
+def text_of(element: Element) -> str:
+    """Return the normalized text of the element and of all that is in it."""
+    return normalize_text(element.text_content())
+
+
 def attributes_of(element: Element) -> list[tuple[str, str]]:
-    """Only the first of very many, as lxml takes quadratic time to give them all."""
+    """Return the element's attributes, or the first of very many."""
     if len(element.attrib) <= _MAX_ATTRIBUTES:
         return list(element.items())
-    return [
-        (name, element.get(name, ""))
-        for name in element.keys()[:_MAX_ATTRIBUTES]
-        if _NAME.fullmatch(name)
-    ]
+    # lxml takes quadratic time to give them all.
+    names = element.keys()[:_MAX_ATTRIBUTES]
+    return [(name, element.get(name, "")) for name in names if _NAME.fullmatch(name)]
 
 
 def walk(element: Element) -> Iterator[Element]:
-    """The element and its descendants in page order, without scripts, styles and drawings."""
+    """Yield the element and its descendants in page order, without scripts, styles and SVG."""
     unseen: set[Element] = set()
     for inner in element.iter("*"):
         if inner in unseen:
@@ -55,30 +59,41 @@ def walk(element: Element) -> Iterator[Element]:
 def lineage(
     element: Element, most: int | None = None, *, below: Element | None = None
 ) -> Iterator[Element]:
-    """The element and then its ancestors: at `most` so many in all, and only those `below` the given one."""
+    """Yield the element and then its ancestors: `most` in all, and only those `below` another."""
     upwards = chain((element,), element.iterancestors())
-    return islice(
-        upwards if below is None else takewhile(lambda step: step is not below, upwards), most
-    )
+    inside = upwards if below is None else takewhile(lambda step: step is not below, upwards)
+    return islice(inside, most)
+
+
+def position_of(element: Element, most: int | None = None) -> int:
+    """Return how many sibling elements come before `element`, counting up to `most`."""
+    return sum(1 for _ in islice(element.itersiblings("*", preceding=True), most))
 
 
 class Page:
+    """A page's HTML and URL, parsed when it is first needed.
+
+    `parse` gives the tree, if the caller has one or will need it too.
+    """
+
     def __init__(
         self, html: str, url: str = "", *, parse: Callable[[], Element] | None = None
     ) -> None:
-        """`parse` gives the tree, if the caller has one or will need it too."""
         self.html = html
         self.url = url
         self._parse = parse
-        #: On a tree that a callback will use too, so that each query runs once. None once the tree may have changed.
+        #: The results of queries on a tree that a callback will use too, so that each runs once.
+        #: None once the tree may have changed.
         self.found: Found | None = {} if parse else None
 
     @cached_property
     def root(self) -> Element:
+        """The root of its tree."""
         return self._parse() if self._parse else Selector(self.html or "<html/>", type="html").root
 
     @cached_property
     def elements(self) -> list[Element]:
+        """The elements that a reader sees, in page order."""
         return list(walk(self.root))
 
     @cached_property
@@ -88,6 +103,7 @@ class Page:
 
     @cached_property
     def texts(self) -> list[str]:
+        """The values of `text_hits`."""
         return [hit.value for hit in self.text_hits]
 
     @cached_property
@@ -96,6 +112,7 @@ class Page:
         return self.url if base is None else _join(self.url, base.attrib["href"])
 
     def resolve(self, link: str) -> str:
+        """Return the absolute URL of a link on this page, without its fragment."""
         return _join(self._base, link)
 
 
@@ -114,6 +131,7 @@ class Scope(NamedTuple):
 
     @property
     def is_page(self) -> bool:
+        """Whether it is a whole page, rather than a row."""
         return self.element is self.page.root
 
 
@@ -131,15 +149,22 @@ class Hit(NamedTuple):
 
     @property
     def is_element(self) -> bool:
+        """Whether it is a whole element, rather than a text or an attribute."""
         return not self.is_text and self.attribute is None
 
 
 def element_hit(element: Element) -> Hit:
-    return Hit(element, normalize_text(element.text_content()))
+    """Return the hit for a whole element."""
+    return Hit(element, text_of(element))
+
+
+def attribute_hit(element: Element, name: str) -> Hit:
+    """Return the hit for an attribute. Its value is empty if the element lacks it."""
+    return Hit(element, normalize_text(element.get(name, "")), name)
 
 
 def text_hits(element: Element) -> Iterator[Hit]:
-    """The element's own pieces of text that are not blank."""
+    """Yield the element's own pieces of text that are not blank."""
     if (text := element.text) and not text.isspace():
         yield Hit(element, normalize_text(text), is_text=True)
     for child in element:
@@ -148,5 +173,5 @@ def text_hits(element: Element) -> Iterator[Hit]:
 
 
 def texts_under(element: Element, most: int | None = None) -> Iterator[Hit]:
-    """The pieces of text that a reader sees in the element, from at `most` so many elements."""
+    """Yield the pieces of text that a reader sees in the first `most` elements of a subtree."""
     return chain.from_iterable(map(text_hits, islice(walk(element), most)))

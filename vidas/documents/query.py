@@ -1,13 +1,12 @@
-"""The CSS and XPath expressions that callbacks run, and running them again."""
+"""The CSS and XPath expressions that callbacks run, and running them again on pages and rows."""
 
 from __future__ import annotations
 
-import re
+import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from lxml import etree
 from parsel import css2xpath
@@ -20,11 +19,13 @@ from vidas.documents.arguments import (
     reveal_variable,
 )
 from vidas.documents.page import Element, Found, Hit, Page, Scope, element_hit, normalize_text
-from vidas.documents.xpath import normal_form
+from vidas.documents.xpath import compile_xpath, literal, normal_form
 
-_CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
-_CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
-_NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
+T = TypeVar("T")
+
+#: Pages and rows beyond these add cost and no evidence.
+_MAX_SCOPES = 60
+_translate = lru_cache(maxsize=4096)(css2xpath)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +43,13 @@ class Expression:
         object.__setattr__(self, "text", hide_in_selector(self.text))
 
     def __str__(self) -> str:
-        """As it is written in a spider: ``css('h1::text')``."""
+        """Return it as it is written in a spider: ``css('h1::text')``."""
         arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
         return f"{self.language}({', '.join(arguments)})"
 
     @property
     def xpath(self) -> str:
+        """Its text as XPath, with the spider's arguments back in it."""
         text = reveal(self.text)
         return _translate(text) if self.language == "css" else text
 
@@ -59,7 +61,7 @@ class Expression:
     @property
     def function(self) -> str | None:
         """``normalize-space`` or ``string``, if the whole expression is a call of one."""
-        return _compile(self.xpath).function
+        return compile_xpath(self.xpath).function
 
     def is_equivalent(self, other: Expression | None, *, at_root: bool = False) -> bool:
         """Return whether `other` is this expression in another spelling, or its CSS as XPath.
@@ -74,25 +76,26 @@ class Expression:
         return normal_form(self.xpath, at_root=at_root) == normal_form(other.xpath, at_root=at_root)
 
     def without_prefix(self, prefix: str) -> Expression:
-        """The first text that this finds, from where `prefix` ends."""
-        return Expression(
-            "xpath", f"normalize-space(substring-after({self.xpath}, {literal(prefix)}))"
-        )
+        """Return an expression for the first text that this finds, from where `prefix` ends."""
+        rest = f"substring-after({self.xpath}, {literal(prefix)})"
+        return Expression("xpath", f"normalize-space({rest})")
 
     def hits(
         self, scope: Element, *, first_only: bool = False, memo: Found | None = None
     ) -> list[Hit]:
-        """What this finds under `scope`, without blank texts and attributes.
+        """Return what this finds under `scope`, without blank texts and attributes.
 
-        A computed value, such as a count, belongs to `scope` itself. `memo` is left with what parsel would find.
+        A computed value, such as a count, belongs to `scope` itself. `memo` is left with what
+        parsel would find.
         """
         xpath = self.xpath
-        path, function, prefix = _compile(xpath)
+        path, function, prefix = compile_xpath(xpath)
         if memo is None or function or self.variables:
-            found = path(scope, **self.bindings)
-        elif (found := memo.get((xpath, scope))) is None and isinstance(found := path(scope), list):
+            memo = {}
+        found = memo[xpath, scope] if (xpath, scope) in memo else path(scope, **self.bindings)
+        if isinstance(found, list):
             memo[xpath, scope] = found
-        if not isinstance(found, list):
+        else:
             found = [str(found)]
         hits = [_hit(node, scope) for node in (found[:1] if first_only or function else found)]
         if prefix:
@@ -103,15 +106,16 @@ class Expression:
         return [hit for hit in hits if hit.value or (hit.is_element and not function)]
 
     def elements(self, scope: Element) -> list[Element]:
-        """The elements among its hits, without the cost of reading their text."""
-        path, function, _ = _compile(self.xpath)
+        """Return the elements among its hits, without the cost of reading their text."""
+        path, function, _ = compile_xpath(self.xpath)
         found = path(scope, **self.bindings)
         if function or not isinstance(found, list):
             return [hit.element for hit in self.hits(scope) if hit.is_element]
         return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
 
     def count(self, scope: Element) -> int:
-        found = _compile(self.xpath).path(scope, **self.bindings)
+        """Return how many nodes its path finds under `scope`, blank ones too."""
+        found = compile_xpath(self.xpath).path(scope, **self.bindings)
         return len(found) if isinstance(found, list) else 1
 
 
@@ -123,7 +127,7 @@ class Query:
     parent: Query | None = None
 
     def __hash__(self) -> int:
-        """Queries are looked up for every row, and the usual hash would go through all of the lineage."""
+        # Queries are looked up for every row, and the usual hash would go through the lineage.
         return hash(self.expression.text)
 
     def __str__(self) -> str:
@@ -145,44 +149,12 @@ class Query:
         return (*self.parent.lineage, self) if self.parent else (self,)
 
 
-def literal(text: str) -> str:
-    """`text` as an XPath string, whatever quotes it holds."""
-    if '"' not in text:
-        return f'"{text}"'
-    if "'" not in text:
-        return f"'{text}'"
-    return "concat(" + ", '\"', ".join(f'"{part}"' for part in text.split('"')) + ")"
-
-
-_translate = lru_cache(maxsize=4096)(css2xpath)
-
-
-class _Compiled(NamedTuple):
-    path: etree.XPath
-    function: str | None = None
-    prefix: str = ""
-
-
-@lru_cache(maxsize=4096)
-def _compile(xpath: str) -> _Compiled:
-    """Compile `xpath`, or the path inside a call that would hide where its text comes from."""
-    namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in xpath}
-    # The patterns also match two calls, as in ``string(a) = string(b)``.
-    with suppress(etree.XPathSyntaxError):
-        if cut := _CUT.fullmatch(xpath):
-            return _Compiled(etree.XPath(cut[1], namespaces=namespaces), "normalize-space", cut[2])
-        if call := _CALL.fullmatch(xpath):
-            return _Compiled(etree.XPath(call[2], namespaces=namespaces), call[1])
-    return _Compiled(etree.XPath(xpath, namespaces=namespaces))
-
-
 def _hit(node: Any, scope: Element) -> Hit:
     if isinstance(node, etree._Element):
-        return (
-            element_hit(node)  # type: ignore[arg-type]
-            if isinstance(node.tag, str)
-            else Hit(scope, normalize_text(node.text or ""), is_text=True)
-        )
+        if isinstance(node.tag, str):
+            return element_hit(node)  # type: ignore[arg-type]
+        # A comment or a processing instruction.
+        return Hit(scope, normalize_text(node.text or ""), is_text=True)
     owner = node.getparent() if hasattr(node, "getparent") else None
     if owner is None:
         return Hit(scope, normalize_text(str(node)), is_text=True)
@@ -193,14 +165,8 @@ def _hit(node: Any, scope: Element) -> Hit:
     return Hit(owner, normalize_text(node), is_text=True)
 
 
-T = TypeVar("T")
-
-#: Pages and rows beyond these add cost and no evidence.
-_MAX_SCOPES = 60
-
-
 def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
-    """The pages themselves, or the elements that `query` finds on them."""
+    """Return the pages themselves, or the elements that `query` finds on them."""
     scopes = [Scope(page, page.root) for page in pages]
     for step in query.lineage if query else ():
         scopes = rows_of(step.expression, scopes)
@@ -208,15 +174,17 @@ def scopes_of(query: Query | None, pages: Sequence[Page]) -> list[Scope]:
 
 
 def rows_of(expression: Expression, scopes: Sequence[Scope]) -> list[Scope]:
+    """Return the elements that `expression` finds in all the scopes."""
     return [Scope(page, row) for page, element in scopes for row in expression.elements(element)]
 
 
 def are_nested(rows: Sequence[Scope]) -> bool:
-    """Whether any of the rows lies in another."""
+    """Return whether any of the rows lies in another."""
     elements = {row.element for row in rows}
     return any(ancestor in elements for element in elements for ancestor in element.iterancestors())
 
 
 def sample_evenly(items: Sequence[T], most: int = _MAX_SCOPES) -> Sequence[T]:
-    """At `most` so many of them, evenly taken."""
-    return items[:: -(-len(items) // most) or 1]
+    """Return at most `most` of the items, evenly spaced."""
+    step = max(1, math.ceil(len(items) / most))
+    return items[::step]

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from vidas.documents.arguments import holds_secret
 from vidas.documents.labels import label_of
 from vidas.documents.links import links_in
-from vidas.documents.page import Hit, Scope, normalize_text, texts_under
+from vidas.documents.page import Hit, Scope, attribute_hit, texts_under
 from vidas.documents.query import Expression
 from vidas.safety import is_redacted, scrub
 
@@ -26,14 +26,16 @@ _LABELS = 100
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QueryProfile:
-    #: The number of pages or rows that it ran on, how many of them it found something on, and its hits in all.
+    """How many hits a query usually has, their label and values, and how the callback uses them."""
+
+    #: The pages or rows that it ran on, those on which it found something, and its hits in all.
     scopes: int = 0
     filled: int = 0
     hits: int = 0
     most_hits: int = 0
     #: The label or column heading beside nearly all of its hits, if there is one.
     label: str = ""
-    #: The values of some records, by the page's address or a text that tells the row from the others.
+    #: The values of some records, by the page's URL or by a text that only their row has.
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: Whether the callback only ever takes the first hit.
     first_only: bool = False
@@ -41,39 +43,39 @@ class QueryProfile:
     is_sliced: bool = False
     #: The attribute that the callback takes from its hits through ``.attrib``, if any.
     attribute: str | None = None
-    #: Whether the callback follows its hits. Its values are then absolute addresses.
+    #: Whether the callback follows its hits. Its values are then absolute URLs.
     is_link: bool = False
 
     @property
     def fill_rate(self) -> float:
+        """The share of pages or rows on which it finds something."""
         return self.filled / self.scopes if self.scopes else 0.0
 
     @property
     def is_required(self) -> bool:
+        """Whether it nearly always finds something."""
         return self.fill_rate >= 0.97
 
     @property
     def values(self) -> list[str]:
+        """The values of all its records."""
         return [value for values in self.records.values() for value in values if value]
 
     @property
     def most_plausible(self) -> int:
-        """More hits than this on one page or row are something other than what it read."""
+        """The most hits on one page or row that may still be what it used to read."""
         return 10 * self.most_hits + 20
 
     def disparity(self, count: float) -> float:
-        """By how many factors of e `count` differs from its mean number of hits where it has any."""
+        """Return by how many factors of e `count` differs from its mean number of hits, if any."""
         return abs(math.log(count * self.filled / self.hits))
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """Return the hits of `expression` as the callback would use them, but redacted."""
         hits = expression.hits(scope.element, first_only=self.first_only, memo=scope.page.found)
         if name := self.attribute:
-            hits = [
-                Hit(hit.element, value, name)
-                for hit in hits
-                if (value := normalize_text(hit.element.get(name, "")))
-            ]
+            attributes = (attribute_hit(hit.element, name) for hit in hits)
+            hits = [hit for hit in attributes if hit.value]
         if self.is_link:
             hits = [link for hit in hits for link in links_in(hit, scope.page)]
         return [_redacted(hit) for hit in hits]
@@ -104,6 +106,7 @@ class QueryProfiler:
     shared_urls: set[str] = field(default_factory=set)
 
     def add(self, cells: Cells) -> None:
+        """Count the query's hits on one more page."""
         self.scopes += len(cells)
         for scope, hits in cells:
             if hits:
@@ -113,10 +116,8 @@ class QueryProfiler:
                 if self.filled <= _LABELS:
                     self.labels[_label_key(hits[0], scope)] += 1
         if len(self.records) < _RECORDS and self.values < _VALUES:
-            cells = cells[:_RECORDS]
-            for keys, (_, hits) in zip(
-                record_keys([scope for scope, _ in cells]), cells, strict=True
-            ):
+            keys_of_cells = record_keys([scope for scope, _ in cells[:_RECORDS]])
+            for keys, (_, hits) in zip(keys_of_cells, cells, strict=False):
                 self._remember(keys, tuple(hit.value for hit in hits[:_VALUES_EACH]))
 
     def _remember(self, keys: Sequence[str], values: tuple[str, ...]) -> None:
@@ -135,15 +136,15 @@ class QueryProfiler:
         keys = (f"#{number}" for number in itertools.count(len(self.records)))
         return next(key for key in keys if key not in self.records)
 
-    @property
-    def label(self) -> str:
+    def _label(self, old_label: str) -> str:
+        """Return the label of nearly all the hits; with few hits, the old one if they agree."""
         if self.labels.total() < 3:
-            return ""
+            return old_label if set(self.labels) <= {old_label} else ""
         label, count = self.labels.most_common(1)[0]
         return label if count >= 0.95 * self.labels.total() else ""
 
     def added_to(self, old: QueryProfile) -> QueryProfile:
-        """These sums, with the earlier ones at half weight."""
+        """Return a profile of these sums, with the earlier ones at half weight."""
         records, size = dict(self.records), self.values
         for key, values in old.records.items():
             has_room = len(records) < _RECORDS and size < _VALUES
@@ -156,11 +157,7 @@ class QueryProfiler:
             filled=self.filled + old.filled // 2,
             hits=self.hits + (old.filled // 2) * old.hits // max(1, old.filled),
             most_hits=max(self.most_hits, old.most_hits),
-            label=self.label
-            if self.labels.total() >= 3
-            else old.label
-            if set(self.labels) <= {old.label}
-            else "",
+            label=self._label(old.label),
             records=records,
         )
 
@@ -171,13 +168,13 @@ def _label_key(hit: Hit, scope: Scope) -> str:
 
 
 def record_keys(scopes: Sequence[Scope]) -> list[list[str]]:
-    """For each page its address; for each row the texts that no other row has, first to last."""
-    texts = [[scope.page.url] if scope.is_page else _telling_texts(scope) for scope in scopes]
+    """Return for each page its URL, and for each row the texts that no other row has."""
+    texts = [[scope.page.url] if scope.is_page else _identifying_texts(scope) for scope in scopes]
     rows_with = Counter(text for row in texts for text in set(row))
     return [[text for text in row if text and rows_with[text] == 1] for row in texts]
 
 
-def _telling_texts(row: Scope) -> list[str]:
-    """A row's texts without the short numbers: those are positions and counts, which do not stay with a record."""
+def _identifying_texts(row: Scope) -> list[str]:
+    """Return a row's texts without the short numbers, which are positions and counts."""
     texts = (hit.value for hit in texts_under(row.element) if not holds_secret(hit.value))
     return [scrub(text) for text in texts if len(text) > 5 or text.isalpha()]

@@ -1,9 +1,17 @@
-"""A normal form for XPath, by which two spellings of one expression are recognised."""
+"""Quoting and compiling XPath, and recognising two spellings of one expression."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
 
+from lxml import etree
+
+_CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
+_CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|//|::|\.\.|[!<>]=|\d*\.\d+|\w[\w.-]*|\S""")
 #: Each spelling with its shorter equal. They apply to tokens with a space on each side.
 _ABBREVIATIONS = tuple(
@@ -24,6 +32,38 @@ _ABBREVIATIONS = tuple(
 )
 _POSITIONAL = re.compile(r"\[ \d|position \(|last \(")
 _FROM_ROOT = re.compile(r"^ (?:\. //|descendant-or-self ::) ")
+
+
+def literal(text: str) -> str:
+    """Return `text` as an XPath string, whatever quotes it holds."""
+    if '"' not in text:
+        return f'"{text}"'
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat(" + ", '\"', ".join(f'"{part}"' for part in text.split('"')) + ")"
+
+
+class CompiledXPath(NamedTuple):
+    """A path, with the function that was called on it and the prefix that was cut from its text."""
+
+    path: etree.XPath
+    function: str | None = None
+    prefix: str = ""
+
+
+@lru_cache(maxsize=4096)
+def compile_xpath(xpath: str) -> CompiledXPath:
+    """Compile `xpath`, or the path inside a call that would hide where its text comes from."""
+    namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in xpath}
+    # The patterns also match two calls, as in ``string(a) = string(b)``.
+    with suppress(etree.XPathSyntaxError):
+        if cut := _CUT.fullmatch(xpath):
+            return CompiledXPath(
+                etree.XPath(cut[1], namespaces=namespaces), "normalize-space", cut[2]
+            )
+        if call := _CALL.fullmatch(xpath):
+            return CompiledXPath(etree.XPath(call[2], namespaces=namespaces), call[1])
+    return CompiledXPath(etree.XPath(xpath, namespaces=namespaces))
 
 
 def normal_form(xpath: str, *, at_root: bool = False) -> str:
@@ -47,6 +87,6 @@ def normal_form(xpath: str, *, at_root: bool = False) -> str:
 
 
 def _normal_token(token: str) -> str:
-    """A string becomes one word, so that no abbreviation applies inside it."""
+    """Return a string as one word, so that no abbreviation applies inside it."""
     is_string = len(token) > 1 and token[0] in "'\""
     return f"'{token[1:-1].encode(errors='replace').hex()}'" if is_string else token

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cssselect import SelectorError
 from lxml import etree
 
-from vidas.documents.page import Hit, Page
+from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
 from vidas.errors import VidasError
@@ -15,7 +15,7 @@ from vidas.repair.engine import Decision, DecisionKind, decide_repairs
 from vidas.repair.published import METHODS, relocate
 from vidas.repair.target import RepairTarget
 
-_ADDRESS = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"
+_STATED_URL = "string(//link[@rel='canonical']/@href | //meta[@property='og:url']/@content)"
 
 
 def repair_selector(
@@ -26,10 +26,11 @@ def repair_selector(
     new: Sequence[str],
     method: str = "default",
 ) -> str | None:
-    """An XPath that finds on the `new` pages what the selector found on the `old` ones, or None if unsure.
+    """Return an XPath that finds on the `new` pages what the selector found on the `old` ones.
 
-    The pages are HTML, and need not be about the same records. A selector that still works comes back as it is.
-    `method` may name a published one instead, for comparison: "stm", "ctm", "xtpath" or "sg-wram".
+    The answer is None if vidas is unsure, and the selector itself if it still works. The pages are
+    HTML, and need not be about the same records. `method` may name a published one instead, for
+    comparison: "stm", "ctm", "xtpath" or "sg-wram".
 
     >>> old, new = '<p>Tea <b class="price">$4.50</b></p>', '<p>Jam <i id="price">$6.20</i></p>'
     >>> repair_selector(css="b.price::text", old=[old], new=[new])
@@ -45,64 +46,62 @@ def repair_selector(
 def decide_on_saved_pages(
     expression: Expression, old: Sequence[Page], new: Sequence[Page], method: str = "default"
 ) -> Decision:
+    """Return the decision on an expression that worked on the `old` pages."""
     if method != "default" and method not in METHODS:
-        raise VidasError(
-            f"There is no repair method {method!r}; use default, {', '.join(METHODS)}."
-        )
-    _address(old)
-    _address(new)
-    sums = QueryProfiler()
+        choices = ", ".join(METHODS)
+        raise VidasError(f"There is no repair method {method!r}; use default, {choices}.")
+    _set_stated_urls(old)
+    _set_stated_urls(new)
     try:
-        cells = [(scope, expression.hits(scope.element)) for scope in scopes_of(None, old)]
+        before = _cells(expression, old)
     except (SelectorError, etree.XPathError, ValueError) as error:
         raise VidasError(f"{expression} is not a valid selector: {error}.") from None
-    sums.add(cells)
-    if not sums.filled:
+    if not (working := [scope.page for scope, hits in before if hits]):
         raise VidasError(
             f"{expression} finds nothing on the old pages. Give pages on which it worked."
         )
     if method in METHODS:
-        return _by_published(
-            method, expression, next(scope.page for scope, hits in cells if hits), new
-        )
-    now = tuple((scope, tuple(expression.hits(scope.element))) for scope in scopes_of(None, new))
-    before = {_values(hits) for _, hits in cells}
-    if all(
-        any(values := _values(hits)) and values in before for _, hits in now
-    ):  # No evidence could say more.
+        return _by_published(method, expression, working[0], new)
+    now = _cells(expression, new)
+    known = {_values(hits) for _, hits in before}
+    # If every page gives what an old one gave, no evidence could say more.
+    if all(any(_values(hits)) and _values(hits) in known for _, hits in now):
         return Decision(DecisionKind.KEEP, cells=now)
-    target = RepairTarget(Query(expression), sums.added_to(QueryProfile()), old, expression)
+    profiler = QueryProfiler()
+    profiler.add([(scope, list(hits)) for scope, hits in before])
+    target = RepairTarget(Query(expression), profiler.added_to(QueryProfile()), old, expression)
     return decide_repairs([target], new).get(target.query, Decision(DecisionKind.ABSTAIN))
+
+
+def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:
+    if (answer := relocate(method, expression, old, new[0])) is None:
+        return Decision(DecisionKind.ABSTAIN)
+    if answer == expression:
+        return Decision(DecisionKind.KEEP, cells=_cells(answer, new))
+    return Decision(DecisionKind.REPLACE, answer, cells=_cells(answer, new))
+
+
+def _cells(
+    expression: Expression, pages: Sequence[Page]
+) -> tuple[tuple[Scope, tuple[Hit, ...]], ...]:
+    return tuple((scope, tuple(expression.hits(scope.element))) for scope in scopes_of(None, pages))
 
 
 def _values(hits: Sequence[Hit]) -> tuple[str, ...]:
     return tuple(hit.value for hit in hits)
 
 
-def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:
-    if (answer := relocate(method, expression, old, new[0])) is None:
-        return Decision(DecisionKind.ABSTAIN)
-    cells = tuple((scope, tuple(answer.hits(scope.element))) for scope in scopes_of(None, new))
-    return (
-        Decision(DecisionKind.KEEP, cells=cells)
-        if answer == expression
-        else Decision(DecisionKind.REPLACE, answer, cells=cells)
-    )
-
-
-def _address(pages: Sequence[Page]) -> None:
-    """Give saved pages the addresses that they state, by which a record is known again, unless they state the same."""
-    stated = [page.root.xpath(_ADDRESS) for page in pages]
-    for page, address in zip(pages, stated, strict=True):
-        if stated.count(address) == 1:
-            page.url = page.url or address.rpartition("//")[2].partition("/")[2].strip("/")
+def _set_stated_urls(pages: Sequence[Page]) -> None:
+    """Give each page the path of the URL that it alone states, by which its record is known."""
+    stated = [page.root.xpath(_STATED_URL) for page in pages]
+    for page, url in zip(pages, stated, strict=True):
+        if not page.url and stated.count(url) == 1:
+            host_and_path = url.rpartition("//")[2]
+            page.url = host_and_path.partition("/")[2].strip("/")
 
 
 def _pages(name: str, pages: Sequence[str]) -> list[Page]:
-    if (
-        isinstance(pages, str | bytes)
-        or not pages
-        or not all(isinstance(page, str) for page in pages)
-    ):
+    is_list = pages and not isinstance(pages, str | bytes)
+    if not is_list or not all(isinstance(page, str) for page in pages):
         raise VidasError(f"{name}= takes a list of one or more pages, each a string of HTML.")
     return [Page(page) for page in pages]

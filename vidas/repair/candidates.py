@@ -5,199 +5,177 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 
 from vidas.documents.labels import Label, label_key
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
-from vidas.repair.evidence import Evidence, Sign, weigh
-from vidas.repair.evidence.setting import TREE, follow
-from vidas.repair.evidence.succession import TWIN, try_on_old_pages
+from vidas.repair.features import cardinality, identity, old_role, value_shape
+from vidas.repair.features import context as surroundings
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.page_index import index_of
-from vidas.repair.seeds import seeds
-from vidas.repair.writer import Draft, SelectorWriter, cheapest_first, steadiest
+from vidas.repair.scoring import Candidate
+from vidas.repair.seeds import find_seeds
+from vidas.repair.target import RepairTarget
+from vidas.repair.weights import COSTS, ELEMENT_SETS, FEATURES, VETOES
+from vidas.repair.writer import Draft, SelectorWriter, cheapest_by_elements, cheapest_first
 
-#: What a unit of brittleness takes off a score. It settles ties, and should not outweigh evidence.
-_BRITTLENESS = 0.15
-#: Being the first of several hits is luck, which the next page may not have.
-_LUCK = 4.0
-#: A query that asks for the first of its kind was written for pages with more than these may show.
-_FIRST = re.compile(r"(?:\w\[1\]|\w:first-(?:of-type|child))(?:/text\(\)|/@[\w-]+|::\S+)?$")
-#: Empty elements among the hits would become empty values.
-_BLANKS = 2.0
-#: Each seed is tried in at most so many sets of elements, each written in so many ways if other pages may differ.
-_SETS, _WAYS = 6, 6
-
-
-@dataclass(frozen=True)
-class Candidate:
-    expression: Expression
-    column: Column
-    evidence: tuple[Evidence, ...]
-    cost: float = 0.0
-
-    @cached_property
-    def score(self) -> float:
-        return sum(evidence.weight for evidence in self.evidence) - _BRITTLENESS * self.cost
-
-    @cached_property
-    def hits(self) -> frozenset[Hit]:
-        return frozenset(hit for hits in self.column for hit in hits)
-
-    @cached_property
-    def values(self) -> tuple[tuple[str, ...], ...]:
-        return tuple(tuple(hit.value for hit in hits) for hits in self.column)
-
-    def weight_of(self, kind: Sign) -> float:
-        return sum(evidence.weight for evidence in self.evidence if evidence.kind is kind)
+_MEASURES = (
+    identity.measure,
+    value_shape.measure,
+    surroundings.measure,
+    cardinality.measure,
+    old_role.measure,
+)
+#: A query that asks for the first of its kind was written for pages that may have several.
+_ASKS_FOR_FIRST = re.compile(
+    r"(?:\w\[1\]|\w:first-(?:of-type|child))(?:/text\(\)|/@[\w-]+|::\S+)?$"
+)
+#: Each seed is tried in so many sets of elements. If other pages may differ, each set is written
+#: in so many ways.
+_MAX_SETS, _MAX_WAYS = 6, 6
 
 
-def read(judge: ScoringContext, expression: Expression) -> Column:
-    return tuple(tuple(judge.target.read(expression, scope)) for scope in judge.scene.scopes)
+def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) -> list[Candidate]:
+    """Return a candidate for each set of hits, written in the least brittle way, best first.
 
-
-def appraise(judge: ScoringContext, expression: Expression) -> Candidate | None:
-    """Weigh one given expression; None if it finds nothing."""
-    column = read(judge, expression)
-    return Candidate(expression, column, weigh(judge, column)) if any(column) else None
-
-
-def cross_examine(judge: ScoringContext, candidate: Candidate) -> Candidate:
-    """The candidate with the evidence that is too dear to gather unless there is a choice to make."""
-    more = [*follow(judge, candidate.column)]
-    if not (candidate.weight_of(Sign.RIVAL) or candidate.weight_of(Sign.TWIN)):
-        more += try_on_old_pages(judge, candidate.expression, candidate.column)
-    return replace(candidate, evidence=(*candidate.evidence, *more))
-
-
-def find_candidates(judge: ScoringContext, *, worth: float = -math.inf) -> list[Candidate]:
-    """One candidate for each distinct set of hits, written in the steadiest way found, best first.
-
-    Those that cannot reach a score of `worth` are left out.
+    Those that cannot reach `min_score` are left out.
     """
-    target, scopes = judge.target, judge.scene.scopes
-    # A pager's links change places from page to page, so only in a row does a link have a position.
+    target, scopes = context.target, context.new.scopes
+    # A pager's links change places from page to page, so only in a row has a link a position.
     positions = not (target.usual.is_link and scopes[0].is_page)
-    writer = cache(
-        lambda index: SelectorWriter(
-            scopes[index].element, frozenset(target.words), positions=positions
-        )
-    )
-    written: dict[Expression, float] = {}
-    for index, seed in seeds(judge):
-        written |= _expressions(judge, index, seed, writer(index))
-    refused = {read(judge, expression) for expression in target.rejected if expression}
+    words = frozenset(target.words)
+    writer = cache(lambda index: SelectorWriter(scopes[index].element, words, positions=positions))
+    costs: dict[Expression, float] = {}
+    for index, seed in find_seeds(context):
+        costs |= _expressions(context, index, seed, writer(index))
+    rejected = {_read(context, expression) for expression in target.rejected if expression}
     columns: dict[Column, Expression] = {}
-    for expression in cheapest_first(written):
-        columns.setdefault(read(judge, expression), expression)
+    for expression in cheapest_first(costs):
+        columns.setdefault(_read(context, expression), expression)
     found = [
-        Candidate(expression, column, weigh(judge, column), written[expression])
+        _measure(context, expression, column, costs[expression])
         for column, expression in columns.items()
-        if any(column) and not any(_mostly_same(column, other) for other in refused)
+        if any(column) and not any(_is_mostly_in(column, other) for other in rejected)
     ]
-    reach = TREE + TWIN * (len(target.filled) > 1)
-    found = [
-        cross_examine(judge, candidate) for candidate in found if candidate.score + reach >= worth
-    ]
+    most_to_gain = FEATURES["tree_path"] + FEATURES["same_role"] * (len(target.filled) > 1)
+    promising = (candidate for candidate in found if candidate.score + most_to_gain >= min_score)
+    found = [add_slow_evidence(context, candidate) for candidate in promising]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
 
 
-def _mostly_same(column: Column, other: Column) -> bool:
-    """Whether two columns give the same values, so that rejecting one rejects both."""
-    first, second = (
-        {(i, hit.value) for i, hits in enumerate(c) for hit in hits} for c in (column, other)
-    )
-    return len(first & second) > len(first) / 2
+def current_candidate(context: ScoringContext) -> Candidate | None:
+    """Return what answers for the query now as a candidate, or None if it finds nothing."""
+    expression = context.target.current
+    if expression and any(column := _read(context, expression)):
+        return _measure(context, expression, column, 0.0)
+    return None
+
+
+def add_slow_evidence(context: ScoringContext, candidate: Candidate) -> Candidate:
+    """Return the candidate with the evidence that is gathered only if there is a choice to make."""
+    evidence = [*candidate.evidence, surroundings.measure_tree_path(context, candidate.column)]
+    features = candidate.features
+    if not (features["same_role"] or features["same_role_once"] or features["other_role"]):
+        evidence += old_role.measure_selector(context, candidate.expression, candidate.column)
+    return replace(candidate, evidence=tuple(evidence))
+
+
+def _read(context: ScoringContext, expression: Expression) -> Column:
+    return tuple(tuple(context.target.read(expression, scope)) for scope in context.new.scopes)
+
+
+def _measure(
+    context: ScoringContext, expression: Expression, column: Column, cost: float
+) -> Candidate:
+    evidence = tuple(each for measure in _MEASURES for each in measure(context, column))
+    return Candidate(expression, column, evidence, cost)
+
+
+def _is_mostly_in(column: Column, other: Column) -> bool:
+    """Return whether most of a column's values are in another, whose rejection then covers it."""
+    ours = {(index, hit.value) for index, hits in enumerate(column) for hit in hits}
+    theirs = {(index, hit.value) for index, hits in enumerate(other) for hit in hits}
+    return len(ours & theirs) > VETOES["overlap"] * len(ours)
 
 
 def _expressions(
-    judge: ScoringContext, index: int, seed: Hit, writer: SelectorWriter
+    context: ScoringContext, index: int, seed: Hit, writer: SelectorWriter
 ) -> Iterator[tuple[Expression, float]]:
-    """Expressions that find `seed`, with their costs."""
-    target, scope = judge.target, judge.scene.scopes[index]
-    label = judge.scene.label(index, seed)
-    label = label if label and not target.usual.is_link and _is_lasting(judge, label) else None
-    function = target.query.expression.function
-    written: list[tuple[Expression, float]] = [*writer.after_label(seed, label)] if label else []
-    for element, part, extra in _ways_to_take(judge, scope, seed):
+    """Yield expressions that find `seed`, with their costs."""
+    target, scope = context.target, context.new.scopes[index]
+    label = context.new.label(index, seed)
+    if label and (target.usual.is_link or not _is_in_template(context, label)):
+        label = None
+    written = list(writer.after_label(seed, label)) if label else []
+    for element, part, extra_cost in _ways_to_take(target, scope, seed):
         drafts = list(writer.drafts(element))
         if label and element is seed.element:
             drafts += writer.labelled(seed, label)
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
-        if target.usual.most_hits == 1 and _FIRST.search(target.query.expression.text):
-            drafts = (
-                [draft.first_only(element) for draft in drafts] if element is seed.element else []
-            )
-        written += [
-            (draft.taking(part), draft.cost + extra)
-            for draft in _likeliest(judge, scope, element, drafts)
-        ]
+        if target.usual.most_hits == 1 and _ASKS_FOR_FIRST.search(target.query.expression.text):
+            drafts = [draft.first_only(element) for draft in drafts if element is seed.element]
+        for draft in _likeliest(context, scope, element, drafts):
+            written.append((draft.taking(part), draft.cost + extra_cost))
+    function = target.query.expression.function
+    takes_first = target.usual.first_only or function or seed.prefix
     for expression, cost in written:
-        is_lucky = (
-            bool(target.usual.first_only or function or seed.prefix)
-            and expression.count(scope.element) > 1
-        )
+        if takes_first and expression.count(scope.element) > 1:
+            cost += COSTS["first_of_several"]
         if seed.prefix:
             expression = expression.without_prefix(seed.prefix)
         elif function:
             expression = Expression("xpath", f"{function}({expression.xpath})")
-        yield expression, cost + _LUCK * is_lucky
+        yield expression, cost
 
 
-def _is_lasting(judge: ScoringContext, label: Label) -> bool:
-    """Whether a label is the template's, and so fit for a selector, rather than some text of one record."""
-    if label.is_marked or len(judge.scene.scopes) > 1:
+def _is_in_template(context: ScoringContext, label: Label) -> bool:
+    """Return whether a label is the template's, and so fit for a selector, not one record's."""
+    if label.is_marked or len(context.new.scopes) > 1:
         return True
-    is_known = label.key == judge.target.label or label.key in judge.target.other_labels
-    title = judge.scene.pages[0].root.findtext("head/title", "")
+    is_known = label.key == context.target.label or label.key in context.target.other_labels
+    title = context.new.pages[0].root.findtext("head/title", "")
     return is_known and label.is_bound and label.key not in label_key(title)
 
 
 def _likeliest(
-    judge: ScoringContext, scope: Scope, element: Element, drafts: list[Draft]
+    context: ScoringContext, scope: Scope, element: Element, drafts: list[Draft]
 ) -> list[Draft]:
-    """The drafts whose elements come nearest to the usual number, or to the whole family of `element`."""
-    usual, survey = judge.target.usual, index_of(scope.page)
-    family = survey.family(element)
-    if judge.target.takes_elements and survey.sizes.get(element):
+    """Return the drafts that come nearest to the usual number of hits, in `element`'s family."""
+    usual, index = context.target.usual, index_of(scope.page)
+    family, has_several_scopes = index.family(element), len(context.new.scopes) > 1
+    if context.target.takes_elements and index.sizes.get(element):
         drafts = [
-            d if all(map(survey.sizes.get, d.found)) else replace(d, cost=d.cost + _BLANKS)
-            for d in drafts
+            draft if all(map(index.sizes.get, draft.found)) else draft.plus(COSTS["blank_elements"])
+            for draft in drafts
         ]
-    ways = steadiest(drafts, _WAYS if len(judge.scene.scopes) > 1 else 1)
+    ways = cheapest_by_elements(drafts, _MAX_WAYS if has_several_scopes else 1)
 
     def distance(elements: frozenset[Element]) -> float:
-        strangers = sum(survey.family(other) != family for other in elements) / len(elements)
-        return usual.disparity(len(elements)) + 2 * strangers
+        others = sum(index.family(other) != family for other in elements) / len(elements)
+        return usual.disparity(len(elements)) + ELEMENT_SETS["other_family"] * others
 
     sets = [found for found in ways if element in found and len(found) <= usual.most_plausible]
-    limit = _SETS if usual.most_hits > 1 or usual.is_link or len(judge.scene.scopes) > 1 else 2
+    limit = _MAX_SETS if usual.most_hits > 1 or usual.is_link or has_several_scopes else 2
     return [draft for found in sorted(sets, key=distance)[:limit] for draft in ways[found]]
 
 
 def _ways_to_take(
-    judge: ScoringContext, scope: Scope, seed: Hit
+    target: RepairTarget, scope: Scope, seed: Hit
 ) -> Iterator[tuple[Element, str, float]]:
-    """The element to select, what to take from it and the extra cost, keeping the kind of hit that callbacks expect."""
-    target, element = judge.target, seed.element
+    """Yield the element to select, the part of it that the callback expects, and the extra cost."""
+    element, parent = seed.element, seed.element.getparent()
     if target.takes_elements:
         yield element, "", 0
     elif seed.attribute:
         yield element, f"@{seed.attribute}", 0
     else:
-        blank_first = (
-            target.usual.first_only and seed.after is not None and not (element.text or "x").strip()
-        )
-        yield element, "filled text" if blank_first else "text", 0
-        # A text that is sometimes wrapped in a link or in emphasis is read whole from the element around it.
+        follows_blank = seed.after is not None and (element.text or "").isspace()
+        yield element, "filled text" if target.usual.first_only and follows_blank else "text", 0
+        # A text that is sometimes in a link or in emphasis is read from the element around it.
         if len(element) and target.usual.most_hits > 1:
-            yield element, "all text", 0.3
-        if (
-            (parent := element.getparent()) is not None
-            and element is not scope.element
-            and len(parent) == 1
-        ):
-            yield parent, "all text", 1.1
+            yield element, "all text", COSTS["all_text"]
+        if parent is not None and len(parent) == 1 and element is not scope.element:
+            yield parent, "all text", COSTS["parent_text"]

@@ -1,4 +1,4 @@
-"""Deciding, for each suspect query, between keeping it, replacing it, emptying it and abstaining."""
+"""Deciding whether to keep, replace or empty each suspect query, or to abstain."""
 
 from __future__ import annotations
 
@@ -6,33 +6,25 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from operator import itemgetter
 from statistics import fmean
+from typing import TypeAlias
 
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
-from vidas.documents.tokens import TokenSet
-from vidas.repair.candidates import Candidate, appraise, cross_examine, find_candidates
-from vidas.repair.evidence import Sign
+from vidas.repair.candidates import add_slow_evidence, current_candidate, find_candidates
 from vidas.repair.new_pages import NewPages, ScoringContext
-from vidas.repair.rows import Rows, search_rows
+from vidas.repair.rows import Rows, find_rows
+from vidas.repair.scoring import Candidate, is_convincing, is_disproved, needs_no_search
 from vidas.repair.target import RepairTarget
+from vidas.repair.weights import ROWS, SCORES, VETOES
 
-#: The evidence that a replacement needs, and its lead over a candidate with other values.
-_ENOUGH, _LEAD = 5.5, 1.0
-#: What is asked on top when one page or row is all there is, with no others to bear a candidate out.
-_ALONE = 0.75
-#: A single value has many look-alikes, so something must identify it. A list needs only this much evidence.
-_PLAIN = 7.5
-#: One text on several pages, where values used to differ, is a notice such as "sold out", wherever it stands.
-_NOTICE = -5.0
-#: The lead that a replacement needs over a query that still finds something.
-_INCUMBENCY = 3.0
-#: A query that has enough for it, and nothing this heavy against it, is kept without a search.
-_DOUBT = 1.1
+#: The candidate that each query has been given so far.
+_Claims: TypeAlias = dict[RepairTarget, Candidate]
 
 
 class DecisionKind(Enum):
+    """What to do with a query."""
+
     KEEP = auto()
     REPLACE = auto()
     #: It is proven to read something else, and nothing replaces it.
@@ -42,6 +34,8 @@ class DecisionKind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """What the engine proposes for one query, and why."""
+
     outcome: DecisionKind
     replacement: Expression | None = None
     #: Whether the query found the wrong thing, rather than nothing.
@@ -53,16 +47,18 @@ class Decision:
 
     @property
     def works(self) -> bool:
+        """Whether the query, or its replacement, finds its values."""
         return self.outcome in (DecisionKind.KEEP, DecisionKind.REPLACE)
 
     @property
     def confidence(self) -> float:
-        """From 0.5 at the threshold towards 1. It orders repairs; it is not a calibrated probability."""
-        return round(min(0.99, 1 / (1 + math.exp((_ENOUGH - self.score) / 3))), 2)
+        """From 0.5 at the threshold towards 1. It orders repairs, and is not calibrated."""
+        odds_against = math.exp((SCORES["enough"] - self.score) / SCORES["confidence_scale"])
+        return round(min(SCORES["confidence_max"], 1 / (1 + odds_against)), 2)
 
 
 def decide_repairs(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
-    """Decide on a callback's outermost queries, and on those under them, from all of `pages` together."""
+    """Return decisions on a callback's outermost queries and those under them, from all `pages`."""
     return _decide(targets, scopes_of(None, pages), suspect_all=False)
 
 
@@ -71,208 +67,155 @@ def _decide(
 ) -> dict[Query, Decision]:
     if not scopes:
         return {}
-    scene = NewPages(sample_evenly(scopes))
-    # A query may have hits on the samples and have had none in the crawl, if the tree was edited before it ran.
+    new = NewPages(sample_evenly(scopes))
+    # A query may have hits on the samples and none in its profile, if the callback edits the tree.
     targets = [target for target in targets if target.usual.filled and target.hits]
-    decisions = _decide_values(
-        [target for target in targets if not target.children], scene, suspect_all
-    )
+    leaves = [target for target in targets if not target.children]
+    decisions = _decide_values(leaves, new, suspect_all)
     for target in targets:
         if target.children:
-            decisions |= _decide_rows(target, scene, suspect_all)
+            decisions |= _decide_rows(target, new, suspect_all)
     return decisions
 
 
+# Queries that read values.
+
+
 def _decide_values(
-    targets: Sequence[RepairTarget], scene: NewPages, suspect_all: bool
+    targets: Sequence[RepairTarget], new: NewPages, suspect_all: bool
 ) -> dict[Query, Decision]:
-    """Let the best-supported claims go first, so that no two queries take one hit."""
-    judges = {target: ScoringContext(target, scene) for target in targets}
-    current = {
-        target: appraise(judges[target], target.current) if target.current else None
+    claims: _Claims = {}
+    current: dict[RepairTarget, Candidate | None] = {}
+    undecided: dict[RepairTarget, list[Candidate]] = {}
+    min_score = SCORES["enough"] - SCORES["lead"]
+    for target in targets:
+        context = ScoringContext(target, new)
+        now = current_candidate(context)
+        if (suspect_all or target.is_suspect) and not (now and needs_no_search(now)):
+            undecided[target] = find_candidates(context, min_score=min_score)
+            now = now and add_slow_evidence(context, now)
+        elif now:
+            claims[target] = now
+        current[target] = now
+    # The best-supported claim goes first, so that no two queries take one hit.
+    while choices := {
+        target: choice
+        for target, candidates in undecided.items()
+        if (choice := _choose(target, candidates, current[target], claims))
+    }:
+        target = max(choices, key=lambda target: choices[target].score)
+        claims[target] = choices[target]
+        del undecided[target]
+    return {
+        target.query: _keep_or_replace(target, claims[target], current[target], new)
+        if target in claims
+        else _empty_or_abstain(target, current[target], claims)
         for target in targets
     }
-    claims: dict[RepairTarget, Candidate] = {}
-    ranked: dict[RepairTarget, list[Candidate]] = {}
-    for target, incumbent in current.items():
-        if (suspect_all or target.is_suspect) and not (incumbent and _is_beyond_doubt(incumbent)):
-            ranked[target] = find_candidates(judges[target], worth=_ENOUGH - _LEAD)
-            current[target] = incumbent and cross_examine(judges[target], incumbent)
-        elif incumbent:
-            claims[target] = incumbent
-    while ranked:
-        choices = {
-            target: _choose(target, found, current[target], claims)
-            for target, found in ranked.items()
-        }
-        if not (made := {target: choice for target, choice in choices.items() if choice}):
-            break
-        target = max(made, key=lambda target: made[target].score)
-        claims[target] = made[target]
-        del ranked[target]
-    return {target.query: _conclude(judges[target], claims, current[target]) for target in targets}
-
-
-def _is_beyond_doubt(incumbent: Candidate) -> bool:
-    return incumbent.score >= _ENOUGH and all(
-        evidence.weight > -_DOUBT for evidence in incumbent.evidence
-    )
 
 
 def _choose(
-    target: RepairTarget,
-    found: list[Candidate],
-    incumbent: Candidate | None,
-    claims: dict[RepairTarget, Candidate],
+    target: RepairTarget, candidates: list[Candidate], current: Candidate | None, claims: _Claims
 ) -> Candidate | None:
-    free = [candidate for candidate in found if not _owner(target, candidate, claims)]
-    if incumbent and (_owner(target, incumbent, claims) or _is_disproved(incumbent)):
-        free, incumbent = (
-            [candidate for candidate in free if not candidate.hits & incumbent.hits],
-            None,
-        )
-    best = free[0] if free and _convinces(target, free) else None
-    if best and (not incumbent or best.score >= incumbent.score + _INCUMBENCY):
-        return _plainest(best, free)
-    return incumbent
+    """Return what should answer for the query, among the hits that no other query has claimed."""
+    free = [candidate for candidate in candidates if not _owner(target, candidate, claims)]
+    if current and (_owner(target, current, claims) or is_disproved(current)):
+        free = [candidate for candidate in free if not candidate.hits & current.hits]
+        current = None
+    if not free or not is_convincing(free[0], free[1:], target.usual):
+        return current
+    best = free[0]
+    if current and best.score < current.score + SCORES["lead_over_current"]:
+        return current
+    # A less brittle selector may reach the same values in a wrapper.
+    least = best.score - SCORES["lead"]
+    alike = (other for other in free if other.values == best.values and other.score >= least)
+    cheapest = min(alike, key=lambda candidate: candidate.cost)
+    return replace(best, expression=cheapest.expression, column=cheapest.column)
 
 
-def _plainest(best: Candidate, others: list[Candidate]) -> Candidate:
-    """`best`, or a wrapping of the same values that a steadier selector reaches."""
-    alike = (
-        other
-        for other in others
-        if other.values == best.values and other.score >= best.score - _LEAD
-    )
-    plainest = min(alike, key=lambda candidate: candidate.cost)
-    return replace(best, expression=plainest.expression, column=plainest.column)
-
-
-def _convinces(target: RepairTarget, ranked: list[Candidate]) -> bool:
-    best = ranked[0]
-    is_plain = target.usual.most_hits > 1 and best.score >= _PLAIN
-    if best.score < _ENOUGH or not (
-        is_plain or any(evidence.identifies for evidence in best.evidence)
-    ):
-        return False
-    if target.usual.is_link:
-        return True
-    if best.weight_of(Sign.VARIETY) <= _NOTICE or _is_look_alike(best):
-        return False
-    if best.weight_of(Sign.PREFIX) or (len(best.column) == 1 and best.score < _ENOUGH + _ALONE):
-        return False
-    values = TokenSet(hit.value for hit in best.hits)
-    others = (other for other in ranked[1:] if not any(hit.value in values for hit in other.hits))
-    return best.weight_of(Sign.SHAPE) > -3.5 and all(
-        best.score >= other.score + _LEAD for other in others
-    )
-
-
-def _is_look_alike(candidate: Candidate) -> bool:
-    """Values of the usual form that all differ from what the same records had, and that nothing vouches for.
-
-    A change of format also changes every value, but then the form is not the usual one.
-    """
-    vouched = max(
-        candidate.weight_of(Sign.LABEL),
-        candidate.weight_of(Sign.WITNESS),
-        candidate.weight_of(Sign.TWIN),
-    )
-    is_other = len(candidate.column) > 1 and candidate.weight_of(Sign.CONTINUITY) <= -2.9
-    return is_other and candidate.weight_of(Sign.SHAPE) > 0 and vouched < 3
-
-
-def _owner(
-    target: RepairTarget, candidate: Candidate, claims: dict[RepairTarget, Candidate]
-) -> RepairTarget | None:
-    """The query that has these hits already, unless the two always shared theirs."""
+def _owner(target: RepairTarget, candidate: Candidate, claims: _Claims) -> RepairTarget | None:
+    """Return the query that has these hits already, unless the two always shared theirs."""
     for other, claim in claims.items():
-        taken = other is not target and len(claim.hits & candidate.hits) > len(candidate.hits) / 2
-        if taken and other.usual.is_link == target.usual.is_link and not _shared(target, other):
+        is_taken = len(claim.hits & candidate.hits) > VETOES["overlap"] * len(candidate.hits)
+        competes = other is not target and other.usual.is_link == target.usual.is_link
+        if is_taken and competes and not _shared_hits(target, other):
             return other
     return None
 
 
-def _shared(first: RepairTarget, second: RepairTarget) -> bool:
+def _shared_hits(first: RepairTarget, second: RepairTarget) -> bool:
     return any(
         set(hits).intersection(second.usual.read(second.query.expression, scope))
         for scope, hits in first.cells[:12]
     )
 
 
-def _is_disproved(incumbent: Candidate) -> bool:
-    """A new label alone may be a new word for the same thing. With other values under it, it is another thing."""
-    label = incumbent.weight_of(Sign.LABEL)
-    changed = incumbent.weight_of(Sign.CONTINUITY) <= -2 or incumbent.weight_of(Sign.SHAPE) <= -3
-    vouched = max(incumbent.weight_of(Sign.CONTINUITY), incumbent.weight_of(Sign.WITNESS)) >= 3
-    return label < 0 and not vouched and (changed or label <= -4)
-
-
-def _conclude(
-    judge: ScoringContext, claims: dict[RepairTarget, Candidate], incumbent: Candidate | None
+def _keep_or_replace(
+    target: RepairTarget, claim: Candidate, current: Candidate | None, new: NewPages
 ) -> Decision:
-    target = judge.target
-    if claim := claims.get(target):
-        cells = tuple(zip(judge.scene.scopes, map(tuple, claim.column), strict=True))
-        at_root = target.query.parent is None
-        if claim is incumbent or claim.expression.is_equivalent(target.current, at_root=at_root):
-            return Decision(DecisionKind.KEEP, score=claim.score, cells=cells)
-        if target.query.is_equivalent(claim.expression):
-            return Decision(DecisionKind.ABSTAIN)
-        strongest = sorted(
-            (e for e in claim.evidence if e.weight >= 1), key=lambda evidence: -evidence.weight
-        )
-        notes = tuple(evidence.note for evidence in strongest)
-        # Elements left empty are no incumbent, but they would still answer in place of the repair.
-        misread = any(
-            target.current and target.usual.read(target.current, scope)
-            for scope in judge.scene.scopes
-        )
-        return Decision(DecisionKind.REPLACE, claim.expression, misread, claim.score, notes, cells)
-    if incumbent is None:
+    """Return the decision on a query that has been given a candidate."""
+    cells = tuple(zip(new.scopes, map(tuple, claim.column), strict=True))
+    at_root = target.query.parent is None
+    if claim is current or claim.expression.is_equivalent(target.current, at_root=at_root):
+        return Decision(DecisionKind.KEEP, score=claim.score, cells=cells)
+    if target.query.is_equivalent(claim.expression):
         return Decision(DecisionKind.ABSTAIN)
-    notes = tuple(
-        evidence.note
-        for evidence in incumbent.evidence
-        if evidence.weight < 0 and evidence.kind is Sign.LABEL
+    # Elements left empty make no candidate, but they would still answer in place of the repair.
+    misread = any(target.current and target.usual.read(target.current, s) for s in new.scopes)
+    return Decision(
+        DecisionKind.REPLACE, claim.expression, misread, claim.score, claim.reasons, cells
     )
-    if owner := _owner(target, incumbent, claims):
+
+
+def _empty_or_abstain(target: RepairTarget, current: Candidate | None, claims: _Claims) -> Decision:
+    """Return the decision on a query that has been given no candidate, not even its own hits."""
+    if current is None:
+        return Decision(DecisionKind.ABSTAIN)
+    notes = current.label_objections
+    if owner := _owner(target, current, claims):
         notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
-    outcome = DecisionKind.ABSTAIN if None in target.rejected else DecisionKind.EMPTY
-    return Decision(outcome, misread=True, score=_ENOUGH - min(0, incumbent.score), evidence=notes)
+    kind = DecisionKind.ABSTAIN if None in target.rejected else DecisionKind.EMPTY
+    score = SCORES["enough"] - min(0, current.score)
+    return Decision(kind, misread=True, score=score, evidence=notes)
 
 
-def _decide_rows(target: RepairTarget, scene: NewPages, suspect_all: bool) -> dict[Query, Decision]:
-    """Rows are right if the queries under them work, so each set of rows is judged by mending those."""
-    rows = rows_of(target.current, scene.scopes) if target.current else []
-    below = _decide(target.children, rows, suspect_all=suspect_all)
-    kept = {target.query: Decision(DecisionKind.KEEP if rows else DecisionKind.ABSTAIN), **below}
-    if _hold_together(target, below) or not (
-        suspect_all or any(t.is_suspect for t in (target, *target.leaves))
-    ):
-        return kept
-    trials = [
-        (found, _decide(target.children, found.scopes, suspect_all=True))
-        for found in search_rows(target, scene)
-    ]
-    if not (trials := [trial for trial in trials if _hold_together(target, trial[1])]):
-        return kept
-    worth, found, below = max(
-        ((_worth(target, f, b, len(scene.scopes)), f, b) for f, b in trials), key=itemgetter(0)
-    )
-    if worth == -math.inf:
-        return kept
-    if list(found.scopes) == rows:  # Only the queries under them needed a closer look.
+# Queries that find rows. Rows are right if the queries under them work.
+
+
+def _decide_rows(target: RepairTarget, new: NewPages, suspect_all: bool) -> dict[Query, Decision]:
+    current = rows_of(target.current, new.scopes) if target.current else []
+    below = _decide(target.children, current, suspect_all=suspect_all)
+    kind = DecisionKind.KEEP if current else DecisionKind.ABSTAIN
+    unchanged = {target.query: Decision(kind), **below}
+    is_suspect = suspect_all or any(each.is_suspect for each in (target, *target.leaves))
+    if not is_suspect or _rows_work(target, below) or not (best := _best_rows(target, new)):
+        return unchanged
+    rows, below = best
+    if list(rows.scopes) == current:
+        # Only the queries under them needed a closer look.
         return {target.query: Decision(DecisionKind.KEEP), **below}
-    if target.query.is_equivalent(found.expression):
-        return kept
-    working = [leaf for leaf in target.leaves if _works(leaf, below)]
-    note = f"{len(working)} of the {len(target.leaves)} queries under it work in these {len(found.scopes)} elements"
-    score = fmean(below[leaf.query].score for leaf in working)
-    return {
-        target.query: Decision(DecisionKind.REPLACE, found.expression, bool(rows), score, (note,)),
-        **below,
-    }
+    if target.query.is_equivalent(rows.expression):
+        return unchanged
+    scores = [below[leaf.query].score for leaf in target.leaves if _works(leaf, below)]
+    note = (
+        f"{len(scores)} of the {len(target.leaves)} queries under it work "
+        f"in these {len(rows.scopes)} elements"
+    )
+    repair = Decision(DecisionKind.REPLACE, rows.expression, bool(current), fmean(scores), (note,))
+    return {target.query: repair, **below}
+
+
+def _best_rows(target: RepairTarget, new: NewPages) -> tuple[Rows, dict[Query, Decision]] | None:
+    """Return the set of rows in which the queries under them do best, with their decisions."""
+    best, best_score = None, -math.inf
+    for rows in find_rows(target, new):
+        below = _decide(target.children, rows.scopes, suspect_all=True)
+        if _rows_work(target, below):
+            score = _score_rows(target, rows, below, len(new.scopes))
+            if score > best_score:
+                best, best_score = (rows, below), score
+    return best
 
 
 def _works(leaf: RepairTarget, decisions: dict[Query, Decision]) -> bool:
@@ -280,45 +223,50 @@ def _works(leaf: RepairTarget, decisions: dict[Query, Decision]) -> bool:
     if decision is None or not decision.works:
         return False
     # Where every row had the same few cells, a "row" with fewer is only a part of one.
-    usual, sizes = leaf.usual, [len(hits) for _, hits in decision.cells if hits]
-    if (
-        usual.hits == usual.most_hits * usual.filled
-        and sizes
-        and fmean(sizes) < 0.6 * usual.most_hits
-    ):
+    usual, counts = leaf.usual, [len(hits) for _, hits in decision.cells if hits]
+    was_constant = usual.hits == usual.most_hits * usual.filled
+    if was_constant and counts and fmean(counts) < ROWS["cells_share"] * usual.most_hits:
         return False
-    # Untouched queries such as ``td::text`` match in any table; they count only if their values are right too.
-    return decision.score >= _ENOUGH - 1
+    # A query such as ``td::text`` matches in any table, so its values must be right too.
+    return decision.score >= SCORES["enough"] - ROWS["score_slack"]
 
 
-def _hold_together(target: RepairTarget, decisions: dict[Query, Decision]) -> bool:
-    regular = [leaf for leaf in target.leaves if leaf.usual.fill_rate >= 0.5] or target.leaves
-    return sum(_works(leaf, decisions) for leaf in regular) >= len(regular) / 2
+def _rows_work(target: RepairTarget, decisions: dict[Query, Decision]) -> bool:
+    regular = _mostly_filled(target.leaves, ROWS["regular_fill_rate"])
+    return sum(_works(leaf, decisions) for leaf in regular) >= ROWS["working_share"] * len(regular)
 
 
-def _worth(target: RepairTarget, rows: Rows, decisions: dict[Query, Decision], pages: int) -> float:
-    """Prefer the rows that give the most whole records, and as many empty ones as there used to be."""
-    working = [
-        child for child in target.children if not child.children and _works(child, decisions)
-    ]
-    scores = sum(
-        min(10.0, decisions[leaf.query].score) for leaf in target.leaves if _works(leaf, decisions)
-    )
-    needed = [child for child in working if child.usual.fill_rate >= 0.8] or working
-    expressions = [(decisions[c.query].replacement or c.query.expression, c.usual) for c in needed]
-    filled = [
-        sum(bool(usual.read(expression, row)) for expression, usual in expressions)
-        for row in rows.scopes
-    ]
-    whole = sum(count >= 0.7 * len(needed) for count in filled)
-    usually_empty = (
-        (1 - max(leaf.usual.fill_rate for leaf in target.leaves))
-        * target.usual.hits
-        / target.usual.filled
-    )
-    stray = abs((len(filled) - whole) / pages - usually_empty)
-    if (
-        target.usual.is_sliced and stray >= 0.5
-    ):  # A spider that skips a heading by its position would skip a record.
+def _mostly_filled(targets: list[RepairTarget], fill_rate: float) -> list[RepairTarget]:
+    """Return the targets that have at least this fill rate, or all of them if none has."""
+    return [target for target in targets if target.usual.fill_rate >= fill_rate] or targets
+
+
+def _score_rows(
+    target: RepairTarget, rows: Rows, decisions: dict[Query, Decision], pages: int
+) -> float:
+    """Return more for rows that give more whole records, and as many empty ones as before."""
+    working = [leaf for leaf in target.leaves if _works(leaf, decisions)]
+    scores = sum(min(ROWS["query_score_max"], decisions[leaf.query].score) for leaf in working)
+    whole = _count_whole(rows, [leaf for leaf in working if leaf in target.children], decisions)
+    empty_share = 1 - max(leaf.usual.fill_rate for leaf in target.leaves)
+    usually_empty = empty_share * target.usual.hits / target.usual.filled
+    stray = abs((len(rows.scopes) - whole) / pages - usually_empty)
+    # A spider that skips a heading by its position would skip a record.
+    if target.usual.is_sliced and stray >= ROWS["stray_if_sliced"]:
         return -math.inf
-    return 0.3 * scores + 0.3 * rows.likeness + 8 * math.log(1 + whole) - min(4.0, 1.5 * stray)
+    return (
+        ROWS["query_score"] * scores
+        + ROWS["likeness"] * rows.likeness
+        + ROWS["whole_records"] * math.log(1 + whole)
+        - min(ROWS["stray_max"], ROWS["stray_row"] * stray)
+    )
+
+
+def _count_whole(rows: Rows, leaves: list[RepairTarget], decisions: dict[Query, Decision]) -> int:
+    """Return how many of the rows have most of the values that a record usually has."""
+    needed = [
+        (leaf.usual, decisions[leaf.query].replacement or leaf.query.expression)
+        for leaf in _mostly_filled(leaves, ROWS["needed_fill_rate"])
+    ]
+    found = (sum(bool(usual.read(query, row)) for usual, query in needed) for row in rows.scopes)
+    return sum(count >= ROWS["whole_share"] * len(needed) for count in found)

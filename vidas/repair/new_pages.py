@@ -1,4 +1,4 @@
-"""The new pages or rows on which sibling queries are mended."""
+"""The new pages or rows on which queries are repaired, and how they compare with the old."""
 
 from __future__ import annotations
 
@@ -9,120 +9,110 @@ from functools import cache, cached_property, reduce
 from operator import or_
 from typing import TypeAlias
 
-from vidas.documents.labels import Label, label_keys, label_of
+from vidas.documents.labels import Label, key_of, label_keys, label_of
 from vidas.documents.page import Element, Hit, Page, Scope
 from vidas.documents.query_profile import record_keys
-from vidas.documents.structured_data import Witness, witnesses
+from vidas.documents.structured_data import Property, read_structured_data
 from vidas.documents.tokens import TokenSet
 from vidas.repair.page_index import index_of
 from vidas.repair.target import RepairTarget
 from vidas.repair.tree_matching import follow_path
+from vidas.repair.weights import CONTEXT
 
 #: The hits of one expression in each of the new pages or rows.
 Column: TypeAlias = Sequence[Sequence[Hit]]
 
 
 class NewPages:
-    """Some scopes, with what is worked out about them once."""
+    """The pages or rows that sibling queries run on, with what is worked out about them once."""
 
     def __init__(self, scopes: Sequence[Scope]) -> None:
         self.scopes = scopes
         self.pages: list[Page] = list(dict.fromkeys(scope.page for scope in scopes))
+        #: Gives the label of a hit in the scope with some index.
         self.label = cache(lambda index, hit: label_of(hit, scopes[index].element))
-        self.witnesses = cache(witnesses)
+        self.structured_data = cache(read_structured_data)
 
     @cached_property
-    def keys(self) -> list[list[str]]:
+    def record_keys(self) -> list[list[str]]:
+        """For each scope, the texts by which its record may be known."""
         return record_keys(self.scopes)
 
     @cached_property
-    def labels(self) -> Counter[str]:
-        """On how many of the pages each text appears that could be a label."""
-        return Counter(key for page in self.pages for key in label_keys(page))
+    def labels(self) -> set[str]:
+        """The texts on the pages that could be labels, as labels are compared."""
+        return {key for page in self.pages for key in label_keys(page)}
 
-    def filled(self, column: Column, limit: int) -> list[tuple[Scope, Sequence[Hit]]]:
-        """The first few scopes in which the column has hits, with those hits."""
-        return [(scope, hits) for scope, hits in zip(self.scopes, column, strict=True) if hits][
-            :limit
-        ]
+    def filled(self, column: Column, limit: int | None = None) -> list[tuple[Scope, Sequence[Hit]]]:
+        """Return the first `limit` scopes in which the column has hits, with those hits."""
+        cells = zip(self.scopes, column, strict=True)
+        return [(scope, hits) for scope, hits in cells if hits][:limit]
 
-    def label_of(self, column: Column) -> Label | None:
-        """The label that most of the column's first hits have, if they agree on one."""
+    def common_label(self, column: Column) -> Label | None:
+        """Return the label that most of the column's first hits have, if they agree on one."""
         firsts = [(index, hits[0]) for index, hits in enumerate(column) if hits][:20]
         labels: list[Label | None] = [self.label(index, hit) for index, hit in firsts]
-        keys = [label.key if label else "" for label in labels]
+        keys = [key_of(label) for label in labels]
         key, count = Counter(keys).most_common(1)[0]
-        return labels[keys.index(key)] if count >= 0.7 * len(labels) else None
+        return labels[keys.index(key)] if count >= CONTEXT["label_agreement"] * len(keys) else None
 
 
 @dataclass(frozen=True)
 class ScoringContext:
-    """What the evidence about one target's candidates is drawn from."""
+    """One query and the new pages, with what all of its candidates are measured against."""
 
     target: RepairTarget
-    scene: NewPages
+    new: NewPages
 
     @cached_property
-    def before(self) -> list[TokenSet | None]:
-        """For each scope, the values that the same record had before, if it was seen and had any."""
-        records = self.target.usual.records
-        found = (
-            next((records[key] for key in keys if key in records), ()) for keys in self.scene.keys
-        )
-        return [TokenSet(values, whole=self.target.usual.is_link) or None for values in found]
+    def old_values(self) -> list[TokenSet]:
+        """For each scope, the values that the same record had, which are none if it is new."""
+        records, is_link = self.target.usual.records, self.target.usual.is_link
+        return [
+            TokenSet(next((records[key] for key in keys if key in records), ()), whole=is_link)
+            for keys in self.new.record_keys
+        ]
 
     @cached_property
-    def stated(self) -> list[dict[Witness, TokenSet]]:
-        """For each scope, what the target's witnesses now state."""
-        return [self._stated(scope) if self.target.witnesses else {} for scope in self.scene.scopes]
+    def stated_values(self) -> list[dict[Property, TokenSet]]:
+        """For each scope, what the properties that carried the query's values now hold."""
+        return [self._stated(scope) if self.target.properties else {} for scope in self.new.scopes]
 
-    def _stated(self, scope: Scope) -> dict[Witness, TokenSet]:
-        statements = self.scene.witnesses(scope.page)
-        found = {
-            witness: statements[witness]
-            for witness in self.target.witnesses
-            if witness in statements
-        }
-        # Failing those, the same property under another type will do, unless it is one that every type has.
-        by_property = {
-            w.property: wording
-            for w, wording in reversed(statements.items())
-            if w.property != "name"
-        }
-        return found or {
-            w: by_property[w.property] for w in self.target.witnesses if w.property in by_property
-        }
+    def _stated(self, scope: Scope) -> dict[Property, TokenSet]:
+        data, wanted = self.new.structured_data(scope.page), self.target.properties
+        if found := {known: data[known] for known in wanted if known in data}:
+            return found
+        # The same property under another type will do, unless it is one that every type has.
+        by_name = {key.name: values for key, values in reversed(data.items()) if key.name != "name"}
+        return {known: by_name[known.name] for known in wanted if known.name in by_name}
 
     @cached_property
     def _word_counts(self) -> Counter[str]:
-        return reduce(or_, (index_of(page).word_counts for page in self.scene.pages[:3]))
+        return reduce(or_, (index_of(page).word_counts for page in self.new.pages[:3]))
 
     @cached_property
     def stability(self) -> float:
         """From 0, for a template with all new names, to 1 for one that has kept them."""
-        old = self.target.survey.word_counts
-        return (len(old.keys() & self._word_counts.keys()) / (len(old) or 1)) ** 2
+        old = self.target.index.word_counts
+        kept = len(old.keys() & self._word_counts.keys()) / (len(old) or 1)
+        return float(kept ** CONTEXT["stability_power"])
 
     @cached_property
-    def word_values(self) -> dict[str, float]:
-        """What it says to find each of the target's words: less, the more kinds of element use it on either side.
+    def word_rarities(self) -> dict[str, float]:
+        """For each of the query's words, 1 over the kinds of element that use it on either side.
 
         A word that has vanished is missed only as far as the template has kept the others.
         """
-        old, new = self.target.survey.word_counts, self._word_counts
+        old, new = self.target.index.word_counts, self._word_counts
         return {
             word: (self.stability if old[word] and not new[word] else 1)
-            / (max(old[word], new[word]) or 1)
+            / max(old[word], new[word], 1)
             for word in self.target.words
         }
 
     @cached_property
-    def tree_matches(self) -> dict[int, Element | None]:
-        """Where XTPath finds the first hit in each of the first few scopes."""
-        scope, hit = self.target.firsts[0]
-        return dict(
-            enumerate(
-                follow_path(hit.element, scope.element, new.element)
-                for new in self.scene.scopes[:3]
-            )
-        )
+    def tree_matches(self) -> list[Element | None]:
+        """Where XTPath finds the query's first hit in each of the first few scopes."""
+        old, hits = self.target.filled[0]
+        scopes = self.new.scopes[:3]
+        return [follow_path(hits[0].element, old.element, new.element) for new in scopes]

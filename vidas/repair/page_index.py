@@ -11,20 +11,18 @@ from statistics import fmean
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
-from vidas.documents.page import Element, Hit, Page, lineage
+from vidas.documents.labels import Label
+from vidas.documents.page import Element, Hit, Page, Scope, lineage
 from vidas.documents.query import sample_evenly
 from vidas.documents.tokens import name_of, own_words, words_in
+from vidas.repair.weights import WORDS
 
-#: An element's tag and name. One without a name goes by the way down from its nearest named ancestor.
+#: An element's tag and name. One without a name goes by the way down from a named ancestor.
 Kind: TypeAlias = tuple[str, ...]
 
 _KIND_STEPS = 4
 #: Words are taken from this many ancestors.
 _LEVELS = 7
-#: What a parent's words count for if it holds much besides the hits, and the share of that left at each level up.
-_CONTEXT, _FADING = 0.4, 0.7
-#: An element that holds this share of another's text is the same thing in another wrapping.
-_NEARLY_ALL = 0.9
 
 
 class PageIndex:
@@ -38,7 +36,7 @@ class PageIndex:
             tag, name = str(element.tag), name_of(element)
             above = () if name or parent is None else self.kinds[parent][1 - _KIND_STEPS :]
             self.kinds[element] = (*above, f"{tag}.{name}" if name else tag)
-        self._worded = {hit.element for hit in page.text_hits}
+        self._with_text = {hit.element for hit in page.text_hits}
         for hit in page.text_hits:
             self.sizes[hit.element] += len(hit.value)
         for element, parent in reversed(parents.items()):
@@ -47,6 +45,7 @@ class PageIndex:
 
     @cached_property
     def members(self) -> dict[Kind, list[Element]]:
+        """The elements of each kind."""
         found = defaultdict(list)
         for element, kind in self.kinds.items():
             found[kind].append(element)
@@ -58,34 +57,38 @@ class PageIndex:
         return Counter(word for members in self.members.values() for word in own_words(members[0]))
 
     @cached_property
-    def tag_counts(self) -> Counter[object]:
-        """How many kinds of element have each tag."""
+    def _tag_counts(self) -> Counter[object]:
         return Counter(members[0].tag for members in self.members.values())
 
-    def rarity(self, word: str) -> float:
+    def word_rarity(self, word: str) -> float:
+        """Return 1 over the root of the number of kinds of element that use `word`."""
         return 1 / math.sqrt(self.word_counts[word] or 1)
 
+    def tag_rarity(self, tag: object) -> float:
+        """Return 1 over the number of kinds of element that have `tag`."""
+        return 1 / (self._tag_counts[tag] or 1)
+
     def family(self, element: Element) -> tuple[Kind, Kind]:
-        """The kinds of the element's parent and of itself, which the items of one list share."""
+        """Return the kinds of the element's parent and of itself, which a list's items share."""
         parent = element.getparent()
         return (() if parent is None else self.kinds.get(parent, ())), self.kinds.get(element, ())
 
-    def wrappings(self, element: Element) -> Iterator[Element]:
-        """The element, and those inside and around it that have the same text."""
+    def wrappers(self, element: Element) -> Iterator[Element]:
+        """Yield the element, and those inside and around it that have nearly the same text."""
         yield element
-        if not (size := self.sizes.get(element)):
-            return
-        yield from (
-            e for e in islice(element.iterancestors(), 4) if size >= _NEARLY_ALL * self.sizes[e]
-        )
-        yield from (
-            e
-            for e in islice(element.iterdescendants(), 6)
-            if self.sizes.get(e, 0) >= _NEARLY_ALL * size
-        )
+        if size := self.sizes.get(element):
+            share = WORDS["wrapper_share"]
+            outer, inner = islice(element.iterancestors(), 4), islice(element.iterdescendants(), 6)
+            yield from (other for other in outer if size >= share * self.sizes[other])
+            yield from (other for other in inner if self.sizes.get(other, 0) >= share * size)
 
-    def words_around(self, hits: Sequence[Hit], scope: Element) -> dict[str, float]:
-        """The words in the names around some hits, from 0 to 1 by how much of the named element the hits fill."""
+    def words_around(
+        self, hits: Sequence[Hit], scope: Scope, label: Label | None
+    ) -> dict[str, float]:
+        """Return the words in the hits' label and in the names around them, weighted up to 1.
+
+        A name counts by how much of its element's text the hits fill.
+        """
         held: Counter[Element] = Counter()
         for hit in hits:
             size = self.sizes.get(hit.element, 0)
@@ -93,78 +96,86 @@ class PageIndex:
         sample = sample_evenly(hits, 4)
         total: dict[str, float] = defaultdict(float)
         for hit in sample:
-            named = dict.fromkeys(self.wrappings(hit.element), 1.0)
-            for level, ancestor in enumerate(
-                islice(lineage(hit.element, below=scope), 1, 1 + _LEVELS)
-            ):
-                share = held[ancestor] / (self.sizes.get(ancestor) or 1)
-                named.setdefault(
-                    ancestor, max(share * 0.9 ** (level + 1), _CONTEXT * _FADING**level)
-                )
-            by_weight = sorted(named.items(), key=lambda pair: pair[1])
-            words = {word: weight for element, weight in by_weight for word in own_words(element)}
-            if hit.attribute and hit.attribute.startswith("data-"):
-                words |= dict.fromkeys(words_in(hit.attribute.removeprefix("data-")), 1.0)
-            for word, weight in words.items():
+            for word, weight in self._words_around_one(hit, scope, held).items():
                 total[word] += weight / len(sample)
-        return dict(total)
+        labelled = words_in(label.key) if label and label.is_bound else ()
+        return dict(total) | dict.fromkeys(labelled, WORDS["bound_label"])
+
+    def _words_around_one(self, hit: Hit, scope: Scope, held: Counter[Element]) -> dict[str, float]:
+        weights = dict.fromkeys(self.wrappers(hit.element), 1.0)
+        ancestors = islice(lineage(hit.element, below=scope.element), 1, 1 + _LEVELS)
+        for level, ancestor in enumerate(ancestors):
+            share = held[ancestor] / (self.sizes.get(ancestor) or 1)
+            least = WORDS["ancestor"] * WORDS["ancestor_decay"] ** level
+            weights.setdefault(ancestor, max(share * WORDS["filled_decay"] ** (level + 1), least))
+        # The heaviest element comes last, so that its weight stands for a word that several use.
+        by_weight = sorted(weights, key=weights.__getitem__)
+        words = {word: weights[element] for element in by_weight for word in own_words(element)}
+        if hit.attribute and hit.attribute.startswith("data-"):
+            words |= dict.fromkeys(words_in(hit.attribute.removeprefix("data-")), 1.0)
+        return words
 
     def distance(self, element: Element) -> int | None:
-        """How many elements with text lie from the page's main heading to `element`; None without a heading."""
-        ranks, origin = self._ranks
-        return None if origin is None or element not in ranks else ranks[element] - origin
+        """Return how many elements with text lie from the main heading, if any, to `element`."""
+        return self._distances.get(element)
 
     @cached_property
-    def _ranks(self) -> tuple[dict[Element, int], int | None]:
-        ranks = dict(
-            zip(
-                self.kinds,
-                accumulate(int(element in self._worded) for element in self.kinds),
-                strict=True,
-            )
-        )
+    def _distances(self) -> dict[Element, int]:
+        if not (headings := [element for element in self.kinds if element.tag == "h1"]):
+            return {}
+        counts = accumulate(int(element in self._with_text) for element in self.kinds)
+        ranks = dict(zip(self.kinds, counts, strict=True))
         # A site's logo may be an ``h1`` too, but a shorter one.
-        heading = max(
-            (e for e in self.kinds if e.tag == "h1"), key=self.sizes.__getitem__, default=None
-        )
-        return ranks, None if heading is None else ranks[heading]
+        origin = ranks[max(headings, key=self.sizes.__getitem__)]
+        return {element: rank - origin for element, rank in ranks.items()}
 
-    def share(self, hits: Sequence[Hit]) -> float:
-        """The share of the page's text that the hits hold."""
-        held = sum(
-            self.sizes.get(hit.element, 0) if hit.is_element else len(hit.value) for hit in hits
-        )
-        return held / (next(iter(self.sizes.values())) or 1)
+    def text_share(self, hits: Sequence[Hit]) -> float:
+        """Return the share of the page's text that the hits hold."""
+        sizes = (self.sizes.get(h.element, 0) if h.is_element else len(h.value) for h in hits)
+        return sum(sizes) / (next(iter(self.sizes.values())) or 1)
 
-    def linked(self, hits: Sequence[Hit]) -> float:
-        """The share of the hits that are links, or lie in one."""
-        around = (
-            chain(self.wrappings(hit.element), islice(hit.element.iterancestors(), 4))
-            for hit in hits[:10]
-        )
+    def linked_share(self, hits: Sequence[Hit]) -> float:
+        """Return the share of the hits that are links, or lie in one."""
+        around = (chain(self.wrappers(hit.element), lineage(hit.element, 5)) for hit in hits[:10])
         return fmean(any(element.tag == "a" for element in elements) for elements in around)
 
-    def mixture(self, hits: Sequence[Hit]) -> float:
-        """From 0 to 1: how far the hits are from being of one kind, under parents of one kind."""
-        families = [self.family(hit.element) for hit in hits]
-        alike = (Counter(kinds).most_common(1)[0][1] for kinds in zip(*families, strict=True))
-        return 1 - sum(alike) / (2 * len(hits))
 
-    def left_out(self, hits: Sequence[Hit], scope: Element) -> float:
-        """From 0 to 1: the share of the hits' families that is not among them."""
-        taken = {hit.element for hit in hits}
-        families = {self.family(element) for element in taken}
-        alike = scope.iter({str(element.tag) for element in taken})
-        others = sum(
-            e not in taken and self.family(e) in families for e in alike if self.sizes.get(e)
-        )
-        return others / (others + len(taken))
-
-
-_surveys: WeakKeyDictionary[Page, PageIndex] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Page, PageIndex] = WeakKeyDictionary()
 
 
 def index_of(page: Page) -> PageIndex:
-    if page not in _surveys:
-        _surveys[page] = PageIndex(page)
-    return _surveys[page]
+    """Return the page's index, which is kept for as long as the page is."""
+    if page not in _indexes:
+        _indexes[page] = PageIndex(page)
+    return _indexes[page]
+
+
+def mixture(cells: Sequence[tuple[Scope, Sequence[Hit]]]) -> float:
+    """Return, from 0 to 1, how far each cell's hits are from being of one family."""
+    shares = []
+    for scope, hits in cells:
+        families = [index_of(scope.page).family(hit.element) for hit in hits]
+        # The commonest kind is counted once among the parents, and once among the hits.
+        alike = sum(max(Counter(kinds).values()) for kinds in zip(*families, strict=True))
+        shares.append(1 - alike / (2 * len(hits)))
+    return fmean(shares)
+
+
+def left_out_share(cells: Sequence[tuple[Scope, Sequence[Hit]]]) -> float:
+    """Return the share of the elements in the hits' families that are not among the hits."""
+    shares = []
+    for scope, hits in cells:
+        index, taken = index_of(scope.page), {hit.element for hit in hits}
+        families = {index.family(element) for element in taken}
+        others = sum(
+            element not in taken and index.family(element) in families
+            for element in scope.element.iter({str(element.tag) for element in taken})
+            if index.sizes.get(element)
+        )
+        shares.append(others / (others + len(taken)))
+    return fmean(shares)
+
+
+def tag_path(element: Element) -> tuple[str, ...]:
+    """Return the element's tag, then those of its nearest ancestors."""
+    return tuple(str(step.tag) for step in lineage(element, 8))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
@@ -11,89 +12,80 @@ from vidas.documents.page import Element, Scope, element_hit, lineage, texts_und
 from vidas.documents.query import Expression, are_nested, rows_of, sample_evenly
 from vidas.documents.tokens import own_words
 from vidas.repair.new_pages import NewPages, ScoringContext
-from vidas.repair.seeds import seeds
+from vidas.repair.seeds import find_seeds
 from vidas.repair.target import RepairTarget
-from vidas.repair.tree_matching import (
-    clustered_tree_matching,
-    subtree_similarity,
-    tree_of,
-)
-from vidas.repair.writer import SelectorWriter, cheapest_first, steadiest
+from vidas.repair.tree_matching import clustered_tree_matching, subtree_similarity, tree_of
+from vidas.repair.weights import ROWS
+from vidas.repair.writer import SelectorWriter, cheapest_by_elements, cheapest_first
 
 #: The queries under this many sets of rows are tried.
-_TRIALS = 6
-#: Selectors that agree on one page may differ on the next, so each set is written in this many ways.
-_WAYS = 6
+_MAX_SETS = 6
+#: Selectors that agree on one page may differ on the next, so a set is written in this many ways.
+_MAX_WAYS = 6
 #: A set of more rows than this is written in one way: some take XPath quadratic time.
-_MANY = 1000
+_MANY_ROWS = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Rows:
+    """An expression that may find a query's rows, with the rows that it finds."""
+
     expression: Expression
     scopes: tuple[Scope, ...]
     #: How like the old rows they are, before the queries under them are tried.
     likeness: float
 
 
-def search_rows(target: RepairTarget, scene: NewPages) -> list[Rows]:
-    """Sets of elements around the places where the rows' values seem to have gone, likeliest first."""
-    written: dict[Expression, float] = {}
-    writer = cache(
-        lambda scope: SelectorWriter(scope.element, frozenset(target.words), positions=False)
-    )
-    drafts = (
-        draft
-        for scope, element in _enclosures(target, scene)
-        for draft in writer(scope).drafts(element)
-    )
-    for elements, ways in steadiest(drafts, _WAYS).items():
+def find_rows(target: RepairTarget, new: NewPages) -> list[Rows]:
+    """Return sets of elements around where the rows' values seem to have gone, likeliest first."""
+    seen = {tuple(rows_of(rejected, new.scopes)) for rejected in target.rejected if rejected}
+    found = []
+    for expression in _expressions(target, new):
+        scopes = tuple(rows_of(expression, new.scopes))
+        if scopes and scopes not in seen and not are_nested(scopes):
+            found.append(Rows(expression, scopes, _likeness(target, scopes, len(new.scopes))))
+        seen.add(scopes)
+    return sorted(found, key=lambda rows: -rows.likeness)[:_MAX_SETS]
+
+
+def _expressions(target: RepairTarget, new: NewPages) -> list[Expression]:
+    """Return selectors for the elements around the seeds of the values, least brittle first."""
+    words = frozenset(target.words)
+    writer = cache(lambda scope: SelectorWriter(scope.element, words, positions=False))
+    around = _elements_around_seeds(target, NewPages(new.scopes[:2]))
+    drafts = (draft for element, scope in around.items() for draft in writer(scope).drafts(element))
+    costs: dict[Expression, float] = {}
+    for elements, ways in cheapest_by_elements(drafts, _MAX_WAYS).items():
         if len(elements) <= target.usual.most_plausible:
-            written |= {
-                draft.taking(""): draft.cost
-                for draft in ways[: 1 if len(elements) > _MANY else None]
-            }
-    refused = {
-        tuple(rows_of(expression, scene.scopes)) for expression in target.rejected if expression
-    }
-    found: dict[tuple[Scope, ...], Rows | None] = dict.fromkeys(refused)
-    for expression in cheapest_first(written):
-        scopes = tuple(rows_of(expression, scene.scopes))
-        if scopes and scopes not in found:
-            found[scopes] = (
-                None
-                if are_nested(scopes)
-                else Rows(expression, scopes, _likeness(target, scene, scopes))
-            )
-    return sorted(filter(None, found.values()), key=lambda rows: -rows.likeness)[:_TRIALS]
+            limit = 1 if len(elements) > _MANY_ROWS else _MAX_WAYS
+            costs |= {draft.taking(""): draft.cost for draft in ways[:limit]}
+    return cheapest_first(costs)
 
 
-def _enclosures(target: RepairTarget, scene: NewPages) -> list[tuple[Scope, Element]]:
+def _elements_around_seeds(target: RepairTarget, new: NewPages) -> dict[Element, Scope]:
     found: dict[Element, Scope] = {}
-    few = NewPages(scene.scopes[:2])
     for leaf in [leaf for leaf in target.leaves if leaf.hits][:6]:
-        for index, seed in seeds(ScoringContext(leaf, few))[:3]:
-            scope = few.scopes[index]
+        for index, seed in find_seeds(ScoringContext(leaf, new))[:3]:
+            scope = new.scopes[index]
             found |= dict.fromkeys(lineage(seed.element, 7, below=scope.element), scope)
-    return [(scope, element) for element, scope in found.items()]
+    return found
 
 
-def _likeness(target: RepairTarget, scene: NewPages, scopes: tuple[Scope, ...]) -> float:
-    old, new = (
-        [hit.element for hit in target.hits[:10]],
-        [scope.element for scope in sample_evenly(scopes)[:10]],
-    )
-    count = target.usual.disparity(len(scopes) / len(scene.scopes))
-    size = abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old))))
+def _likeness(target: RepairTarget, scopes: Sequence[Scope], pages: int) -> float:
+    old = [hit.element for hit in target.hits[:10]]
+    new = [scope.element for scope in sample_evenly(scopes)[:10]]
     # Clustered matching hardly minds a cell more or less, and minds a different make-up a lot.
-    shape = tree_of(old[-1])._replace(label="")
-    form = fmean(
-        clustered_tree_matching(shape, tree_of(element)._replace(label="")) for element in new
-    )
-    form = (form + fmean(subtree_similarity(old[-1], element) for element in new)) / 2
-    words = bool(own_words(old[-1]) & own_words(new[-1]))
-    varied = len({element_hit(element).value for element in new}) / len(new)
-    return 2 * form + words + 2 * varied - 1.2 * count - 1.5 * size
+    model = tree_of(old[-1]).unlabelled()
+    clustered = fmean(clustered_tree_matching(model, tree_of(row).unlabelled()) for row in new)
+    simple = fmean(subtree_similarity(old[-1], row) for row in new)
+    features = {
+        "subtree": (clustered + simple) / 2,
+        "shared_word": bool(own_words(old[-1]) & own_words(new[-1])),
+        "variety": len({element_hit(row).value for row in new}) / len(new),
+        "count_differs": target.usual.disparity(len(scopes) / pages),
+        "size_differs": abs(math.log(fmean(map(_size, new)) / fmean(map(_size, old)))),
+    }
+    return sum(ROWS[name] * value for name, value in features.items())
 
 
 def _size(row: Element) -> int:

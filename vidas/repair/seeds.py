@@ -4,170 +4,172 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from heapq import nlargest
 from itertools import islice
+from typing import TypeAlias
 
-from vidas.documents.labels import label_key, label_words, split_label
+from vidas.documents.labels import label_key, split_label
 from vidas.documents.links import links_in
 from vidas.documents.page import (
     Element,
     Hit,
     Scope,
+    attribute_hit,
     attributes_of,
     element_hit,
-    normalize_text,
     text_hits,
     walk,
 )
-from vidas.documents.tokens import own_words, words_in
-from vidas.repair.evidence.looks import fit, length_fit, staleness
-from vidas.repair.evidence.setting import kinship, word_overlap
+from vidas.documents.tokens import own_words
+from vidas.repair.features.context import tag_features, word_overlap
+from vidas.repair.features.value_shape import length_excess, shape_fit, stale_share
 from vidas.repair.new_pages import ScoringContext
 from vidas.repair.page_index import index_of
+from vidas.repair.scoring import weigh
 from vidas.repair.target import RepairTarget
+from vidas.repair.weights import FEATURES, SEEDS
 from vidas.repair.writer import is_name
 
-#: Of at most so many scopes and elements, so many hits get a second look, and so many become seeds.
-_SCOPES, _ELEMENTS, _SHORTLIST, _SEEDS = 20, 60_000, 40, 7
-#: One place in the template puts at most this many hits on the shortlist.
-_EACH_PLACE = 2
+#: A hit, after the index of its scope.
+Seed: TypeAlias = tuple[int, Hit]
+
+#: Of at most so many scopes and elements, so many hits get a full score, and so many become seeds.
+_MAX_SCOPES, _MAX_ELEMENTS, _SHORTLIST, _MAX_SEEDS = 20, 60_000, 40, 7
 _VALUE_ATTRIBUTES = frozenset({"content", "datetime", "title", "alt", "value"})
 _NEVER_VALUES = frozenset({"style", "width", "height"})
 
 
-def seeds(judge: ScoringContext) -> list[tuple[int, Hit]]:
-    """The most promising single hits with the indexes of their scopes, each from another place in the template."""
-    target, scopes = judge.target, judge.scene.scopes[:_SCOPES]
-    scores = dict(islice(_glances(judge, scopes), 2 * _ELEMENTS))
-    if len(scopes) >= 3 and target.variety > 0.8 and not target.usual.is_link:
-        scopes_with = Counter(value for _, value in {(index, hit.value) for index, hit in scores})
-        fixed = {
-            value for value, count in scopes_with.items() if count == len(scopes)
-        } - target.known
+def find_seeds(context: ScoringContext) -> list[Seed]:
+    """Return the most promising single hits, each from another place in the template."""
+    target, scopes = context.target, context.new.scopes[:_MAX_SCOPES]
+    scores = dict(islice(_quick_scores(context, scopes), 2 * _MAX_ELEMENTS))
+    varies = target.variety > SEEDS["fixed_text_variety"] and not target.usual.is_link
+    if varies and len(scopes) >= SEEDS["fixed_text_scopes"]:
+        counts = Counter(value for _, value in {(index, hit.value) for index, hit in scores})
+        fixed = {value for value, count in counts.items() if count == len(scopes)} - target.known
         scores = {seed: score for seed, score in scores.items() if seed[1].value not in fixed}
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    shortlist = list(islice(_spread_out(judge, ranked, _EACH_PLACE), _SHORTLIST))
-    ranked = nlargest(
-        _SHORTLIST, shortlist, key=lambda seed: scores[seed] + _second_look(judge, *seed)
-    )
-    return list(islice(_spread_out(judge, ranked, 1), _SEEDS))
+    shortlist = list(islice(_limit_per_place(context, ranked, 2), _SHORTLIST))
+    shortlist.sort(key=lambda seed: scores[seed] + _further_score(context, *seed), reverse=True)
+    return list(islice(_limit_per_place(context, shortlist, 1), _MAX_SEEDS))
 
 
-def _spread_out(
-    judge: ScoringContext, ranked: list[tuple[int, Hit]], each: int
-) -> Iterator[tuple[int, Hit]]:
-    target, seen = judge.target, Counter[object]()
-    for index, hit in ranked:
-        label = judge.scene.label(index, hit) if target.has_firm_label else None
+def _limit_per_place(context: ScoringContext, seeds: list[Seed], limit: int) -> Iterator[Seed]:
+    """Yield the first `limit` seeds of each place in the template."""
+    target, seen = context.target, Counter[object]()
+    for index, hit in seeds:
+        label = context.new.label(index, hit) if target.has_firm_label else None
         steady = label.key if label and (label.is_heading or label.key == target.label) else ""
         parent = hit.element.getparent()
         position = 0 if parent is None or target.usual.most_hits > 1 else parent.index(hit.element)
-        family = index_of(judge.scene.scopes[index].page).family(hit.element)
-        seen[place := (family, hit.attribute, hit.prefix, steady, position)] += 1
-        if seen[place] <= each:
+        family = index_of(context.new.scopes[index].page).family(hit.element)
+        place = (family, hit.attribute, hit.prefix, steady, position)
+        seen[place] += 1
+        if seen[place] <= limit:
             yield index, hit
 
 
-def _glances(
-    judge: ScoringContext, scopes: Sequence[Scope]
-) -> Iterator[tuple[tuple[int, Hit], float]]:
-    """A score for each possible hit, from what costs little to find out."""
-    target, budget = judge.target, _ELEMENTS
-    has_label = target.has_firm_label and (target.usual.label or target.label in judge.scene.labels)
+def _quick_scores(context: ScoringContext, scopes: Sequence[Scope]) -> Iterator[tuple[Seed, float]]:
+    """Yield each possible hit with a score from what costs little to find out."""
+    target, budget = context.target, _MAX_ELEMENTS
+    uses_label = target.has_firm_label and (
+        target.usual.label or target.label in context.new.labels
+    )
     for index, scope in enumerate(scopes):
-        survey = index_of(scope.page)
-        elements = list(
-            islice(scope.page.elements if scope.is_page else walk(scope.element), budget)
-        )
+        visible = scope.page.elements if scope.is_page else walk(scope.element)
+        elements = list(islice(visible, budget))
         budget -= len(elements)
-        expected = [
-            wording for wording in (judge.before[index], *judge.stated[index].values()) if wording
-        ][:3]
-        warmth: dict[Element | None, float] = {}
-        named: dict[object, float] = {}
-        for element in elements:
-            if (kind := survey.kinds.get(element)) not in named:
-                named[kind] = sum(
-                    target.words[w] * survey.rarity(w)
-                    for w in own_words(element) & target.words.keys()
-                )
-            warmth[element] = min(1.0, named[kind]) + 0.6 * min(
-                1.0, warmth.get(element.getparent(), 0.0)
-            )
-            for hit in _possible_hits(target, scope, element, survey.sizes.get(element, 0)):
-                score = (
-                    2 * warmth[element]
-                    + target.tags.get(element.tag, -0.5)
-                    + 3 * (hit.value in target.wording)
-                )
-                score += 3 * max([wording.covers(hit.value) for wording in expected], default=0.0)
+        sources = (context.old_values[index], *context.stated_values[index].values())
+        expected = [values for values in sources if values][:3]
+        for element, named in _name_matches(target, scope, elements):
+            for hit in _possible_hits(target, scope, element):
+                score = SEEDS["named"] * named + target.tags.get(element.tag, SEEDS["other_tag"])
+                score += SEEDS["known_value"] * (hit.value in target.tokens)
+                covered = max([values.covers(hit.value) for values in expected], default=0.0)
+                score += SEEDS["expected_value"] * covered
                 if not target.usual.is_link:
-                    score += length_fit(target, hit.value) - 3 * (hit.value in target.other_texts)
-                if has_label and (label := judge.scene.label(index, hit)):
-                    score += 4 * (label.key == target.label)
+                    length = FEATURES["length_excess"] * length_excess(target, hit.value)
+                    score += length + SEEDS["other_text"] * (hit.value in target.other_texts)
+                if uses_label and (label := context.new.label(index, hit)):
+                    score += SEEDS["label_kept"] * (label.key == target.label)
                 yield (index, hit), score
 
 
-def _second_look(judge: ScoringContext, index: int, hit: Hit) -> float:
-    target, scope = judge.target, judge.scene.scopes[index]
-    survey = index_of(scope.page)
-    words = survey.words_around([hit], scope.element) | label_words(judge.scene.label(index, hit))
-    score = 2 * word_overlap(judge, words) + kinship(judge, hit, survey)
+def _name_matches(
+    target: RepairTarget, scope: Scope, elements: Sequence[Element]
+) -> Iterator[tuple[Element, float]]:
+    """Yield each element with how far its names, and its ancestors', have the query's words."""
+    index = index_of(scope.page)
+    by_kind: dict[object, float] = {}
+    matches: dict[Element | None, float] = {}
+    for element in elements:
+        if (kind := index.kinds.get(element)) not in by_kind:
+            shared = own_words(element) & target.words.keys()
+            by_kind[kind] = sum(target.words[word] * index.word_rarity(word) for word in shared)
+        inherited = min(1.0, matches.get(element.getparent(), 0.0))
+        matches[element] = min(1.0, by_kind[kind]) + SEEDS["inherited"] * inherited
+        yield element, matches[element]
+
+
+def _further_score(context: ScoringContext, index: int, hit: Hit) -> float:
+    """Return what a hit on the shortlist gets on top of its quick score."""
+    target, scope = context.target, context.new.scopes[index]
+    page = index_of(scope.page)
+    words = page.words_around([hit], scope, context.new.label(index, hit))
+    score = SEEDS["shared_words"] * word_overlap(context, words)
+    score += weigh(tag_features(context, scope, hit))
     if target.usual.is_link:
         return score
-    # An item of a list has others like it.
-    company = min(
-        len(survey.members.get(survey.kinds.get(hit.element, ()), ())) / target.usual.most_hits, 1.0
+    alike = page.members.get(page.kinds.get(hit.element, ()), ())
+    return (
+        score
+        + shape_fit(target, hit.value)
+        + SEEDS["stale_text"] * stale_share(target, hit)
+        + SEEDS["has_siblings"] * min(len(alike) / target.usual.most_hits, 1.0)
     )
-    return score + fit(target, hit.value) - 2 * staleness(target, hit) + 2 * company
 
 
-def _possible_hits(
-    target: RepairTarget, scope: Scope, element: Element, size: int
-) -> Iterator[Hit]:
+def _possible_hits(target: RepairTarget, scope: Scope, element: Element) -> list[Hit]:
+    """Return the parts of `element` that the callback could use as it used the old hits."""
     old = target.hits[0]
     if target.usual.is_link:
         names = sorted({old.attribute or "href", "href"}.intersection(element.keys()))
-        links = (
-            link
-            for name in names
-            for link in links_in(Hit(element, element.attrib[name], name), scope.page)
-        )
-        yield from (link for link in links if target.link_rule.allows(link, scope.page))
-    elif name := target.usual.attribute:
-        yield from (
-            [Hit(element, normalize_text(element.attrib[name]), name)] if element.get(name) else []
-        )
-    elif element.tag == "title" != old.element.tag:
-        return  # It repeats what the page shows, and is heard as a witness.
-    elif old.is_element:
-        if 0 < size <= 5 * target.largest + 50 if target.known else element.tag == old.element.tag:
-            yield element_hit(element)
-    else:
-        for hit in text_hits(element):
-            yield hit
-            if (
-                target.may_be_cut
-                and hit.after is None
-                and (parts := split_label(hit.value))
-                and _is_its_label(target, *parts)
-            ):
-                yield Hit(element, parts[1], is_text=True, prefix=parts[0])
-        for name, value in attributes_of(element):
-            wanted = (
-                name in _VALUE_ATTRIBUTES or name.startswith("data-")
-                if old.is_text
-                else name not in _NEVER_VALUES
-            )
-            wanted &= name not in ("class", "id") or name == old.attribute
-            if wanted and is_name(name) and value.strip():
-                yield Hit(element, normalize_text(value), name)
+        hits = (Hit(element, element.attrib[name], name) for name in names)
+        links = (link for hit in hits for link in links_in(hit, scope.page))
+        return [link for link in links if target.link_rule.allows(link, scope.page)]
+    if name := target.usual.attribute:
+        return [attribute_hit(element, name)] if element.get(name) else []
+    # A title repeats what the page shows, and is read as structured data.
+    if element.tag == "title" and old.element.tag != "title":
+        return []
+    if not old.is_element:
+        return [*_texts(target, element), *_attributes(old, element)]
+    size = index_of(scope.page).sizes.get(element, 0)
+    largest = SEEDS["size_factor"] * target.largest + SEEDS["size_slack"]
+    fits = 0 < size <= largest if target.known else element.tag == old.element.tag
+    return [element_hit(element)] if fits else []
 
 
-def _is_its_label(target: RepairTarget, label: str, value: str) -> bool:
-    """A label names its value, so "Shipping: $4" is no price, whatever its element is called."""
-    return (
-        value in target.known
-        or label_key(label) == target.label
-        or not words_in(label).isdisjoint(target.words)
-    )
+def _texts(target: RepairTarget, element: Element) -> Iterator[Hit]:
+    """Yield the element's texts, and the first also without a label that names the value."""
+    # XPath's string functions give one text, even where there is none.
+    may_cut = target.usual.most_hits == 1 and target.usual.is_required
+    for hit in text_hits(element):
+        yield hit
+        if may_cut and hit.after is None and (parts := split_label(hit.value)):
+            label, value = parts
+            # "Shipping: $4" is no price, whatever its element is called.
+            is_named = label_key(label) == target.label or target.shares_word_with(label)
+            if is_named or value in target.known:
+                yield Hit(element, value, is_text=True, prefix=label)
+
+
+def _attributes(old: Hit, element: Element) -> Iterator[Hit]:
+    """Yield the element's attributes that may hold a value like the `old` one."""
+    for name, value in attributes_of(element):
+        if old.is_text:
+            is_wanted = name in _VALUE_ATTRIBUTES or name.startswith("data-")
+        else:
+            is_other_name = name in ("class", "id") and name != old.attribute
+            is_wanted = name not in _NEVER_VALUES and not is_other_name
+        if is_wanted and is_name(name) and value.strip():
+            yield attribute_hit(element, name)

@@ -6,28 +6,25 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import islice
 from statistics import fmean
 from zlib import crc32
 
-from vidas.documents.labels import Label, label_keys, label_of, label_words, tag_path
+from vidas.documents.labels import Label, key_of, label_keys, label_of
 from vidas.documents.links import LinkRule
 from vidas.documents.page import Hit, Page, Scope, texts_under
 from vidas.documents.query import Expression, Query, sample_evenly, scopes_of
-from vidas.documents.query_profile import QueryProfile
-from vidas.documents.structured_data import Witness, testimony, witnesses
+from vidas.documents.query_profile import Cells, QueryProfile
+from vidas.documents.structured_data import Property, full_text, read_structured_data
 from vidas.documents.tokens import TokenSet, words_in
-from vidas.repair.page_index import PageIndex, index_of
+from vidas.repair.page_index import PageIndex, index_of, left_out_share, mixture, tag_path
+from vidas.repair.weights import CONTEXT, IDENTITY, SHAPE, WORDS
 from vidas.verify.features import Shape
-
-#: A statement this like the values carries them, perhaps shortened or with the site's name added.
-_WITNESSED = 0.45
-#: What a word counts for that the query could have used, and did not.
-_UNCHOSEN = 0.7
 
 
 @dataclass(eq=False)
 class RepairTarget:
+    """A query to repair, with its profile and what the old pages show about it."""
+
     query: Query
     usual: QueryProfile
     #: Pages on which the query worked.
@@ -42,57 +39,84 @@ class RepairTarget:
     children: list[RepairTarget] = field(default_factory=list)
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
-        """The hits that have a value, unless the query never had any, as with one for images."""
-        return [
-            hit for hit in self.usual.read(expression, scope) if hit.value or not self._has_values
-        ]
+        """Return the hits that have a value; all of them if the query never had any."""
+        hits = self.usual.read(expression, scope)
+        return [hit for hit in hits if hit.value or not self._has_values]
 
     @cached_property
     def _has_values(self) -> bool:
         return bool(self.usual.values) and not self.children
 
+    @property
+    def leaves(self) -> list[RepairTarget]:
+        """The queries that read values: itself, or those under it."""
+        return [leaf for child in self.children for leaf in child.leaves] or [self]
+
+    # Its hits on the old pages.
+
     @cached_property
-    def cells(self) -> list[tuple[Scope, list[Hit]]]:
-        """Its hits on the old pages."""
+    def cells(self) -> Cells:
+        """Some of the old pages or rows, each with its hits."""
         scopes = sample_evenly(scopes_of(self.query.parent, self.pages))
         return [(scope, self.read(self.query.expression, scope)) for scope in scopes]
 
     @cached_property
-    def filled(self) -> list[tuple[Scope, list[Hit]]]:
+    def filled(self) -> Cells:
+        """The cells that have hits."""
         return [(scope, hits) for scope, hits in self.cells if hits]
 
     @cached_property
-    def firsts(self) -> list[tuple[Scope, Hit]]:
-        return [(scope, hits[0]) for scope, hits in self.filled]
-
-    @cached_property
-    def takes_elements(self) -> bool:
-        return self.query.expression.hits(self.firsts[0][0].element)[0].is_element
-
-    @cached_property
-    def may_be_cut(self) -> bool:
-        """Whether XPath's string functions could stand in for it. They give one text, even where there is none."""
-        return self.usual.most_hits == 1 and self.usual.is_required
-
-    @cached_property
     def hits(self) -> list[Hit]:
+        """The hits of all the cells."""
         return [hit for _, hits in self.cells for hit in hits]
 
     @cached_property
+    def index(self) -> PageIndex:
+        """The index of the first page on which it had hits."""
+        return index_of(self.filled[0][0].page)
+
+    @cached_property
+    def takes_elements(self) -> bool:
+        """Whether the callback gets elements from it, rather than texts or attributes."""
+        scope, _ = self.filled[0]
+        return self.query.expression.hits(scope.element)[0].is_element
+
+    @cached_property
+    def mixture(self) -> float:
+        """How far its hits were from being of one family, from 0 to 1."""
+        return mixture(self.filled[:3])
+
+    @cached_property
+    def left_out_share(self) -> float:
+        """The share of its hits' families that it did not select."""
+        return left_out_share(self.filled[:3])
+
+    # Its values.
+
+    @cached_property
     def known(self) -> frozenset[str]:
+        """The values that it is known to have given."""
         return frozenset({*self.usual.values, *(hit.value for hit in self.hits if hit.value)})
 
     @cached_property
+    def tokens(self) -> TokenSet:
+        """The known values, to be compared without their case and punctuation."""
+        return TokenSet(self.known, whole=self.usual.is_link)
+
+    @cached_property
+    def link_rule(self) -> LinkRule:
+        """The rule for the URLs that a repair of it may give."""
+        return LinkRule(self.known)
+
+    @cached_property
     def shape(self) -> Shape:
+        """The traits that its values have in common."""
         return Shape(self.usual.values or self.known)
 
     @cached_property
     def novelty(self) -> Callable[[str], int]:
+        """A function that gives how unlike the shape a value is."""
         return cache(self.shape.novelty)
-
-    @cached_property
-    def wording(self) -> TokenSet:
-        return TokenSet(self.known, whole=self.usual.is_link)
 
     @cached_property
     def lengths(self) -> tuple[int, int]:
@@ -111,129 +135,104 @@ class RepairTarget:
 
     @cached_property
     def variety(self) -> float:
-        """The chance that two records differ in this query's values; 1 if too few were seen to tell."""
+        """The chance that two records differ in its values; 1 if too few were seen to tell."""
         counts = Counter(values for values in self.usual.records.values() if values)
-        total = counts.total()
-        return (
-            1 - sum(n * (n - 1) for n in counts.values()) / (total * (total - 1))
-            if total >= 3
-            else 1.0
-        )
+        if (total := counts.total()) < SHAPE["variety_records"]:
+            return 1.0
+        equal_pairs = sum(count * (count - 1) for count in counts.values())
+        return 1 - equal_pairs / (total * (total - 1))
+
+    @cached_property
+    def properties(self) -> dict[Property, float]:
+        """The structured data that had its values on most old pages, with how closely."""
+        pages = [(scope.page, full_text(hits)) for scope, hits in self.filled if scope.is_page]
+        likenesses: dict[Property, list[float]] = {}
+        for page, shown in pages:
+            for name, stated in read_structured_data(page).items():
+                if (likeness := stated.likeness(shown)) >= IDENTITY["property_carries"]:
+                    likenesses.setdefault(name, []).append(likeness)
+        steady = [
+            (name, fmean(found))
+            for name, found in likenesses.items()
+            if len(found) > len(pages) / 2
+        ]
+        return dict(sorted(steady, key=lambda pair: -pair[1]))
+
+    # What stood around its hits.
 
     @cached_property
     def _labels(self) -> list[Label | None]:
-        return [label_of(hit, scope.element) for scope, hit in self.firsts[:6]]
+        return [label_of(hits[0], scope.element) for scope, hits in self.filled[:6]]
 
     @cached_property
     def label(self) -> str:
-        """Its usual label or, if there were too few pages to learn one, the text that came before it on them all."""
-        keys = {label.key if label else "" for label in self._labels}
-        return self.usual.label or (keys.pop() if len(keys) == 1 and len(self.firsts) < 3 else "")
+        """Its usual label or, with too few pages to learn one, the text before it on them all."""
+        if self.usual.label or len(self.filled) >= CONTEXT["label_learned_from"]:
+            return self.usual.label
+        keys = {key_of(label) for label in self._labels}
+        return keys.pop() if len(keys) == 1 else ""
 
     @cached_property
     def has_firm_label(self) -> bool:
-        return bool(
-            self.usual.label
-            or (self.label and all(label and label.is_bound for label in self._labels))
+        """Whether its label was learned from many pages, or markup ties it to the value."""
+        return bool(self.usual.label) or (
+            bool(self.label) and all(label and label.is_bound for label in self._labels)
         )
 
     @cached_property
     def words(self) -> dict[str, float]:
-        """The words found around most of its hits, with those of its fields' names."""
+        """The words around most of its hits and in its fields' names, weighted up to 1."""
         around = [
-            index_of(scope.page).words_around(hits, scope.element) | label_words(label)
+            index_of(scope.page).words_around(hits, scope, label)
             for (scope, hits), label in zip(self.filled, self._labels, strict=False)
         ]
         counts = Counter(word for words in around for word in words)
         steady = {
-            w: max(words.get(w, 0) for words in around)
-            for w, n in counts.items()
-            if n >= 0.7 * len(around)
+            word: max(words.get(word, 0) for words in around)
+            for word, count in counts.items()
+            if count >= WORDS["steady_share"] * len(around)
         }
         # Whoever wrote the query, or named the field, chose the words that matter.
-        chosen = (words_in(self.query.expression.text) & steady.keys()) | words_in(
-            " ".join(self.fields)
-        )
-        others = {
-            word: weight * (_UNCHOSEN if chosen & steady.keys() else 1)
-            for word, weight in steady.items()
-        }
-        return others | {word: max(0.8, steady.get(word, 0)) for word in sorted(chosen)}
+        in_query = words_in(self.query.expression.text) & steady.keys()
+        chosen = in_query | words_in(" ".join(self.fields))
+        factor = WORDS["unchosen"] if chosen & steady.keys() else 1
+        others = {word: weight * factor for word, weight in steady.items()}
+        return others | {word: max(WORDS["chosen"], steady.get(word, 0)) for word in sorted(chosen)}
+
+    def shares_word_with(self, text: str) -> bool:
+        """Return whether `text` has one of the query's `words`."""
+        return not words_in(text).isdisjoint(self.words)
 
     @cached_property
     def tags(self) -> dict[object, float]:
-        """The tags of its first hit's wrappings, each with 1 over the number of kinds of element that had it."""
-        return {
-            e.tag: 1 / (self.survey.tag_counts[e.tag] or 1)
-            for e in self.survey.wrappings(self.hits[0].element)
-        }
+        """The tags of its first hit and of that hit's wrappers, each with its rarity."""
+        wrappers = self.index.wrappers(self.hits[0].element)
+        return {element.tag: self.index.tag_rarity(element.tag) for element in wrappers}
 
     @cached_property
-    def survey(self) -> PageIndex:
-        """That of the first page on which it had hits."""
-        return index_of(self.firsts[0][0].page)
-
-    @cached_property
-    def mixture(self) -> float:
-        return fmean(index_of(scope.page).mixture(hits) for scope, hits in self.filled[:3])
-
-    @cached_property
-    def left_out(self) -> float:
-        return fmean(
-            index_of(scope.page).left_out(hits, scope.element) for scope, hits in self.filled[:3]
-        )
-
-    @cached_property
-    def path(self) -> tuple[str, ...]:
+    def tag_path(self) -> tuple[str, ...]:
+        """The commonest tags of its hits and their ancestors."""
         return Counter(tag_path(hit.element) for hit in self.hits[:50]).most_common(1)[0][0]
+
+    # What else the old pages had.
 
     @cached_property
     def other_texts(self) -> frozenset[str]:
-        """What the old pages said besides this query's values."""
-        own = {
-            text.value for hit in self.hits if hit.is_element for text in texts_under(hit.element)
-        }
+        """What the old pages said besides its values."""
+        elements = (hit.element for hit in self.hits if hit.is_element)
+        own = {text.value for element in elements for text in texts_under(element)}
         return frozenset(text for page in self.pages for text in page.texts) - self.known - own
 
     @cached_property
     def other_labels(self) -> frozenset[str]:
         """The short texts that most of the old pages had, as labels are compared."""
         counts = Counter(key for page in self.pages for key in label_keys(page))
-        return frozenset(key for key, count in counts.items() if count >= len(self.pages) / 2) - {
-            self.label
-        }
+        least = CONTEXT["other_label_share"] * len(self.pages)
+        return frozenset(key for key in counts if counts[key] >= least and key != self.label)
 
     @cached_property
-    def background(self) -> list[int]:
-        """How novel the old pages' other texts are to this query's shape, in order."""
-        return sorted(map(self.novelty, islice(sorted(self.other_texts, key=_scatter), 80)))
-
-    @cached_property
-    def witnesses(self) -> dict[Witness, float]:
-        """The statements for machines that carried its values on most of the old pages, each with how closely."""
-        pages = [(scope.page, testimony(hits)) for scope, hits in self.filled if scope.is_page]
-        likenesses: dict[Witness, list[float]] = {}
-        for page, said in pages:
-            for witness, stated in witnesses(page).items():
-                if (likeness := stated.likeness(said)) >= _WITNESSED:
-                    likenesses.setdefault(witness, []).append(likeness)
-        steady = {
-            witness: fmean(found)
-            for witness, found in likenesses.items()
-            if len(found) > len(pages) / 2
-        }
-        return dict(sorted(steady.items(), key=lambda pair: -pair[1]))
-
-    @cached_property
-    def link_rule(self) -> LinkRule:
-        return LinkRule(self.known)
-
-    @property
-    def leaves(self) -> list[RepairTarget]:
-        """The queries that read values: itself, or those under it."""
-        return [leaf for child in self.children for leaf in child.leaves] or [self]
-
-
-def _scatter(text: str) -> int:
-    """A sort key that is repeatable but has little to do with what a text looks like."""
-    return crc32(text.encode(errors="replace"))
+    def other_novelties(self) -> list[int]:
+        """How unlike its shape a sample of the other texts is, from least to most."""
+        # The order of checksums is repeatable, and has little to do with what a text looks like.
+        shuffled = sorted(self.other_texts, key=lambda text: crc32(text.encode(errors="replace")))
+        return sorted(map(self.novelty, shuffled[:80]))

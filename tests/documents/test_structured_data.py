@@ -3,7 +3,7 @@ import json
 import pytest
 
 from vidas.documents.page import Page
-from vidas.documents.structured_data import Witness, witnesses
+from vidas.documents.structured_data import Property, read_structured_data
 from vidas.documents.tokens import TokenSet
 
 
@@ -24,20 +24,21 @@ def script(text):
                 }
             )
         ),
-        '<div itemscope itemtype="https://schema.org/Product"><b itemprop="brand">Leaf & Co</b></div>',
+        '<div itemscope itemtype="https://schema.org/Product">'
+        '<b itemprop="brand">Leaf & Co</b></div>',
         '<div itemscope itemtype="https://schema.org/Product/"><p itemprop="brand" itemscope '
         'itemtype="https://schema.org/Brand"><meta itemprop="name" content="Leaf & Co"></p></div>',
     ],
 )
-def test_a_statement_has_one_name_in_every_syntax(html):
-    assert "Leaf & Co" in witnesses(Page(html))[Witness("Product", "brand")]
+def test_a_property_has_one_name_in_every_syntax(html):
+    assert "Leaf & Co" in read_structured_data(Page(html))[Property("Product", "brand")]
 
 
 @pytest.mark.parametrize(
     "html", [script("{broken"), script("[" * 5000), script("7"), '<b itemprop="name">Of what?</b>']
 )
-def test_statements_that_say_nothing(html):
-    assert witnesses(Page(html)) == {}
+def test_data_that_says_nothing(html):
+    assert read_structured_data(Page(html)) == {}
 
 
 def test_likeness_forgives_case_and_punctuation_but_not_other_numbers():

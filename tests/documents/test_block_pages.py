@@ -21,7 +21,7 @@ OLD = [
         '<p>Sign in to go on to the shop</p><input type="password">',
     ],
 )
-def test_walls(html):
+def test_block_pages(html):
     assert is_block_page(Page(html), OLD)
 
 
@@ -38,5 +38,5 @@ def test_content(html):
     assert not is_block_page(Page(html), OLD)
 
 
-def test_nothing_is_a_wall_without_old_pages():
+def test_nothing_is_a_block_page_without_old_pages():
     assert not is_block_page(Page(""), [])

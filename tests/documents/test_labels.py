@@ -18,8 +18,10 @@ def label(html):
         "<p><span>Net weight</span> | <b>40 g</b></p>",
         "<div><h3>Net weight</h3><b>40 g</b><p>Packed by hand.</p></div>",
         "<table><tr><th>Net weight</th><td><b>40 g</b></td></tr></table>",
-        '<table><tr><th colspan="2">Tea</th><th>Net weight</th></tr><tr><td>1</td><td>2</td><td><b>40 g</b></table>',
-        "<table><thead><tr><td>Tea</td><td>Net weight</td></tr></thead><tr><td>Pine</td><td><b>40 g</b></table>",
+        '<table><tr><th colspan="2">Tea</th><th>Net weight</th></tr>'
+        "<tr><td>1</td><td>2</td><td><b>40 g</b></table>",
+        "<table><thead><tr><td>Tea</td><td>Net weight</td></tr></thead>"
+        "<tr><td>Pine</td><td><b>40 g</b></table>",
     ],
     ids=["colon", "term", "pair", "section", "row heading", "spanned columns", "thead"],
 )

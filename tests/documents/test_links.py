@@ -16,7 +16,7 @@ def allows(rule, href, text="More", attributes=""):
 
 
 @pytest.mark.parametrize("href", ["/tea/moon", "tea/moon#top", "/tea/how-to-remove-tea-stains"])
-def test_addresses_like_the_old_ones_are_allowed(href):
+def test_urls_like_the_old_ones_are_allowed(href):
     assert allows(ITEMS, href)
 
 
@@ -31,11 +31,11 @@ def test_addresses_like_the_old_ones_are_allowed(href):
         "mailto:a@b.test",
     ],
 )
-def test_other_addresses_are_not(href):
+def test_other_urls_are_not(href):
     assert not allows(ITEMS, href)
 
 
-def test_a_link_that_acts_is_refused_whatever_its_address():
+def test_a_link_that_acts_is_refused_whatever_its_url():
     assert not allows(ITEMS, "/tea/moon", "Delete")
     assert not allows(ITEMS, "/tea/moon", attributes='data-method="post"')
 
@@ -45,7 +45,7 @@ def test_a_link_is_a_pagers_by_its_relation(rel):
     assert is_pager(Page(f'<a rel="{rel}">More teas</a>').root.find(".//a"), "/teas/page/2")
 
 
-def test_a_plain_pager_may_have_new_addresses_on_the_same_site():
+def test_a_plain_pager_may_have_new_urls_on_the_same_site():
     assert allows(PAGES, "/teas/page/2", "Next")
     assert not allows(PAGES, "/teas/page/2", "Offers")
     assert not allows(PAGES, "//other.test/teas/page/2", "Next")
