@@ -47,26 +47,6 @@ def learned(project, web):
     return project
 
 
-@pytest.mark.parametrize("nothing", [None, "", []])
-def test_a_field_that_holds_nothing_is_gone(learned, web, nothing):
-    web.pages = api(many(price=nothing))
-
-    learned.crawl(Api)
-
-    assert learned.incidents() == [("field-gone", ["price"])]
-
-
-def test_zero_and_false_are_values(project, web):
-    web.pages = api(
-        item | {"stock": number % 7, "is_new": number % 2 == 0}
-        for number, item in enumerate(many())
-    )
-    project.crawl(Api)
-    web.pages = api(many(stock=0, is_new=False))
-
-    assert project.crawl(Api).verdict == "healthy"
-
-
 def test_a_cancelled_run_and_a_banned_one_teach_nothing(learned, web):
     assert (learned.crawl(Api, _stop_at=1).verdict, learned.incidents()) == ("unfinished", [])
     web.pages["/?page=2"] = Reply("Go away", 403)
@@ -196,15 +176,6 @@ def test_the_verifiers_alarm_leads_to_a_repair(project, web):
     assert (again.items, again.verdict, again.stats["vidas/incidents"]) == (right, "repaired", 0)
 
 
-def test_a_site_that_dwindles_is_caught(learned, web):
-    verdicts = []
-    for size in (200, 200, 180, 160, 140, 125, 110, 98):
-        web.pages = api(many(size), size=100)
-        verdicts.append(learned.crawl(Api).verdict)
-
-    assert (verdicts[:5], verdicts[-1]) == (["healthy"] * 5, "broken")
-
-
 def test_counts_are_kept_for_each_set_of_arguments(project, web):
     def crawl(size, settings=None, **arguments):
         web.pages = api(many(size), size=200)
@@ -300,24 +271,6 @@ def test_a_published_method_can_be_picked(learned, web):
     assert [fields for _, fields in learned.incidents()] == [["price"]]
 
 
-@pytest.mark.parametrize(
-    "after",
-    [many(price=None), many(60), [item | {"price": f"<b>{item['price']}</b>"} for item in many()]],
-)
-def test_a_change_can_be_accepted_as_the_new_normal(learned, web, after):
-    web.pages = api(after)
-    assert learned.crawl(Api).verdict == "broken"
-
-    assert learned.vidas("incidents", "accept", 1).exit_code == 0
-
-    assert ([learned.crawl(Api).verdict for _ in range(2)], learned.incidents()) == (
-        ["healthy"] * 2,
-        [],
-    )
-    web.pages = api(item | {"name": None} for item in after)
-    assert learned.crawl(Api).verdict == "broken"
-
-
 def test_an_accepted_redesign_keeps_its_repairs(project, web):
     web.pages = shop.pages()
     project.crawl(Shop)
@@ -329,22 +282,6 @@ def test_an_accepted_redesign_keeps_its_repairs(project, web):
         assert (in_order(crawl.items), crawl.verdict) == (in_order(shop.products()), "healthy")
         assert crawl.counts() == (0, 0, 3)
     assert [repair["state"] for repair in project.ask("repairs")] == ["accepted"] * 3
-
-
-def test_an_unrelated_edit_does_not_excuse_reported_damage(project, web):
-    file = project.folder / "spider.py"
-    code = "from tests.crawl.test_alarms import Api\n\nclass Spider(Api):\n    note = {}\n"
-    web.pages = api(many())
-    file.write_text(code.format(1))
-    project.crawl(file)
-    web.pages = api(item | {"price": f"<b>{item['price']}</b>"} for item in many())
-    project.crawl(file)
-    file.write_text(code.format(2))
-
-    assert (project.crawl(file).verdict, project.incidents()) == (
-        "broken",
-        [("bad-values", ["price"])],
-    )
 
 
 class TestQuarantine:

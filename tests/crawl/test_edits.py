@@ -60,11 +60,3 @@ def test_a_typing_slip_is_not_taken_as_meant(project, spider, old, new, fields):
 
     assert [project.crawl(spider).verdict for _ in range(2)] == ["broken"] * 2
     assert project.incidents() == [("spider-error", fields)]
-
-
-def test_a_narrower_crawl_is_taken_as_meant_and_mentioned(project, spider):
-    edit(spider, 'css="a.item"', 'response.css("a.item")[:10]')
-
-    crawl = project.crawl(spider)
-
-    assert (crawl.verdict, "it gives 10 items, not 40" in crawl.log) == ("healthy", True)

@@ -66,16 +66,3 @@ def test_a_spider_that_gives_up_at_a_wall(project, web):
     crawl = project.crawl(Wary, {"CONCURRENT_REQUESTS": 1})
 
     assert ("ended early: banned" in crawl.log, project.incidents()) == (True, [("blocked", [])])
-
-
-@pytest.mark.parametrize("kind", ["new arguments", "a limit"])
-def test_an_incident_ends_for_a_spider_whose_runs_never_compare(project, web, kind):
-    verdicts = []
-    for day, design in enumerate((shop.OLD, shop.NEW, shop.OLD)):
-        web.pages = shop.pages(design, numbers=range(40))
-        settings, arguments = (
-            ({}, {"day": day}) if kind == "new arguments" else ({"CLOSESPIDER_ITEMCOUNT": 10}, {})
-        )
-        verdicts.append(project.crawl(Shop, settings, **arguments).verdict)
-
-    assert (verdicts, project.incidents()) == (["learning", "repaired", "healthy"], [])

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.monitor.summaries import site
 from vidas.monitor.schedule import DAY, HOUR, WEEK, Schedule, due
+from vidas.store import status
 
 MONDAY = 1_767_571_200
 WEEKDAYS = (0, 1, 2, 3, 4)
@@ -47,7 +49,7 @@ def test_a_spider_that_keeps_its_schedule_is_never_overdue_and_one_that_stops_so
 
 @pytest.mark.parametrize("shift", [HOUR, -HOUR])
 @pytest.mark.parametrize("name", ["daily", "weekdays", "office hours"])
-def test_a_change_of_the_clocks_is_no_lapse(name, shift):
+def test_a_change_of_the_clocks_is_no_missed_run(name, shift):
     assert (
         false_alarms([start + shift * (start > MONDAY + 20 * DAY) for start in SCHEDULES[name]])
         == []
@@ -61,7 +63,7 @@ def test_a_weekday_spider_is_missed_on_the_day_and_rests_at_the_weekend():
     assert due(Schedule(), starts).at == starts[-1] + 3 * DAY
 
 
-def test_runs_by_hand_neither_make_a_rhythm_nor_break_one():
+def test_runs_by_hand_neither_make_a_schedule_nor_break_one():
     trials = [MONDAY + 10 * HOUR + 120 * number for number in range(20)]
     on_saturdays = [MONDAY + week * WEEK + 5 * DAY + (11 + 2 * week) * HOUR for week in (1, 3)]
     starts = sorted(trials + on_saturdays + SCHEDULES["weekdays"])
@@ -115,3 +117,24 @@ def test_whatever_the_starts_the_next_is_due_after_the_last(offsets, grid):
 
     assert expected is None or starts[-1] < expected.at < expected.deadline
     assert due(Schedule(is_manual=True), starts) is None
+
+
+@pytest.mark.parametrize(
+    ("schedule", "hours", "state"),
+    [
+        (Schedule(), 30, "healthy"),
+        (Schedule(), 31, "overdue"),
+        (Schedule(every=2 * DAY), 52, "healthy"),
+        (Schedule(every=2 * DAY), 53, "overdue"),
+        (Schedule(is_manual=True), 1000, "healthy"),
+    ],
+)
+def test_a_daily_spider_becomes_overdue_by_the_stores_clock(history, schedule, hours, state):
+    for _ in range(9):
+        history.wait(days=1)
+        history.run(site())
+    history.wait(hours=hours)
+
+    with history.database.writing() as connection:
+        status.set_schedule(connection, 1, schedule)
+        assert status.statuses(connection)[1].state == state
