@@ -17,7 +17,7 @@ from scrapy.settings import Settings
 
 from vidas.console.access import Access
 from vidas.console.app import create_app
-from vidas.demo.run import tell
+from vidas.demo.run import run_demo
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
 from vidas.store import incidents
@@ -126,7 +126,7 @@ def cost(client, path):
 def main():
     argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        list(tell(Path(scratch, "demo")))
+        list(run_demo(Path(scratch, "demo")))
         clients = []
         for name, size in SIZES.items():
             database = Database(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 __all__ = ["Addon", "ValueClassifier", "Verifier", "VidasError", "repair_selector"]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
-_HOMES = {
+_MODULES = {
     "Addon": "vidas.crawl.addon",
     "ValueClassifier": "vidas.verify.estimator",
     "Verifier": "vidas.verify.api",
@@ -25,6 +25,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'vidas' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)

@@ -1,10 +1,12 @@
-"""The ``VIDAS_*`` settings, read and checked once. Environment variables of the same names are their defaults."""
+"""The ``VIDAS_*`` settings, read and checked. Environment variables are their defaults."""
 
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,22 +33,21 @@ class Location:
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Location:
-        folder = (
-            read_setting(settings, "VIDAS_DIR", _path, None, "a folder's path") or _default_folder()
-        )
-        models = read_setting(
-            settings, "VIDAS_MODELS_DIR", _path, folder / "models", "a folder's path"
-        )
-        return cls(
-            folder, models, read_setting(settings, "VIDAS_STORE", str, None, "a database URL")
-        )
+        """Return the location that the settings give, or else the default one."""
+        read = partial(read_setting, settings)
+        folder = read("VIDAS_DIR", _path, None, "a folder's path") or _default_folder()
+        models = read("VIDAS_MODELS_DIR", _path, folder / "models", "a folder's path")
+        return cls(folder, models, read("VIDAS_STORE", str, None, "a database URL"))
 
     def database(self) -> Database:
+        """Return the store, which may not exist yet."""
         return Database(self.store or self.folder / "vidas.sqlite3")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Options:
+    """How a crawl is checked and repaired."""
+
     mode: Mode
     check_counts: bool
     max_sites: int
@@ -58,50 +59,26 @@ class Options:
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Options:
+        """Return the options that the settings give. A wrong value is an error."""
+        read = partial(read_setting, settings)
+        fields = "a list of fields, or their names with commas"
         return cls(
-            mode=read_setting(
-                settings,
-                "VIDAS_REPAIR",
-                lambda v: Mode(v.strip().lower()),
-                Mode.APPLY,
-                "apply, suggest or off",
-            ),
-            check_counts=read_setting(
-                settings, "VIDAS_CHECK_COUNTS", boolean, True, "True or False"
-            ),
-            max_sites=read_setting(
-                settings,
-                "VIDAS_MAX_SITES",
-                lambda v: positive(int(v)),
-                50,
-                "a whole number above 0",
-            ),
-            hold_seconds=read_setting(
-                settings, "VIDAS_HOLD_TIMEOUT", lambda v: positive(float(v)), 60, "seconds above 0"
-            ),
-            method=read_setting(
-                settings, "VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"
-            ),
-            sensitivity=read_setting(
-                settings, "VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"
-            ),
-            ignored=read_setting(
-                settings,
-                "VIDAS_IGNORE_FIELDS",
-                names,
-                (),
-                "a list of fields, or their names with commas",
-            ),
-            quarantine=read_setting(settings, "VIDAS_QUARANTINE", boolean, False, "True or False"),
+            mode=read("VIDAS_REPAIR", _mode, Mode.APPLY, "apply, suggest or off"),
+            check_counts=read("VIDAS_CHECK_COUNTS", boolean, True, "True or False"),
+            max_sites=read("VIDAS_MAX_SITES", _count, 50, "a whole number above 0"),
+            hold_seconds=read("VIDAS_HOLD_TIMEOUT", seconds, 60, "seconds above 0"),
+            method=read("VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"),
+            sensitivity=read("VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
+            ignored=read("VIDAS_IGNORE_FIELDS", _names, (), fields),
+            quarantine=read("VIDAS_QUARANTINE", boolean, False, "True or False"),
         )
 
 
 def read_setting(
     settings: BaseSettings, name: str, parse: Callable[[Any], T], default: T, wanted: str
 ) -> T:
-    """A setting, or else the environment variable of its name. `wanted` ends the message about a wrong value."""
-    value = settings.get(name)
-    value = os.environ.get(name) if value is None else value
+    """Return a setting, parsed. `wanted` ends the message about a wrong value."""
+    value = raw_setting(settings, name)
     if value is None or value == "":
         return default
     try:
@@ -110,14 +87,35 @@ def read_setting(
         raise VidasError(f"{name} is {value!r}; use {wanted}") from None
 
 
+def raw_setting(settings: BaseSettings, name: str) -> Any:
+    """Return a setting as it was given, or else the environment variable of its name."""
+    value = settings.get(name)
+    return os.environ.get(name) if value is None else value
+
+
 def boolean(value: object) -> bool:
-    return ["false", "0", "true", "1"].index(str(value).strip().lower()) > 1
+    """Return the truth value of True, False, 1 or 0, which may be text."""
+    word = str(value).strip().lower()
+    if word not in ("true", "1", "false", "0"):
+        raise ValueError(value)
+    return word in ("true", "1")
 
 
-def positive(number: Any) -> Any:
-    if not 0 < number < float("inf"):
-        raise ValueError(number)
-    return number
+def seconds(value: str | float, most: float = sys.float_info.max) -> float:
+    """Return a number of seconds that is above 0, and at most `most`."""
+    if not 0 < float(value) <= most:
+        raise ValueError(value)
+    return float(value)
+
+
+def _count(value: str | int) -> int:
+    if int(value) <= 0:
+        raise ValueError(value)
+    return int(value)
+
+
+def _mode(value: str) -> Mode:
+    return Mode(value.strip().lower())
 
 
 def _sensitivity(value: Any) -> float:
@@ -126,14 +124,13 @@ def _sensitivity(value: Any) -> float:
     return float(value)
 
 
-def names(value: Any) -> tuple[str, ...]:
-    return tuple(
-        filter(None, map(str.strip, value.split(",") if isinstance(value, str) else value))
-    )
+def _names(value: Any) -> tuple[str, ...]:
+    parts = value.split(",") if isinstance(value, str) else value
+    return tuple(filter(None, map(str.strip, parts)))
 
 
 def _path(value: str | os.PathLike[str]) -> Path:
-    """A relative path starts at the project, so that it means the same from any of its folders."""
+    # A relative path starts at the project, so that it means the same from any of its folders.
     return project_root() / Path(value).expanduser()
 
 
@@ -144,5 +141,5 @@ def _default_folder() -> Path:
 
 
 def project_root() -> Path:
-    """The folder of ``scrapy.cfg`` or, with none, the current one."""
+    """Return the folder of ``scrapy.cfg`` or, with none, the current one."""
     return Path(closest_scrapy_cfg()).parent.absolute()

@@ -20,8 +20,9 @@ from vidas.console import charts
 from vidas.crawl.item_codec import pack
 from vidas.monitor.alarms import Finding
 from vidas.monitor.incidents import Cause, Group
-from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService
+from vidas.services.quarantine import QuarantineService
+from vidas.services.spiders import SpiderService
 from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, system_time
 from vidas.store.schema import forms, runs, sites, spiders
@@ -138,7 +139,7 @@ def test_namesakes_in_two_projects_are_kept_apart(database, client):
     client.post("/quarantine/release", data={"ids": ids[0]})
     client.post("/quarantine/discard", data={"ids": ids[1]})
 
-    kept = [(record.id, record.released) for record, _ in Desk(database).quarantined()]
+    kept = [(record.id, record.released) for record, _ in QuarantineService(database).find()]
     assert kept == [(1, False), (2, True), (3, False)]
     assert "Name its project too: one, two." in client.get("/spiders/shop").text
 
@@ -233,7 +234,7 @@ def test_empty_pages_say_what_to_do(database, client):
         path for path, words in pages.items() if words not in texts(read(client, path), ".empty")[0]
     ] == []
 
-    Desk(database).enrol("planned", "shops")
+    SpiderService(database).enrol("planned", "shops")
 
     assert texts(read(client, "/"), "td.name") == ["planned"]
     assert texts(read(client, "/spiders/planned"), ".empty h2") == ["It has not run yet"]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from vidas.cli.incidents import CAUSES, STATES
 from vidas.monitor.incidents import Cause
 from vidas.reporting.exports import to_csv
-from vidas.services.desk import Desk
+from vidas.services.incidents import IncidentService
 from vidas.store.incidents import Filter
 from vidas.store.records import IncidentState
 
@@ -44,9 +44,9 @@ def test_incidents_are_found_by_spider_cause_state_and_date(each_store):
         (("--limit", 2), [3, 4]),
     ]:
         assert store.ids(*words) == ids, words
-    desk = Desk(store.database)
-    assert [incident.id for incident in desk.incidents(Filter(), limit=2, offset=1)] == [3, 2]
-    assert (desk.count_incidents(), desk.count_incidents(Filter(spider="shop"))) == (3, 2)
+    service = IncidentService(store.database)
+    assert [incident.id for incident in service.find(Filter(), limit=2, offset=1)] == [3, 2]
+    assert (service.count(), service.count(Filter(spider="shop"))) == (3, 2)
 
 
 def test_the_command_knows_every_cause_and_state():
@@ -119,7 +119,7 @@ def test_incidents_are_followed_live(store, project):
 
 def test_an_incident_that_came_and_went_between_two_looks_is_not_missed(store):
     store.run()
-    feed = Desk(store.database).follow()
+    feed = IncidentService(store.database).follow()
     store.recover(store.open())
 
     assert ([incident.state for incident in feed.poll()], feed.poll()) == (["recovered"], [])

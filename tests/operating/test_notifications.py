@@ -52,7 +52,7 @@ def test_crawls_tell_of_an_incident_once_as_it_opens_and_once_as_it_closes(
 
     assert [crawl.verdict for crawl in crawls] == ["learning", "repaired", "repaired", "healthy"]
     assert (in_order(crawls[1].items), crawls[1].errors) == (in_order(shop.products()), [])
-    assert "Cannot notify address 1 of VIDAS_NOTIFY (json://...): HTTP status 503" in crawls[1].log
+    assert "Cannot notify target 1 of VIDAS_NOTIFY (json://...): HTTP status 503" in crawls[1].log
     assert hook.titles == [
         "shop: redesign, repaired (incident 1)",
         "shop: redesign, closed (incident 1)",
@@ -186,9 +186,9 @@ def test_addresses_that_fail_spoil_no_other_and_give_no_secret_away(
     assert hook.titles == [OPENED, "a test"]
     assert result.exit_code == 1
     assert result.stdout.splitlines() == [
-        "Cannot notify address 1 of VIDAS_NOTIFY (jsno://...): Apprise cannot read the address.",
-        "Cannot notify address 2 of VIDAS_NOTIFY (json://...): the connection or the log-in failed.",
-        "Sent to address 3 of VIDAS_NOTIFY (json://...).",
+        "Cannot notify target 1 of VIDAS_NOTIFY (jsno://...): Apprise cannot read the URL.",
+        "Cannot notify target 2 of VIDAS_NOTIFY (json://...): the connection or the log-in failed.",
+        "Sent to target 3 of VIDAS_NOTIFY (json://...).",
     ]
     assert "give them as a list" in caplog.text
     assert SECRET not in caplog.text + result.output

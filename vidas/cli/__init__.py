@@ -15,7 +15,10 @@ from vidas.safety import printable
 
 
 class _Vidas(click.Group):
+    """The group of all commands."""
+
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command, and show a `VidasError` as a message with exit code 1."""
         try:
             return super().invoke(ctx)
         except VidasError as error:
@@ -27,12 +30,11 @@ class _Vidas(click.Group):
 def main() -> None:
     """See what vidas found in your crawls, and undo what it did.
 
-    Run it in your Scrapy project, or set VIDAS_DIR or VIDAS_STORE. It exits with 0 if all is fine, 1 on a
-    failure, 2 on wrong usage and 3 if the data needs attention.
+    Run it in your Scrapy project, or set VIDAS_DIR or VIDAS_STORE. It exits with 0 if all is fine,
+    1 on a failure, 2 on wrong usage and 3 if the data needs attention.
     """
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # Scraped text may be in a script that the terminal lacks.
+    # Scraped text may be in a script that the terminal lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 

@@ -1,4 +1,8 @@
+"""``vidas baselines``"""
+
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import click
 
@@ -6,48 +10,48 @@ from vidas.cli.common import (
     NUMBER,
     has_subcommand,
     json_option,
-    open_desk,
-    print_json,
-    print_lines,
-    print_table,
+    open_service,
+    project_option,
+    spider_option,
 )
-from vidas.cli.projects import project_option, spider_names
+from vidas.cli.output import print_json, print_line, print_table, spider_names
+from vidas.times import stamp
+
+if TYPE_CHECKING:
+    from vidas.services.baselines import BaselineService
+    from vidas.store.records import BaselineRecord
 
 _site = click.option("--site", metavar="DOMAIN", help="The site, if the spider has several.")
 
 
+def _service() -> BaselineService:
+    from vidas.services.baselines import BaselineService
+
+    return open_service(BaselineService)
+
+
 @click.group(invoke_without_command=True)
-@click.option("--spider", help="Only this spider's.")
+@spider_option
 @project_option
 @json_option
-@click.pass_context
-def baselines(
-    context: click.Context, spider: str | None, project: str | None, as_json: bool
-) -> None:
+def baselines(spider: str | None, project: str | None, as_json: bool) -> None:
     """Show what vidas takes to be normal, reset it or roll it back."""
-    if has_subcommand(context):
+    if has_subcommand():
         return
-    found = open_desk().baselines(spider, project=project)
+    found = _service().find(spider, project=project)
     if as_json:
         print_json(found)
-        return
-    print_table(
-        ("SPIDER", "SITE", "VERSION", "CREATED (UTC)", "BY", "QUERIES", "FIELDS"),
-        (
-            (
-                name,
-                b.site,
-                f"{b.version} {'provisional' if b.provisional else 'current'}"
-                if b.current
-                else b.version,
-                f"{b.created_at:%Y-%m-%d %H:%M}",
-                b.origin,
-                len(b.queries),
-                ", ".join(b.fields),
-            )
-            for b, name in zip(found, spider_names(found), strict=True)
-        ),
-    )
+    else:
+        headings = ("SPIDER", "SITE", "VERSION", "CREATED (UTC)", "BY", "QUERIES", "FIELDS")
+        print_table(headings, map(_row, found, spider_names(found)))
+
+
+def _row(record: BaselineRecord, spider: str) -> tuple[object, ...]:
+    version = str(record.version)
+    if record.current:
+        version += " provisional" if record.provisional else " current"
+    created, fields = stamp(record.created_at), ", ".join(record.fields)
+    return spider, record.site, version, created, record.origin, len(record.queries), fields
 
 
 @baselines.command()
@@ -56,10 +60,8 @@ def baselines(
 @project_option
 def reset(spider: str, site: str | None, project: str | None) -> None:
     """Make the next run a first run. This closes the spider's incidents and retires its repairs."""
-    sites = open_desk().reset(spider, site=site, project=project)
-    print_lines(
-        f"{spider} on {found.domain} will be learned anew from its next run." for found in sites
-    )
+    for found in _service().reset(spider, site=site, project=project):
+        print_line(f"{spider} on {found.domain} will be learned anew from its next run.")
 
 
 @baselines.command()
@@ -69,8 +71,8 @@ def reset(spider: str, site: str | None, project: str | None) -> None:
 @project_option
 def rollback(spider: str, version: int, site: str | None, project: str | None) -> None:
     """Go back to an earlier version of a baseline."""
-    copy = open_desk().roll_back(spider, version, site=site, project=project)
-    print_lines([f"The baseline of {spider} is now version {copy}, a copy of version {version}."])
+    copy = _service().roll_back(spider, version, site=site, project=project)
+    print_line(f"The baseline of {spider} is now version {copy}, a copy of version {version}.")
 
 
 COMMANDS = [baselines]

@@ -1,8 +1,11 @@
+"""``vidas console``"""
+
 from __future__ import annotations
 
 import click
 
-from vidas.cli.common import load_settings, open_store, print_lines
+from vidas.cli.common import load_settings, open_store
+from vidas.cli.output import print_line
 
 port_option = click.option(
     "--port",
@@ -19,7 +22,7 @@ port_option = click.option(
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="Any other address needs VIDAS_CONSOLE_TOKEN.",
+    help="Any other host needs VIDAS_CONSOLE_TOKEN.",
 )
 @click.option(
     "--allow-host",
@@ -34,7 +37,7 @@ def console(port: int, host: str, names: tuple[str, ...]) -> None:
 
     settings, database = load_settings(), open_store()
     server = Server(database, settings, port, host, names)
-    print_lines([f"The console is at {server.url} and shows {database.name}. Ctrl-C stops it."])
+    print_line(f"The console is at {server.url} and shows {database.name}. Ctrl-C stops it.")
     server.run()
 
 

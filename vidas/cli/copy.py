@@ -1,3 +1,5 @@
+"""``vidas copy``"""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -5,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vidas.cli.common import open_store, print_lines
+from vidas.cli.common import open_store
+from vidas.cli.output import print_line
 
 if TYPE_CHECKING:
     from vidas.store.database import Database
@@ -17,8 +20,8 @@ if TYPE_CHECKING:
 def copy(target: str, source: str | None) -> None:
     """Copy the whole store into an empty one.
 
-    Use it to move to PostgreSQL, or for a backup. TARGET and SOURCE are each a postgresql:// URL or the path of a
-    SQLite file. The store stays as it is, and in use until you change VIDAS_STORE.
+    Use it to move to PostgreSQL, or for a backup. TARGET and SOURCE are each a postgresql:// URL or
+    the path of a SQLite file. The store stays as it is, and in use until you change VIDAS_STORE.
     """
     from vidas.store.copying import copy_store
 
@@ -26,26 +29,21 @@ def copy(target: str, source: str | None) -> None:
     new = _open(target)
     old.require("Run this from the Scrapy project, or use --from.")
     rows = copy_store(old, new)
-    print_lines(
-        [
-            f"Copied {sum(rows.values())} rows in {len(rows)} tables from {old.name} to {new.name}.",
-            f"To use the copy, set VIDAS_STORE to {f'sqlite:///{new.file}' if new.file else 'its URL'}.",
-        ]
-    )
+    total, url = sum(rows.values()), f"sqlite:///{new.file}" if new.file else "its URL"
+    print_line(f"Copied {total} rows in {len(rows)} tables from {old.name} to {new.name}.")
+    print_line(f"To use the copy, set VIDAS_STORE to {url}.")
 
 
-def _open(address: str) -> Database:
+def _open(name: str) -> Database:
     from vidas.store.database import Database, StoreError
 
     # A mistyped URL must be refused, and not become a file with a password in its name.
-    if (
-        ":/" not in address[2:]
-        and ":" not in address.rpartition("@")[0]
-        and "dbname=" not in address
-    ):
-        return Database(Path(address).expanduser().resolve())
+    has_scheme = ":/" in name[2:]  # Not the colon of a Windows drive.
+    has_password = ":" in name.rpartition("@")[0]
+    if not (has_scheme or has_password or "dbname=" in name):
+        return Database(Path(name).expanduser().resolve())
     try:
-        return Database(address)
+        return Database(name)
     except StoreError:
         raise click.UsageError(
             "Name a store as postgresql://user@host/database, or by a file's path."

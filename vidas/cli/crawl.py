@@ -1,16 +1,21 @@
+"""``vidas crawl``"""
+
 from __future__ import annotations
 
 import sys
 
 import click
 
-from vidas.cli.common import exit_code, load_settings
+from vidas.cli.common import load_settings
+from vidas.cli.output import exit_code
 from vidas.safety import printable
 
 
 class _Forwarding(click.Command):
+    """A command whose arguments Scrapy reads, exactly as they were typed."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Scrapy reads the arguments, exactly as they were typed."""
+        """Take all words as arguments, unless they only ask for help."""
         return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
 
 
@@ -19,7 +24,8 @@ class _Forwarding(click.Command):
 def crawl(arguments: tuple[str, ...]) -> None:
     """Run `scrapy crawl`, and exit by the verdict.
 
-    It takes the same options (-a, -s, -o, -O and the rest), and switches the add-on on if the project does not.
+    It takes the same options (-a, -s, -o, -O and the rest), and switches the add-on on if the
+    project does not.
 
     \b
     0  learning, healthy or repaired
@@ -33,9 +39,8 @@ def crawl(arguments: tuple[str, ...]) -> None:
         verdict = command.crawl(arguments, load_settings())
     except command.UnknownSpiderError as error:
         raise click.UsageError(printable(str(error))) from None
-    if code := exit_code(
-        [verdict]
-    ):  # The log may be in a file, and cron mails only what is printed.
+    if code := exit_code([verdict]):
+        # The log may be in a file, and cron mails only what is printed.
         click.echo(f"vidas: the run is {verdict}. Its log and `vidas status` say why.", err=True)
     sys.exit(code)
 

@@ -1,3 +1,5 @@
+"""``vidas demo``"""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -6,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vidas.cli.common import print_lines
 from vidas.cli.console import port_option
+from vidas.cli.output import print_lines
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 @port_option
 def demo(keep: Path | None, with_console: bool, port: int) -> None:
     """Watch a crawl survive a redesign, on a small shop served on loopback."""
-    from vidas.demo.run import add_forms, store_in, tell
+    from vidas.demo.run import add_forms, run_demo, store_in
 
     if keep and keep.exists() and any(keep.iterdir()):
         raise click.BadParameter(f"{keep} is not empty; name a new folder.", param_hint="--keep")
@@ -38,23 +40,18 @@ def demo(keep: Path | None, with_console: bool, port: int) -> None:
             from vidas.console.app import Server
 
             server = Server(store_in(folder), _own_settings(), port)
-        for line in tell(folder):
-            print_lines([line])
+        print_lines(run_demo(folder))
         if server:
             add_forms(folder)
-            print_lines(
-                [
-                    "",
-                    f"The console is at {server.url} and shows all this, and some forms. Ctrl-C stops it.",
-                ]
-            )
+            shown = "all this, and some forms"
+            print_lines(["", f"The console is at {server.url} and shows {shown}. Ctrl-C stops it."])
             server.run()
     if keep:
         print_lines(["", f"Look around with: VIDAS_DIR={keep} vidas console"])
 
 
 def _own_settings() -> Settings:
-    """What is decided in the demo must not reach the addresses of the user's own notifications."""
+    """Return settings that keep the demo's decisions from the user's own notification targets."""
     from scrapy.settings import Settings
 
     return Settings({"VIDAS_NOTIFY": "", "VIDAS_CONSOLE_TOKEN": ""})

@@ -8,14 +8,8 @@ from pathlib import Path
 
 import click
 
-from vidas.cli.common import (
-    FAILURE,
-    NEEDS_ATTENTION,
-    json_option,
-    load_settings,
-    print_json,
-    print_lines,
-)
+from vidas.cli.common import json_option, load_settings
+from vidas.cli.output import FAILURE, NEEDS_ATTENTION, print_json, print_lines
 from vidas.errors import VidasError
 
 _MAX_NAME = 100

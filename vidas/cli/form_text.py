@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from vidas.cli.common import print_lines, print_table
-from vidas.words import count, moment, shorten
+from vidas.cli.output import print_lines, print_table
+from vidas.times import moment
+from vidas.words import count, shorten
 
 if TYPE_CHECKING:
     from vidas.services.forms.importing import ImportResult

@@ -11,17 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vidas.cli import form_text
-from vidas.cli.common import (
-    FAILURE,
-    NUMBER,
-    json_option,
-    load_settings,
-    open_store,
-    print_blocks,
-    print_json,
-    print_lines,
-)
-from vidas.cli.progress import Bar
+from vidas.cli.common import NUMBER, json_option, load_settings, open_store
+from vidas.cli.output import FAILURE, Bar, print_blocks, print_json, print_lines
 from vidas.words import count, nearest, quoted
 
 if TYPE_CHECKING:

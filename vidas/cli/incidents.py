@@ -1,3 +1,5 @@
+"""``vidas incidents``"""
+
 from __future__ import annotations
 
 import time
@@ -16,19 +18,16 @@ from vidas.cli.common import (
     csv_option,
     has_subcommand,
     json_option,
-    open_desk,
-    print_blocks,
-    print_csv,
-    print_json,
-    print_lines,
+    open_service,
+    project_option,
+    spider_option,
 )
-from vidas.cli.projects import project_option
+from vidas.cli.output import print_blocks, print_json, print_line, print_lines
 from vidas.errors import VidasError
-from vidas.times import parse_moment
-from vidas.words import moment
+from vidas.times import moment, parse_moment
 
 if TYPE_CHECKING:
-    from vidas.services.desk import Desk
+    from vidas.services.incidents import IncidentService
     from vidas.store.incidents import Filter
     from vidas.store.records import IncidentRecord
 
@@ -50,12 +49,18 @@ _incident = click.argument("incident", type=NUMBER)
 _note = click.option("--note", default="", help="A few words to keep with the incident.")
 
 
+def _service() -> IncidentService:
+    from vidas.services.incidents import IncidentService
+
+    return open_service(IncidentService)
+
+
 @click.group(invoke_without_command=True)
 @click.option("--all", "closed_too", is_flag=True, help="Include the closed ones.")
 @click.option(
     "--state", "states", type=click.Choice(STATES), multiple=True, help="The first three are open."
 )
-@click.option("--spider", help="Only this spider's.")
+@spider_option
 @project_option
 @click.option("--cause", type=click.Choice(CAUSES))
 @click.option(
@@ -77,9 +82,7 @@ _note = click.option("--note", default="", help="A few words to keep with the in
 )
 @json_option
 @csv_option
-@click.pass_context
 def incidents(
-    context: click.Context,
     closed_too: bool,
     states: tuple[str, ...],
     spider: str | None,
@@ -96,18 +99,19 @@ def incidents(
 
     Closed ones are left out unless you ask for them, by --all, by their state or by a date.
     """
-    if has_subcommand(context):
+    if has_subcommand():
         return
     if as_csv and (as_json or follow):
         raise click.UsageError("--csv goes with neither --json nor --follow.")
     from vidas.monitor.incidents import Cause
-    from vidas.reporting.incident_rows import COLUMNS, row
+    from vidas.reporting.exports import incidents_to_csv
     from vidas.reporting.text import describe_incident
     from vidas.store.incidents import OPEN, Filter
     from vidas.store.records import IncidentState
 
+    default_states = () if closed_too or since or until else OPEN
     wanted = Filter(
-        states=tuple(map(IncidentState, states)) or (() if closed_too or since or until else OPEN),
+        states=tuple(map(IncidentState, states)) or default_states,
         project=project,
         spider=spider,
         cause=Cause(cause) if cause else None,
@@ -115,39 +119,40 @@ def incidents(
         until=until,
     )
     if follow:
-        _follow(open_desk(), wanted, limit, as_json)
+        _follow(wanted, limit, as_json)
         return
-    found = open_desk().incidents(wanted, limit=limit)[::-1]
+    found = _service().find(wanted, limit=limit)[::-1]
     if as_json:
         print_json(found)
     elif as_csv:
-        print_csv(map(row, found), COLUMNS)
+        click.echo(incidents_to_csv(found), nl=False)
     else:
         if_none = "No open incidents." if wanted == Filter(states=OPEN) else "No incidents."
         print_blocks(map(describe_incident, found), if_none=if_none)
 
 
-def _follow(desk: Desk, wanted: Filter, limit: int | None, as_json: bool) -> None:
+def _follow(wanted: Filter, limit: int | None, as_json: bool) -> None:
     from vidas.reporting.text import describe_incident
     from vidas.store.database import dump
 
     with suppress(KeyboardInterrupt):
-        for incident in _changes(desk, wanted, limit):
+        for incident in _changes(wanted, limit):
             print_lines([dump(incident)] if as_json else [*describe_incident(incident), ""])
 
 
-def _changes(desk: Desk, wanted: Filter, limit: int | None) -> Iterator[IncidentRecord]:
-    feed = desk.follow(wanted, limit=limit)
-    yield from feed.newest
-    print_lines(["Following; Ctrl-C stops."], err=True)
+def _changes(wanted: Filter, limit: int | None) -> Iterator[IncidentRecord]:
+    follower = _service().follow(wanted, limit=limit)
+    yield from follower.newest
+    print_line("Following; Ctrl-C stops.", err=True)
     has_failed = False
     while True:
         time.sleep(_POLL_SECONDS)
         try:
-            yield from feed.poll()
+            yield from follower.poll()
             has_failed = False
         except VidasError as error:  # A store that is locked or restarting will be back.
-            print_lines([] if has_failed else [f"{error} Still trying."], err=True)
+            if not has_failed:
+                print_line(f"{error} Still trying.", err=True)
             has_failed = True
 
 
@@ -158,8 +163,11 @@ def show(incident: int, as_json: bool) -> None:
     """Show one incident, open or closed."""
     from vidas.reporting.text import describe_incident
 
-    record = open_desk().incident(incident)
-    print_json(record) if as_json else print_lines(describe_incident(record))
+    record = _service().get(incident)
+    if as_json:
+        print_json(record)
+    else:
+        print_lines(describe_incident(record))
 
 
 @incidents.command()
@@ -167,8 +175,8 @@ def show(incident: int, as_json: bool) -> None:
 @_note
 def acknowledge(incident: int, note: str) -> None:
     """Say that someone is on an incident. It stays open."""
-    open_desk().acknowledge(incident, note=note)
-    print_lines([f"Incident {incident} is acknowledged."])
+    _service().acknowledge(incident, note=note)
+    print_line(f"Incident {incident} is acknowledged.")
 
 
 @incidents.command()
@@ -185,20 +193,19 @@ def acknowledge(incident: int, note: str) -> None:
 def mute(incident: int, duration: timedelta, note: str) -> None:
     """Hear nothing of an incident for a while.
 
-    No notification is sent about it, even if it recovers and comes back, and it does not make `vidas status` exit
-    with 3. Runs keep their verdicts, and `vidas crawl` its exit codes.
+    No notification is sent about it, even if it recovers and comes back, and it does not make
+    `vidas status` exit with 3. Runs keep their verdicts, and `vidas crawl` its exit codes.
     """
-
-    until = open_desk().mute(incident, duration, note=note).muted_until
-    print_lines([f"Incident {incident} is muted until {moment(until) if until else 'now'}."])
+    until = _service().mute(incident, duration, note=note).muted_until
+    print_line(f"Incident {incident} is muted until {moment(until) if until else 'now'}.")
 
 
 @incidents.command()
 @_incident
 def unmute(incident: int) -> None:
     """End a mute."""
-    open_desk().unmute(incident)
-    print_lines([f"Incident {incident} is no longer muted."])
+    _service().unmute(incident)
+    print_line(f"Incident {incident} is no longer muted.")
 
 
 @incidents.command()
@@ -208,15 +215,15 @@ def accept(incident: int, note: str) -> None:
     """Close an incident because the change is the new normal.
 
     Its repairs stay in force and raise no more alarms. Fields that no repair fills stay empty.
-    """
-    from vidas.reporting.text import describe_acceptance
 
-    record = open_desk().accept(incident, note=note)
-    print_lines(
-        [f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."]
+    A repair that fell short of proof or failed its trial is not accepted with the incident. To use
+    one, run `vidas repairs accept` first.
+    """
+    record = _service().accept(incident, note=note)
+    print_line(
+        f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."
     )
-    print_lines(describe_acceptance(record))
-    _warn_of_outages(record)
+    _warn_of_what_remains(record)
 
 
 @incidents.command("false-alarm")
@@ -225,26 +232,24 @@ def accept(incident: int, note: str) -> None:
 def false_alarm(incident: int, note: str) -> None:
     """Close an incident because nothing was wrong.
 
-    Runs like its last one are normal from now on, and so are runs like the earlier ones. Other damage is still an
-    alarm. A repair that gave that run's items values stays in force.
+    Runs like its last one are normal from now on, and so are runs like the earlier ones. Other
+    damage is still an alarm. A repair that gave that run's items values stays in force.
     """
-    from vidas.reporting.text import describe_acceptance
-
-    record = open_desk().false_alarm(incident, note=note)
-    print_lines([f"Incident {incident} is closed as a false alarm."])
+    record = _service().false_alarm(incident, note=note)
+    print_line(f"Incident {incident} is closed as a false alarm.")
     print_lines(
         f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs
     )
+    _warn_of_what_remains(record)
+
+
+def _warn_of_what_remains(record: IncidentRecord) -> None:
+    from vidas.reporting.text import describe_acceptance
+
     print_lines(describe_acceptance(record))
-    _warn_of_outages(record)
-
-
-def _warn_of_outages(record: IncidentRecord) -> None:
     if record.cause in ("blocked", "unreachable", "spider-error"):
-        print_lines(
-            [
-                "But a run that fails and gives no items is never normal. To wait one out, use `mute`."
-            ]
+        print_line(
+            "But a run that fails and gives no items is never normal. To wait one out, use `mute`."
         )
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import click
 
-from vidas.cli.common import NEEDS_ATTENTION, json_option, print_json, print_lines
+from vidas.cli.common import json_option
+from vidas.cli.output import NEEDS_ATTENTION, print_json, print_lines
 
 _PAGE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -1,4 +1,8 @@
+"""``vidas quarantine``"""
+
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import click
 
@@ -6,93 +10,78 @@ from vidas.cli.common import (
     NUMBER,
     has_subcommand,
     json_option,
-    open_desk,
-    print_json,
-    print_lines,
-    print_table,
+    open_service,
+    project_option,
+    spider_option,
 )
-from vidas.cli.projects import project_option, spider_names
+from vidas.cli.output import print_json, print_line, print_table, spider_names
+from vidas.times import stamp
+
+if TYPE_CHECKING:
+    from vidas.services.quarantine import QuarantineService
+    from vidas.store.records import QuarantineRecord
 
 _ids = click.argument("ids", nargs=-1, type=NUMBER)
-_spider = click.option("--spider", help="Only this spider's items.")
+
+
+def _service() -> QuarantineService:
+    from vidas.services.quarantine import QuarantineService
+
+    return open_service(QuarantineService)
 
 
 @click.group(invoke_without_command=True)
-@_spider
+@spider_option
 @project_option
 @json_option
-@click.pass_context
-def quarantine(
-    context: click.Context, spider: str | None, project: str | None, as_json: bool
-) -> None:
+def quarantine(spider: str | None, project: str | None, as_json: bool) -> None:
     """Show, export, release or discard the items in quarantine."""
-    if has_subcommand(context):
+    if has_subcommand():
         return
-    records = [record for record, _ in open_desk().quarantined(spider=spider, project=project)]
+    records = [record for record, _ in _service().find(spider=spider, project=project)]
     if as_json:
         print_json(records)
     elif records:
-        print_table(
-            ("ID", "SPIDER", "KEPT (UTC)", "STATE", "PAGE", "WHY"),
-            (
-                (
-                    r.id,
-                    name,
-                    f"{r.created_at:%Y-%m-%d %H:%M}",
-                    ("kept", "released")[r.released],
-                    r.url,
-                    r.reasons[0],
-                )
-                for r, name in zip(records, spider_names(records), strict=True)
-            ),
-        )
+        headings = ("ID", "SPIDER", "KEPT (UTC)", "STATE", "PAGE", "WHY")
+        print_table(headings, map(_row, records, spider_names(records)))
     else:
-        print_lines(["No items are in quarantine."])
+        print_line("No items are in quarantine.")
+
+
+def _row(record: QuarantineRecord, spider: str) -> tuple[object, ...]:
+    state = "released" if record.released else "kept"
+    return record.id, spider, stamp(record.created_at), state, record.url, record.reasons[0]
 
 
 @quarantine.command()
 @_ids
-@_spider
+@spider_option
 @project_option
 def export(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Print the items as JSON Lines, as Scrapy would export them."""
-    from scrapy.utils.serialize import ScrapyJSONEncoder
-
-    from vidas.crawl.item_codec import unpack
-
-    class Encoder(ScrapyJSONEncoder):
-        def default(self, o: object) -> object:
-            try:
-                return super().default(o)
-            except TypeError:
-                return o.decode(errors="backslashreplace") if isinstance(o, bytes) else str(o)
-
-    for _, packed in open_desk().quarantined(spider=spider, project=project, ids=ids):
-        click.echo(Encoder().encode(unpack(packed, as_dicts=True)))
+    for line in _service().json_lines(ids, spider=spider, project=project):
+        click.echo(line)
 
 
 @quarantine.command()
 @_ids
-@_spider
+@spider_option
 @project_option
 def release(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Send items through the pipelines and into the feed of their spider's next run."""
     _require_choice(ids, spider)
-    print_lines(
-        [
-            f"Released for the next run: {open_desk().release(spider=spider, project=project, ids=ids)}."
-        ]
-    )
+    released = _service().release(ids, spider=spider, project=project)
+    print_line(f"Released for the next run: {released}.")
 
 
 @quarantine.command()
 @_ids
-@_spider
+@spider_option
 @project_option
 def discard(ids: tuple[int, ...], spider: str | None, project: str | None) -> None:
     """Delete items for good."""
     _require_choice(ids, spider)
-    print_lines([f"Deleted: {open_desk().discard(spider=spider, project=project, ids=ids)}."])
+    print_line(f"Deleted: {_service().discard(ids, spider=spider, project=project)}.")
 
 
 def _require_choice(ids: tuple[int, ...], spider: str | None) -> None:

@@ -1,4 +1,8 @@
+"""``vidas repairs``"""
+
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import click
 
@@ -6,37 +10,42 @@ from vidas.cli.common import (
     NUMBER,
     has_subcommand,
     json_option,
-    open_desk,
-    print_blocks,
-    print_json,
-    print_lines,
+    open_service,
+    own_project,
+    project_option,
+    spider_option,
 )
-from vidas.cli.projects import own_project, project_option
+from vidas.cli.output import print_blocks, print_json, print_line, print_lines
+from vidas.times import moment
 from vidas.words import count
+
+if TYPE_CHECKING:
+    from vidas.services.repairs import RepairService
+
+
+def _service() -> RepairService:
+    from vidas.services.repairs import RepairService
+
+    return open_service(RepairService)
 
 
 @click.group(invoke_without_command=True)
 @click.option("--all", "ended_too", is_flag=True, help="Include the rejected and retired ones.")
-@click.option("--spider", help="Only this spider's.")
+@spider_option
 @project_option
 @json_option
-@click.pass_context
-def repairs(
-    context: click.Context, ended_too: bool, spider: str | None, project: str | None, as_json: bool
-) -> None:
+def repairs(ended_too: bool, spider: str | None, project: str | None, as_json: bool) -> None:
     """Show the repairs in force; accept, reject, correct or paste them."""
-    if has_subcommand(context):
+    if has_subcommand():
         return
     from vidas.reporting.text import describe_repair
 
-    found = open_desk().repairs(spider, project=project, ended_too=ended_too)
+    found = _service().find(spider, project=project, ended_too=ended_too)
     if as_json:
         print_json(found)
     else:
-        print_blocks(
-            map(describe_repair, found),
-            if_none="No repairs." if ended_too else "No repairs in force.",
-        )
+        if_none = "No repairs." if ended_too else "No repairs in force."
+        print_blocks(map(describe_repair, found), if_none=if_none)
 
 
 @repairs.command()
@@ -46,31 +55,24 @@ def show(repair: int, as_json: bool) -> None:
     """Show one repair and the pages whose items it touched."""
     from vidas.reporting.text import describe_repair
 
-    record, touches = open_desk().repair(repair)
+    service = _service()
+    record, touches = service.get(repair), service.touched(repair)
     if as_json:
         print_json({"repair": record, "touched": touches})
         return
-    runs = (
-        (
-            f"Run {t.run}, {t.started_at:%Y-%m-%d %H:%M} UTC: {count(t.pages, 'page')}",
-            *(f"  {url}" for url in t.urls),
-        )
-        for t in touches
-    )
-    print_blocks([describe_repair(record), *runs], if_none="")
+    print_lines(describe_repair(record))
+    for touch in touches:
+        heading = f"Run {touch.run}, {moment(touch.started_at)}: {count(touch.pages, 'page')}"
+        print_lines(["", heading, *(f"  {url}" for url in touch.urls)])
 
 
 @repairs.command()
 @click.argument("repair", type=NUMBER)
 def reject(repair: int) -> None:
     """Stop using a repair, and never propose it again."""
-    record = open_desk().reject(repair)
-    print_lines(
-        [
-            f"Repair {repair} is rejected: the next run of {record.spider} will not use it.",
-            f"`vidas repairs show {repair}` lists the pages whose items it touched.",
-        ]
-    )
+    record = _service().reject(repair)
+    print_line(f"Repair {repair} is rejected: the next run of {record.spider} will not use it.")
+    print_line(f"`vidas repairs show {repair}` lists the pages whose items it touched.")
 
 
 @repairs.command()
@@ -79,17 +81,30 @@ def accept(repair: int) -> None:
     """Keep a repair in force with no more alarms, even one that was only suggested."""
     from vidas.reporting.text import describe_accepted, describe_waiting
 
-    desk = open_desk()
-    record = desk.accept_repair(repair)
-    print_lines([describe_accepted(record)])
-    print_lines(describe_waiting(desk.waiting_for(record.incident, repair)))
+    service = _service()
+    record = service.accept(repair)
+    print_line(describe_accepted(record))
+    print_lines(describe_waiting(service.waiting_for(record.incident, repair)))
 
 
 @repairs.command()
 @click.argument("ids", nargs=-1, type=NUMBER)
 def diff(ids: tuple[int, ...]) -> None:
-    """Print repairs as a patch to the spider, by default all of this project's in force. Apply it with `patch -p0`."""
-    click.echo(open_desk().diff(ids, project=own_project()).encode(), nl=False)
+    """Print repairs as a patch to the spider, by default all of this project's in force.
+
+    Apply it with `patch -p0`.
+    """
+    from vidas.reporting.text import describe_doubt
+
+    service, project = _service(), own_project()
+    if ids:
+        records = [service.get(number) for number in ids]
+    else:
+        records = [r for r in service.find() if r.replacement and project in (None, r.project)]
+    click.echo(service.patch(records).encode(), nl=False)
+    for record in records:
+        if record.doubt:
+            print_line(f"The patch includes repair {record.id}. {describe_doubt(record)}", err=True)
 
 
 @repairs.command()
@@ -114,16 +129,17 @@ def correct(
         Expression("xpath", xpath) if xpath else None,
         value,
     ]
-    if len(given := [answer for answer in answers if answer]) != 1:
+    given = [answer for answer in answers if answer]
+    if len(given) != 1:
         raise click.UsageError("Give one of --css, --xpath and --value.")
-    desk = open_desk()
-    correction = desk.correct(incident, query, given[0], accept=is_final)
-    print_lines([f"{correction.repair.query.expression} becomes {correction.repair.replacement}"])
+    service = _service()
+    correction = service.correct(incident, query, given[0], accept=is_final)
+    print_line(f"{correction.repair.query.expression} becomes {correction.repair.replacement}")
     print_lines(f"  {url}: {values[:5] or 'nothing'}" for url, values in correction.preview)
-    print_lines(
-        ["The next run uses it." if is_final else "If that is right, run this again with --accept."]
+    print_line(
+        "The next run uses it." if is_final else "If that is right, run this again with --accept."
     )
-    print_lines(describe_waiting(desk.waiting_for(incident, correction.repair)))
+    print_lines(describe_waiting(service.waiting_for(incident, correction.repair)))
 
 
 COMMANDS = [repairs]

@@ -1,7 +1,10 @@
+"""``vidas status``, ``vidas schedule`` and ``vidas test-notify``"""
+
 from __future__ import annotations
 
 import sys
-from datetime import UTC, datetime, timedelta
+from dataclasses import fields
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 import click
@@ -10,22 +13,34 @@ from vidas.cli.common import (
     DURATION,
     Parsed,
     csv_option,
-    exit_code,
     json_option,
-    load_addresses,
     load_settings,
-    open_desk,
-    print_csv,
+    open_service,
+    open_store,
+    project_option,
+)
+from vidas.cli.output import (
+    FAILURE,
+    exit_code,
     print_json,
+    print_line,
     print_lines,
     print_table,
+    spider_names,
 )
-from vidas.cli.projects import project_option, spider_names
-from vidas.times import parse_days
-from vidas.words import moment, span
+from vidas.errors import VidasError
+from vidas.times import moment, parse_days, span, stamp
 
 if TYPE_CHECKING:
+    from vidas.reporting.notifications import Targets
+    from vidas.services.spiders import SpiderService
     from vidas.store.records import StatusRecord
+
+
+def _service() -> SpiderService:
+    from vidas.services.spiders import SpiderService
+
+    return open_service(SpiderService)
 
 
 @click.command()
@@ -33,7 +48,7 @@ if TYPE_CHECKING:
 @project_option
 @click.option("--all", "retired_too", is_flag=True, help="Include the retired spiders.")
 @click.option(
-    "--notify", is_flag=True, help="Tell VIDAS_NOTIFY of each new lapse, and send what is waiting."
+    "--notify", is_flag=True, help="Tell VIDAS_NOTIFY of missed runs, and send what is waiting."
 )
 @json_option
 @csv_option
@@ -49,56 +64,54 @@ def status(
 
     Exits with 1 if a spider is unchecked, or else with 3 if one is broken, unfinished or overdue.
     """
-    from dataclasses import fields
-
+    from vidas.reporting.exports import to_csv
     from vidas.store.records import StatusRecord
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
-    desk = open_desk()
-    statuses = desk.status(spider, project=project, retired_too=retired_too)
+    service = _service()
+    statuses = service.status(spider, project=project, retired_too=retired_too)
     if as_json:
         print_json(statuses)
     elif as_csv:
-        print_csv(statuses, [field.name for field in fields(StatusRecord)])
+        click.echo(to_csv(statuses, [field.name for field in fields(StatusRecord)]), nl=False)
+    elif statuses:
+        _print_statuses(statuses)
     else:
-        _print(statuses)
+        print_line("No spiders. Each is listed from its first crawl with the add-on.")
     if notify:
-        load_addresses()
-        desk.report_missed_runs(spider, project=project)
-    sys.exit(exit_code({s.state for s in statuses}))
+        _require_targets()
+        service.report_missed_runs(spider, project=project)
+    sys.exit(exit_code({record.state for record in statuses}))
 
 
-def _print(statuses: list[StatusRecord]) -> None:
-    if not statuses:
-        print_lines(["No spiders. Each is listed from its first crawl with the add-on."])
-        return
+def _print_statuses(statuses: list[StatusRecord]) -> None:
     print_table(
         ("SPIDER", "STATE", "LAST RUN (UTC)", "ITEMS", "ALARMS", "INCIDENTS", "EVERY", "NOTES"),
         map(_row, statuses, spider_names(statuses)),
     )
-    hints = (
-        ["`vidas incidents` says what happened."] if any(s.open_incidents for s in statuses) else []
-    )
-    if any(s.overdue for s in statuses):
+    hints = []
+    if any(record.open_incidents for record in statuses):
+        hints.append("`vidas incidents` says what happened.")
+    if any(record.overdue for record in statuses):
         hints.append("If an overdue spider is not meant to run, say so with `vidas schedule`.")
-    print_lines(["", *hints] if hints else [])
+    if hints:
+        print_lines(["", *hints])
 
 
-def _row(s: StatusRecord, name: str) -> tuple[object, ...]:
+def _row(record: StatusRecord, spider: str) -> tuple[object, ...]:
+    from vidas.reporting.text import describe_status
 
-    notes = [] if s.reason in ("", "finished") else [s.reason]
-    if s.state == "unfinished" and not s.ended_at:
-        notes.append("died")
-    if s.started_at and s.state not in (s.verdict, "running"):
-        notes.append(f"last run {s.verdict}")
-    if s.overdue and s.due_at:
-        notes.append(f"due {span((datetime.now(UTC) - s.due_at).total_seconds())} ago")
-    if s.running and s.state != "running":
-        notes.append("running now")
-    last_run = f"{s.started_at:%Y-%m-%d %H:%M}" if s.started_at else "never"
-    every = span(s.interval) if s.interval else "-"
-    return name, s.state, last_run, s.items, s.alarms, s.open_incidents, every, "; ".join(notes)
+    return (
+        spider,
+        record.state,
+        stamp(record.started_at) if record.started_at else "never",
+        record.items,
+        record.alarms,
+        record.open_incidents,
+        span(record.interval) if record.interval else "-",
+        "; ".join(describe_status(record)),
+    )
 
 
 @click.command()
@@ -110,7 +123,9 @@ def _row(s: StatusRecord, name: str) -> tuple[object, ...]:
 @click.option(
     "--days", type=Parsed("days", parse_days), help="With --every: its local days, such as mon-fri."
 )
-@click.option("--rhythm", is_flag=True, help="Go by the rhythm of its runs, as at first.")
+@click.option(
+    "--rhythm", "infer", is_flag=True, help="Infer the schedule from its runs, as at first."
+)
 @click.option("--manual", is_flag=True, help="It is run by hand, and is never overdue.")
 @click.option(
     "--retire",
@@ -122,47 +137,74 @@ def schedule(
     project: str | None,
     every: timedelta | None,
     days: tuple[int, ...] | None,
-    rhythm: bool,
+    infer: bool,
     manual: bool,
     retire: bool,
 ) -> None:
-    """Say when a spider should run, so that `vidas status` knows when it is overdue. This starts no runs."""
+    """Say when a spider should run, so that `vidas status` knows when it is overdue.
+
+    This starts no runs.
+    """
     from vidas.monitor.schedule import Schedule
 
-    if sum(map(bool, (every, rhythm, manual, retire))) != 1 or (days and not every):
+    if sum(map(bool, (every, infer, manual, retire))) != 1 or (days and not every):
         raise click.UsageError(
             "Give one of --every, --rhythm, --manual and --retire. --days goes with --every."
         )
     if retire:
-        open_desk().retire(spider, project=project)
-        print_lines([f"{spider} is retired. If it runs again, it comes back."])
+        _service().retire(spider, project=project)
+        print_line(f"{spider} is retired. If it runs again, it comes back.")
         return
+    # A spider of this project can have a schedule before its first run.
     own_project = _project_of(spider) if every else None
-    is_own = own_project is not None and project in (None, own_project)
-    desk = open_desk(create=is_own)
-    if own_project and is_own:
-        desk.enrol(spider, project := own_project)
+    if own_project and project in (None, own_project):
+        project = own_project
+        open_store().prepare()
+        _service().enrol(spider, project)
     offset = datetime.now().astimezone().utcoffset() or timedelta()
-    seconds = int(every.total_seconds()) if every else None
     stated = Schedule(
-        every=seconds, days=days or (), offset=int(offset.total_seconds()), is_manual=manual
+        every=int(every.total_seconds()) if every else None,
+        days=days or (),
+        offset=int(offset.total_seconds()),
+        is_manual=manual,
     )
-    due_at = desk.schedule(spider, stated, project=project).due_at
-    otherwise = "is never overdue" if manual else "shows no rhythm yet"
-    print_lines([f"{spider} is due by {moment(due_at)}." if due_at else f"{spider} {otherwise}."])
+    due_at = _service().schedule(spider, stated, project=project).due_at
+    otherwise = "is never overdue" if manual else "shows no regular schedule yet"
+    print_line(f"{spider} is due by {moment(due_at)}." if due_at else f"{spider} {otherwise}.")
 
 
 def _project_of(spider: str) -> str | None:
-    """The name of this Scrapy project, if it has the spider. The store may not know it yet."""
+    """Return the name of this Scrapy project, if it has the spider."""
     from scrapy.spiderloader import get_spider_loader
 
     settings = load_settings()
     try:
-        return str(settings["BOT_NAME"]) if spider in get_spider_loader(settings).list() else None
-    except (
-        Exception
-    ):  # The spiders are the user's code, and one that does not import is for a crawl to report.
+        names = get_spider_loader(settings).list()
+    except Exception:  # The user's spiders may fail to import in any way. A crawl reports that.
         return None
+    return str(settings["BOT_NAME"]) if spider in names else None
 
 
-COMMANDS = [status, schedule]
+@click.command("test-notify")
+def test_notify() -> None:
+    """Send a test message to each target in VIDAS_NOTIFY."""
+    from vidas.reporting.notifications import send_test
+
+    failures = send_test(_require_targets())
+    for label, failure in failures.items():
+        print_line(f"Cannot notify {label}: {failure}." if failure else f"Sent to {label}.")
+    sys.exit(FAILURE if any(failures.values()) else 0)
+
+
+def _require_targets() -> Targets:
+    from vidas.reporting.notifications import Targets
+
+    if targets := Targets.from_settings(load_settings()):
+        return targets
+    raise VidasError(
+        "There is nobody to notify. "
+        "Set VIDAS_NOTIFY to Apprise's URLs, such as mailtos://... or slack://..."
+    )
+
+
+COMMANDS = [status, schedule, test_notify]

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vidas.cli.common import load_settings, print_lines
+from vidas.cli.common import load_settings
+from vidas.cli.output import print_lines
 from vidas.safety import scrub
 from vidas.words import count
 

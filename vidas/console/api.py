@@ -101,44 +101,44 @@ def _route(
 
 @_route("/status", _StatusFilter)
 def _status(args: _StatusFilter) -> object:
-    return services().desk.status(args.spider, project=args.project, retired_too=args.all)
+    return services().spiders.status(args.spider, project=args.project, retired_too=args.all)
 
 
 @_route("/runs", _SpiderSlice)
 def _runs(args: _SpiderSlice) -> object:
-    archive = services().archive
-    return archive.runs(archive.spider(args.spider, args.project), args.limit, args.offset)
+    spider = services().spiders.get(args.spider, args.project)
+    return services().spiders.runs(spider, args.limit, args.offset)
 
 
 @_route("/incidents", _IncidentSlice)
 def _incidents(args: _IncidentSlice) -> object:
-    return services().desk.incidents(args.for_store(), limit=args.limit, offset=args.offset)
+    return services().incidents.find(args.for_store(), limit=args.limit, offset=args.offset)
 
 
 @_route("/incidents/<id:incident>")
 def _incident(_: NoArguments, incident: int) -> object:
-    return services().desk.incident(incident)
+    return services().incidents.get(incident)
 
 
 @_route("/repairs/<id:repair>")
 def _repair(_: NoArguments, repair: int) -> object:
-    record, touches = services().desk.repair(repair)
-    return {"repair": record, "touched": touches}
+    repairs = services().repairs
+    return {"repair": repairs.get(repair), "touched": repairs.touched(repair)}
 
 
 @_route("/baselines", _SpiderSlice)
 def _baselines(args: _SpiderSlice) -> object:
-    archive, end = services().archive, args.offset + args.limit
+    spider, end = services().spiders.get(args.spider, args.project), args.offset + args.limit
     # Each site has at least one version, so this many sites are enough.
-    sites = archive.baselines(archive.spider(args.spider, args.project), min(end, LARGEST))
+    sites = services().baselines.by_site(spider, min(end, LARGEST))
     return list(islice(chain.from_iterable(sites), args.offset, end))
 
 
 @_route("/quarantine", _SpiderSlice)
 def _quarantine(args: _SpiderSlice) -> object:
-    archive = services().archive
-    spider = archive.spider(args.spider, args.project)
-    return [record for record, _ in archive.quarantined(spider, args.limit, args.offset)]
+    spider = services().spiders.get(args.spider, args.project)
+    found = services().quarantine.of_spider(spider, args.limit, args.offset)
+    return [record for record, _ in found]
 
 
 @_route("/forms", _FormSlice)

@@ -18,8 +18,8 @@ from vidas.console.incidents import SelectorArguments
 from vidas.console.services import services
 from vidas.errors import VidasError
 from vidas.reporting import text
-from vidas.times import parse_duration
-from vidas.words import count, moment, shorten
+from vidas.times import moment, parse_duration
+from vidas.words import count, shorten
 
 blueprint = Blueprint("decisions", __name__)
 
@@ -104,14 +104,14 @@ def _decision(
 @_decision("/incidents/<id:number>/acknowledge", _Note)
 def acknowledge(args: _Note, number: int) -> _Outcome:
     """Record that someone is looking into an incident."""
-    record = services().desk.acknowledge(number, note=args.note)
+    record = services().incidents.acknowledge(number, note=args.note)
     return _Outcome(record, f"Incident {number} is acknowledged. It stays open.")
 
 
 @_decision("/incidents/<id:number>/mute", _Mute)
 def mute(args: _Mute, number: int) -> _Outcome:
     """Silence an incident for a while."""
-    record = services().desk.mute(number, parse_duration(args.duration), note=args.note)
+    record = services().incidents.mute(number, parse_duration(args.duration), note=args.note)
     until = moment(record.muted_until or record.opened_at)
     return _Outcome(record, f"Incident {number} is muted until {until}.")
 
@@ -119,13 +119,14 @@ def mute(args: _Mute, number: int) -> _Outcome:
 @_decision("/incidents/<id:number>/unmute")
 def unmute(_: NoArguments, number: int) -> _Outcome:
     """End an incident's silence."""
-    return _Outcome(services().desk.unmute(number), f"Incident {number} is no longer muted.")
+    return _Outcome(services().incidents.unmute(number), f"Incident {number} is no longer muted.")
 
 
 @_decision("/incidents/<id:number>/<any(accept, 'false-alarm'):decision>", _Note)
 def close(args: _Note, number: int, decision: str) -> _Outcome:
     """Close an incident, as the new normal or as a false alarm."""
-    decide = services().desk.accept if decision == "accept" else services().desk.false_alarm
+    incidents = services().incidents
+    decide = incidents.accept if decision == "accept" else incidents.false_alarm
     record = decide(number, note=args.note)
     message = f"The next run of {record.spider} takes this to be normal."
     return _Outcome(record, " ".join([message, *text.describe_acceptance(record)]))
@@ -137,7 +138,7 @@ def correct(args: _Correction, number: int) -> _Outcome:
     answer = args.selector() or args.value
     if answer is None or [args.css, args.xpath, args.value].count(None) != 2:
         raise BadRequest("Give one of `css`, `xpath` and `value`.")
-    correction = services().desk.correct(number, args.query, answer, accept=args.accept)
+    correction = services().repairs.correct(number, args.query, answer, accept=args.accept)
     result = {
         "query": str(correction.repair.query.expression),
         "replacement": str(correction.repair.replacement),
@@ -146,7 +147,7 @@ def correct(args: _Correction, number: int) -> _Outcome:
     }
     if not args.accept:
         return _Outcome(result, "Nothing changed.")
-    warnings = text.describe_waiting(services().desk.waiting_for(number, correction.repair))
+    warnings = text.describe_waiting(services().repairs.waiting_for(number, correction.repair))
     message = f"The next run uses `{correction.repair.replacement}`."
     return _Outcome(result, " ".join([message, *warnings]))
 
@@ -155,10 +156,10 @@ def correct(args: _Correction, number: int) -> _Outcome:
 def on_repair(_: NoArguments, number: int, decision: str) -> _Outcome:
     """Accept or reject a repair."""
     if decision == "accept":
-        record = services().desk.accept_repair(number)
-        warnings = text.describe_waiting(services().desk.waiting_for(record.incident, number))
+        record = services().repairs.accept(number)
+        warnings = text.describe_waiting(services().repairs.waiting_for(record.incident, number))
         return _Outcome(record, " ".join([text.describe_accepted(record), *warnings]))
-    record = services().desk.reject(number)
+    record = services().repairs.reject(number)
     return _Outcome(
         record, f"Repair {number} is rejected: the next run of {record.spider} will not use it."
     )
@@ -167,7 +168,7 @@ def on_repair(_: NoArguments, number: int, decision: str) -> _Outcome:
 @_decision("/baselines/reset", _Baseline)
 def reset(args: _Baseline) -> _Outcome:
     """Make the next run a first run."""
-    found = services().desk.reset(args.spider, site=args.site, project=args.project)
+    found = services().baselines.reset(args.spider, site=args.site, project=args.project)
     sites = [site.domain for site in found]
     return _Outcome(
         {"sites": sites}, f"The next run of {args.spider} learns {', '.join(sites)} anew."
@@ -177,7 +178,8 @@ def reset(args: _Baseline) -> _Outcome:
 @_decision("/baselines/rollback", _Rollback)
 def roll_back(args: _Rollback) -> _Outcome:
     """Make a copy of an earlier version of a baseline the newest."""
-    new = services().desk.roll_back(args.spider, args.version, site=args.site, project=args.project)
+    baselines = services().baselines
+    new = baselines.roll_back(args.spider, args.version, site=args.site, project=args.project)
     return _Outcome(
         {"version": new}, f"The baseline is now version {new}, a copy of version {args.version}."
     )
@@ -191,11 +193,11 @@ def on_quarantine(args: _Items, decision: str) -> _Outcome:
             "Give from 1 to 1,000 `ids`." if is_api_request() else "Tick the items first."
         )
     if decision == "release":
-        done = services().desk.release(ids=args.ids)
+        done = services().quarantine.release(args.ids)
         return _Outcome(
             {"items": done}, f"{count(done, 'item')} will go into the feed of the next run."
         )
-    done = services().desk.discard(ids=args.ids)
+    done = services().quarantine.discard(args.ids)
     return _Outcome({"items": done}, f"{count(done, 'item')} deleted.")
 
 

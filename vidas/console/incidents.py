@@ -15,13 +15,12 @@ from vidas.console.services import services
 from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.incidents import Cause
-from vidas.reporting import incident_rows
-from vidas.reporting.exports import to_csv
+from vidas.reporting.exports import incidents_to_csv
 from vidas.services.corrections import Correction
 from vidas.services.incident_detail import Change
 from vidas.services.sanitize import ANCHOR
 from vidas.store.incidents import OPEN, Filter
-from vidas.store.records import IncidentRecord, IncidentState
+from vidas.store.records import IncidentRecord, IncidentState, RepairRecord
 from vidas.store.repairs import IN_FORCE
 from vidas.times import parse_moment
 
@@ -86,13 +85,13 @@ class _Review(Struct):
 @blueprint.get("")
 def listing() -> str:
     """Show the incidents that pass the request's filter."""
-    desk, which = services().desk, parse(IncidentFilter).for_store()
+    incidents, which = services().incidents, parse(IncidentFilter).for_store()
     return render_template(
         "incidents.html",
-        page=paged(lambda limit, offset: desk.incidents(which, limit=limit, offset=offset)),
-        total=desk.count_incidents(which),
+        page=paged(lambda limit, offset: incidents.find(which, limit=limit, offset=offset)),
+        total=incidents.count(which),
         is_narrowed=which != Filter(states=OPEN),
-        is_shared=len({spider.project for spider in desk.spiders()}) > 1,
+        is_shared=len({spider.project for spider in services().spiders.known()}) > 1,
         causes=Cause,
         states=IncidentState,
     )
@@ -101,23 +100,24 @@ def listing() -> str:
 @blueprint.get("/export.csv")
 def export() -> Response:
     """Return the same incidents as a CSV file."""
-    rows = map(incident_rows.row, services().desk.incidents(parse(IncidentFilter).for_store()))
-    return _download(to_csv(rows, incident_rows.COLUMNS), "incidents.csv", "text/csv")
+    found = services().incidents.find(parse(IncidentFilter).for_store())
+    return _download(incidents_to_csv(found), "incidents.csv", "text/csv")
 
 
 @blueprint.get("/<id:number>")
 def incident(number: int) -> str:
     """Show one incident, and one of its changes in detail."""
-    args, archive = parse(_Review), services().archive
-    record = services().desk.incident(number)
-    changes = archive.changes(record)
+    args = parse(_Review)
+    record = services().incidents.get(number)
+    changes = services().incident_detail.changes(record)
     shown = _change_context(record, changes, args) if changes else {}
+    spider = services().spiders.get(record.spider, record.project)
     return render_template(
         "incident.html",
         incident=record,
         changes=changes,
         has_patch=_patchable_repairs(record),
-        quarantined=archive.quarantine_size(archive.spider(record.spider, record.project)),
+        quarantined=services().quarantine.size(spider),
         **shown,
     )
 
@@ -128,7 +128,7 @@ def _change_context(
     """Return what the template needs to show the chosen change."""
     position = min(args.change, len(changes))
     change = changes[position - 1]
-    touches = services().desk.repair(change.repair.id)[1] if change.repair else []
+    touches = services().repairs.touched(change.repair.id) if change.repair else []
     shown = {"change": change, "position": position, "touches": touches}
     if not change.subject:
         return shown
@@ -137,7 +137,7 @@ def _change_context(
     except VidasError as error:
         trial, refusal = None, str(error)
     expression = trial.repair.replacement if trial else None
-    comparison = services().archive.compare(record.id, change, args.page, expression)
+    comparison = services().incident_detail.compare(record.id, change, args.page, expression)
     which: dict[str, Any] = {
         "number": record.id,
         "change": position,
@@ -156,18 +156,19 @@ def _try_correction(record: IncidentRecord, change: Change, args: _Review) -> Co
         return None
     refuse_other_sites()  # A selector can be made to take for ever.
     selectors = {"css": Expression("css", args.answer), "xpath": Expression("xpath", args.answer)}
-    return services().desk.correct(record.id, change.subject, selectors.get(args.by, args.answer))
+    answer = selectors.get(args.by, args.answer)
+    return services().repairs.correct(record.id, change.subject, answer)
 
 
 @blueprint.get("/<id:number>/changes/<id:change>/<any(old, new):side>")
 def stored_page(number: int, change: int, side: str) -> Response:
     """Return an old or a new page of a change, sanitised and marked."""
     refuse_other_sites()
-    args, archive = parse(_StoredPage), services().archive
-    changes = archive.changes(services().desk.incident(number))
+    args, detail = parse(_StoredPage), services().incident_detail
+    changes = detail.changes(services().incidents.get(number))
     if change > len(changes):
         raise NotFound
-    comparison = archive.compare(number, changes[change - 1], args.page, args.selector())
+    comparison = detail.compare(number, changes[change - 1], args.page, args.selector())
     page = comparison.old if side == "old" else comparison.new
     if page is None:
         raise NotFound
@@ -178,17 +179,14 @@ def stored_page(number: int, change: int, side: str) -> Response:
 @blueprint.get("/<id:number>/repairs.patch")
 def patch(number: int) -> Response:
     """Return the incident's repairs as a patch to the spider."""
-    if not (repairs := _patchable_repairs(services().desk.incident(number))):
+    if not (repairs := _patchable_repairs(services().incidents.get(number))):
         raise NotFound(f"Incident {number} has no repair in force.")
-    return _download(
-        services().desk.diff(repairs).encode(), f"incident-{number}.patch", "text/x-diff"
-    )
+    content = services().repairs.patch(repairs).encode()
+    return _download(content, f"incident-{number}.patch", "text/x-diff")
 
 
-def _patchable_repairs(record: IncidentRecord) -> list[int]:
-    return [
-        repair.id for repair in record.repairs if repair.replacement and repair.state in IN_FORCE
-    ]
+def _patchable_repairs(record: IncidentRecord) -> list[RepairRecord]:
+    return [repair for repair in record.repairs if repair.replacement and repair.state in IN_FORCE]
 
 
 def _download(content: bytes, name: str, kind: str) -> Response:

@@ -36,7 +36,9 @@ class _Collector:
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         """Yield each metric, with a sample for each spider."""
-        statuses = {(status.project, status.spider): status for status in services().desk.status()}
+        statuses = {
+            (status.project, status.spider): status for status in services().spiders.status()
+        }
         for name, (meaning, read) in _GAUGES.items():
             gauge = GaugeMetricFamily(f"vidas_spider_{name}", meaning, labels=_LABELS)
             for labels, status in statuses.items():
@@ -51,7 +53,7 @@ class _Collector:
         kept = GaugeMetricFamily(
             "vidas_spider_quarantined_items", "Its items in quarantine.", labels=_LABELS
         )
-        sizes = services().archive.quarantine_sizes()
+        sizes = services().quarantine.sizes()
         for labels, status in statuses.items():
             kept.add_metric(labels, sizes.get(labels, 0))
             for verdict in Verdict:

@@ -10,9 +10,13 @@ from flask import current_app
 from scrapy.settings import BaseSettings
 
 from vidas.reporting.notifications import notify
-from vidas.services.archive import Archive
-from vidas.services.desk import Desk
+from vidas.services.baselines import BaselineService
 from vidas.services.forms.service import FormService
+from vidas.services.incident_detail import IncidentDetailService
+from vidas.services.incidents import IncidentService
+from vidas.services.quarantine import QuarantineService
+from vidas.services.repairs import RepairService
+from vidas.services.spiders import SpiderService
 from vidas.store.database import Database, StoreError
 
 
@@ -30,14 +34,34 @@ class Services:
         return self._database.exists()
 
     @cached_property
-    def desk(self) -> Desk:
-        """Return the service for statuses, incidents and decisions."""
-        return Desk(self._existing(), notify=self._notify)
+    def spiders(self) -> SpiderService:
+        """Return the service for statuses and runs."""
+        return SpiderService(self._existing(), notify=self._notify)
 
     @cached_property
-    def archive(self) -> Archive:
-        """Return the service for runs, baselines, stored pages and the quarantine."""
-        return Archive(self._existing())
+    def incidents(self) -> IncidentService:
+        """Return the service for incidents."""
+        return IncidentService(self._existing(), notify=self._notify)
+
+    @cached_property
+    def incident_detail(self) -> IncidentDetailService:
+        """Return the service for an incident's changes and stored pages."""
+        return IncidentDetailService(self._existing(), notify=self._notify)
+
+    @cached_property
+    def repairs(self) -> RepairService:
+        """Return the service for repairs."""
+        return RepairService(self._existing(), notify=self._notify)
+
+    @cached_property
+    def baselines(self) -> BaselineService:
+        """Return the service for baselines."""
+        return BaselineService(self._existing(), notify=self._notify)
+
+    @cached_property
+    def quarantine(self) -> QuarantineService:
+        """Return the service for the items in quarantine."""
+        return QuarantineService(self._existing(), notify=self._notify)
 
     @cached_property
     def forms(self) -> FormService:

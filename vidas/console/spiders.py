@@ -42,7 +42,7 @@ class _SpiderPage(Struct):
 @blueprint.get("/")
 def overview() -> str:
     """Show how every spider stands, the worst first."""
-    args, archive, statuses = parse(_Overview), services().archive, services().desk.status()
+    args, statuses = parse(_Overview), services().spiders.status()
     groups = {
         name: [status for status in statuses if _group(status) == name]
         for name in ("attention", "review", "learning", "healthy")
@@ -53,7 +53,8 @@ def overview() -> str:
         if args.q.strip().casefold() in f"{status.project}/{status.spider}".casefold()
     ]
     page = paged(lambda limit, offset: found[offset : offset + limit])
-    incidents, trends = archive.worst_incidents(page.rows), archive.trends(page.rows, _TREND_LENGTH)
+    incidents = services().incidents.most_urgent(page.rows)
+    trends = services().spiders.trends(page.rows, _TREND_LENGTH)
     rows = []
     for status, incident, trend in zip(page.rows, incidents, trends, strict=True):
         sizes = [items for items, _ in trend]
@@ -81,30 +82,30 @@ def _group(status: StatusRecord) -> str:
 @blueprint.get("/spiders/<name:name>")
 def spider(name: str) -> str:
     """Show one tab of a spider's page."""
-    args, desk, archive = parse(_SpiderPage), services().desk, services().archive
-    found = archive.spider(plain_text("name", name), args.project)
+    args = parse(_SpiderPage)
+    found = services().spiders.get(plain_text("name", name), args.project)
+    its_open_ones = Filter(states=OPEN, project=found.project, spider=name)
     return render_template(
         "spider.html",
         spider=found,
-        status=desk.status(name, project=found.project)[0],
-        incidents=desk.incidents(Filter(states=OPEN, project=found.project, spider=name), limit=5),
-        quarantine_size=archive.quarantine_size(found),
+        status=services().spiders.status(name, project=found.project)[0],
+        incidents=services().incidents.find(its_open_ones, limit=5),
+        quarantine_size=services().quarantine.size(found),
         tab=args.tab,
         **_tab_context(found, args),
     )
 
 
 def _tab_context(spider: Spider, args: _SpiderPage) -> dict[str, Any]:
-    archive = services().archive
     match args.tab:
         case "trends":
-            return _trends(archive.runs(spider, args.runs)[::-1])
+            return _trends(services().spiders.runs(spider, args.runs)[::-1])
         case "runs":
-            return {"runs": paged(partial(archive.runs, spider))}
+            return {"runs": paged(partial(services().spiders.runs, spider))}
         case "baselines":
-            return {"sites": paged(partial(archive.baselines, spider), size=5)}
+            return {"sites": paged(partial(services().baselines.by_site, spider), size=5)}
         case "quarantine":
-            return {"items": paged(partial(archive.quarantined, spider))}
+            return {"items": paged(partial(services().quarantine.of_spider, spider))}
     raise NotFound
 
 

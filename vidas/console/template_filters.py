@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from flask import url_for
@@ -13,16 +12,23 @@ from markupsafe import Markup, escape
 from vidas.console.charts import Bar
 from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
-from vidas.monitor.run import Verdict
-from vidas.reporting.text import CAUSES, CLOSINGS
+from vidas.reporting.text import CAUSES, CLOSINGS, describe_doubt, describe_status
 from vidas.services.incident_detail import Change
 from vidas.store.records import AlarmRecord, IncidentRecord, RunRecord, StatusRecord
 from vidas.store.repairs import IN_FORCE
-from vidas.words import count, shorten, span
+from vidas.times import ago, span, stamp
+from vidas.words import count, shorten
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FILTERS: dict[str, Callable[..., Any]] = {"count": count, "shorten": shorten, "span": span}
+FILTERS: dict[str, Callable[..., Any]] = {
+    "ago": ago,
+    "count": count,
+    "doubt": describe_doubt,
+    "shorten": shorten,
+    "span": span,
+    "stamp": stamp,
+}
 
 _TONES = {
     "bad": ("unchecked", "broken", "unfinished", "overdue", "not mended", "rejected"),
@@ -30,16 +36,9 @@ _TONES = {
     "info": ("learning", "running", "provisional", "released"),
     "good": ("healthy", "accepted", "recovered", "current"),
 }
-_UNITS = (
-    ("year", 365 * 86400),
-    ("month", 30 * 86400),
-    ("day", 86400),
-    ("hour", 3600),
-    ("minute", 60),
-)
 _WHAT_TO_DO = {
     Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
-    Cause.UNREACHABLE: "No selector can mend this. Check the site's address and the network.",
+    Cause.UNREACHABLE: "No selector can mend this. Check the site's URL and the network.",
     Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
     Cause.FIELD_GONE: (
         "If the field has only moved, correct it below. If it is gone for good, accept that."
@@ -86,23 +85,6 @@ def prose(message: str) -> Markup:
 
 
 @_filter
-def stamp(moment: datetime) -> str:
-    """Return a time to the minute."""
-    return f"{moment:%Y-%m-%d %H:%M}"
-
-
-@_filter
-def ago(moment: datetime) -> str:
-    """Return roughly how long ago a time was, or how far ahead it is."""
-    seconds = (datetime.now(UTC) - moment).total_seconds()
-    for unit, size in _UNITS:
-        if abs(seconds) >= size:
-            length = count(int(abs(seconds) // size), unit)
-            return f"{length} ago" if seconds > 0 else f"in {length}"
-    return "just now"
-
-
-@_filter
 def path(url: str) -> str:
     """Return a URL without its scheme and its host."""
     return re.sub(r"^\w+://[^/]*", "", url) or "/"
@@ -134,22 +116,8 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 @_filter
 def trouble(status: StatusRecord) -> str:
     """Return what is the matter with a spider, besides its incidents."""
-    notes = []
-    if status.state == Verdict.UNCHECKED:
-        notes.append(f"vidas itself failed: {status.reason.rstrip('.')}")
-    elif status.state == Verdict.UNFINISHED:
-        notes.append(
-            f"The run was cut short: {status.reason}"
-            if status.ended_at
-            else "The run died before its end"
-        )
-    elif status.state == "settled":
-        notes.append("Its damage is dealt with, and the next run will tell")
-    if status.overdue and status.due_at:
-        notes.append(f"A run was due {ago(status.due_at)}")
-    if status.running and status.state != "running":
-        notes.append("It is running now")
-    return ". ".join(notes)
+    text = "; ".join(describe_status(status))
+    return text if text.startswith("vidas") else upper_first(text)
 
 
 @_filter
@@ -221,13 +189,11 @@ def standing(change: Change) -> str:
 @_filter
 def gist(change: Change) -> str:
     """Return what a field now holds, if it is repaired, or else what is wrong."""
-    if (
-        change.field
-        and change.repair
-        and change.repair.examples
-        and change.repair.state in IN_FORCE
-    ):
-        return " · ".join(shorten(example.value, 60) for example in change.repair.examples)
+    repair = change.repair
+    if repair and repair.doubt:
+        return describe_doubt(repair)
+    if change.field and repair and repair.examples and repair.state in IN_FORCE:
+        return " · ".join(shorten(example.value, 60) for example in repair.examples)
     if change.alarms and (change.field or not change.query):
         return upper_first(change.alarms[0].reason)
     return change.query

@@ -12,21 +12,23 @@ from pathlib import Path
 from vidas.demo import forms, shop, spider
 from vidas.errors import VidasError
 from vidas.reporting.text import describe_incident
-from vidas.services.desk import Desk
 from vidas.services.forms.service import FormService
+from vidas.services.incidents import IncidentService
+from vidas.services.spiders import SpiderService
 from vidas.store.database import Database
 
 Item = dict[str, str | None]
 
 
-def tell(folder: Path) -> Iterator[str]:
-    """Run the demo with its store in `folder`, giving its output line by line."""
+def run_demo(folder: Path) -> Iterator[str]:
+    """Run the demo with its store in `folder`, and yield its output line by line."""
     folder.mkdir(parents=True, exist_ok=True)
     with shop.serve() as site:
-        yield f"1. A shop with {len(shop.BOOKS)} books is at {site.url}. First crawl, with the add-on:"
+        size = len(shop.BOOKS)
+        yield f"1. A shop with {size} books is at {site.url}. First crawl, with the add-on:"
         yield from _show(_crawl(site.url, folder, "first", with_vidas=True))
-        desk = Desk(store_in(folder))
-        yield f"   Verdict: {desk.status()[0].verdict}"
+        spiders = SpiderService(store_in(folder))
+        yield f"   Verdict: {spiders.status()[0].verdict}"
         site.is_redesigned = True
         yield ""
         yield "2. The shop is redesigned. Plain Scrapy exits with 0, and exports:"
@@ -34,16 +36,18 @@ def tell(folder: Path) -> Iterator[str]:
         yield ""
         yield "3. The same spider, unchanged, with the add-on:"
         items = _crawl(site.url, folder, "rescued", with_vidas=True)
-    for incident in desk.incidents():
+    for incident in IncidentService(store_in(folder)).find():
         yield from ("", *(f"   {line}" for line in describe_incident(incident)))
-    yield from ("", "   It exports:", *_show(items), f"   Verdict: {desk.status()[0].verdict}")
+    yield from ("", "   It exports:", *_show(items), f"   Verdict: {spiders.status()[0].verdict}")
 
 
 def store_in(folder: Path) -> Database:
+    """Return the demo's store."""
     return Database(folder / "vidas.sqlite3")
 
 
 def add_forms(folder: Path) -> None:
+    """Put the forms of some invented sites into the demo's store."""
     service = FormService(store_in(folder))
     for html, url in forms.pages():
         service.importer.add_html(html, url)
@@ -66,19 +70,10 @@ def _crawl(url: str, folder: Path, name: str, *, with_vidas: bool) -> list[Item]
         "REMOTE_CONTROL_ENABLED": 0,
         "HTTPPROXY_ENABLED": 0,
         "VIDAS_DIR": folder,
+        "ADDONS": json.dumps({"vidas.Addon": 500} if with_vidas else {}),
     }
-    settings["ADDONS"] = json.dumps({"vidas.Addon": 500} if with_vidas else {})
-    command = [
-        sys.executable,
-        "-m",
-        "scrapy",
-        "runspider",
-        spider.__file__,
-        "-a",
-        f"url={url}",
-        "-O",
-        feed.name,
-    ]
+    command = [sys.executable, "-m", "scrapy", "runspider", spider.__file__]
+    command += ["-a", f"url={url}", "-O", feed.name]
     command += [f"--set={key}={value}" for key, value in settings.items()]
     # The user's own project and store must stay out of it.
     environment = {

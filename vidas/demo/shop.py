@@ -1,4 +1,7 @@
-"""A bookshop with two designs. To serve one for `scrapy crawl books`: ``python -m vidas.demo.shop [new]``."""
+"""A bookshop with two designs.
+
+To serve one for `scrapy crawl books`: ``python -m vidas.demo.shop [new]``.
+"""
 
 from __future__ import annotations
 
@@ -15,18 +18,11 @@ _PER_PAGE = 12
 
 def _invent_books() -> list[dict[str, str]]:
     chance = random.Random(7)
-    kinds, things = (
-        ("Silent", "Last", "Paper", "Winter", "Borrowed", "Hollow"),
-        ("Harbour", "Atlas", "Orchard"),
-    )
-    first, last = (
-        ("Ana", "Bram", "Chidi", "Dora", "Emil", "Farah"),
-        ("Lind", "Okoro", "Reyes", "Sato", "Varga"),
-    )
-    titles = [
-        f"The {kind} {thing}"
-        for kind, thing in product(kinds, (*things, "Signal", "Garden", "Tide"))
-    ]
+    kinds = ("Silent", "Last", "Paper", "Winter", "Borrowed", "Hollow")
+    things = ("Harbour", "Atlas", "Orchard", "Signal", "Garden", "Tide")
+    first = ("Ana", "Bram", "Chidi", "Dora", "Emil", "Farah")
+    last = ("Lind", "Okoro", "Reyes", "Sato", "Varga")
+    titles = [f"The {kind} {thing}" for kind, thing in product(kinds, things)]
     return [
         {
             "title": title,
@@ -42,33 +38,51 @@ def _invent_books() -> list[dict[str, str]]:
 BOOKS = _invent_books()
 
 _OLD = {
-    "style": """body { margin: 0; padding: 0 24px; background: #fbf6ea; font: 15px/1.5 Georgia, serif }
-        a { color: #7a3410 } #top { display: flex; justify-content: space-between; padding: 12px 0;
-        border-bottom: 3px double #b9a57c } h1 { margin: 12px 0 0; font-size: 24px } p, ul { margin: 6px 0 }
+    "style": """
+        body { margin: 0; padding: 0 24px; background: #fbf6ea; font: 15px/1.5 Georgia, serif }
+        a { color: #7a3410 }
+        #top { display: flex; justify-content: space-between; padding: 12px 0;
+            border-bottom: 3px double #b9a57c }
+        h1 { margin: 12px 0 0; font-size: 24px }
+        p, ul { margin: 6px 0 }
         footer { margin-top: 12px; color: #776c55; font-size: 13px }""",
     "list": '<ul class="books">{rows}</ul>{pager}',
     "row": '<li><a class="book" href="/book/{number}">{title}</a></li>',
     "pager": '<a class="next" href="/page/{number}">Next</a>',
-    "book": """<div class="product"><h1>{title}</h1>
-        <p class="byline">by <a class="author" href="/authors">{author}</a></p><p class="price">{price}</p>
-        <ul class="facts"><li><b>Year</b> <span>{year}</span></li><li><b>Pages</b> <span>{pages}</span></li></ul>
-        </div>""",
+    "book": (
+        '<div class="product"><h1>{title}</h1>\n'
+        '<p class="byline">by <a class="author" href="/authors">{author}</a></p>'
+        '<p class="price">{price}</p>\n'
+        '<ul class="facts"><li><b>Year</b> <span>{year}</span></li>'
+        "<li><b>Pages</b> <span>{pages}</span></li></ul>\n</div>"
+    ),
 }
-# Every class is new. The facts have changed places, so the old query for the year still finds a number.
+# Every class is new. The facts have changed places, so the year's query still finds a number.
 _NEW = {
-    "style": """body { margin: 0; font: 15px/1.5 sans-serif } a { color: #0d5560 } h2, h3 { margin: 0 }
-        #top { display: flex; justify-content: space-between; padding: 12px 24px; background: #0d3b44 }
-        #top a { color: #fff } main, section, nav, footer { padding: 12px 24px } footer { color: #667; font-size: 13px }
-        main, section { display: grid; grid-template-columns: 1fr auto; gap: 12px } h3 { font-size: 15px }
-        aside { display: grid; padding: 10px 16px; border-radius: 8px; background: #eef4f5 } strong { font-size: 22px }
+    "style": """
+        body { margin: 0; font: 15px/1.5 sans-serif }
+        a { color: #0d5560 }
+        h2, h3 { margin: 0 }
+        #top { display: flex; justify-content: space-between; padding: 12px 24px;
+            background: #0d3b44 }
+        #top a { color: #fff }
+        main, section, nav, footer { padding: 12px 24px }
+        footer { color: #667; font-size: 13px }
+        main, section { display: grid; grid-template-columns: 1fr auto; gap: 12px }
+        h3 { font-size: 15px }
+        aside { display: grid; padding: 10px 16px; border-radius: 8px; background: #eef4f5 }
+        strong { font-size: 22px }
         .facts { display: flex; gap: 24px; margin: 0; padding: 0; list-style: none }""",
     "list": '<section class="grid">{rows}</section><nav>{pager}</nav>',
     "row": '<article class="card"><h3><a href="/book/{number}">{title}</a></h3></article>',
     "pager": '<a rel="next" href="/page/{number}">More books</a>',
-    "book": """<main><header><h2 class="book-title">{title}</h2><span class="book-author">{author}</span></header>
-        <aside><strong class="price-now">{price}</strong><small>Delivery €2.50</small></aside>
-        <ul class="facts"><li><b>Pages</b> <span>{pages}</span></li><li><b>Year</b> <span>{year}</span></li></ul>
-        </main>""",
+    "book": (
+        '<main><header><h2 class="book-title">{title}</h2>'
+        '<span class="book-author">{author}</span></header>\n'
+        '<aside><strong class="price-now">{price}</strong><small>Delivery €2.50</small></aside>\n'
+        '<ul class="facts"><li><b>Pages</b> <span>{pages}</span></li>'
+        "<li><b>Year</b> <span>{year}</span></li></ul>\n</main>"
+    ),
 }
 _FRAME = """<!doctype html><html><head><meta charset="utf-8"><title>Corner Books</title>
     <style>{}</style></head><body>
@@ -77,6 +91,7 @@ _FRAME = """<!doctype html><html><head><meta charset="utf-8"><title>Corner Books
 
 
 def render(path: str, *, is_redesigned: bool) -> str | None:
+    """Return the page at `path`, or None if there is none."""
     design = _NEW if is_redesigned else _OLD
     kind, _, digits = path.strip("/").partition("/")
     number = int(digits) if digits.isdecimal() else 0
@@ -91,18 +106,24 @@ def render(path: str, *, is_redesigned: bool) -> str | None:
 
 
 class Shop(ThreadingHTTPServer):
+    """The shop's server. Set `is_redesigned` to change its design."""
+
     request_queue_size = 64
     is_redesigned = False
 
     @property
     def url(self) -> str:
+        """Return the URL of the list's first page."""
         return f"http://127.0.0.1:{self.server_port}/page/1"
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Answers one request to the shop."""
+
     server: Shop
 
     def do_GET(self) -> None:
+        """Send the page, or a 404."""
         page = render(self.path, is_redesigned=self.server.is_redesigned)
         body = (page or "Not found").encode()
         self.send_response(200 if page else 404)
@@ -112,11 +133,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def log_message(self, format: str, *args: object) -> None:
-        pass
+        """Log nothing."""
 
 
 @contextmanager
 def serve(port: int = 0) -> Iterator[Shop]:
+    """Serve the shop on loopback, in a thread, for the length of a `with` block."""
     with Shop(("127.0.0.1", port), _Handler) as shop:
         threading.Thread(target=shop.serve_forever, daemon=True).start()
         try:

@@ -7,18 +7,23 @@ import scrapy
 
 
 class BooksSpider(scrapy.Spider):
+    """Collects the title, author, price and year of each book in the shop."""
+
     name = "books"
     url = "http://127.0.0.1:8765/page/1"
 
     async def start(self) -> AsyncIterator[scrapy.Request]:
+        """Request the first page of the list."""
         yield scrapy.Request(self.url)
 
     def parse(self, response: Any) -> Iterator[scrapy.Request]:
+        """Follow the links to the books, and to the next page."""
         yield from response.follow_all(css="ul.books a.book", callback=self.parse_book)
         if next_page := response.css("a.next::attr(href)").get():
             yield response.follow(next_page)
 
     def parse_book(self, response: Any) -> Iterator[dict[str, str | None]]:
+        """Yield the book on this page."""
         yield {
             "title": response.css("div.product h1::text").get(),
             "author": response.css("a.author::text").get(),

@@ -55,7 +55,7 @@ def describe_check(result: FeedResult) -> Iterator[str]:
     yield f"{items} checked by {result.name!r}, version {result.version}. {outcome}"
     for alarm in result.alarms:
         yield f"  - {alarm.field} {alarm.reason}" if alarm.field else f"  - {alarm.reason}"
-        yield from describe_examples(alarm.before, alarm.after, addresses=3)
+        yield from describe_examples(alarm.before, alarm.after, most_urls=3)
     yield from _describe_unjudged(result)
     if result.unknown:
         yield f"  Not in the baseline, so not judged: {', '.join(result.unknown)}"

@@ -12,7 +12,8 @@ from statistics import median_high
 import numpy as np
 from numpy.typing import NDArray
 
-MINUTE, HOUR, DAY, WEEK = 60, 3600, 86400, 604800
+from vidas.times import DAY, HOUR, MINUTE, WEEK
+
 _LEAST_GRACE = 5 * MINUTE
 #: This many starts at even steps are no accident.
 _CHAIN = 4

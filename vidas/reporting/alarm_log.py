@@ -24,15 +24,17 @@ def append_alarms(folder: Path, run: int, incidents: Sequence[IncidentRecord]) -
     """Append the incidents' alarms to the log in `folder`. A failure is logged, not raised."""
     lines = [
         {
-            "time": i.last_seen_at,
-            "project": i.project,
-            "spider": i.spider,
-            "site": i.site,
+            "time": incident.last_seen_at,
+            "project": incident.project,
+            "spider": incident.spider,
+            "site": incident.site,
             "run": run,
+            "incident": incident.id,
+            "cause": incident.cause,
+            **asdict(alarm),
         }
-        | {"incident": i.id, "cause": i.cause, **asdict(alarm)}
-        for i in incidents
-        for alarm in i.alarms
+        for incident in incidents
+        for alarm in incident.alarms
     ]
     if not lines:
         return

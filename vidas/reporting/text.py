@@ -1,4 +1,4 @@
-"""Incidents and repairs in words, for the end of a crawl and for the commands."""
+"""Runs, statuses, incidents and repairs in words, for logs, commands and notifications."""
 
 from __future__ import annotations
 
@@ -9,9 +9,16 @@ from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
 from vidas.monitor.run import Verdict
 from vidas.safety import escaped
-from vidas.store.records import AlarmRecord, IncidentRecord, IncidentState, RepairRecord
+from vidas.store.records import (
+    AlarmRecord,
+    IncidentRecord,
+    IncidentState,
+    RepairRecord,
+    StatusRecord,
+)
+from vidas.times import ago, moment
 from vidas.verify.alarm import Example
-from vidas.words import count, moment, quoted, some_of
+from vidas.words import count, quoted, some_of
 
 if TYPE_CHECKING:
     from vidas.store.run_recorder import SiteResult
@@ -24,6 +31,9 @@ _VERDICTS = {
     Verdict.BROKEN: "Items are missing or wrong.",
     Verdict.UNFINISHED: "The run was cut short, so nothing was learned from it.",
 }
+_REPAIR_HINT = (
+    "`vidas repairs diff` gives the repairs as a patch; `vidas repairs reject ID` undoes one."
+)
 CAUSES = {
     Cause.REDESIGN: "the site's markup has changed",
     Cause.FIELD_SWAP: "fields have changed places",
@@ -43,46 +53,55 @@ CLOSINGS = {
 
 
 def describe_run(
-    spider: str, verdict: Verdict, reason: str, entries: Sequence[SiteResult], quarantined: int
+    spider: str, verdict: Verdict, reason: str, results: Sequence[SiteResult], quarantined: int
 ) -> str:
-    items = sum(entry.conclusion.items for entry in entries)
-    lines = [
-        f"Verdict on {spider}: {verdict}. {count(items, 'item')} checked. {_VERDICTS[verdict]}"
-    ]
+    """Return what the log says at the end of a run: its verdict, incidents and notes."""
+    items = count(sum(result.conclusion.items for result in results), "item")
+    lines = [f"Verdict on {spider}: {verdict}. {items} checked. {_VERDICTS[verdict]}"]
     if reason != "finished":
         lines.append(f"The run ended early: {reason}.")
     if quarantined:
-        lines.append(
-            f"{count(quarantined, 'suspect item')} went into quarantine; see `vidas quarantine`."
-        )
-    for entry in entries:
-        for incident in entry.incidents:
+        kept = count(quarantined, "suspect item")
+        lines.append(f"{kept} went into quarantine; see `vidas quarantine`.")
+    for result in results:
+        for incident in result.incidents:
             lines += ["", *describe_incident(incident)]
-        notes = [
-            f"Incident {incident.id} ({incident.cause}) is over."
-            for incident in entry.conclusion.recovered
-        ]
-        notes += entry.conclusion.notes
-        lines += [f"{entry.domain}: {note}" if len(entries) > 1 else note for note in notes]
-    if any(incident.repairs for entry in entries for incident in entry.incidents):
-        lines += [
-            "",
-            "`vidas repairs diff` gives the repairs as a patch; `vidas repairs reject ID` undoes one.",
-        ]
-    return text(lines)
-
-
-def text(lines: Iterable[str]) -> str:
+        notes = [f"Incident {i.id} ({i.cause}) is over." for i in result.conclusion.recovered]
+        notes += result.conclusion.notes
+        lines += [f"{result.domain}: {note}" if len(results) > 1 else note for note in notes]
+    if any(incident.repairs for result in results for incident in result.incidents):
+        lines += ["", _REPAIR_HINT]
     return "\n".join(map(escaped, lines))
 
 
+def describe_status(status: StatusRecord) -> Iterator[str]:
+    """Yield a clause for each thing to know about a spider, besides its state and incidents."""
+    if status.verdict is Verdict.UNCHECKED:
+        yield f"vidas itself failed: {status.reason.rstrip('.')}"
+    elif status.state == Verdict.UNFINISHED and not status.ended_at:
+        yield "the run died before its end"
+    elif status.reason not in ("", "finished"):
+        yield f"the run ended early: {status.reason}"
+    if status.state == "settled":
+        yield "its damage is dealt with, and the next run will tell"
+    elif status.started_at and status.state not in (status.verdict, "running"):
+        yield f"the last run was {status.verdict}"
+    if status.overdue and status.due_at:
+        yield f"a run was due {ago(status.due_at)}"
+    if status.running and status.state != "running":
+        yield "it is running now"
+
+
 def headline(alarm: AlarmRecord) -> str:
-    if alarm.query:
-        return escaped(f"{alarm.field + ': ' if alarm.field else ''}{alarm.query} {alarm.reason}")
-    return escaped(f"{alarm.field} {alarm.reason}".strip())
+    """Return an alarm in one line: its field, its query and what is wrong."""
+    if not alarm.query:
+        return escaped(f"{alarm.field} {alarm.reason}".strip())
+    field = f"{alarm.field}: " if alarm.field else ""
+    return escaped(f"{field}{alarm.query} {alarm.reason}")
 
 
 def describe_incident(incident: IncidentRecord) -> Iterator[str]:
+    """Yield the lines that show an incident, with its alarms and their repairs."""
     age = f"in {count(incident.runs, 'run')} since {moment(incident.opened_at)}"
     yield f"Incident {incident.id}, {incident.cause}: {CAUSES[incident.cause]}"
     yield f"  {incident.project}/{incident.spider} on {incident.site}; {_state(incident)}; {age}"
@@ -95,8 +114,11 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
     for alarm in incident.alarms:
         yield f"  - {headline(alarm)}"
         yield from describe_examples(alarm.before, alarm.after)
-        its_repairs = [r for r in shown if (r.query, r.source) == (alarm.query, alarm.source)]
-        yield from (f"      {_offer(repair)}" for repair in its_repairs)
+        for repair in shown:
+            if (repair.query, repair.source) == (alarm.query, alarm.source):
+                yield f"      {_offer(repair)}"
+                if repair.doubt:
+                    yield f"              {describe_doubt(repair)}"
         if alarm.source:
             yield f"      in      {alarm.source}"
 
@@ -105,8 +127,10 @@ def _state(incident: IncidentRecord) -> str:
     if incident.closed_at:
         return f"closed {moment(incident.closed_at)} ({incident.state})"
     words = ["mended" if incident.mended else "not mended"]
-    words += ["acknowledged"] if incident.acknowledged_at else []
-    words += [f"muted until {moment(incident.muted_until)}"] if incident.muted_until else []
+    if incident.acknowledged_at:
+        words.append("acknowledged")
+    if incident.muted_until:
+        words.append(f"muted until {moment(incident.muted_until)}")
     return ", ".join(words)
 
 
@@ -137,14 +161,15 @@ def describe_waiting(suggestions: Iterable[int]) -> Iterator[str]:
 
 
 def describe_examples(
-    before: Sequence[str], after: Sequence[Example], *, addresses: int = 1
+    before: Sequence[str], after: Sequence[Example], *, most_urls: int = 1
 ) -> Iterator[str]:
+    """Yield the lines that show an alarm's values before and after, and where."""
     if before:
         yield f"      before  {_listed(before)}"
     if values := [example.value for example in after if example.value]:
         yield f"      after   {_listed(values)}"
     if urls := [example.url for example in after if example.url]:
-        yield f"      as on   {', '.join(urls[:addresses])}"
+        yield f"      as on   {', '.join(urls[:most_urls])}"
 
 
 def _offer(repair: RepairRecord) -> str:
@@ -155,16 +180,23 @@ def _offer(repair: RepairRecord) -> str:
 
 
 def describe_repair(repair: RepairRecord) -> Iterator[str]:
+    """Yield the lines that show a repair, with its evidence."""
     fields = f" of {', '.join(repair.fields)}" if repair.fields else ""
     yield f"Repair {repair.id}{fields}: {repair.state}, on {count(repair.pages, 'page')} so far"
     where = f"{repair.project}/{repair.spider} on {repair.site}"
     yield f"  {where}; incident {repair.incident}; confidence {repair.confidence:.2f}"
     yield f"  {repair.source}"
     yield f"    - {repair.query}"
-    yield f"    + {repair.replacement or 'nothing: the query reads something else, and no replacement was found'}"
+    nothing = "nothing: the query reads something else, and no replacement was found"
+    yield f"    + {repair.replacement or nothing}"
     yield from (f"  * {note}" for note in repair.evidence)
     if repair.doubt:
-        yield f"  It is not applied, as {repair.doubt}."
+        yield f"  {describe_doubt(repair)}"
+
+
+def describe_doubt(repair: RepairRecord) -> str:
+    """Return why a repair that fell short of proof, or failed its trial, is only suggested."""
+    return f"It is not applied, as {repair.doubt}."
 
 
 def _listed(values: Iterable[str]) -> str:

@@ -1,9 +1,9 @@
-"""The operator's own repair, for when vidas abstains or is wrong."""
+"""Making a repair from the operator's own selector or value, when vidas has none or a wrong one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -24,10 +24,20 @@ from vidas.repair.candidates import find_candidates
 from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.target import RepairTarget
 from vidas.safety import scrub
-from vidas.services.selectors import fit
+from vidas.services.base import find_open_incident
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.words import nearest, squeeze
+
+#: The end of a selector that takes a text or an attribute from its elements.
+_LAST_STEP = {
+    "css": re.compile(r"\s*::(?:text|attr\([^()]*\))\s*$"),
+    "xpath": re.compile(r"//?(?:text\(\)|@[\w:-]+)\s*$"),
+}
+_ALL_TEXT = re.compile(r"(?://|descendant(?:-or-self)?::)text\(\)\s*$")
+#: Last steps, as CSS and as XPath. CSS cannot leave out blank texts.
+_OWN_TEXT_STEP, _ALL_TEXT_STEP = ("::text", "/text()"), (" ::text", "//text()")
+_FILLED_TEXT_STEP = ("", "//text()[normalize-space()]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,27 +49,31 @@ class Correction:
     preview: list[tuple[str, list[str]]]
 
 
-def find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
-    """The incident's query that is the subject `name`, feeds the field `name` or has it in its text."""
+def _find_query(baseline: Baseline, incident: OpenIncident, name: str) -> tuple[str, KnownQuery]:
+    """Return the callback and the query that `name` means: by subject, field or text."""
     queries = queries_in(baseline, incident)
-    found = [pair for pair in queries if name == query_subject(pair[0], pair[1].query)]
-    found = found or [
-        pair for pair in queries if name in pair[1].fields or name == pair[1].query.expression.text
-    ]
-    found = found or [pair for pair in queries if name in pair[1].query.expression.text]
-    if len(found) != 1:
-        names = [
-            ", ".join(known.fields) or known.query.expression.text for _, known in found or queries
-        ]
-        problem = "several queries" if found else "no query"
-        raise VidasError(
-            f"Incident {incident.id} has {problem} like {name!r}. Choose from: {'; '.join(names) or 'none'}."
-        )
-    return found[0]
+    by_subject, by_name, by_part = [], [], []
+    for callback, known in queries:
+        text = known.query.expression.text
+        if name == query_subject(callback, known.query):
+            by_subject.append((callback, known))
+        elif name in known.fields or name == text:
+            by_name.append((callback, known))
+        elif name in text:
+            by_part.append((callback, known))
+    found = by_subject or by_name or by_part
+    if len(found) == 1:
+        return found[0]
+    names = (", ".join(k.fields) or k.query.expression.text for _, k in found or queries)
+    problem = "several queries" if found else "no query"
+    raise VidasError(
+        f"Incident {incident.id} has {problem} like {name!r}. "
+        f"Choose from: {'; '.join(names) or 'none'}."
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Case:
+class IncidentQuery:
     """One query of an incident, with the stored pages to try a correction on."""
 
     callback: str
@@ -73,12 +87,12 @@ class Case:
     repairs: Mapping[int, Repair]
 
     @classmethod
-    def load(cls, connection: sa.Connection, site: int, incident: OpenIncident, query: str) -> Case:
-        baseline = (
-            baselines.get(connection, site, baselines.newest_version(connection, site))
-            or Baseline()
-        )
-        callback, known = find_query(baseline, incident, query)
+    def load(cls, connection: sa.Connection, number: int, query: str) -> IncidentQuery:
+        """Return the query of the open incident `number` that `query` names."""
+        site, incident = find_open_incident(connection, number)
+        version = baselines.newest_version(connection, site)
+        baseline = baselines.get(connection, site, version) or Baseline()
+        callback, known = _find_query(baseline, incident, query)
         return cls(
             callback=callback,
             known=known,
@@ -90,26 +104,24 @@ class Case:
 
     @property
     def old_pages(self) -> list[Sample]:
+        """Return the baseline's samples on which the query worked."""
         return [self.samples[digest] for digest in self.known.samples if digest in self.samples]
 
     @property
-    def replacement(self) -> Expression | None:
-        """That of the query's newest repair in force."""
-        return next(
-            (
-                repair.replacement
-                for repair in reversed([*self._repairs_of(self.known.query).values()])
-            ),
-            None,
-        )
+    def own_repairs(self) -> dict[int, Repair]:
+        """Return the query's repairs in force, by id, oldest first."""
+        return self._repairs_of(self.known.query)
 
     @property
-    def superseded(self) -> list[int]:
-        return list(self._repairs_of(self.known.query))
+    def replacement(self) -> Expression | None:
+        """Return the replacement of the query's newest repair in force."""
+        return next((repair.replacement for repair in reversed(self.own_repairs.values())), None)
 
     def _repairs_of(self, query: Query) -> dict[int, Repair]:
         return {
-            n: r for n, r in self.repairs.items() if (r.callback, r.query) == (self.callback, query)
+            number: repair
+            for number, repair in self.repairs.items()
+            if repair.callback == self.callback and repair.query == query
         }
 
     def correct(self, answer: Expression | str) -> Correction:
@@ -123,7 +135,7 @@ class Case:
             )
         if isinstance(answer, Expression):
             self.read(answer, scopes)  # It raises if the selector is not valid.
-            expression = fit(answer, known, old, scopes)
+            expression = _fit(answer, known, old, scopes)
         else:
             expression = self._derive(scrub(normalize_text(answer)), old, scopes)
         if known.query.is_equivalent(expression):
@@ -168,8 +180,8 @@ class Case:
 
     def _followed(self, scope: Scope, links: Sequence[Hit]) -> list[str]:
         """Return those of a repair's links that a crawl would let through."""
-        examiner = QueryChecker(self.known, ())
-        return [link.value for link in links if examiner.allows(link, scope.page)]
+        checker = QueryChecker(self.known, ())
+        return [link.value for link in links if checker.allows(link, scope.page)]
 
     def _preview(self, expression: Expression, layout: Layout, page: Page) -> list[str]:
         """Return what the callback would get on `page`. One of another layout keeps the query."""
@@ -195,24 +207,24 @@ class Case:
         return matches.getall()
 
     def read(self, expression: Expression, scopes: Sequence[Scope]) -> Cells:
-        """What the callback would get from `expression` in place of the query."""
+        """Return what the callback would get from `expression` in place of the query."""
         try:
             return [(scope, self.known.usual.read(expression, scope)) for scope in scopes]
         except (SelectorError, etree.XPathError, re.error, ValueError, RecursionError) as error:
             raise VidasError(f"{expression} is not a valid selector: {error}.") from None
 
     def scopes(self, pages: Sequence[Page]) -> list[Scope]:
-        """Where the query runs on new pages, given the repairs of the queries above it."""
+        """Return where the query runs on new pages, given the repairs of the queries above it."""
         scopes = scopes_of(None, pages)
         for step in self.known.query.lineage[:-1]:
-            options = [r.replacement for r in self._repairs_of(step).values() if r.replacement] or [
-                step.expression
-            ]
-            scopes = rows_of(options[-1], scopes)
+            its_repairs = self._repairs_of(step).values()
+            replacements = [repair.replacement for repair in its_repairs if repair.replacement]
+            scopes = rows_of(replacements[-1] if replacements else step.expression, scopes)
         return scopes
 
     def _derive(self, value: str, old: Sequence[Page], scopes: Sequence[Scope]) -> Expression:
-        """Let the engine search as if the query had always given `value`, and take its best that does."""
+        """Return the best selector that gives `value`."""
+        # The engine searches as if the query had always given that value.
         known = self.known
         if known.usual.is_link:
             value = _link_named(value, scopes) or value
@@ -239,22 +251,97 @@ def _layout_of(pages: Sequence[Page], old: Sequence[Page]) -> Layout:
     """Return a layout that `pages` have, even if the `old` ones have it too."""
     # With no layout, a crawl would choose between the query and the correction by their values.
     pages = list(dict.fromkeys(pages))
-    return Layout.between(old, pages) or Layout(
-        tuple(sorted(frozenset.intersection(*map(marks, pages))))
-    )
+    shared_marks = frozenset.intersection(*map(marks, pages))
+    return Layout.between(old, pages) or Layout(tuple(sorted(shared_marks)))
 
 
 def _link_named(name: str, scopes: Sequence[Scope]) -> str | None:
-    """Where the first link with this text, or this ``href``, leads. A page shows no whole addresses to copy."""
+    """Return the URL of the first link with this text or this ``href``."""
+    # A page shows no whole URLs to copy.
     for scope in scopes:
         for anchor in scope.element.iter("a"):
-            if (href := anchor.get("href")) and name in (
-                normalize_text(anchor.text_content()),
-                normalize_text(href),
-            ):
+            href, text = anchor.get("href"), anchor.text_content()
+            if href and name in (normalize_text(text), normalize_text(href)):
                 return scope.page.resolve(href)
     return None
 
 
 def _text(scope: Scope) -> str:
     return squeeze(scope.element.text_content())
+
+
+def _fit(
+    answer: Expression, known: KnownQuery, old: Sequence[Page], scopes: Sequence[Scope]
+) -> Expression:
+    """Return `answer`, changed to give the kind of match that the query gave on the `old` pages.
+
+    `scopes` are the new pages or rows. A selector that cannot be fitted is an error.
+    """
+    # The callback is written for what its query gave: elements, texts or an attribute. Given
+    # another kind, it would export markup in place of a price, or fail.
+    query = known.query.expression
+    if (now := _first_hit(answer, scopes)) is None:
+        return answer
+    # A query that takes a spider argument cannot always run outside its crawl.
+    before = _first_hit(query, scopes_of(known.query.parent, old)) or _as_written(query, now)
+    if query.function and not answer.function:
+        return Expression("xpath", f"{query.function}({answer.xpath})")
+    if _gives_elements(query, before) == _gives_elements(answer, now):
+        return answer
+    if _gives_elements(query, before):
+        return _as_elements(answer, now, known, scopes)
+    for option in _as_values(answer, before, known):
+        if any(known.usual.read(option, scope) for scope in scopes):
+            return option
+    raise VidasError(
+        f"{answer} gives elements, where {query} gave values. "
+        "End it with the text or the attribute to take, such as ::text or ::attr(href)."
+    )
+
+
+def _first_hit(expression: Expression, scopes: Sequence[Scope]) -> Hit | None:
+    return next((hit for scope in scopes for hit in expression.hits(scope.element)), None)
+
+
+def _as_written(query: Expression, hit: Hit) -> Hit:
+    """Return a hit on the element of `hit`, of the kind that the query's last step takes."""
+    if attribute := re.search(r"/@([\w:-]+)\s*$", query.xpath):
+        return Hit(hit.element, "", attribute[1])
+    return Hit(hit.element, "", is_text=query.xpath.rstrip().endswith("text()"))
+
+
+def _gives_elements(expression: Expression, hit: Hit) -> bool:
+    return hit.is_element and not expression.function
+
+
+def _as_elements(
+    answer: Expression, hit: Hit, known: KnownQuery, scopes: Sequence[Scope]
+) -> Expression:
+    """Return `answer` without its last step, if the callback takes that step itself."""
+    taken = known.usual.attribute or ("href" if known.usual.is_link else None)
+    shorter = Expression(answer.language, _LAST_STEP[answer.language].sub("", answer.text))
+    if shorter.text and hit.attribute == taken:
+        found = _first_hit(shorter, scopes)
+        if found and _gives_elements(shorter, found):
+            return shorter
+    raise VidasError(
+        f"{answer} gives values, where the callback takes elements from "
+        f"{known.query.expression}. Give a selector for the elements."
+    )
+
+
+def _as_values(answer: Expression, before: Hit, known: KnownQuery) -> Iterator[Expression]:
+    """Yield the ways to take a value from the elements of `answer`, the query's own way first."""
+    if before.attribute:
+        steps = [(f"::attr({before.attribute})", f"/@{before.attribute}")]
+    elif _ALL_TEXT.search(known.query.expression.xpath):
+        steps = [_ALL_TEXT_STEP, _FILLED_TEXT_STEP]
+    else:
+        steps = [_OWN_TEXT_STEP, _ALL_TEXT_STEP, _FILLED_TEXT_STEP]
+    for css, xpath in steps:
+        if "|" in answer.xpath:  # A step would apply only to the last of the alternatives.
+            yield Expression("xpath", f"({answer.xpath}){xpath}")
+        elif answer.language == "css" and css:
+            yield Expression("css", answer.text.rstrip() + css)
+        else:
+            yield Expression("xpath", answer.xpath.rstrip() + xpath)

@@ -29,7 +29,7 @@ _FOR_XPATH = {
 
 
 class _Edit(NamedTuple):
-    """Lines count from 1 and columns in UTF-8 bytes, as in `ast`."""
+    """New text for a part of a line. As in `ast`, lines count from 1 and columns in bytes."""
 
     line: int
     start: int
@@ -37,8 +37,8 @@ class _Edit(NamedTuple):
     text: str
 
 
-def diff(repairs: Iterable[Repair]) -> Iterator[str]:
-    """A unified diff, line by line, for ``patch -p0`` in the project's folder."""
+def unified_diff(repairs: Iterable[Repair]) -> Iterator[str]:
+    """Yield the lines of a patch, for ``patch -p0`` in the project's folder."""
     by_file: dict[str, list[Repair]] = {}
     for repair in repairs:
         by_file.setdefault(repair.source.rpartition(":")[0], []).append(repair)
@@ -46,18 +46,14 @@ def diff(repairs: Iterable[Repair]) -> Iterator[str]:
         text = _read(file)
         old = list(io.StringIO(text, newline=""))
         new = old.copy()
-        edits = _python_edits if file.endswith(".py") else _wrapper_edits
-        for line, start, end, written in sorted(
-            {e for r in its_repairs for e in edits(r, text)}, reverse=True
-        ):
-            content = new[line - 1].encode()
-            new[line - 1] = content[:start].decode() + written + content[end:].decode()
-        for line_of_diff in difflib.unified_diff(old, new, file, file):
-            yield (
-                line_of_diff
-                if line_of_diff.endswith("\n")
-                else f"{line_of_diff}\n\\ No newline at end of file\n"
-            )
+        edits_for = _python_edits if file.endswith(".py") else _wrapper_edits
+        edits = {edit for repair in its_repairs for edit in edits_for(repair, text)}
+        # From the end, so that an edit does not move the columns of those that are still to come.
+        for number, start, end, written in sorted(edits, reverse=True):
+            content = new[number - 1].encode()
+            new[number - 1] = content[:start].decode() + written + content[end:].decode()
+        for line in difflib.unified_diff(old, new, file, file):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
 def _read(file: str) -> str:
@@ -74,10 +70,11 @@ def _read(file: str) -> str:
 
 
 def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
-    """The query, its replacement and its line."""
+    """Return the query, its replacement and its line's number."""
     if repair.replacement is None:
         raise VidasError(
-            f"The repair of {repair.query.expression} leaves it empty, so there is nothing to paste."
+            f"The repair of {repair.query.expression} leaves it empty, "
+            "so there is nothing to paste."
         )
     if has_placeholder(repair.replacement.text):
         raise VidasError(
@@ -89,7 +86,8 @@ def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
 
 def _wrapper_edits(repair: Repair, text: str) -> Iterator[_Edit]:
     old, new, number = _parts(repair)
-    line = "".join(list(io.StringIO(text, newline=""))[number - 1 : number]).rstrip()
+    lines = dict(enumerate(io.StringIO(text, newline=""), 1))
+    line = lines.get(number, "").rstrip()
     with suppress(yaml.YAMLError):
         if yaml.safe_load(line) == {old.language: old.text}:
             indent, selector = len(line) - len(line.lstrip()), json.dumps(new.text)
@@ -112,27 +110,25 @@ def _python_edits(repair: Repair, text: str) -> Iterator[_Edit]:
             f"{old} is not written out in {repair.source}. Put {new} in its place by hand."
         )
     literal = min(found, key=lambda node: abs(node.lineno - line))
-    # A link extractor's CSS is recorded as XPath, so the literal says which language this place takes.
+    # A link extractor's CSS is recorded as XPath, so only the literal shows what this place takes.
     takes_css = old.language == "css" or literal.value != old.text
     if takes_css and new.language == "xpath":
-        yield _rename(literal, tree, new)
+        yield _rename_for_xpath(literal, tree, new)
     selector = new.text if takes_css else new.xpath
     quoted = repr(selector) if '"' in selector or "\\" in repr(selector) else f'"{selector}"'
     yield _Edit(literal.lineno, literal.col_offset, literal.end_col_offset or 0, quoted)
 
 
-def _rename(literal: ast.Constant, tree: ast.Module, new: Expression) -> _Edit:
+def _rename_for_xpath(literal: ast.Constant, tree: ast.Module, new: Expression) -> _Edit:
+    """Return the edit that makes the method or keyword that takes `literal` take XPath."""
     for node in ast.walk(tree):
         if isinstance(node, ast.keyword) and node.value is literal and node.arg in _FOR_XPATH:
-            return _Edit(
-                node.lineno, node.col_offset, node.col_offset + len(node.arg), _FOR_XPATH[node.arg]
-            )
+            start = node.col_offset
+            return _Edit(node.lineno, start, start + len(node.arg), _FOR_XPATH[node.arg])
         method = node.func if isinstance(node, ast.Call) and literal in node.args else None
         if isinstance(method, ast.Attribute) and method.attr in _FOR_XPATH:
-            end = method.end_col_offset or 0
-            return _Edit(
-                method.end_lineno or 0, end - len(method.attr), end, _FOR_XPATH[method.attr]
-            )
+            line, end = method.end_lineno or 0, method.end_col_offset or 0
+            return _Edit(line, end - len(method.attr), end, _FOR_XPATH[method.attr])
     raise VidasError(
         f"Line {literal.lineno} holds CSS, and the repair is XPath. Put {new} in its place by hand."
     )

@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import islice
 
 from vidas.safety import scrub
+from vidas.words import squeeze
 
 #: The texts of each field, by its dotted path.
 Record = dict[str, tuple[str, ...]]
@@ -245,7 +246,7 @@ def _is_item(value: object) -> bool:
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(text.lstrip()[: 8 * MAX_LENGTH].split())[:MAX_LENGTH]
+    text = squeeze(text.lstrip()[: 8 * MAX_LENGTH])[:MAX_LENGTH]
     text = scrub(text)[:MAX_LENGTH].rstrip()
     # Lone surrogates and NUL can be scraped, but not stored.
     return (text if text.isascii() else text.encode(errors="replace").decode()).replace("\0", "?")
