@@ -66,7 +66,7 @@ class Options:
             mode=read("VIDAS_REPAIR", _mode, Mode.APPLY, "apply, suggest or off"),
             check_counts=read("VIDAS_CHECK_COUNTS", boolean, True, "True or False"),
             max_sites=read("VIDAS_MAX_SITES", _count, 50, "a whole number above 0"),
-            hold_seconds=read("VIDAS_HOLD_TIMEOUT", seconds, 60, "seconds above 0"),
+            hold_seconds=read("VIDAS_HOLD_TIMEOUT", seconds, 60.0, "seconds above 0"),
             method=read("VIDAS_METHOD", check_method, DEFAULT, f"one of {', '.join(METHODS)}"),
             sensitivity=read("VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
             ignored=read("VIDAS_IGNORE_FIELDS", _names, (), fields),

@@ -1,5 +1,6 @@
 """What the pages say, read without a browser."""
 
+import html
 import itertools
 import json
 import math
@@ -27,6 +28,7 @@ from vidas.store import incidents, quarantine
 from vidas.store.database import Database, insert, system_time
 from vidas.store.schema import forms, runs, sites, spiders
 from vidas.verify.alarm import Alarm, Example, Symptom
+from vidas.words import squeeze
 
 MARKUP = "\"'><i id=scraped>{{ 7 * 7 }}`?#%/&amp;"
 
@@ -370,3 +372,19 @@ def test_accepting_an_incident_names_the_fields_that_stay_empty(redesigned, clie
 
     assert "These fields will stay empty: price." in client.get("/incidents/1").text
     assert "No repair fills price" in client.post("/incidents/1/accept", follow_redirects=True).text
+
+
+def test_the_doubt_about_a_repair_is_shown_wherever_the_repair_is(project, web, client):
+    unproven = '<b class="price-now">{price}</b><i>Members only</i>'
+    for design in (shop.OLD, shop.OLD.replace('<p class="price">{price}</p>', unproven)):
+        web.pages = shop.pages(design)
+        crawl = project.crawl(shop.Shop)
+    page = html.unescape(client.get("/incidents/1").text)
+    outputs = {"log": crawl.log, "page": page, "export": client.get("/incidents/export.csv").text}
+    for line in ("incidents", "incidents --csv", "repairs", "repairs show 1", "repairs diff"):
+        outputs[line] = project.vidas(*line.split()).output
+
+    doubt = "It is not applied, as 'Members only' is new beside it"
+    assert [name for name, output in outputs.items() if doubt not in output] == []
+    assert "Accept and close, without those repairs" in page
+    assert "is not accepted with" in squeeze(project.vidas("incidents", "accept", "-h").output)

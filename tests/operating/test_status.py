@@ -41,7 +41,7 @@ def test_the_worst_come_first_and_decide_the_exit_code(each_store):
     assert [
         store.vidas("status", *name).exit_code for name in ([], ["late"], ["killed"], ["well"])
     ] == [1, 3, 3, 0]
-    assert "last run healthy; due 16h ago" in store.vidas("status").stdout
+    assert "the last run was healthy; a run was due 16 hours ago" in store.vidas("status").stdout
 
 
 @pytest.mark.parametrize(("before", "code"), [("broken", 3), ("healthy", 0)])
