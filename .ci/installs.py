@@ -1,6 +1,7 @@
-"""Install the committed vidas as users would, and run the demo, the console and the migrations from there.
+"""Install the committed vidas as users would, and run its demo, console and migrations.
 
-It is installed from a wheel and from a git URL, each with the oldest and the newest dependencies that it declares.
+It is installed from a wheel and from a git URL, each with the oldest and the newest dependencies
+that it declares.
 """
 
 import os
@@ -72,48 +73,23 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, PostgreSQL() as server:
         scratch = Path(scratch)
         run("git", "clone", "--quiet", ROOT, "clone", folder=scratch)
-        uv(
-            "build", "--python", sys.executable, "--out-dir", "dist", "clone", folder=scratch
-        )  # By way of the sdist.
+        # The wheel is built by way of the sdist.
+        uv("build", "--python", sys.executable, "--out-dir", "dist", "clone", folder=scratch)
         sources = {
             "wheel": next(scratch.glob("dist/*.whl")),
             "git URL": f"git+{(scratch / 'clone').as_uri()}",
         }
         for age, resolution in (("oldest", "lowest-direct"), ("newest", "highest")):
-            options = [
-                "--python",
-                sys.executable,
-                "--only-binary",
-                ":all:",
-                "--resolution",
-                resolution,
-            ]
-            uv(
-                "pip",
-                "compile",
-                "clone/pyproject.toml",
-                *options,
-                "-o",
-                f"{age}.txt",
-                folder=scratch,
-            )
+            pins = scratch / f"{age}.txt"
+            options = ["--python", sys.executable, "--only-binary", ":all:"]
+            options += ["--resolution", resolution, "-o", pins]
+            uv("pip", "compile", "clone/pyproject.toml", *options, folder=scratch)
             for name, source in sources.items():
                 folder = Path(tempfile.mkdtemp(dir=scratch))
                 uv("venv", "--python", sys.executable, folder=folder)
-                uv(
-                    "pip",
-                    "install",
-                    "--python",
-                    ".venv",
-                    "-c",
-                    scratch / f"{age}.txt",
-                    source,
-                    folder=folder,
-                )
+                uv("pip", "install", "--python", ".venv", "-c", pins, source, folder=folder)
                 try_out(folder / ".venv/bin/vidas", folder, new_database(server.url))
-                print(
-                    f"From a {name}, with the {age} dependencies: the demo, the migrations and the console run."
-                )
+                print(f"It runs from a {name}, with the {age} dependencies.")
 
 
 if __name__ == "__main__":

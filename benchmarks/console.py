@@ -1,6 +1,7 @@
 """How the console's answers slow down as the store grows: ``python benchmarks/console.py``.
 
-Both stores start as the demo's, with its real incident. Invented spiders, runs and incidents are added to them.
+Both stores start as the demo's, with its real incident. Invented spiders, runs and incidents are
+added to them.
 """
 
 import argparse

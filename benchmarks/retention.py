@@ -36,7 +36,10 @@ DAY = (
     + ("renamed",) * 3
     + ("healthy", "blocked", "healthy", "no prices", "no prices", "healthy")
 )
-WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel lantern meadow nimble opal pebble"
+WORDS = (
+    "amber brisk cedar dusky ember fable grove harbor "
+    "ivory juniper kestrel lantern meadow nimble opal pebble"
+)
 BOOKS = 10
 FORMS = (
     '<form action="/find"><label>Search <input name="q"></label></form>'
@@ -61,7 +64,8 @@ class Site:
         price = f'<p class="price{suffix}">${chance.randint(5, 99)}.{chance.randint(10, 99)}</p>'
         riddle = "".join(random.Random(spider.hour).sample(string.ascii_lowercase, 20))
         forms = FORMS.format(riddle=riddle) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
-        body = f'<html><body><h1 class="name">{name}</h1>{price * (spider.mood != "no prices")}{forms}</body></html>'
+        shown = "" if spider.mood == "no prices" else price
+        body = f'<html><body><h1 class="name">{name}</h1>{shown}{forms}</body></html>'
         return HtmlResponse(
             request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode()
         )

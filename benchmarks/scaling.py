@@ -35,8 +35,14 @@ SPIDER = {
     },
 }
 ROW = {
-    "healthy": '<li class="record"><h2>{name}</h2><p class="maker">{maker}</p><p class="price">{price}</p></li>',
-    "broken": '<li class="record"><div><h2>{name}</h2></div><p class="maker">{maker}</p><button>Ask us</button></li>',
+    "healthy": (
+        '<li class="record"><h2>{name}</h2><p class="maker">{maker}</p>'
+        '<p class="price">{price}</p></li>'
+    ),
+    "broken": (
+        '<li class="record"><div><h2>{name}</h2></div><p class="maker">{maker}</p>'
+        "<button>Ask us</button></li>"
+    ),
 }
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
 
@@ -55,7 +61,7 @@ def record(number: int) -> dict[str, str]:
 
 
 def build(site: Path, health: str, items: int) -> str:
-    """Write a version of the site, in which each page links to the ten after it, and give its name."""
+    """Write a version of the site, and return its name. Each page links to the next ten."""
     folder, pages = site / f"{health}-{items}", items // ROWS
     if not folder.exists():
         folder.mkdir()
@@ -86,7 +92,8 @@ def score(small: int) -> bool:
             )
             if items > ROWS and (outcome != (items, items, health) or crawl.stats["vidas/repairs"]):
                 sys.exit(
-                    f"the {health} crawl of {items} items gave (items, checked, verdict) {outcome}, or a repair"
+                    f"the {health} crawl of {items} items gave "
+                    f"(items, checked, verdict) {outcome}, or a repair"
                 )
             return crawl
 
@@ -101,11 +108,13 @@ def score(small: int) -> bool:
                 times.append((crawl.cpu_seconds - start_up) / (items - ROWS))
                 memories.append(crawl.stats["peak_memory"] - plain[items]["peak_memory"])
                 print(
-                    f"{health}, {items} items: {times[-1] * 1e6:.0f} µs each, {memories[-1] / 1e6:.1f} MB"
+                    f"{health}, {items} items: {times[-1] * 1e6:.0f} µs each, "
+                    f"{memories[-1] / 1e6:.1f} MB"
                 )
             growths += [times[1] / times[0], memories[1] / memories[0]]
             print(
-                f"{health}: time per item {growths[-2] - 1:+.0%}, vidas's memory {growths[-1] - 1:+.0%}"
+                f"{health}: time per item {growths[-2] - 1:+.0%}, "
+                f"vidas's memory {growths[-1] - 1:+.0%}"
             )
     return max(growths) <= ALLOWED
 

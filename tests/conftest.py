@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 #: The fixtures that start a crawl's process, a database server or a browser.
-SLOW_FIXTURES = {"project", "postgresql", "redis", "chromium"}
+SLOW_FIXTURES = {"project", "postgresql", "own_server", "redis", "chromium"}
 
 
 @pytest.hookimpl(tryfirst=True)

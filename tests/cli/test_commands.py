@@ -92,6 +92,7 @@ def test_help_and_status_load_nothing_heavy(repaired, monkeypatch):
     assert packages("--help") & {*heavy, "sqlalchemy", "scrapy", "numpy", "click"} == {"click"}
 
 
+@pytest.mark.slow
 def test_the_demo(tmp_path, monkeypatch):
     output = run("-m", "vidas", "demo", "--keep", tmp_path / "demo", cwd=tmp_path).stdout
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 import scrapy
 
-from tests.operating.receivers import Hook
+from tests.services.receivers import Hook
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.shop import Base, Shop, extract

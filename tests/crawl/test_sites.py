@@ -2,7 +2,7 @@
 
 import scrapy
 
-from tests.operating.store import Store
+from tests.services.store import Store
 from tests.support import shop
 
 ONE = {"VIDAS_MAX_SITES": 1, "CONCURRENT_REQUESTS": 1}

@@ -12,7 +12,7 @@ import scrapy
 import sqlalchemy as sa
 from redis import Redis
 
-from tests.operating.store import Store
+from tests.services.store import Store
 from tests.support import shop
 from tests.support.project import Bug, Project, in_order
 from tests.support.waiting import wait_for

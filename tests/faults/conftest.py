@@ -6,7 +6,7 @@ from tests.support.job import Job
 
 @pytest.fixture
 def learn(project, web):
-    """Gives a store, the default one if none is named, its baseline. Then the shop is redesigned."""
+    """Gives the named or the default store its baseline. Then the shop is redesigned."""
 
     def run(store=None):
         project.store, web.pages = store, shop.pages()

@@ -26,7 +26,7 @@ from vidas.store.database import Database
 
 
 class TestSigkill:
-    """The clock seldom hits a transaction, so most of the moments are drawn from the store's statements."""
+    """Most kills come at a statement of the store, as one timed by the clock seldom hits any."""
 
     def test_while_the_store_is_being_created(self, project, web, url):
         project.store, web.pages = url, shop.pages()

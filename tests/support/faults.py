@@ -56,7 +56,7 @@ class Together(_Fault):
 
 
 class AtStatement(_Fault):
-    """Calls `action` before the nth statement or commit, counting from the first that holds the text `after`."""
+    """Calls `action` before the nth statement or commit, from the first that holds `after`."""
 
     def __init__(self, number, action, *, after=""):
         self._number, self._action, self._after = number, action, after
@@ -142,7 +142,7 @@ def assert_reported(result, *words):
 
 
 def assert_recovers(project):
-    """With the fault gone, the store is whole, and a crawl mends the redesigned shop from the baseline there."""
+    """Assert that the store is whole, and that a crawl repairs the redesigned shop from it."""
     assert_whole(project)
     result = Job(project).result()
     assert (result.exit_code, result.items, result.errors) == (0, RIGHT, []), result.log

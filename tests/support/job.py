@@ -1,4 +1,4 @@
-"""`vidas crawl` as a scheduler runs it: in a Scrapy project, in a process of its own, for its exit code."""
+"""`vidas crawl` as a scheduler runs it: in a project and its own process, for its exit code."""
 
 import json
 import os

@@ -45,7 +45,7 @@ def missing():
 
 
 def install():
-    """Use apt as root, then conda-forge inside this Python environment. Never ask for a password."""
+    """Install what is missing: by apt if root, then by conda-forge. Never ask for a password."""
     if missing() and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"])
         command = ["apt-get", "install", "-y", "-qq", "--no-install-recommends"]

@@ -116,7 +116,10 @@ class Project:
         self._process = None
 
     def crawl(self, spider, settings=None, *, plain=False, prepare=None, **arguments):
-        """`spider` is a class, or the path of a module with one named Spider. `prepare` runs first in its process."""
+        """Run a crawl in a process of its own, in which `prepare` is called first.
+
+        `spider` is a class, or the path of a module with one named Spider.
+        """
         feed, log, stats = (
             self.folder / name for name in ("items.jsonl", "crawl.log", "stats.pickle")
         )

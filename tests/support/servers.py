@@ -39,7 +39,7 @@ def wait_for_port(port, process):
 
 
 class PostgreSQL:
-    """A server of its own, which runs inside a `with` block and may be stopped and started there."""
+    """A PostgreSQL server that runs inside a `with` block, and may be restarted there."""
 
     def __init__(self):
         self._initdb = Path(need(programs.POSTGRESQL)).resolve()

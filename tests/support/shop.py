@@ -4,7 +4,10 @@ import random
 
 import scrapy
 
-_WORDS = "amber brisk cedar dusky ember fable grove harbor ivory juniper kestrel lantern meadow nimble opal pebble"
+_WORDS = (
+    "amber brisk cedar dusky ember fable grove harbor "
+    "ivory juniper kestrel lantern meadow nimble opal pebble"
+)
 _MAKERS = [
     "Abara Works",
     "Belmont Tools",
@@ -14,7 +17,10 @@ _MAKERS = [
     "Ferro Goods",
 ]
 
-OLD = '<h1 class="name">{name}</h1><p class="price">{price}</p><p>Maker: <a class="maker">{maker}</a></p>'
+OLD = (
+    '<h1 class="name">{name}</h1><p class="price">{price}</p>'
+    '<p>Maker: <a class="maker">{maker}</a></p>'
+)
 NEW = (
     '<section><h2 class="product-name">{name}</h2><div><b class="price-now">{price}</b></div>'
     "<dl><dt>Maker</dt><dd>{maker}</dd><dt>Delivery</dt><dd>Two Days</dd></dl></section>"

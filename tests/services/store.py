@@ -1,4 +1,4 @@
-"""A store with runs and incidents put straight into it, at any age, as crawls would have left them."""
+"""A store with runs and incidents of any age put straight into it, as crawls would leave them."""
 
 from datetime import timedelta
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 from scrapy.settings import Settings
 
-from tests.operating.receivers import SECRET
+from tests.services.receivers import SECRET
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.servers import free_port
@@ -21,7 +21,7 @@ HOSTILE = "<b>x</b> <!channel> @everyone ``` [a](http://b.example)"
 
 @pytest.fixture
 def instant(monkeypatch):
-    """In place of Apprise's process, which takes a second to start: all that was sent, to an address that is `up`."""
+    """All that was sent to a target that is `up`, without the slow start of Apprise's process."""
 
     class Post(list):
         up = True
@@ -210,7 +210,7 @@ def test_scraped_text_stays_text(store, hook, mailbox):
 
 
 def test_scraped_text_stays_text_in_slack(hook, monkeypatch):
-    """Slack's host is fixed in Apprise, so the courier runs in this process, where it can be replaced."""
+    """Slack's host is fixed in Apprise, so the worker runs here, where it can be replaced."""
     monkeypatch.setattr("apprise.plugins.slack.NotifySlack.webhook_url", f"http://{hook.host}")
     monkeypatch.setattr(logging.getLogger("apprise"), "handlers", [])
     task = [["slack://T1/B2/c3", [asdict(apprise_worker.Message("a title", HOSTILE, "failure"))]]]

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.operating.store import Store
+from tests.services.store import Store
 from tests.support import shop
 from tests.support.project import QUIET
 
@@ -22,7 +22,7 @@ def _vidas(folder, words):
 
 @pytest.fixture
 def vidas(project, web):
-    """Runs the command in a Scrapy project that does not list the add-on. Gives its exit code and its output."""
+    """Runs the command in a project without the add-on, and gives its exit code and output."""
     settings = QUIET | {
         "SPIDER_MODULES": ["shop_spiders"],
         "VIDAS_DIR": str(project.state),

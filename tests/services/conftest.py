@@ -1,7 +1,7 @@
 import pytest
 
-from tests.operating.receivers import Hook, Mailbox
-from tests.operating.store import Store
+from tests.services.receivers import Hook, Mailbox
+from tests.services.store import Store
 
 
 @pytest.fixture

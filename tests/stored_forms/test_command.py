@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form
+from tests.stored_forms.pages import CONTACT, FLIGHTS, LOGIN, form
 from tests.support.servers import free_port
 from tests.support.web import Reply
 from vidas.cli import main

@@ -11,7 +11,10 @@ SECRET = "s3cr3tT0ken"
 
 
 class Hook(ThreadingHTTPServer):
-    """Keeps what it answered with 200. `status` may be a function of the payload; None makes it hang."""
+    """Keeps what it answered with 200.
+
+    `status` may be a function of the payload. None makes it hang.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Post)

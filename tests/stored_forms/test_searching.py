@@ -1,6 +1,6 @@
 import pytest
 
-from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
+from tests.stored_forms.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.errors import VidasError
 from vidas.forms import classification
 from vidas.forms.classification import Guess

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.catalog.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
+from tests.stored_forms.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.forms import Control, Field, Form
 from vidas.services.forms.importing import written_form
 from vidas.services.forms.service import FormService
