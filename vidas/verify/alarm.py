@@ -19,6 +19,10 @@ class Symptom(StrEnum):
     MARKUP = "markup"
     GARBLED = "garbled"
     UNLIKE = "unlike"
+    RESCALED = "rescaled"  # Numbers are of another size or sign.
+    UNIT = "unit"
+    DOUBLED = "doubled"
+    INVALID = "invalid"  # They break a rule of the user's schema.
     # Of a query.
     MOVED = "moved"
     MISREAD = "misread"
@@ -26,9 +30,15 @@ class Symptom(StrEnum):
     # Of a run.
     FEWER = "fewer"
     REPEATED = "repeated"
+    FROZEN = "frozen"
     BLOCKED = "blocked"
     UNREACHABLE = "unreachable"
     RAISED = "raised"
+    REDIRECTED = "redirected"  # Requests were lost to redirects, or to URLs of a new form.
+    # Of the user's item pipelines.
+    DROPPED = "dropped"
+    FAILED = "failed"
+    SPOILED = "spoiled"  # A field was filled as the spider yielded it, and empty after them.
 
 
 @dataclass(frozen=True, slots=True)
