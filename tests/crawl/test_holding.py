@@ -56,15 +56,17 @@ def test_natural_end(project, settings):
 
 
 @pytest.mark.parametrize("limit", ["CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT"])
-def test_a_limit_is_overshot_by_no_more_than_scrapys_own_concurrency(project, limit):
+def test_a_limit_is_overshot_by_no_more_than_in_plain_scrapy(project, limit):
     redesign(project, numbers=MANY)
+    settings = {limit: 3, "CONCURRENT_REQUESTS": 8}
+    plain = max(len(project.crawl(Shop, settings, plain=True).items) for _ in range(3))
 
-    crawl = project.crawl(Shop, {limit: 3, "CONCURRENT_REQUESTS": 8})
+    crawl = project.crawl(Shop, settings)
 
     assert_one_right_item_for_each_page(crawl)
     assert crawl.stats["finish_reason"] == limit.lower()
-    # A response frees its slot before its item is counted, so plain Scrapy too can start a second batch.
-    assert len(crawl.items) <= 3 + 2 * 8
+    # Timing decides in either crawl whether the slots are filled once more before the limit is met.
+    assert len(crawl.items) <= plain + settings["CONCURRENT_REQUESTS"]
 
 
 def test_held_pages_do_not_count_as_pages_without_items(project):
