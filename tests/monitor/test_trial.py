@@ -18,11 +18,11 @@ def known(css, *fields, parent=None, filled=20, idle_share=0.02):
 def page(*suspects, items=1):
     record = {"name": ("Lamp",), "price": ("<b>4</b>",)}
     item = CheckedItem(record, dict.fromkeys(suspects, "holds markup"))
-    return {"items": [item] * items, "has_output": True, "error": ""}
+    return {"items": [item] * items, "values": {"4"}, "has_output": True, "error": ""}
 
 
 GOOD, BAD, OTHER_FIELD = page(), page("price"), page("name")
-NOTHING = {"items": [], "has_output": False, "error": ""}
+NOTHING = {"items": [], "values": {"4"}, "has_output": False, "error": ""}
 RAISES = NOTHING | {"error": "KeyError"}
 PRICE, NAME = known(".price", "price"), known("h1", "name")
 
@@ -60,7 +60,16 @@ def test_a_callback_that_often_yields_nothing_is_given_longer():
     choosy = known(".price", "price", idle_share=0.5)
 
     assert failures(choosy, [NOTHING] * 6 + [GOOD]) == ("", "")
+    assert failures(choosy, [RAISES] * 2 + [GOOD]) == ("", "")
     assert failures(choosy, [NOTHING] * 7)[0] == "the callback yielded nothing"
+
+
+def test_a_new_form_is_a_fault_only_if_the_callback_made_it():
+    item = CheckedItem({"price": ("$4,",)}, {}, frozenset({"price"}))
+    mangled, as_shown = (GOOD | {"items": [item], "values": {shown}} for shown in ("$4,50", "$4,"))
+
+    assert failures(PRICE, [mangled] * 2)[0] == "price has a form that it never had: '$4,'"
+    assert failures(PRICE, [as_shown] * 2) == ("", "")
 
 
 def test_rows_answer_for_most_of_their_fields_and_not_for_one():

@@ -81,6 +81,26 @@ STATES = {
     "an extra value": (RENAMED.replace("<i>", "<u>{other}</u><i>"), {}, "is new beside it"),
     "other values": (RENAMED.replace("{price}", "{other}"), {}, "have other values"),
     "a state's name": (RENAMED.replace('"cost"', '"cost expired"'), {}, "names a state"),
+    "a class is lost": (
+        OLD.replace('"price"', '"cost"'),
+        {"old": OLD.replace('"price"', '"price cost"')},
+        "only lost a class",
+    ),
+    "one word swapped in many names": (
+        "".join(f'<p class="{n}-let"><i>{n}</i></p>' for n in "abcdefg")
+        + '<b class="cost">{price}</b> Taken',
+        {
+            "old": "".join(f'<p class="{n}-free"><i>{n}</i></p>' for n in "abcdefg")
+            + '<b class="price">{price}</b>',
+            "query": ".price::text",
+        },
+        "'Taken' is new",
+    ),
+    "the spider tests for it on some pages": (
+        RENAMED,
+        {"working": [6, 7], "code": "def f(r):\n if p := r.css('.offer .price::text'): yield p"},
+        "may be testing",
+    ),
     "unknown records on some pages": (
         RENAMED,
         {"numbers": UNKNOWN, "working": [6, 7]},
@@ -119,6 +139,9 @@ def test_a_change_of_state_is_left_alone_with_its_reason(new, more, reason):
         ("yield {'price': r.css(Q).get() or r.css('em::text').get()}", "own css('em::text')"),
         ("l.add_css('price', Q)\n l.add_xpath('price', '//em')", "own xpath('//em')"),
         ("for q in (Q, 'em::text'): r.css(q)", "own css('em::text')"),
+        ("PATH = Q\n yield {'sold': r.css(PATH).re_first('.') != ''}", "only tests"),
+        ("yield {'price': r.css(Q).get() or meta(r, 'price')}", "a fallback of its own"),
+        ("yield {'price': r.css(Q).get() or 'none'}", None),
         ("yield {'price': r.css(Q).get() or r.css('s::text').get()}", None),
         ("if r.css(Q): yield {'price': r.css(Q).get()}", None),
         ("price = r.css(Q).get()\n if price: yield {'price': price}", None),

@@ -23,7 +23,7 @@ _QUERY_METHODS: dict[str, tuple[Literal["css", "xpath"], int]] = {
     "add_css": ("css", 1),
     "add_xpath": ("xpath", 1),
 }
-_GETTERS = frozenset({"get", "getall", "extract", "extract_first"})
+_GETTERS = frozenset({"get", "getall", "extract", "extract_first", "re", "re_first"})
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -31,8 +31,11 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 class Usage:
     """How the source uses one query."""
 
-    #: Whether it only asks if the query finds something.
+    #: Whether it asks if the query finds something, and whether that is all it does.
+    is_tested: bool = False
     is_only_tested: bool = False
+    #: Whether it goes on with ``or`` and a call that runs no query which is written out there.
+    has_other_fallback: bool = False
     #: Whether it removes the query's hits from the page.
     is_dropped: bool = False
     #: The queries written after it in the same function or list, nearest first.
@@ -48,20 +51,34 @@ def find_usage(modules: Iterable[ast.Module]) -> dict[str, Usage]:
     """
     found: dict[str, list[Usage]] = defaultdict(list)
     for module in modules:
+        constants = _constants(module)
         for node in ast.walk(module):
             if isinstance(node, _FUNCTIONS):
-                for text, usage in _Function(node).usages():
+                for text, usage in _Function(node, constants).usages():
                     found[text].append(usage)
             elif isinstance(node, ast.Tuple | ast.List):
                 for text, usage in _alternatives(node):
                     found[text].append(usage)
     return {
         text: Usage(
+            is_tested=any(usage.is_tested for usage in usages),
+            has_other_fallback=any(usage.has_other_fallback for usage in usages),
             is_only_tested=all(usage.is_only_tested for usage in usages),
             is_dropped=any(usage.is_dropped for usage in usages),
             followers=max((usage.followers for usage in usages), key=len),
         )
         for text, usages in found.items()
+    }
+
+
+def _constants(module: ast.Module) -> dict[str, str]:
+    """Return the strings that the module assigns to names, at any level."""
+    return {
+        target.id: text
+        for node in ast.walk(module)
+        if isinstance(node, ast.Assign) and (text := _string(node.value))
+        for target in node.targets
+        if isinstance(target, ast.Name)
     }
 
 
@@ -81,51 +98,75 @@ def _string(node: ast.AST) -> str | None:
 class _Function:
     """Follows the results of queries through one function."""
 
-    def __init__(self, node: ast.AST) -> None:
+    def __init__(self, node: ast.AST, constants: dict[str, str]) -> None:
+        self._constants = constants
         self._parents = {
             child: parent for parent in ast.walk(node) for child in ast.iter_child_nodes(parent)
         }
 
     def usages(self) -> Iterator[tuple[str, Usage]]:
-        calls = sorted(self._query_calls(), key=lambda pair: _end_of(pair[0]))
-        for index, (call, expression) in enumerate(calls):
-            yield (
-                expression.text,
-                Usage(
-                    is_only_tested=self._is_only_tested(call),
-                    is_dropped=self._is_dropped(call),
-                    followers=tuple(later for _, later in calls[index + 1 :]),
-                ),
+        calls = {node: query for node in self._parents if (query := self._query_run_by(node))}
+        in_order = sorted(calls, key=_end_of)
+        for index, call in enumerate(in_order):
+            tests = self._tests_of(call)
+            usage = Usage(
+                is_tested=any(tests),
+                is_only_tested=bool(tests) and all(tests),
+                has_other_fallback=self._has_other_fallback(call),
+                is_dropped=self._is_dropped(call),
+                followers=tuple(calls[later] for later in in_order[index + 1 :]),
             )
+            yield calls[call].text, usage
 
-    def _query_calls(self) -> Iterator[tuple[ast.Call, Expression]]:
-        for node in self._parents:
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-                if node.func.attr not in _QUERY_METHODS:
-                    continue
-                language, position = _QUERY_METHODS[node.func.attr]
-                if len(node.args) > position and (text := _string(node.args[position])):
-                    yield node, Expression(language, text)
+    def _query_run_by(self, node: ast.AST) -> Expression | None:
+        match node:
+            case ast.Call(func=ast.Attribute(attr=method), args=args) if method in _QUERY_METHODS:
+                language, position = _QUERY_METHODS[method]
+                text = self._text_of(args[position]) if len(args) > position else None
+                return Expression(language, text) if text else None
+        return None
 
-    def _is_only_tested(self, node: ast.AST, *, may_be_assigned: bool = True) -> bool:
-        match self._parents[node]:
+    def _text_of(self, node: ast.AST) -> str | None:
+        match node:
+            case ast.Name(id=name) | ast.Attribute(attr=name):
+                return self._constants.get(name)
+        return _string(node)
+
+    def _result_of(self, node: ast.AST) -> ast.AST:
+        """Return the expression that gives a query's hits or texts, as ``css(q).get()`` does."""
+        match self._parents.get(node):
             case ast.Attribute(attr=name) as method if name in _GETTERS:
-                return self._is_only_tested(self._parents[method], may_be_assigned=may_be_assigned)
-            case ast.BoolOp() as combined:
-                return self._is_only_tested(combined, may_be_assigned=may_be_assigned)
+                return self._parents[method]
+        return node
+
+    def _tests_of(self, node: ast.AST, *, may_be_named: bool = True) -> list[bool]:
+        """Return for each use of a query's result whether it only asks if there is one."""
+        node = self._result_of(node)
+        match parent := self._parents.get(node):
+            case ast.BoolOp():
+                return self._tests_of(parent, may_be_named=may_be_named)
             case ast.Call(func=ast.Name(id="bool" | "len" | "any")) | ast.UnaryOp(op=ast.Not()):
-                return True
-            case ast.Compare(comparators=[ast.Constant(value=None) | ast.List(elts=[])]):
-                return True
+                return [True]
+            case ast.Compare(comparators=[ast.Constant(value=None | "") | ast.List(elts=[])]):
+                return [True]
             case ast.If(test=test) | ast.IfExp(test=test) | ast.Assert(test=test):
-                return test is node
+                return [test is node]
             case ast.comprehension(ifs=conditions):
-                return node in conditions
-            case ast.Assign(targets=[ast.Name(id=name)]) if may_be_assigned:
-                reads = self._reads_of(name)
-                return bool(reads) and all(
-                    self._is_only_tested(read, may_be_assigned=False) for read in reads
-                )
+                return [node in conditions]
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.NamedExpr(target=ast.Name(id=name)):
+                if may_be_named:
+                    uses = self._reads_of(name) + [parent] * isinstance(parent, ast.NamedExpr)
+                    return [one for use in uses for one in self._tests_of(use, may_be_named=False)]
+        return [False]
+
+    def _has_other_fallback(self, call: ast.AST) -> bool:
+        result = self._result_of(call)
+        match self._parents.get(result):
+            case ast.BoolOp(op=ast.Or(), values=values) if result in values:
+                later = values[values.index(result) + 1 :]
+                parts = [part for value in later for part in ast.walk(value)]
+                is_call = any(isinstance(part, ast.Call) and part.args for part in parts)
+                return is_call and not any(map(self._query_run_by, parts))
         return False
 
     def _is_dropped(self, node: ast.AST) -> bool:
@@ -144,5 +185,5 @@ class _Function:
         ]
 
 
-def _end_of(node: ast.expr) -> tuple[int, int]:
-    return node.end_lineno or 0, node.end_col_offset or 0
+def _end_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)

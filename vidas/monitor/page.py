@@ -108,6 +108,8 @@ class CheckedItem:
 
     record: Record
     suspects: Mapping[str, str]
+    #: The fields that always had one of a few forms, and now have another.
+    reformatted: frozenset[str] = frozenset()
 
 
 @dataclass(slots=True)

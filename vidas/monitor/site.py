@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 
 from vidas.monitor.alarms import Finding, field_finding
@@ -18,6 +19,9 @@ from vidas.verify.items import Record, SizeLimit, without
 from vidas.verify.profile import Profile, Profiler
 
 _MAX_FILLED_FIELDS = 10_000
+#: A field has a fixed form if its values, with their numbers set aside, come this often each.
+_VALUES_A_FORM = 8
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 class SiteMonitor:
@@ -120,7 +124,13 @@ class SiteMonitor:
             for path, field in fields.items()
             if record.get(path) == () and field.origin.filled == field.origin.items
         }
-        return CheckedItem(record, emptied | self.suspect_fields(kind, record))
+        reformatted = (
+            path
+            for path, field in fields.items()
+            if record.get(path) and _has_new_form(record[path][0], field.origin.sample)
+        )
+        suspects = emptied | self.suspect_fields(kind, record)
+        return CheckedItem(record, suspects, frozenset(reformatted))
 
     def _can_judge(self, kind: str) -> bool:
         # After an edit there is no telling, until the fields are learned anew.
@@ -149,3 +159,10 @@ class SiteMonitor:
             unjudged=frozenset(checker.unjudged() if checker else ()),
             filled={name: count for name, count in filled.items() if not self._run.ignores(name)},
         )
+
+
+def _has_new_form(value: str, sample: Sequence[tuple[str, ...]]) -> bool:
+    """Return whether a field of numbers in a fixed form, such as ``$0``, has another form now."""
+    forms = {_NUMBER.sub("0", values[0]) for values in sample}
+    is_fixed = len(sample) >= _VALUES_A_FORM * len(forms) and all("0" in form for form in forms)
+    return bool(sample) and is_fixed and _NUMBER.sub("0", value) not in forms

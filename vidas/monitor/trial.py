@@ -9,6 +9,7 @@ from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery
 from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck, has_hits
 from vidas.monitor.repairs import Mode, Repair
+from vidas.words import quoted
 
 #: This many pages try a repair at a time, and must pass or fail to settle it.
 _TRIAL_PAGES = 2
@@ -18,6 +19,9 @@ _MOST_PAGES = 8
 _JUDGED_PAGES = 32
 #: Pages in a row that give nothing are the repair's doing once chance explains them less than this.
 _CHANCE = 0.01
+#: A callback that gave nothing on a smaller share of its pages than this is not expected to raise.
+_SELDOM = 0.1
+_NOTHING = "the callback yielded nothing"
 
 
 class Trials:
@@ -74,7 +78,8 @@ class Trials:
         for query, trial in self._joined.pop(check.number, {}).items():
             trial.running -= 1
             if has_hits(check.cells[query]) and query in trace.uses and query in trace.applied:
-                trial.judge(trace.checked, has_output=trace.has_output, error=trace.error)
+                values = {hit.value for _, hits in check.cells[query] for hit in hits}
+                trial.judge(trace.checked, values, has_output=trace.has_output, error=trace.error)
 
     def close(self) -> dict[Repair, str]:
         """Decide the open trials, and return why each withdrawn repair failed."""
@@ -110,17 +115,26 @@ class Trial:
         """Whether further pages should wait for those that are trying the repair."""
         has_passed = self._passed >= _TRIAL_PAGES and self._passed > self._suspect
         is_open = not (self.failure or has_passed or self._pages >= _MOST_PAGES)
-        return is_open and self.running >= _TRIAL_PAGES
+        # They go in rounds, so that no third page starts while the second is still out.
+        return (
+            is_open
+            and self.running > 0
+            and self.running + self._pages % _TRIAL_PAGES >= _TRIAL_PAGES
+        )
 
-    def judge(self, items: Sequence[CheckedItem], *, has_output: bool, error: str) -> None:
-        """Take in a page on which the repair found something, and perhaps withdraw the repair."""
+    def judge(
+        self, items: Sequence[CheckedItem], values: Collection[str], *, has_output: bool, error: str
+    ) -> None:
+        """Take in a page on which the repair found `values`, and perhaps withdraw the repair."""
         self._pages += 1
-        faults = [fault for item in items if (fault := self._fault_in(item))]
-        if error:
-            self._suspect += 1
-            self._reasons[f"the callback raised {error}"] += 1
-        elif not has_output:
-            self._fruitless += 1
+        faults = [fault for item in items if (fault := self._fault_in(item, values))]
+        if error or not has_output:
+            self._reasons[f"the callback raised {error}" if error else _NOTHING] += 1
+            # A callback that often gave nothing before may be failing for reasons of its own.
+            if error and self._known.idle_share < _SELDOM:
+                self._suspect += 1
+            else:
+                self._fruitless += 1
         elif 2 * len(faults) > len(items):
             self._suspect += min(len(faults), _TRIAL_PAGES)
             self._reasons[faults[0]] += 1
@@ -136,12 +150,11 @@ class Trial:
         if self.failure:
             return
         is_fruitless = self._fruitless and self._known.idle_share**self._fruitless < chance
-        if self._suspect >= least and self._suspect > self._passed:
+        is_suspect = self._suspect >= least and self._suspect > self._passed
+        if is_suspect or (is_fruitless and not self._passed):
             self.failure = self._reasons.most_common(1)[0][0]
-        elif is_fruitless and not self._passed:
-            self.failure = "the callback yielded nothing"
 
-    def _fault_in(self, item: CheckedItem) -> str:
+    def _fault_in(self, item: CheckedItem, values: Collection[str]) -> str:
         """Return what is wrong with the fields that come of the repair, if anything is."""
         known = self._known
         own = set(item.suspects) - self._traced if self._is_untraced else set(known.fields)
@@ -153,4 +166,8 @@ class Trial:
             # The repair may have found something for one row of a page, and not for another.
             if item.record.get(field) or known.usual.is_required or field not in known.fields:
                 return f"{field} {item.suspects[field]}"
+        for field in item.reformatted.intersection(known.fields):
+            # The site may write a value in a new way. The callback must not be what mangles it.
+            if item.record[field][0] not in values:
+                return f"{field} has a form that it never had: {quoted(item.record[field][0], 40)}"
         return ""

@@ -17,7 +17,7 @@ from vidas.documents.labels import label_of
 from vidas.documents.page import Element, Hit, Page, Scope, lineage, texts_under
 from vidas.documents.query import Expression, Query, sample_evenly
 from vidas.documents.query_profile import Cells
-from vidas.documents.tokens import name_of, own_words
+from vidas.documents.tokens import name_of
 from vidas.repair.target import RepairTarget
 
 #: The expression that answers for a query; None for nothing. One left out answers for itself.
@@ -27,8 +27,8 @@ Answers: TypeAlias = Mapping[Query, Expression | None]
 _BESIDE = 4
 #: Markup whose texts differ in at least this share of cases holds records' data, not fixed words.
 _VARIED = 0.6
-#: Of a page's rows, this many are looked at.
-_ROWS = 6
+#: Of a page's rows this many are looked at, and of a template's pages this many are compared.
+_ROWS, _COMPARED = 6, 4
 _FRAME = frozenset({"head", "header", "nav", "footer", "aside"})
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -43,6 +43,11 @@ class Markup(NamedTuple):
     def of(cls, element: Element) -> Markup:
         """Return the markup of `element`."""
         return cls(str(element.tag), frozenset(name_of(element).split()))
+
+    @property
+    def words(self) -> frozenset[str]:
+        """The parts of the names."""
+        return frozenset(part for name in self.names for part in re.split(r"[-_]+", name))
 
     def is_kept_in(self, other: Markup) -> bool:
         """Return whether `other` is the same, but perhaps for an added name."""
@@ -159,8 +164,7 @@ class Template:
 
     def is_new_block(self, text: Hit) -> bool:
         """Return whether `text` stands in markup that is new, and outside the page's frame."""
-        in_frame = any(element.tag in _FRAME for element in lineage(text.element))
-        return not in_frame and Markup.of(text.element) not in self._texts
+        return not _is_in_frame(text.element) and Markup.of(text.element) not in self._texts
 
     def lost_texts(self, page: AnsweredPage) -> list[Hit]:
         """Return the fixed texts that stood beside the query's hits, and do not on `page`."""
@@ -187,28 +191,35 @@ class Template:
         return any(_path(other) == path for other in alike)
 
     def new_names(self, page: AnsweredPage) -> set[str]:
-        """Return the words in the names on and above the query's first hit that were not there."""
+        """Return the names on and above the query's first hit that were not there before."""
         known = {
-            word
+            name
             for old in self.pages
             for hit in sample_evenly(old.hits(self.query), _ROWS)
-            for word in _names_above(hit.element)
+            for name in _names_above(hit.element)
         }
         return _names_above(page.hits(self.query)[0].element) - known
+
+    def is_frame_restyled(self, page: AnsweredPage) -> bool:
+        """Return whether words in the header, menus or footer stand in other markup on `page`."""
+        return all(
+            any(_is_in_frame(before) and any(_changes(before, after)) for before, after in pairs)
+            for pairs in (_counterparts(old, page) for old in self.pages[:_COMPARED])
+        )
 
     def restyling(self, page: AnsweredPage) -> float:
         """Return how much markup changed around the words and values that `page` has kept.
 
-        It counts elements, against the most similar of the template's pages. One that only changed
-        its name counts half if it is beside the query's hits, as a state does that too.
+        It counts elements, against the most similar of the template's pages. One beside the query's
+        hits counts half, as a state changes those too.
         """
-        return min(self._restyling(old, page) for old in self.pages[:4])
+        return min(self._restyling(old, page) for old in self.pages[:_COMPARED])
 
     def _restyling(self, old: AnsweredPage, new: AnsweredPage) -> float:
         beside = {text.element for text in old.texts_around(self.query)}
         beside.update(hit.element for hit in old.hits(self.query)[:1])
-        near: dict[tuple[str, Markup], float] = {}
-        far: dict[tuple[str, Markup], float] = {}
+        near: dict[object, float] = {}
+        far: dict[object, float] = {}
         for before, after in _counterparts(old, new):
             for change in _changes(before, after):
                 if before in beside:
@@ -222,12 +233,16 @@ def _path(element: Element) -> tuple[Markup, ...]:
     return tuple(map(Markup.of, lineage(element)))
 
 
+def _is_in_frame(element: Element) -> bool:
+    return any(holder.tag in _FRAME for holder in lineage(element))
+
+
 def _names_above(element: Element) -> set[str]:
     names: set[str] = set()
     for holder in lineage(element):
-        names |= own_words(holder)
+        names |= Markup.of(holder).names
         if "disabled" in holder.attrib or holder.get("aria-disabled") == "true":
-            names.add("disabl")
+            names.add("disabled")
     return names
 
 
@@ -249,7 +264,7 @@ def _unique_texts(page: AnsweredPage) -> dict[tuple[str, ...], Element]:
     return {words: next(iter(found.values())) for words, found in places.items() if len(found) == 1}
 
 
-def _changes(before: Element, after: Element) -> Iterator[tuple[str, Markup]]:
+def _changes(before: Element, after: Element) -> Iterator[tuple[object, ...]]:
     """Yield what was renamed, removed and added on the way from the root to an element."""
     new = list(_path(after))
     gone = []
@@ -262,5 +277,8 @@ def _changes(before: Element, after: Element) -> Iterator[tuple[str, Markup]]:
     for markup in gone:
         if renamed := next((other for other in new if other.tag == markup.tag), None):
             new.remove(renamed)
-        yield "gone", markup
+            # One word swapped for another is one change, in however many names it stands.
+            yield "renamed", markup.words - renamed.words, renamed.words - markup.words
+        else:
+            yield "removed", markup
     yield from (("added", markup) for markup in new)

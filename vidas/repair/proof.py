@@ -38,10 +38,11 @@ _MOVED = 0.5, 1.25
 #: A query whose values differ from record to record more often than this reads data.
 _VARIED = 0.8
 #: What templates call an element whose record is in another state, or is another record.
-_STATE_NAMES = words_in(
+_STATE_WORDS = words_in(
     "disabled inactive unavailable sold soldout cancelled canceled expired ended closed archived "
-    "locked paywall teaser sale special discount old was former related recommended similar"
+    "locked paywall teaser old was former related recommended similar sponsored"
 )
+_SALE_WORDS = words_in("sale special discount")
 _BY_POSITION = re.compile(r":(?:nth|first|last)-|\[\s*(?:\d|last\(|position\()|[+~]")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -73,7 +74,6 @@ class Proposal:
         target = self.targets[query]
         current = {other: known.current for other, known in self.targets.items()}
         proposed = {**current, **self.replacements}
-        earlier = (self._answered(page, {}) for page in target.pages)
         case = _Case(
             target=target,
             replacement=self.replacements[query],
@@ -81,7 +81,7 @@ class Proposal:
             usage=self.usage.get(query.expression.text, Usage()),
             repaired=[self._answered(page, proposed) for page in self.pages],
             unrepaired=[self._answered(p, proposed | {query: target.current}) for p in self.pages],
-            earlier=[page for page in earlier if page.cells[query]],
+            earlier=[self._answered(page, {}) for page in target.pages],
             working=[p for p in starmap(self._answered, working) if p.cells[query]],
             has_repaired_layout=has_repaired_layout,
         )
@@ -106,7 +106,7 @@ class _Case:
     #: The pages under review as the repair would answer them, and as they are answered now.
     repaired: Sequence[AnsweredPage]
     unrepaired: Sequence[AnsweredPage]
-    #: Pages on which the query works: of earlier runs, and of this one.
+    #: The sample pages of earlier runs, and pages of this one on which the query works.
     earlier: Sequence[AnsweredPage]
     working: Sequence[AnsweredPage]
     has_repaired_layout: bool
@@ -116,28 +116,26 @@ def _decide(case: _Case) -> str:
     signs = _Signs(case)
     if doubt := signs.answer_of_the_spider():
         return doubt
+    if case.replacement and signs.was_something_else:
+        return "earlier pages had that markup for something else"
     if signs.is_redesigned:
-        return ""
+        # Beside pages that work, a state may have a template of its own, as an expired offer does.
+        may_be_state = case.working and not signs.is_frame_restyled and not signs.records_agree
+        return (signs.changed_words() or signs.changed_values()) if may_be_state else ""
     # From here on the template stands, and only this one place in it differs.
     if signs.finds_usual_element:
         return "the query still finds its usual element"
     if case.replacement is None:
         return signs.doubt_about_emptying()
-    if name := signs.state_name:
-        return f"the markup now says {quoted(name, 40)}, which names a state"
+    if doubt := signs.changed_names():
+        return doubt
     if signs.is_pager:
         return "the pager works on other pages, so this may be the last" if case.working else ""
     if signs.follows_label and not case.working:
         return ""
-    if signs.was_something_else:
-        return "earlier pages had that markup for something else"
-    if doubt := signs.changed_words():
+    if doubt := signs.changed_words() or signs.changed_values():
         return doubt
-    if signs.records_differ:
-        return "records that were seen before have other values there"
-    if case.working and not (signs.records_agree or case.has_repaired_layout):
-        return "the query works on other pages, and no known record shows that the value moved"
-    return ""
+    return signs.doubt_about_some_pages() if case.working else ""
 
 
 class _Signs:
@@ -151,19 +149,26 @@ class _Signs:
         proposed = case.repaired if case.replacement else case.unrepaired
         self._pages = [page for page in proposed if page.cells[query]]
         self._misread = [page for page in case.unrepaired if page.cells[query]]
-        known = case.working if case.has_repaired_layout else [*case.working, *case.earlier]
-        self._template = Template(query, known or case.earlier)
+        earlier = [page for page in case.earlier if page.cells[query]]
+        known = case.working if case.has_repaired_layout else [*case.working, *earlier]
+        self._template = Template(query, known or earlier)
 
     def answer_of_the_spider(self) -> str:
         """Return how the spider itself deals with this query finding nothing, if it does."""
         target, usage = self._target, self._case.usage
-        is_read = target.fields or target.children or target.usual.is_link
-        if usage.is_only_tested or (not is_read and target.variety == 0):
+        if usage.is_only_tested or (self._is_untraced and target.variety == 0):
             return "the spider only tests whether this query finds anything"
         for fallback in () if self._misread else takewhile(self._is_fallback, usage.followers):
             if _most([self._finds(fallback, page) for page in self._case.unrepaired]):
                 return f"the spider's own {fallback} finds something there"
+        if usage.has_other_fallback and not self._misread:
+            return "the spider has a fallback of its own for this query"
         return ""
+
+    @property
+    def _is_untraced(self) -> bool:
+        """Whether the query's values were never found in an item or a request."""
+        return not (self._target.fields or self._target.children or self._target.usual.is_link)
 
     def _is_fallback(self, expression: Expression) -> bool:
         """Return whether a query is idle while this one works, or feeds the same field."""
@@ -187,6 +192,11 @@ class _Signs:
         return _most([self._template.restyling(page) >= _REDESIGN for page in self._pages])
 
     @property
+    def is_frame_restyled(self) -> bool:
+        """Whether the markup of the page's header, menus or footer changed."""
+        return _most([self._template.is_frame_restyled(page) for page in self._pages])
+
+    @property
     def is_pager(self) -> bool:
         return self._target.usual.is_link and self._target.link_rule.is_paging
 
@@ -198,9 +208,11 @@ class _Signs:
     def _usual_markup(self) -> Markup:
         return Markup.of(self._template.pages[0].hits(self._query)[0].element)
 
+    def _markup_on(self, pages: Sequence[AnsweredPage]) -> list[Markup]:
+        return [Markup.of(page.hits(self._query)[0].element) for page in pages]
+
     def _has_usual_markup(self, pages: Sequence[AnsweredPage]) -> bool:
-        found = (Markup.of(page.hits(self._query)[0].element) for page in pages)
-        return _most([self._usual_markup.is_kept_in(markup) for markup in found])
+        return _most([self._usual_markup.is_kept_in(one) for one in self._markup_on(pages)])
 
     @property
     def finds_usual_element(self) -> bool:
@@ -215,15 +227,69 @@ class _Signs:
         is_kept = _most([text is not None and label_key(text.value) == label for text in labels])
         return self._is_by_position and is_kept and self._has_usual_markup(self._pages)
 
-    @property
-    def state_name(self) -> str:
-        names = [self._template.new_names(page) & _STATE_NAMES for page in self._pages]
-        return min(set().union(*names)) if _most([bool(found) for found in names]) else ""
+    def changed_names(self) -> str:
+        """Return how the names in the markup tell of a state, if they do."""
+        # A reduced price is another price, so one that is unchanged was only renamed.
+        telling = _STATE_WORDS if self.records_agree else _STATE_WORDS | _SALE_WORDS
+        found = [
+            [name for name in self._template.new_names(page) if words_in(name) & telling]
+            for page in self._pages
+        ]
+        if _most([bool(names) for names in found]):
+            name = min(name for names in found for name in names)
+            return f"the markup now says {quoted(name, 40)}, which names a state"
+        usual, now = self._usual_markup, self._markup_on(self._pages)
+        if _most([bool(one.names) and one != usual and one.is_kept_in(usual) for one in now]):
+            return "the element has only lost a class, as it would with a change of state"
+        return ""
 
     @property
     def was_something_else(self) -> bool:
-        """Whether the proposed hits stand where pages that work have other things."""
+        """Whether the proposed hits stand where earlier pages had other things."""
+        replacement = self._case.replacement
+        without = (page for page in self._case.earlier if not page.cells[self._query])
+        if self.is_pager and replacement and any(self._finds(replacement, p) for p in without):
+            return True  # The last page had it too, and the spider stopped there.
         return _most([self._template.has_other_use_for(page) for page in self._pages])
+
+    def changed_values(self) -> str:
+        """Return how the records that were seen before have changed, if they have."""
+        if self._likeness is None or self._likeness >= _DIFFERENT or self._target.children:
+            return ""
+        if self._target.usual.most_hits == 1:
+            return "records that were seen before have other values there"
+        # A list may turn over. One that has also shrunk to a part, such as a teaser, is another.
+        shares = [len(new) / len(old) for old, new in self._known_records()]
+        is_cut = not self._target.usual.is_link and median(shares) <= 0.5
+        return "records that were seen before had far more there" if is_cut else ""
+
+    def doubt_about_some_pages(self) -> str:
+        """Return why a change on only some pages, with no word changed, may yet be a state."""
+        if not (self.records_agree or self._case.has_repaired_layout):
+            return "the query works on other pages, and no known record shows that the value moved"
+        is_renamed = _most([m.tag == self._usual_markup.tag for m in self._markup_on(self._pages)])
+        if self._is_untraced or (self._case.usage.is_tested and is_renamed):
+            return "the query works on other pages, and the spider may be testing for it"
+        if notice := self._changed_neighbour():
+            return f"{quoted(notice, 40)} is new beside it"
+        return ""
+
+    def _changed_neighbour(self) -> str:
+        """Return the text that a field beside the query now has on all the pages, if it is new."""
+        for query, other in self._case.targets.items():
+            texts = [
+                " ".join(
+                    hit.value for hit in page.hits(query) if hit in page.texts_around(self._query)
+                )
+                for page in self._pages
+            ]
+            if (
+                len(texts) > 1
+                and len(set(texts)) == 1
+                and texts[0] not in {"", *other.usual.values}
+            ):
+                return texts[0]
+        return ""
 
     def changed_words(self) -> str:
         """Return which words came or went with the change, if any did."""
@@ -265,7 +331,7 @@ class _Signs:
         if is_taken or labels & self._target.other_labels:
             return ""
         has_moved = [_is_same_quantity(old, new) for old, new in self._known_records()]
-        is_other_thing = self.records_differ and has_moved.count(True) < 0.8 * len(has_moved)
+        is_other_thing = self.changed_values() and has_moved.count(True) < 0.8 * len(has_moved)
         return (
             "" if is_other_thing else "a new label alone does not show that it reads another value"
         )
@@ -305,11 +371,6 @@ class _Signs:
         """Whether known records read as they did. A list at one address may turn over in part."""
         is_list = self._target.usual.most_hits > 1
         return self._likeness is not None and self._likeness >= (_DIFFERENT if is_list else _SAME)
-
-    @property
-    def records_differ(self) -> bool:
-        is_single = self._target.usual.most_hits == 1 and not self._target.children
-        return is_single and self._likeness is not None and self._likeness < _DIFFERENT
 
 
 def _most(facts: Sequence[bool]) -> bool:
