@@ -3,9 +3,10 @@
 
     retention.py [--runs N] [--forms]
 
-Every run is a real crawl with new records and new arguments, under a clock that is moved on. The shop's day has twelve
-hours, so troubles come far more often than in life, and its markup never settles. With --forms the crawls also
-collect a form that is on every page, and one whose label is new every hour.
+Every run is a real crawl with new records and new arguments, under a clock that is moved on. The
+shop's day has twelve hours, so troubles come far more often than in life, and its markup never
+settles. With --forms the crawls also collect a form that is on every page, and one whose label is
+new every hour.
 """
 
 from __future__ import annotations

@@ -3,13 +3,13 @@
 
     scaling.py [ITEMS]
 
-An invented catalogue, 100 records to a page, is crawled with ITEMS (20,000) records and with ten times as many. It is
-crawled healthy, and with every page broken beyond repair: the prices are gone and the rest is restyled. Each crawl
-starts from the same baseline.
+An invented catalogue, 100 records to a page, is crawled with ITEMS (20,000) records and with ten
+times as many. It is crawled healthy, and with every page broken beyond repair: the prices are gone
+and the rest is restyled. Each crawl starts from the same baseline.
 
-Time is the CPU time of the whole process, less that of the same crawl of one page, so that start-up hides no growth.
-vidas's own memory is the process's peak less that of the plain crawl of as many items. Exits with 1 if either grows
-by more than 20%.
+Time is the CPU time of the whole process, less that of the same crawl of one page, so that start-up
+hides no growth. vidas's own memory is the process's peak less that of the plain crawl of as many
+items. Exits with 1 if either grows by more than 20%.
 """
 
 from __future__ import annotations

@@ -115,7 +115,7 @@ def _handle_http_error(error: HTTPException) -> ResponseReturnValue:
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
     status, message = error.code or 500, error.description
     if message == NotFound.description:
-        message = "The console has nothing at this address."
+        message = "The console has nothing at this URL."
     if is_api_request():
         return {"error": message}, status, headers
     heading = "That cannot be done" if isinstance(error, BadRequest) else error.name.capitalize()

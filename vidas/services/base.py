@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
@@ -16,6 +16,7 @@ from vidas.store.records import IncidentState
 from vidas.store.spiders import Site, Spider
 from vidas.words import some_of
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -33,6 +34,13 @@ class Service:
         database.prepare()
         self._database = database
         self._notify = notify
+
+    def _read(
+        self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Return what one of the store's functions gives, in a transaction of its own."""
+        with self._database.reading() as connection:
+            return query(connection, *args, **kwargs)
 
     @contextmanager
     def _writing_and_notifying(self) -> Iterator[sa.Connection]:

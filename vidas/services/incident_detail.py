@@ -100,8 +100,7 @@ class IncidentDetailService(Service):
             raise NotFoundError(
                 f"Incident {incident} has no pages for that. They are kept while it is open."
             )
-        with self._database.reading() as connection:
-            query = IncidentQuery.load(connection, incident, change.subject)
+        query = self._read(IncidentQuery.load, incident, change.subject)
         old_urls = {sample.url for sample in query.old_pages}
         samples = sorted(query.pages, key=lambda sample: sample.url not in old_urls)
         number = min(number, len(samples))

@@ -63,13 +63,11 @@ class IncidentService(Service):
 
     def count(self, wanted: Filter = _OPEN_ONES) -> int:
         """Return how many incidents are wanted."""
-        with self._database.reading() as connection:
-            return incidents.count(connection, wanted)
+        return self._read(incidents.count, wanted)
 
     def get(self, incident: int) -> IncidentRecord:
         """Return one incident, open or closed."""
-        with self._database.reading() as connection:
-            found = incidents.records(connection, ids=[incident])
+        found = self._read(incidents.records, ids=[incident])
         if not found:
             raise NotFoundError(
                 f"There is no incident {incident}. `vidas incidents --all` lists them."

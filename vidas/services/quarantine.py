@@ -58,13 +58,11 @@ class QuarantineService(Service):
 
     def size(self, spider: Spider) -> int:
         """Return how many of a spider's items are in quarantine."""
-        with self._database.reading() as connection:
-            return quarantine.count(connection, spider.id)
+        return self._read(quarantine.count, spider.id)
 
     def sizes(self) -> dict[tuple[str, str], int]:
         """Return the number of items by project and spider, for those that have any."""
-        with self._database.reading() as connection:
-            return quarantine.sizes(connection)
+        return self._read(quarantine.sizes)
 
     def release(
         self, ids: Sequence[int] = (), *, spider: str | None = None, project: str | None = None

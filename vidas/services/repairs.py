@@ -32,16 +32,14 @@ class RepairService(Service):
 
     def get(self, repair: int) -> RepairRecord:
         """Return one repair, in any state."""
-        with self._database.reading() as connection:
-            found = repairs.records(connection, ids=[repair])
+        found = self._read(repairs.records, ids=[repair])
         if not found:
             raise NotFoundError(f"There is no repair {repair}. `vidas repairs --all` lists them.")
         return found[0]
 
     def touched(self, repair: int) -> list[TouchRecord]:
         """Return the pages whose items a repair touched, run by run."""
-        with self._database.reading() as connection:
-            return repairs.touched(connection, repair)
+        return self._read(repairs.touched, repair)
 
     def reject(self, repair: int) -> RepairRecord:
         """Stop using a repair, and never propose it, or another that finds the same values, again.
@@ -98,8 +96,7 @@ class RepairService(Service):
         `query` is a field's name or a part of the query's text. With `accept`, the result becomes
         a repair.
         """
-        with self._database.reading() as connection:
-            found = IncidentQuery.load(connection, incident, query)
+        found = self._read(IncidentQuery.load, incident, query)
         correction = found.correct(answer)
         if accept:
             with self._writing_and_notifying() as connection:

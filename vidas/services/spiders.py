@@ -19,34 +19,29 @@ class SpiderService(Service):
 
     def known(self) -> list[Spider]:
         """Return every spider that the store knows."""
-        with self._database.reading() as connection:
-            return spiders.known(connection)
+        return self._read(spiders.known)
 
     def get(self, spider: str, project: str | None = None) -> Spider:
         """Return the spider of this name."""
-        with self._database.reading() as connection:
-            return find_one_spider(connection, spider, project)
+        return self._read(find_one_spider, spider, project)
 
     def status(
         self, spider: str | None = None, *, project: str | None = None, retired_too: bool = False
     ) -> list[StatusRecord]:
         """Return how each spider stands, the worst first. A named one is given even if retired."""
-        with self._database.reading() as connection:
-            found = _statuses(connection, spider, project)
+        found = self._read(_statuses, spider, project)
         return [record for record in found.values() if retired_too or spider or not record.retired]
 
     def runs(self, spider: Spider, limit: int, offset: int = 0) -> list[RunRecord]:
         """Return a spider's runs, newest first."""
-        with self._database.reading() as connection:
-            return runs.records(connection, spider.id, limit, offset)
+        return self._read(runs.records, spider.id, limit, offset)
 
     def trends(
         self, statuses: Iterable[StatusRecord], length: int
     ) -> list[list[tuple[int, Verdict]]]:
         """Return the item counts and verdicts of each spider's last runs, oldest first."""
         names = [(record.project, record.spider) for record in statuses]
-        with self._database.reading() as connection:
-            return runs.trends(connection, names, length)
+        return self._read(runs.trends, names, length)
 
     def report_missed_runs(self, spider: str | None = None, *, project: str | None = None) -> None:
         """Notify of each spider that has become overdue, unfinished or unchecked."""
