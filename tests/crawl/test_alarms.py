@@ -150,8 +150,11 @@ class Bare(Base):
         yield from response.follow_all(css="a.next")
 
 
-def test_the_verifiers_alarm_leads_to_a_repair(project, web):
-    """The query still finds a price in every row. Only across the run is that price seen to be stuck."""
+def test_the_verifiers_alarm_leads_to_a_suggestion(project, web):
+    """The query still finds a price in every row, and only the whole run shows that it is stuck.
+
+    That could be a sale at one price, so the other price is not used until it is accepted.
+    """
 
     def serve(row):
         for page in range(12):
@@ -166,14 +169,13 @@ def test_the_verifiers_alarm_leads_to_a_repair(project, web):
     crawl = project.crawl(Bare)
 
     assert "Alarm on 127.0.0.1: price is stuck on '$14.95'" in crawl.log
-    right = [{"name": item["name"], "price": item["price"]} for item in many(600)]
-    assert (crawl.items[0]["price"], crawl.items[-1], crawl.verdict) == (
-        "$14.95",
-        right[-1],
-        "broken",
-    )
+    assert ({item["price"] for item in crawl.items}, crawl.verdict) == ({"$14.95"}, "broken")
+    [repair] = project.ask("repairs")
+    assert (repair["replacement"], repair["state"]) == ("css('p.price::text')", "suggested")
+    project.vidas("repairs", "accept", repair["id"])
     again = project.crawl(Bare)
-    assert (again.items, again.verdict, again.stats["vidas/incidents"]) == (right, "repaired", 0)
+    right = [{"name": item["name"], "price": item["price"]} for item in many(600)]
+    assert (again.items, again.verdict) == (right, "healthy")
 
 
 def test_counts_are_kept_for_each_set_of_arguments(project, web):

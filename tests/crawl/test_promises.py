@@ -72,7 +72,7 @@ class TestNeverWorseThanPlainScrapy:
     @pytest.mark.parametrize(
         "where",
         [
-            "vidas.store.run_recorder.RunRecorder.recall",
+            "vidas.store.run_recorder.RunRecorder.load_sites",
             "vidas.monitor.callback.CallbackMonitor.check",
             "vidas.monitor.repair_job.RepairJob.review",
             "vidas.crawl.source.caller",

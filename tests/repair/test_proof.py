@@ -153,3 +153,11 @@ def test_the_spiders_own_answer_stands_even_in_a_redesign(body, reason):
     found = doubt('<p><em class="cost">{price}</em></p>', frame=new_theme, code=code)
 
     assert reason in found if reason else found == ""
+
+
+def test_a_query_is_judged_by_the_function_in_which_it_ran():
+    code = "def ours(r): yield r.css('.a')\ndef theirs(r): yield r.css('.a') or r.css('.b')"
+
+    by_line = [find_usage([ast.parse(code)], {".a": line})[".a"].followers for line in (1, 2, 9)]
+
+    assert by_line == [(), (Expression("css", ".b"),), (Expression("css", ".b"),)]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,33 +42,42 @@ class Usage:
     followers: tuple[Expression, ...] = ()
 
 
-def find_usage(modules: Iterable[ast.Module]) -> dict[str, Usage]:
+def find_usage(
+    modules: Iterable[ast.Module], lines: Mapping[str, int] | None = None
+) -> dict[str, Usage]:
     """Return the usage of each query that is written out in `modules`, by the query's text.
+
+    `lines` says on which line a query was seen to run. Other functions, such as those of another
+    spider in the same module, may have the same query, and are then left out.
 
     >>> code = "def parse(r): yield {'in_stock': bool(r.css('.buy').get())}"
     >>> find_usage([ast.parse(code)])[".buy"].is_only_tested
     True
     """
-    found: dict[str, list[Usage]] = defaultdict(list)
+    anywhere: dict[str, list[Usage]] = defaultdict(list)
+    where_run: dict[str, list[Usage]] = defaultdict(list)
     for module in modules:
         constants = _constants(module)
         for node in ast.walk(module):
             if isinstance(node, _FUNCTIONS):
                 for text, usage in _Function(node, constants).usages():
-                    found[text].append(usage)
+                    anywhere[text].append(usage)
+                    if lines and node.lineno <= lines.get(text, 0) <= _end_of(node)[0]:
+                        where_run[text].append(usage)
             elif isinstance(node, ast.Tuple | ast.List):
                 for text, usage in _alternatives(node):
-                    found[text].append(usage)
-    return {
-        text: Usage(
-            is_tested=any(usage.is_tested for usage in usages),
-            has_other_fallback=any(usage.has_other_fallback for usage in usages),
-            is_only_tested=all(usage.is_only_tested for usage in usages),
-            is_dropped=any(usage.is_dropped for usage in usages),
-            followers=max((usage.followers for usage in usages), key=len),
-        )
-        for text, usages in found.items()
-    }
+                    anywhere[text].append(usage)
+    return {text: _combined(usages) for text, usages in (anywhere | where_run).items()}
+
+
+def _combined(usages: list[Usage]) -> Usage:
+    return Usage(
+        is_tested=any(usage.is_tested for usage in usages),
+        has_other_fallback=any(usage.has_other_fallback for usage in usages),
+        is_only_tested=all(usage.is_only_tested for usage in usages),
+        is_dropped=any(usage.is_dropped for usage in usages),
+        followers=max((usage.followers for usage in usages), key=len),
+    )
 
 
 def _constants(module: ast.Module) -> dict[str, str]:
@@ -124,6 +133,10 @@ class _Function:
                 language, position = _QUERY_METHODS[method]
                 text = self._text_of(args[position]) if len(args) > position else None
                 return Expression(language, text) if text else None
+            case ast.Call(func=ast.Attribute(attr="follow_all"), keywords=keywords):
+                for keyword in keywords:
+                    if keyword.arg in ("css", "xpath") and (text := self._text_of(keyword.value)):
+                        return Expression(_QUERY_METHODS[keyword.arg][0], text)
         return None
 
     def _text_of(self, node: ast.AST) -> str | None:

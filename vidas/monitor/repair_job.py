@@ -84,7 +84,7 @@ class RepairJob:
         from vidas.repair.engine import DecisionKind, decide_repairs
         from vidas.repair.proof import Proposal
 
-        usage = find_usage(self.run.modules)
+        usage = find_usage(self.run.modules, self._lines())
         queries = [known.query for known in self.queries]
         dropped = [q for q in queries if usage.get(q.expression.text, Usage()).is_dropped]
         parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))
@@ -110,6 +110,11 @@ class RepairJob:
             decision = decisions[query]
             repairs[query] = self._repair(known, decision, layout(targets[query].pages), doubt)
         return RepairResult(decisions, tuple(repairs.values()))
+
+    def _lines(self) -> dict[str, int]:
+        """Return the line of the spider's source on which each query ran, by its text."""
+        lines = {one.query.expression.text: one.source.rpartition(":")[2] for one in self.queries}
+        return {text: int(line) for text, line in lines.items() if line.isdecimal()}
 
     def _has_repaired_layout(self, query: Query, page: Page) -> bool:
         earlier = self.pages[-1].plan.get(query)

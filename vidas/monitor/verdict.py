@@ -109,8 +109,10 @@ class Assessment:
             or self._is_plain_loss(finding, is_redesigned=finding.callback in redesigned)
         ]
         explained = _unmended_fields(repaired + lost)
+        # The verifier's alarm may have come late in the run. What it led to is still suggested.
+        late = [f for f in unrepaired if f.repair and f not in common and alarmed & set(f.fields)]
         unexplained = [finding for finding in of_fields if explained.isdisjoint(finding.fields)]
-        return repaired + lost + of_traffic + unexplained
+        return repaired + lost + late + of_traffic + unexplained
 
     def _traffic_findings(self, *, has_failing_query: bool) -> list[Finding]:
         was_reported = count_subject(self.run.arguments) in self._reported

@@ -202,7 +202,13 @@ class _Signs:
 
     @cached_property
     def _is_by_position(self) -> bool:
-        return bool(_BY_POSITION.search(self._query.expression.text))
+        """Whether the query counts places, or the spider takes the first of several bare tags."""
+        expression, old = self._query.expression, self._template.pages[0]
+        is_first_of_several = self._target.usual.first_only and any(
+            len(expression.hits(scope.element)) > 1 for scope in old.scopes(self._query)
+        )
+        is_first_tag = is_first_of_several and not self._usual_markup.names
+        return is_first_tag or bool(_BY_POSITION.search(expression.text))
 
     @cached_property
     def _usual_markup(self) -> Markup:
