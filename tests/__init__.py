@@ -1,1 +1,1 @@
-"""A regular package, since a dependency of Spidermon installs one named ``tests`` that would hide a bare folder."""
+"""A regular package, as a bare folder would be hidden by the ``tests`` that Spidermon brings."""

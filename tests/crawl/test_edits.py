@@ -21,7 +21,10 @@ class Spider(Base):
         loader.add_css("price", "p.price::text", price_of)
         yield loader.load_item()
 """
-PARTS = "from formats import PRICE\n\ndef price_of(texts):\n    return [PRICE.format(text) for text in texts]\n"
+PARTS = (
+    "from formats import PRICE\n\n"
+    "def price_of(texts):\n    return [PRICE.format(text) for text in texts]\n"
+)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What vidas must leave as it is on a response: one fetched inline, and what middlewares have done to one."""
+"""Responses that vidas must leave as they are: fetched inline, or changed by a middleware."""
 
 import scrapy
 

@@ -33,7 +33,10 @@ def scripted(design):
     pages = shop.pages(numbers=FEW)
     for number in FEW:
         content = json.dumps(design.format(**shop.product(number))).replace("<", "\\u003c")
-        script = f"document.getElementById('content').innerHTML = {content}; document.currentScript.remove()"
+        script = (
+            f"document.getElementById('content').innerHTML = {content}; "
+            "document.currentScript.remove()"
+        )
         pages[f"/item/{number}"] = shop.framed("").replace(
             "</body>", f"<script>{script}</script></body>"
         )
@@ -45,7 +48,7 @@ def test_pages_from_a_browser_are_learned_and_repaired(project, web, chromium):
         "DOWNLOAD_HANDLERS": {"http": "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"},
         "PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": chromium, "args": CHROMIUM_FLAGS},
         "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT": 120_000,
-        # A held page keeps its tab, so the other requests wait for one while they count as downloads.
+        # A held page keeps its tab, so other requests count as downloads while they wait for one.
         "PLAYWRIGHT_MAX_PAGES_PER_CONTEXT": 4,
     }
     right = in_order(item | {"title": "Shop"} for item in shop.products(FEW))

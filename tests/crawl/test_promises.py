@@ -148,7 +148,8 @@ class TestQuietWhenHealthy:
         [
             shop.pages(numbers=range(100, 130)),
             shop.pages(
-                f'<main class="wide"><h4>Seen on TV</h4>{shop.OLD.replace("Maker:", "Made by")}</main>'
+                '<main class="wide"><h4>Seen on TV</h4>'
+                f"{shop.OLD.replace('Maker:', 'Made by')}</main>"
             ),
             shop.pages(shop.OLD + '<span class="sale">Sale</span><s class="old-price">$120.00</s>'),
         ],
@@ -310,7 +311,10 @@ class TestNeverLearnFromDamage:
     def test_scrapys_commands_for_trying_things_record_nothing(self, project, web, spider_file):
         web.pages = shop.pages()
         (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = settings")
-        settings = 'SPIDER_MODULES = ["spider"]\nADDONS = {"vidas.Addon": 500}\nHTTPPROXY_ENABLED = False\n'
+        settings = (
+            'SPIDER_MODULES = ["spider"]\nADDONS = {"vidas.Addon": 500}\n'
+            "HTTPPROXY_ENABLED = False\n"
+        )
         (project.folder / "settings.py").write_text(
             settings + "TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False"
         )

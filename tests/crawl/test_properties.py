@@ -1,4 +1,4 @@
-"""On any page, any query gives through vidas what it gives through Scrapy, new or known, and can be reviewed."""
+"""On any page, any query gives with vidas what it gives in plain Scrapy, and can be reviewed."""
 
 from contextlib import contextmanager, suppress
 from html import escape

@@ -114,7 +114,8 @@ def new_pager(page, pages):
     links = [("Previous", page - 1)] * (page > 1) + [("Forward", page + 1), ("Last", pages)] * (
         page < pages
     )
-    return f"""<nav>{"".join(f'<a href="/?page={number}">{text}</a>' for text, number in links)}</nav>"""
+    anchors = "".join(f'<a href="/?page={number}">{text}</a>' for text, number in links)
+    return f"<nav>{anchors}</nav>"
 
 
 def buttons(page, pages):

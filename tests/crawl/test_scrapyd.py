@@ -85,7 +85,8 @@ def scrapyd(tmp_path):
     port, folder = free_port(), tmp_path / "scrapyd"
     folder.mkdir()
     (folder / "scrapyd.conf").write_text(
-        f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\nitems_dir = items\nmax_proc = 3\njobs_to_keep = 9\n"
+        f"[scrapyd]\nhttp_port = {port}\npoll_interval = 0.2\nitems_dir = items\n"
+        "max_proc = 3\njobs_to_keep = 9\n"
     )
     command = [sys.executable, "-m", "scrapyd", "--pidfile=", "--logfile=scrapyd.log"]
     with subprocess.Popen(command, cwd=folder, start_new_session=True) as server:

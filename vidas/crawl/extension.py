@@ -184,7 +184,7 @@ class Extension:
         )
 
     def _abandon(self, started: _StartedRun, cause: str) -> None:
-        """Record that the run went unchecked, and what its other workers found if they have left."""
+        """Record that the run went unchecked, and what workers that have left had found."""
         coordinator = started.recorder.coordinator
         if coordinator:
             coordinator.submit(WorkerSummary(ending=Ending.LIMITED, reason=cause, has_failed=True))

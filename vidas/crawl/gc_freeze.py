@@ -17,7 +17,7 @@ _has_crawled = False
 
 
 def freeze_until_closed(crawler: Crawler) -> None:
-    """Freeze the objects loaded so far, unless the application has or the process crawled before."""
+    """Freeze the objects loaded so far, unless the application has or this is a later crawl."""
     # A later crawl would freeze the garbage of those before it, and never free it.
     global _has_crawled
     is_first, _has_crawled = not _has_crawled, True

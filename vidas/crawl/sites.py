@@ -49,7 +49,7 @@ class ItemOrigins:
         self._waiting.setdefault(id(item), []).append((item, request, url))
 
     def take(self, item: object) -> tuple[Request | None, str]:
-        """Return the item's request and page URL; neither if it is from ``start()`` or an errback."""
+        """Return the item's request and page URL, unless ``start()`` or an errback gave it."""
         waiting = self._waiting.pop(id(item), None)
         if waiting is None:
             return None, ""

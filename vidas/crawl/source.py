@@ -106,7 +106,7 @@ def _written_at(spider: type, xpath: str) -> str:
 
 
 def literals_of(expression: str, tree: ast.Module) -> Iterator[ast.Constant]:
-    """Yield the strings in `tree` that spell `expression`, or the CSS that it was translated from."""
+    """Yield the strings in `tree` that spell `expression`, or the CSS that it was made from."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             with suppress(SelectorError):

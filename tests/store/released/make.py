@@ -1,6 +1,6 @@
 """Write this version's store, with rows in every table, as an SQL dump beside this file.
 
-Run `python -m tests.store.released.make` for each release. The dumps of earlier releases stay as they are.
+Run `python -m tests.store.released.make` for each release. Earlier dumps stay as they are.
 """
 
 import os
@@ -24,7 +24,10 @@ from vidas.store.run_recorder import RunRecorder
 
 HERE = Path(__file__).parent
 NUMBERS = range(12)
-SIGN_IN = '<form method="post"><label>Email <input name="email"></label><input type="password" name="pw">{}</form>'
+SIGN_IN = (
+    '<form method="post"><label>Email <input name="email"></label>'
+    '<input type="password" name="pw">{}</form>'
+)
 SEARCH = '<form action="/find"><label>Title <input name="q"></label><button>Search</button></form>'
 
 

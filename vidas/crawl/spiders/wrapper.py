@@ -33,7 +33,8 @@ class WrapperSpider(OfferedSpider, source.Scripted):
         super().__init__(**kwargs)
         if not wrapper:
             raise VidasError(
-                "Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. `vidas wrap` writes one."
+                "Name the wrapper file: scrapy crawl wrapper -a wrapper=FILE. "
+                "`vidas wrap` writes one."
             )
         self.script_name = _name_in_project(Path(wrapper))
         shown = self.script_name if closest_scrapy_cfg() else str(wrapper)
