@@ -21,6 +21,7 @@ class Program:
         folders = [
             *os.get_exec_path(),
             CONDA_PREFIX / "bin",
+            "/usr/sbin",
             *Path("/usr/lib/postgresql").glob("*/bin"),
         ]
         found = (
@@ -36,12 +37,13 @@ class Program:
 
 
 POSTGRESQL = Program("PostgreSQL", ("initdb",), "postgresql", "postgresql")
+PGBOUNCER = Program("PgBouncer", ("pgbouncer",), "pgbouncer", "pgbouncer")
 REDIS = Program("Redis", ("redis-server",), "redis-server", "redis-server")
 CHROMIUM = Program("Chromium", ("chromium", "chromium-browser", "google-chrome"), "chromium", None)
 
 
 def missing():
-    return [program for program in (POSTGRESQL, REDIS, CHROMIUM) if not program.find()]
+    return [program for program in (POSTGRESQL, PGBOUNCER, REDIS, CHROMIUM) if not program.find()]
 
 
 def install():

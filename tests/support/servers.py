@@ -9,6 +9,7 @@ import time
 import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -86,12 +87,34 @@ class PostgreSQL:
         )
 
 
-def new_database(server):
+def new_database(server, encoding="UTF8"):
     """The URL of a new, empty database on the PostgreSQL at `server`."""
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
     return f"{server}/{name}"
+
+
+@contextmanager
+def running_pgbouncer(url):
+    """The URL of the database at `url`, by way of a PgBouncer in transaction mode."""
+    port, server = free_port(), urlsplit(url)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "users").write_text('"vidas" ""')
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\npool_mode = transaction\n"
+        )
+        Path(folder).chmod(0o755)
+        user = "nobody" if os.geteuid() == 0 else None
+        command = [need(programs.PGBOUNCER), "-q", "ini"]
+        with subprocess.Popen(command, cwd=folder, user=user) as process:
+            try:
+                wait_for_port(port, process)
+                yield f"postgresql://vidas@127.0.0.1:{port}{server.path}"
+            finally:
+                process.kill()
 
 
 @contextmanager

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import logging
+import os
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -24,13 +26,20 @@ T = TypeVar("T")
 _PATIENCE = 30
 #: PostgreSQL's advisory lock, under which writers take turns as in SQLite. It spells "vidas".
 _WRITE_LOCK = 0x7669646173
-#: libpq's own defaults wait for a host that has vanished for hours, or for ever.
-_TIMEOUTS = {
+#: What PostgreSQL is connected with, unless the URL says otherwise.
+_CONNECTION: dict[str, str | None] = {
+    # PgBouncer may give each transaction another server, which lacks what was prepared.
+    "prepare_threshold": None,
+    "client_encoding": "utf8",
+    # libpq's own defaults wait for a host that has vanished for hours, or for ever.
     "connect_timeout": "10",
     "keepalives_idle": "30",
     "keepalives_interval": "10",
     "keepalives_count": "3",
 }
+#: The encodings of a database that can hold any text. SQL_ASCII takes bytes as they come.
+_ENCODINGS = ("UTF8", "SQL_ASCII")
+_SECOND_AT = re.compile(r"://[^/:]*:[^@]*@[^=]*@")
 #: Alembic keeps the migration in progress in globals, whichever store it is for.
 _MIGRATING = threading.Lock()
 _REVISION = sa.text("SELECT version_num FROM vidas_version")
@@ -38,6 +47,7 @@ _REVISION = sa.text("SELECT version_num FROM vidas_version")
 _DAMAGED = "Restore it from a backup, or move it away to start anew."
 _LOCKED = "Another process is holding it: let that finish, or stop it."
 _READ_ONLY = "Make it and its folder writable, or set VIDAS_DIR."
+_NOT_UTF8 = "Make a database with `createdb -E UTF8 -T template0`; `vidas copy` moves a store."
 #: By SQLite's name for an error, or by PostgreSQL's code.
 _ADVICE: dict[str | None, str] = {
     **dict.fromkeys(("SQLITE_BUSY", "55P03"), _LOCKED),
@@ -46,6 +56,7 @@ _ADVICE: dict[str | None, str] = {
     **dict.fromkeys(("SQLITE_READONLY", "SQLITE_CANTOPEN"), _READ_ONLY),
     "SQLITE_IOERR": "Check its disk, and the space left on it.",
     None: "Check the server, and the store's URL.",  # It was not reached, or refused the user.
+    "22P05": _NOT_UTF8,
     "42501": "Grant the user CREATE on the schema, and the use of the vidas_ tables.",
 }
 
@@ -81,12 +92,12 @@ class Database:
         self.file = Path(parsed.database) if is_file and parsed.database else None
         shown = parsed.set(drivername=parsed.get_backend_name(), query={})
         self.name = str(self.file) if self.file else shown.render_as_string(hide_password=True)
-        timeouts = {name: value for name, value in _TIMEOUTS.items() if name not in parsed.query}
+        options = {name: value for name, value in _CONNECTION.items() if name not in parsed.query}
         self._engine = sa.create_engine(
             parsed,
             # With no pool, any thread may use it and nothing stays open during a long crawl.
             poolclass=sa.NullPool,
-            connect_args={"timeout": _PATIENCE, "isolation_level": None} if is_file else timeouts,
+            connect_args={"timeout": _PATIENCE, "isolation_level": None} if is_file else options,
             execution_options={"vidas_clock": clock},
             hide_parameters=True,
         )
@@ -116,6 +127,8 @@ class Database:
                 ) from error
         with self.reading() as connection:
             revision = self._revision(connection)
+            if revision is None and not self.file:
+                self._check_encoding(connection)
         if revision != REVISION:
             # Foreign keys stay off: SQLite alters a table by dropping it for a copy, and they
             # would pass that on to its dependants.
@@ -191,6 +204,14 @@ class Database:
         has_tables = sa.inspect(connection).has_table("vidas_version")
         return self._check(connection.scalar(_REVISION)) if has_tables else None
 
+    def _check_encoding(self, connection: sa.Connection) -> None:
+        encoding = connection.scalar(sa.text("SHOW server_encoding"))
+        if encoding not in _ENCODINGS:
+            raise StoreError(
+                f"The database {self.name} is in {encoding}, which cannot hold all text. "
+                f"{_NOT_UTF8}"
+            )
+
     def _check(self, revision: str | None) -> str | None:
         if revision and revision > REVISION:
             raise StoreError(
@@ -234,6 +255,8 @@ def _explain(error: BaseException | None) -> str:
 def _parse(url: str | Path) -> sa.URL:
     if isinstance(url, Path):
         return sa.URL.create("sqlite", database=str(url))
+    if _SECOND_AT.search(url):  # The rest of the password would be shown as the host's name.
+        raise StoreError("VIDAS_STORE has an @ in its password; write it as %40.")
     advice = "use postgresql://user@host/database or sqlite:///path"
     try:
         parsed = sa.make_url(url)
@@ -245,13 +268,13 @@ def _parse(url: str | Path) -> sa.URL:
         raise StoreError(
             f"VIDAS_STORE names {parsed.drivername!r}, with no store that vidas can keep; {advice}"
         )
-    return parsed
+    return parsed.set(database=os.path.expanduser(parsed.database or ""))
 
 
 def _migrate(connection: sa.Connection, revision: str = "head") -> None:
+    logging.getLogger("alembic").setLevel(logging.WARNING)  # It logs as it is imported, too.
     from alembic import command, config
 
-    logging.getLogger("alembic").setLevel(logging.WARNING)
     settings = config.Config(attributes={"connection": connection})
     folder = Path(__file__).with_name("migrations")
     settings.set_main_option("script_location", str(folder).replace("%", "%%"))
@@ -280,7 +303,9 @@ def load(text: str, kind: type[T]) -> T:
 
 def insert(connection: sa.Connection, table: sa.Table, **values: Any) -> int:
     """Insert a row and return its id."""
-    return int(connection.execute(table.insert().values(values).returning(table.c.id)).scalar_one())
+    # RETURNING would take SQLite 3.35.
+    result: Any = connection.execute(table.insert().values(values))
+    return int(result.inserted_primary_key.id)
 
 
 def find_or_insert(connection: sa.Connection, table: sa.Table, **values: Any) -> int:

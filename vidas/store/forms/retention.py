@@ -52,6 +52,7 @@ def _delete_oldest(connection: sa.Connection, which: sa.ColumnElement[bool], kep
 
 def _delete_occurrences(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     """Delete some occurrences, and the pages that this leaves with no form."""
-    ids = connection.scalars(occurrences.delete().where(which).returning(occurrences.c.page_id))
+    ids = connection.scalars(sa.select(occurrences.c.page_id).where(which)).all()
+    connection.execute(occurrences.delete().where(which))
     has_form = sa.exists().where(occurrences.c.page_id == pages.c.id)
-    connection.execute(pages.delete().where(pages.c.id.in_(ids.all()), ~has_form))
+    connection.execute(pages.delete().where(pages.c.id.in_(ids), ~has_form))
