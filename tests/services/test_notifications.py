@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import timedelta
 
+import apprise
 import pytest
 from scrapy.settings import Settings
 
@@ -13,6 +14,7 @@ from tests.support import shop
 from tests.support.project import in_order
 from tests.support.servers import free_port
 from vidas.reporting import apprise_worker, notifications
+from vidas.reporting.apprise_worker import Message
 from vidas.store import outbox
 
 OPENED, CLOSED = "shop: bad-values, broken (incident 1)", "shop: bad-values, closed (incident 1)"
@@ -289,3 +291,17 @@ def test_an_incident_that_turns_broken_before_anyone_is_told_is_one_message(stor
     store.notify("json://127.0.0.1")
 
     assert instant == [OPENED]
+
+
+@pytest.mark.parametrize(
+    ("url", "limit"), [("pover://user@token", 1024), ("tgram://123456789:abc/12", 4096)]
+)
+def test_a_long_message_is_cut_to_the_services_limit_with_the_advice_first(url, limit):
+    service = apprise.Apprise.instantiate(url)  # Nothing is sent.
+    long, short = (Message("Tea", f"{'cold ' * n}\n\nBoil it.", "info") for n in (2000, 20))
+
+    cut = apprise_worker._fit(long, service)
+
+    assert cut.body.startswith("Boil it.\n\ncold cold")
+    assert limit - 50 < len(cut.title + cut.body) <= limit
+    assert apprise_worker._fit(short, service) == short

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,6 +38,17 @@ class Message:
     kind: str
     #: Once a message fails, the later ones of its thread are not tried.
     thread: str = ""
+
+    def cut_to(self, room: int) -> Message:
+        """Return it with a body of at most `room` characters. The last paragraph is the advice.
+
+        >>> Message("Tea", "It is far too cold.\\n\\nBoil it.", "info").cut_to(20).body
+        'Boil it.\\n\\nIt is f...'
+        """
+        if len(self.body) <= room:
+            return self
+        details, _, advice = self.body.rpartition("\n\n")
+        return replace(self, body=f"{advice}\n\n{details}"[: max(0, room - 3)] + "...")
 
 
 def deliver(mail: Mapping[str, Sequence[Message]], seconds: float) -> dict[str, dict[int, str]]:
@@ -87,6 +98,18 @@ def _report(target: int, index: int, failure: str | None) -> None:
         print(f"\nvidas-result {json.dumps([target, index, failure])}", flush=True)
 
 
+def _fit(message: Message, service: NotifyBase) -> Message:
+    """Return the message as the service can take it, with nothing in it that it would act on."""
+    title, body = (_CALL_TO_ALL.sub("@\u200b", text) for text in (message.title, message.body))
+    # Some services take the title as a part of the body.
+    room = service.body_maxlen - len(title) - 20
+    if str(service.service_name) in _READ_MARKDOWN:
+        quoted = replace(message, body=body.replace("``", "`\u200b`\u200b")).cut_to(room)
+        return replace(message, title=title, body=f"```\n{quoted.body}\n```")
+    message = replace(message, title=title, body=body)
+    return message if service.overflow_mode == "split" else message.cut_to(room)
+
+
 def _send(target: int, service: NotifyBase, messages: list[Message], failures: _Failures) -> None:
     """Send one target its messages, and report on each."""
     import apprise
@@ -96,11 +119,8 @@ def _send(target: int, service: NotifyBase, messages: list[Message], failures: _
         if message.thread and message.thread in stalled:
             continue
         _report(target, index, None)
-        title, body = (_CALL_TO_ALL.sub("@\u200b", text) for text in (message.title, message.body))
-        if str(service.service_name) in _READ_MARKDOWN:
-            room = service.body_maxlen - len(title) - 20
-            body = "```\n" + body.replace("``", "`\u200b`\u200b")[:room] + "\n```"
-        is_sent = sender.notify(body, title, message.kind, body_format="text")
+        fitted = _fit(message, service)
+        is_sent = sender.notify(fitted.body, fitted.title, message.kind, body_format="text")
         failure = "" if is_sent else failures.take()
         _report(target, index, failure)
         if failure:
