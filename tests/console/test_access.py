@@ -279,3 +279,24 @@ def test_a_stored_page_keeps_its_styles_and_its_marks_whatever_the_tags():
     assert shown.xpath("//@hidden | //@onload | //@src") == ["data:image/png;base64,AA"]
     assert ".dark > p" in text
     assert "Gone" not in text
+
+
+def test_a_copied_cookie_stops_working_at_sign_out(redesigned, connect):
+    client = connect(token=TOKEN)
+    client.post("/sign-in", data={"token": TOKEN})
+    cookie = client.get_cookie(client.application.config["SESSION_COOKIE_NAME"])
+    assert client.get("/").status_code == 200
+
+    client.post("/sign-out")
+    client.set_cookie(cookie.key, cookie.value)
+
+    assert client.get("/").status_code == 401
+
+
+def test_a_button_pressed_after_a_restart_leads_to_the_sign_in_form(redesigned, connect):
+    headers = {"Referer": "http://localhost/incidents/1"}
+
+    answer = connect(token=TOKEN).post("/repairs/1/accept", headers=headers)
+
+    assert (answer.status_code, 'name="token"' in answer.text) == (401, True)
+    assert 'value="/incidents/1"' in answer.text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hmac
+import secrets
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
 
-from vidas.console.arguments import is_api_request, local_path
+from vidas.console.arguments import is_api_request, local_path, return_path
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; frame-src 'self'; "
@@ -67,6 +68,8 @@ class Access:
 def access_blueprint(access: Access) -> Blueprint:
     """Return the blueprint that checks every request, and signs browsers in and out."""
     blueprint = Blueprint("access", __name__)
+    # A cookie alone would go on working after Sign out, for whoever had copied it.
+    signed_in: set[str] = set()
 
     @blueprint.before_app_request
     def admit() -> ResponseReturnValue | None:
@@ -81,18 +84,20 @@ def access_blueprint(access: Access) -> Blueprint:
         if (
             access.token is None
             or request.endpoint in ("static", "access.sign_in")
-            or session.get("signed_in")
+            or session.get("id") in signed_in
         ):
             return None
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and access.accepts(token):
             return None
-        if is_api_request() or request.method != "GET":
+        if is_api_request():
             raise Unauthorized(
                 "Sign in, or send the console's token as `Authorization: Bearer TOKEN`.",
                 www_authenticate=WWWAuthenticate("bearer"),
             )
-        return render_template("sign_in.html", back=request.full_path.rstrip("?")), 401
+        # A button may be pressed on a page that was opened before the console was restarted.
+        back = request.full_path.rstrip("?") if request.method == "GET" else return_path()
+        return render_template("sign_in.html", back=back), 401
 
     @blueprint.post("/sign-in")
     def sign_in() -> ResponseReturnValue:
@@ -100,12 +105,14 @@ def access_blueprint(access: Access) -> Blueprint:
         back = local_path(request.form.get("back"))
         if not access.accepts(request.form.get("token", "")):
             return render_template("sign_in.html", back=back, is_wrong=True), 401
-        session["signed_in"] = True
+        session["id"] = secrets.token_hex(16)
+        signed_in.add(session["id"])
         return redirect(back, 303)
 
     @blueprint.post("/sign-out")
     def sign_out() -> ResponseReturnValue:
         """End the session."""
+        signed_in.discard(session.get("id", ""))
         session.clear()
         return redirect(url_for("spiders.overview"), 303)
 

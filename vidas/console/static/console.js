@@ -33,6 +33,14 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// The second half of a double click would fail, as the first has already made the decision.
+let submittedAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.timeStamp - submittedAt < 1000) event.preventDefault();
+  else submittedAt = event.timeStamp;
+});
+
 for (const menu of all("details.menu")) {
   menu.addEventListener("toggle", () => menu.open && menu.querySelector("input[list]")?.focus());
 }
