@@ -1,5 +1,7 @@
 """Wrappers are made from some pages, and judged on others."""
 
+from unicodedata import normalize
+
 import pytest
 import yaml
 from parsel import Selector
@@ -268,3 +270,12 @@ def test_an_example_with_no_link_to_it_names_the_nearest():
         VidasError, match=rf"e\.yaml:5: No link on the start page .* nearest is '{SITE}/item/2'"
     ):
         learn(site, {"name": "text", "price": "text"}, ("/items/2", priced(2)), start="/")
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("NFD", "NFC"), ("NFC", "NFD"), ("NFD", "NFD")])
+def test_an_example_is_found_however_its_accents_were_typed(typed, shown):
+    site = {"/1": normalize(shown, "<h1>Crème brûlée</h1><p>Sweet</p>")}
+
+    wrapper = learn(site, {"name": "text"}, ("/1", {"name": normalize(typed, "Crème brûlée")}))
+
+    assert list(extract(wrapper, "<h1>Flan</h1><p>Sweet</p>")) == [{"name": "Flan"}]

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import TypeAlias
+from unicodedata import normalize
 
 from vidas.documents.page import Page, Scope
 from vidas.errors import VidasError
 from vidas.urls import canonical
-from vidas.words import nearest
+from vidas.words import nearest, squeeze
 from vidas.wrappers.examples_file import ExamplesFile, Schema, all_values
 from vidas.wrappers.field_candidates import require_value
 from vidas.wrappers.field_selectors import KnownRecord
@@ -33,8 +34,9 @@ def learn_wrapper(given: ExamplesFile, pages: Sequence[Page], fetch: Fetch) -> W
     """Return a wrapper that gives the examples. `pages` has the page of each."""
     known = []
     for page, example in zip(pages, given.examples, strict=True):
-        known.append(record := KnownRecord(Scope(page, page.root), example.values))
-        for spec, value in all_values(given.schema, example.values):
+        values = _spelled_as_on(page, example.values)
+        known.append(record := KnownRecord(Scope(page, page.root), values))
+        for spec, value in all_values(given.schema, values):
             require_value(spec, value, record.scope, example.page.text())
     urls = [page.url for page in pages if page.url]
     if not given.start:
@@ -58,6 +60,17 @@ def learn_wrapper(given: ExamplesFile, pages: Sequence[Page], fetch: Fetch) -> W
         details = _detail_pages(links, lists, fetch)
         wrapper = _learn_items(given.schema, known, details, are_details=True)
     return replace(wrapper, start=(given.start.text(),), pager=pager, links=links)
+
+
+def _spelled_as_on(page: Page, values: Node) -> Node:
+    """Return the values with their accents composed or decomposed, as the page has them."""
+    shown = squeeze(" ".join([page.root.text_content(), *page.root.xpath("//@*")]))
+
+    def spell(text: str) -> str:
+        composed, decomposed = normalize("NFC", text), normalize("NFD", text)
+        return next((form for form in (text, decomposed) if squeeze(form) in shown), composed)
+
+    return values.with_texts(spell)
 
 
 def _learn_items(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 
 import yaml
 
@@ -47,6 +47,19 @@ class Node:
     def squeezed(self) -> str:
         """Return the text with single spaces, as it is compared with a page's."""
         return squeeze(self.text())
+
+    def with_texts(self, change: Callable[[str], str]) -> Node:
+        """Return a copy in which each text, however deeply nested, has been through `change`."""
+        match self.value:
+            case str(text):
+                return replace(self, value=change(text))
+            case list(nodes):
+                return replace(self, value=[node.with_texts(change) for node in nodes])
+            case dict(nodes):
+                return replace(
+                    self, value={k: node.with_texts(change) for k, node in nodes.items()}
+                )
+        return self
 
     def url(self) -> str:
         """Return the text, which must be an HTTP or HTTPS URL."""
