@@ -5,8 +5,9 @@ import pytest
 from tests.support import shop
 from tests.support.project import in_order
 from tests.support.shop import Base, Shop, extract
+from vidas.documents.limits import MAX_ELEMENTS, MAX_HITS, MAX_NESTING
 from vidas.documents.page import MAX_PAGE_BYTES
-from vidas.monitor.page import MAX_ELEMENTS, MAX_HITS, MAX_NESTING, MAX_QUERIES
+from vidas.monitor.page import MAX_QUERIES
 
 
 def told(crawl):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 
-from vidas.monitor.page import MAX_QUERIES, PageLimit
+from vidas.documents.limits import PageLimit
+from vidas.monitor.page import MAX_QUERIES
 from vidas.safety import printable
 from vidas.verify.items import SizeLimit
 

@@ -22,9 +22,9 @@ from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_name_of
+from vidas.documents.limits import PageLimit
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.alarms import Finding
-from vidas.monitor.page import PageLimit
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import symptom_of
 from vidas.reporting.text import headline

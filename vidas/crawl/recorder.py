@@ -13,19 +13,12 @@ from vidas.crawl import source
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.sites import SITE_META
+from vidas.documents.limits import MAX_HITS, PageLimit
 from vidas.documents.links import links_in
 from vidas.documents.page import Element, Page, normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.page import (
-    MAX_HITS,
-    MAX_QUERIES,
-    CallbackTrace,
-    PageCheck,
-    PageLimit,
-    QueryUse,
-    SentRequest,
-)
+from vidas.monitor.page import MAX_QUERIES, CallbackTrace, PageCheck, QueryUse, SentRequest
 from vidas.monitor.site import SiteMonitor
 from vidas.safety import scrub
 from vidas.verify.items import flatten

@@ -89,10 +89,11 @@ class Expression:
         parsel would find.
         """
         xpath = self.xpath
-        path, function, prefix = compile_xpath(xpath)
+        _, function, prefix = compiled = compile_xpath(xpath)
         if memo is None or function or self.variables:
             memo = {}
-        found = memo[xpath, scope] if (xpath, scope) in memo else path(scope, **self.bindings)
+        is_known = (xpath, scope) in memo
+        found = memo[xpath, scope] if is_known else compiled.find(scope, self.bindings)
         if isinstance(found, list):
             memo[xpath, scope] = found
         else:
@@ -107,15 +108,15 @@ class Expression:
 
     def elements(self, scope: Element) -> list[Element]:
         """Return the elements among its hits, without the cost of reading their text."""
-        path, function, _ = compile_xpath(self.xpath)
-        found = path(scope, **self.bindings)
-        if function or not isinstance(found, list):
+        compiled = compile_xpath(self.xpath)
+        found = compiled.find(scope, self.bindings)
+        if compiled.function or not isinstance(found, list):
             return [hit.element for hit in self.hits(scope) if hit.is_element]
         return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
 
     def count(self, scope: Element) -> int:
         """Return how many nodes its path finds under `scope`, blank ones too."""
-        found = compile_xpath(self.xpath).path(scope, **self.bindings)
+        found = compile_xpath(self.xpath).find(scope, self.bindings)
         return len(found) if isinstance(found, list) else 1
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -49,6 +50,15 @@ class CompiledXPath(NamedTuple):
     path: etree.XPath
     function: str | None = None
     prefix: str = ""
+
+    def find(self, scope: etree._Element, variables: Mapping[str, Any]) -> Any:
+        """Return what the path gives under `scope`."""
+        try:
+            return self.path(scope, **variables)
+        except etree.XPathError:
+            # An evaluator keeps a log of all its errors, which only ends with the evaluator.
+            compile_xpath.cache_clear()
+            raise
 
 
 @lru_cache(maxsize=4096)

@@ -9,13 +9,14 @@ from itertools import count
 
 from vidas.documents.actions import is_action
 from vidas.documents.layout import marks
+from vidas.documents.limits import MAX_HITS
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import Cells
 from vidas.monitor.baseline import Sample
 from vidas.monitor.block_pages import BlockPageDetector
-from vidas.monitor.page import MAX_HITS, Anomaly, CallbackTrace, PageCheck, has_hits, scopes_on
+from vidas.monitor.page import Anomaly, CallbackTrace, PageCheck, has_hits, scopes_on
 from vidas.monitor.query_checker import QueryChecker
 from vidas.monitor.query_stats import CallbackStats
 from vidas.monitor.repair_job import PageCopy, RepairJob, RepairResult

@@ -5,34 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from functools import cached_property
 
 from lxml import etree
 
-from vidas.documents.page import MAX_PAGE_BYTES, Page, Scope
+from vidas.documents.limits import PageLimit, limit_of_tree
+from vidas.documents.page import Page, Scope
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, QueryProfile
 from vidas.monitor.repairs import Repair
 from vidas.verify.items import Record
 
-MAX_ELEMENTS, MAX_NESTING = 300_000, 1000
-#: Of one query on one page.
-MAX_HITS = 50_000
 #: Of one callback. Some spiders build a new query for each page.
 MAX_QUERIES = 500
-
-_count_elements = etree.XPath("count(//*)")
-_is_too_deep = etree.XPath(f"boolean({'/*' * (MAX_NESTING + 1)})")
-
-
-class PageLimit(StrEnum):
-    """What a page has too much of. vidas leaves it alone, so that no page can make it slow."""
-
-    SIZE = f"more than {MAX_PAGE_BYTES // 10**6} MB"
-    ELEMENTS = f"more than {MAX_ELEMENTS:,} elements"
-    NESTING = f"elements nested more than {MAX_NESTING:,} deep"
-    HITS = f"more than {MAX_HITS:,} rows or other hits of one query"
 
 
 class Anomaly(Enum):
@@ -65,13 +51,8 @@ class PageCheck:
         """The limit that the page is past, if any. Asking parses the page."""
         if self.has_too_many_hits:
             return PageLimit.HITS
-        if self.cells:  # Queries are tried only on a page within the limits.
-            return None
-        elements = _count_elements(self.page.root)
-        if elements > MAX_ELEMENTS:
-            return PageLimit.ELEMENTS
-        is_too_deep = elements > MAX_NESTING and _is_too_deep(self.page.root)
-        return PageLimit.NESTING if is_too_deep else None
+        # Queries are tried only on a page within the limits.
+        return None if self.cells else limit_of_tree(self.page)
 
     def is_repaired(self, query: Query) -> bool:
         """Return whether the plan replaces this query or one that it runs under."""

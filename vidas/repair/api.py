@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cssselect import SelectorError
 from lxml import etree
 
+from vidas.documents.limits import require_within_limits
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.query_profile import QueryProfile, QueryProfiler
@@ -104,4 +105,4 @@ def _pages(name: str, pages: Sequence[str]) -> list[Page]:
     is_list = pages and not isinstance(pages, str | bytes)
     if not is_list or not all(isinstance(page, str) for page in pages):
         raise VidasError(f"{name}= takes a list of one or more pages, each a string of HTML.")
-    return [Page(page) for page in pages]
+    return [require_within_limits(Page(page), f"A page in {name}=") for page in pages]

@@ -15,6 +15,7 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings
 from w3lib.url import safe_url_string
 
+from vidas.documents.limits import require_within_limits
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.errors import VidasError
 from vidas.files import read_bytes
@@ -130,4 +131,4 @@ def decode(body: bytes, content_type: str = "text/html") -> str:
 
 def saved_page(path: Path, url: str = "") -> Page:
     """Return the page that is saved in a file. `url` is where it came from."""
-    return Page(decode(read_bytes(path, MAX_PAGE_BYTES)), url)
+    return require_within_limits(Page(decode(read_bytes(path, MAX_PAGE_BYTES)), url), str(path))
