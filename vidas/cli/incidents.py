@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -25,6 +26,7 @@ from vidas.cli.common import (
 from vidas.cli.output import print_blocks, print_json, print_line, print_lines
 from vidas.errors import VidasError
 from vidas.times import moment, parse_moment
+from vidas.words import count
 
 if TYPE_CHECKING:
     from vidas.services.incidents import IncidentService
@@ -168,6 +170,32 @@ def show(incident: int, as_json: bool) -> None:
         print_json(record)
     else:
         print_lines(describe_incident(record))
+
+
+@incidents.command()
+@_incident
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def export(incident: int, folder: Path) -> None:
+    """Write an open incident's pages, old items, patch and report into a new folder.
+
+    `vidas replay SPIDER --from FOLDER` then tries the spider on those pages.
+    """
+    from vidas.services.repairs import RepairService
+    from vidas.services.stored_pages import StoredPagesService, write_folder
+    from vidas.store.repairs import IN_FORCE
+
+    record, patch = _service().get(incident), ""
+    pages = open_service(StoredPagesService).of_incident(incident)
+    try:
+        in_force = [r for r in record.repairs if r.replacement and r.state in IN_FORCE]
+        patch = open_service(RepairService).patch(in_force)
+    except VidasError as error:
+        print_line(f"There is no patch. {error}", err=True)
+    write_folder(folder, record, pages, patch)
+    print_line(
+        f"Wrote {count(len(pages.old), 'old page')}, {count(len(pages.new), 'new page')}"
+        f"{', a patch' if patch else ''} and a report to {folder}."
+    )
 
 
 @incidents.command()

@@ -75,6 +75,16 @@ def callback_name(request: Request, spider: Spider) -> str:
     return str(getattr(callback, "__name__", type(callback).__name__))
 
 
+def callback_named(name: str, spider: Spider) -> tuple[Any, dict[str, Any]]:
+    """Return the callback that `callback_name` gives this name, if any, and the meta it needs."""
+    if isinstance(spider, CrawlSpider):
+        for meta in ({"rule": index} for index in range(len(spider._rules))):
+            if callback_name(Request("data:,", spider._callback, meta=meta), spider) == name:
+                return spider._callback, meta
+    # Scrapy's own kinds of spider do their work before ``parse``.
+    return spider._parse if name == "parse" else getattr(spider, name, None), {}
+
+
 def is_resumed(job_folder: str | None) -> bool:
     """Return whether the crawl carries on from one that was paused with this ``JOBDIR``."""
     return bool(job_folder and Path(job_folder, "requests.queue").exists())

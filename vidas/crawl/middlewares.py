@@ -25,6 +25,7 @@ from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.limits import PageLimit
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.alarms import Finding
+from vidas.monitor.baseline import kind_of
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import symptom_of
 from vidas.reporting.text import headline
@@ -213,9 +214,4 @@ class ItemPipeline(_Component):
 
 
 def _kind_of(item: object, request: Request | None, spider: Spider) -> str:
-    """Return the name under which an item's like are learned."""
-    if not isinstance(item, dict):
-        return type(item).__name__
-    # One spider's dicts may be books in one callback and authors in another.
-    callback = _compat.callback_name(request, spider) if request else "start"
-    return f"{type(item).__name__} from {callback}"
+    return kind_of(item, _compat.callback_name(request, spider) if request else "start")

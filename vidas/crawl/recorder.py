@@ -18,15 +18,22 @@ from vidas.documents.links import links_in
 from vidas.documents.page import Element, Page, normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.callback import CallbackMonitor
-from vidas.monitor.page import MAX_QUERIES, CallbackTrace, PageCheck, QueryUse, SentRequest
+from vidas.monitor.page import (
+    KEPT_ITEMS,
+    MAX_QUERIES,
+    CallbackTrace,
+    PageCheck,
+    QueryUse,
+    SentRequest,
+)
 from vidas.monitor.site import SiteMonitor
 from vidas.safety import scrub
 from vidas.verify.items import flatten
 
 S = TypeVar("S", bound=Selector)
 
-#: Of a page's items and GET requests, this many are looked at.
-_ITEMS, _REQUESTS = 12, 1000
+#: Of a page's GET requests, this many are looked at.
+_REQUESTS = 1000
 _MAX_PAYLOAD = 100_000
 _NOT_CARRIED = frozenset({"depth", "rule", "link_text", SITE_META})
 
@@ -105,23 +112,22 @@ class PageRecorder:
     def note_item(self, item: object, kind: Callable[[], str]) -> None:
         """Note an item that the callback yielded."""
         trace = self._trace
-        trace.has_output = True
-        if self._wants_items and len(trace.items) < _ITEMS:
+        trace.item_count += 1
+        if self._wants_items and len(trace.items) < KEPT_ITEMS:
             trace.items.append(flatten(item))
-        if self._callback.trials.has_joined(self._check) and len(trace.checked) < _ITEMS:
+        if self._callback.trials.has_joined(self._check) and len(trace.checked) < KEPT_ITEMS:
             trace.checked.append(self._site.check_for_trial(kind(), flatten(item)))
 
     def note_request(self, request: Request) -> None:
         """Note a request that the callback yielded."""
         trace, is_get = self._trace, request.method == "GET"
-        trace.has_output = True
         if is_get and len(trace.requests) >= _REQUESTS:
             return
         payload = ""
         if not is_get:
             payload = f"{request.headers!r} {request.body[:_MAX_PAYLOAD].decode(errors='replace')}"
         trace.requests.append(SentRequest(scrub(request.url), is_get, payload))
-        if self._wants_items and len(trace.carried) < _ITEMS and (carried := _carried(request)):
+        if self._wants_items and len(trace.carried) < KEPT_ITEMS and (carried := _carried(request)):
             trace.carried.append(flatten(carried))
 
     def end(self, error: str = "") -> None:

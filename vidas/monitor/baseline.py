@@ -14,7 +14,21 @@ from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
 from vidas.safety import scrub
+from vidas.verify.items import Record
 from vidas.verify.profile import FieldStats, Profile
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageOutput:
+    """What a callback yielded for one page."""
+
+    callback: str
+    #: The first of its items, and how many there were.
+    items: tuple[Record, ...]
+    item_count: int
+    has_requests: bool
+    #: Whether a repair answered for one of its queries.
+    is_repaired: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +38,14 @@ class Sample:
     url: str
     #: UTF-8, compressed with zlib.
     body: bytes
+    #: What `vidas replay` compares with. None if it was not recorded.
+    output: PageOutput | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, page: Page) -> Sample:
+    def of(cls, page: Page, output: PageOutput | None = None) -> Sample:
         """Return the page without its credentials, or the arguments that its queries take."""
         html = arguments.hide(scrub(page.html))
-        return cls(page.url, zlib.compress(html.encode(errors="replace"), 3))
+        return cls(page.url, zlib.compress(html.encode(errors="replace"), 3), output)
 
     @property
     def digest(self) -> str:
@@ -94,14 +110,24 @@ class Baseline:
         return replace(self, profiles=profiles, queries=queries)
 
     @property
-    def samples(self) -> set[str]:
-        """Return the digests of the sample pages that the queries refer to."""
+    def samples_by_callback(self) -> dict[str, list[str]]:
+        """Return the digests of the sample pages that each callback's queries refer to."""
         return {
-            digest
-            for queries in self.queries.values()
-            for known in queries
-            for digest in known.samples
+            callback: [digest for known in queries for digest in known.samples]
+            for callback, queries in self.queries.items()
         }
+
+    @property
+    def samples(self) -> set[str]:
+        """Return the digests of all the sample pages."""
+        return set[str]().union(*self.samples_by_callback.values())
+
+
+def kind_of(item: object, callback: str) -> str:
+    """Return the name under which an item's like are learned."""
+    # One spider's dicts may be books in one callback and authors in another.
+    name = type(item).__name__
+    return f"{name} from {callback}" if isinstance(item, dict) else name
 
 
 def field_subject(kind: str, field: str) -> str:

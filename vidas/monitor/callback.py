@@ -42,7 +42,7 @@ class CallbackMonitor:
         known = state.baseline.queries.get(callback, ()) if state.baseline else ()
         watched = run.watched(known)
         self.callback = callback
-        self.stats = CallbackStats(known)
+        self.stats = CallbackStats(callback, known)
         self.trials = Trials(watched, state.accepted, run.mode)
         #: The repairs made in this run, each with the number of pages that it was made from.
         self.made: dict[Repair, int] = {}

@@ -14,11 +14,14 @@ from vidas.documents.limits import PageLimit, limit_of_tree
 from vidas.documents.page import Page, Scope
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, QueryProfile
+from vidas.monitor.baseline import PageOutput
 from vidas.monitor.repairs import Repair
 from vidas.verify.items import Record
 
 #: Of one callback. Some spiders build a new query for each page.
 MAX_QUERIES = 500
+#: Of a page's items, this many are looked at.
+KEPT_ITEMS = 12
 
 
 class Anomaly(Enum):
@@ -104,15 +107,32 @@ class CallbackTrace:
     items: list[Record] = field(default_factory=list)
     carried: list[Record] = field(default_factory=list)
     requests: list[SentRequest] = field(default_factory=list)
+    item_count: int = 0
     #: Some of its items as the verifier judged them, if a repair is on trial.
     checked: list[CheckedItem] = field(default_factory=list)
     #: The links that repairs led to and the rule for links refused.
     refused: set[str] = field(default_factory=set)
-    has_output: bool = False
     has_dropped_elements: bool = False
     has_too_many_hits: bool = False
     #: The exception that ended it, if one did.
     error: str = ""
+
+    @property
+    def has_output(self) -> bool:
+        """Whether it yielded anything."""
+        return bool(self.item_count or self.requests)
+
+    def output(self, callback: str) -> PageOutput | None:
+        """Return what it yielded, unless it raised or its first items were not kept."""
+        if self.error or len(self.items) < min(self.item_count, KEPT_ITEMS):
+            return None
+        return PageOutput(
+            callback=callback,
+            items=tuple(map(dict, self.items)),
+            item_count=self.item_count,
+            has_requests=bool(self.requests),
+            is_repaired=bool(self.applied),
+        )
 
 
 def scopes_on(page: Page, query: Query, cells: Mapping[Query, Cells]) -> list[Scope]:

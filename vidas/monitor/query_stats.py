@@ -40,7 +40,8 @@ _ONE_OFF_AMONG = 5
 class CallbackStats:
     """Counts what one callback did with its pages, and picks the pages to keep as samples."""
 
-    def __init__(self, queries: Collection[KnownQuery]) -> None:
+    def __init__(self, callback: str, queries: Collection[KnownQuery]) -> None:
+        self._callback = callback
         self.queries = {known.query: QueryStats(known.query, known) for known in queries}
         self.pages = 0
         self.raised = 0
@@ -123,7 +124,7 @@ class CallbackStats:
         if len(self.samples) >= _MAX_SAMPLES:
             return
         if wanting := [stats for stats in learning if stats.wants_sample(cells[stats.query])]:
-            sample = Sample.of(page)
+            sample = Sample.of(page, trace.output(self._callback))
             self.samples[digest := sample.digest] = sample
             for stats in wanting:
                 stats.samples.append((digest, has_hits(cells[stats.query])))

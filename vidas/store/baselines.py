@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import sqlalchemy as sa
 
-from vidas.monitor.baseline import Baseline, Sample
+from vidas.monitor.baseline import Baseline, PageOutput, Sample
 from vidas.safety import scrub
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
@@ -33,7 +33,12 @@ def samples_of(connection: sa.Connection, site: int, baseline: Baseline) -> dict
     rows = connection.execute(
         samples.select().where(samples.c.site_id == site, samples.c.digest.in_(baseline.samples))
     )
-    return {row.digest: Sample(scrub(row.url), bytes(row.body)) for row in rows}
+    return {
+        row.digest: Sample(
+            scrub(row.url), bytes(row.body), load(row.output, PageOutput) if row.output else None
+        )
+        for row in rows
+    }
 
 
 def add(
@@ -61,8 +66,11 @@ def add(
     keep_newest(connection, baselines, VERSIONS_KEPT, baselines.c.site_id == site)
     stored = set(connection.scalars(sa.select(samples.c.digest).filter_by(site_id=site)))
     for digest, page in (pages or {}).items():
+        key, output = {"site_id": site, "digest": digest}, page.output and dump(page.output)
         if digest in digests and digest not in stored:
-            insert(connection, samples, site_id=site, digest=digest, url=page.url, body=page.body)
+            insert(connection, samples, url=page.url, body=page.body, output=output, **key)
+        elif digest in digests and output:  # An edited spider reads the same page in a new way.
+            connection.execute(samples.update().filter_by(**key).values(output=output))
     used = connection.scalars(sa.select(baselines.c.samples).filter_by(site_id=site))
     unused = samples.c.digest.in_(stored.difference(" ".join(used).split()))
     connection.execute(samples.delete().where(samples.c.site_id == site, unused))

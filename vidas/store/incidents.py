@@ -197,6 +197,12 @@ def pages_of(connection: sa.Connection, incident: int, callback: str) -> list[Sa
     return [Sample(scrub(row.url), bytes(row.body)) for row in rows]
 
 
+def callbacks_with_pages(connection: sa.Connection, incident: int) -> list[str]:
+    """Return the callbacks of which some pages are kept with an incident."""
+    query = sa.select(incident_pages.c.callback).filter_by(incident_id=incident).distinct()
+    return sorted(connection.scalars(query))
+
+
 def set_pending_update(connection: sa.Connection, incident: int, pending: PendingUpdate) -> None:
     """Keep what the baseline would have learned from this run, in place of an earlier run's."""
     connection.execute(pending_updates.delete().filter_by(incident_id=incident))

@@ -27,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy.schema import SchemaItem
 
 #: The newest migration. Comparing with it spares most processes the import of Alembic.
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -109,6 +109,7 @@ samples = table(
     text("digest"),
     text("url"),
     Column("body", LargeBinary, nullable=False),
+    Column("output", Text),
     UniqueConstraint("site_id", "digest"),
 )
 
