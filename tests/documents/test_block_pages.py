@@ -1,7 +1,7 @@
 import pytest
 
 from tests.repair.pages import framed, teas
-from vidas.documents.block_pages import is_block_page
+from vidas.documents.block_pages import is_block_page, refusal_in
 from vidas.documents.page import Page
 
 OLD = [
@@ -40,3 +40,39 @@ def test_content(html):
 
 def test_nothing_is_a_block_page_without_old_pages():
     assert not is_block_page(Page(""), [])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>No results</p>",
+        "<p class='empty'>Leer</p>",
+        "<div id='root'></div><script src='/main.js'></script>",
+        "<script>state = {" + "name: 'Red Robe', price: 12, " * 9 + "}</script>",
+    ],
+)
+def test_an_empty_list_or_a_script_is_no_block_page(html):
+    assert not is_block_page(Page(html), OLD)
+
+
+def test_a_quota_message_within_the_template_is_a_block_page():
+    assert is_block_page(Page(framed("<p>You have reached your daily limit.</p>")), OLD)
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_refusal"),
+    [
+        ('{"results": [], "status": "OVER_QUERY_LIMIT"}', True),
+        ('{"Note": "Our standard frequency is 5 calls per minute."}', True),
+        ('{"success": false, "error": {"code": 429}, "request": "a1"}', True),
+        ("<?xml version='1.0'?><error><text>Quota exceeded</text></error>", True),
+        ("Rate limit exceeded", True),
+        ('{"results": [], "status": "ok", "quota_left": 40}', False),
+        ('{"error": "No such product"}', False),
+        ('{"id": 4, "town": "Oslo", "day": "Monday", "note": "Fishing quota reached"}', False),
+        ('{"items": [{"a": 1, "b": 2, "c": 3}], "warning": "Near your rate limit"}', False),
+        ("id,event\n1,login\n2,access denied\n3,logout", False),
+    ],
+)
+def test_refusals_sent_with_status_200(reply, is_refusal):
+    assert bool(refusal_in(reply)) == is_refusal

@@ -1,7 +1,7 @@
 import pytest
 
 from vidas.documents.actions import is_action
-from vidas.documents.links import LinkRule, is_pager, links_in, page_number
+from vidas.documents.links import LinkRule, is_pager, leads_through_pages, links_in, page_number
 from vidas.documents.page import Hit, Page, element_hit
 
 SITE = "https://shop.test"
@@ -64,3 +64,17 @@ def test_page_number(url, number):
 )
 def test_a_name_is_not_an_action(path, does):
     assert is_action(Hit(Page("<a>More</a>").root, f"http://shop.test{path}", "href")) is does
+
+
+@pytest.mark.parametrize(
+    ("links", "is_pager"),
+    [
+        ({"/": ["/?page=2"]}, True),
+        ({"/": ["/?p=2"], "/?p=2": ["/?p=3"], "/?p=3": []}, True),
+        ({"/news": ["/news/may"], "/news/may": ["/news/april"], "/news/april": []}, True),
+        ({"/": ["/p/1", "/p/2"], "/?page=2": ["/p/3", "/p/4"]}, False),
+        ({"/": []}, False),
+    ],
+)
+def test_a_pager_leads_to_more_of_its_own_pages(links, is_pager):
+    assert leads_through_pages(links) == is_pager

@@ -60,10 +60,10 @@ def test_sizes_and_edits(summary, facts, sizes, code):
 
 def test_the_first_sizes_and_the_latest_are_kept():
     baseline = None
-    for items in range(200, 215):
+    for items in range(200, 225):
         baseline = ended(site(items=items), baseline=baseline).baseline
 
-    assert [size.items["item"] for size in baseline.counts[""]] == [200, 201, 202, *range(208, 215)]
+    assert [size.items["item"] for size in baseline.counts[""]] == [200, 201, 202, *range(208, 225)]
 
 
 def test_the_sizes_under_the_longest_unused_arguments_are_forgotten():

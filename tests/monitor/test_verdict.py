@@ -142,7 +142,7 @@ def repaired(*repairs, missing=None, alarms=None, **how):
     gave_a_new_format=case(
         "broken; redesign: moved unlike", repaired(repair(), alarms={"price": "unlike"})
     ),
-    emptied=case("broken; field-swap: misread", repaired(repair(PRICE, None, misread=True))),
+    emptied=case("broken; field-gone: misread", repaired(repair(PRICE, None, misread=True))),
     a_column_dropped=case(
         "repaired; field-swap: misread moved", repaired(repair(NAME, misread=True), repair(PRICE))
     ),

@@ -43,6 +43,7 @@ CAUSES = (
     "unreachable",
     "spider-error",
     "bad-values",
+    "moved",
 )
 STATES = ("new", "acknowledged", "muted", "recovered", "accepted", "false-alarm", "dropped")
 _POLL_SECONDS = 1
@@ -275,7 +276,7 @@ def _warn_of_what_remains(record: IncidentRecord) -> None:
     from vidas.reporting.text import describe_acceptance
 
     print_lines(describe_acceptance(record))
-    if record.cause in ("blocked", "unreachable", "spider-error"):
+    if record.cause in ("blocked", "unreachable", "moved", "spider-error"):
         print_line(
             "But a run that fails and gives no items is never normal. To wait one out, use `mute`."
         )

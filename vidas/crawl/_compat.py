@@ -18,9 +18,10 @@ from parsel import Selector
 from scrapy import Request, Spider, signals
 from scrapy.commands import ScrapyCommand
 from scrapy.crawler import Crawler
-from scrapy.http import TextResponse
+from scrapy.http import Response, TextResponse
 from scrapy.settings import BaseSettings
-from scrapy.spiders import CrawlSpider
+from scrapy.spiders import CrawlSpider, SitemapSpider
+from scrapy.utils.sitemap import Sitemap
 
 S = TypeVar("S", bound=Selector)
 
@@ -83,6 +84,17 @@ def callback_named(name: str, spider: Spider) -> tuple[Any, dict[str, Any]]:
                 return spider._callback, meta
     # Scrapy's own kinds of spider do their work before ``parse``.
     return spider._parse if name == "parse" else getattr(spider, name, None), {}
+
+
+def sitemap_urls(spider: SitemapSpider, request: Request, response: Response) -> list[str]:
+    """Return the URLs of the pages that a response lists, if it is one of the spider's sitemaps."""
+    if request.callback != spider._parse_sitemap:
+        return []
+    try:
+        sitemap = Sitemap(spider._get_sitemap_body(response) or b"")
+        return [entry["loc"] for entry in sitemap] if sitemap.type == "urlset" else []
+    except Exception:  # The spider meets the same fault, which is then its own.
+        return []
 
 
 def is_resumed(job_folder: str | None) -> bool:

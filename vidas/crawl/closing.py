@@ -56,7 +56,7 @@ class RunResult:
         conclusions = [site.conclusion for site in self.sites]
         return {
             "vidas/alarms": sum(len(conclusion.findings) for conclusion in conclusions),
-            "vidas/incidents": sum(not group.continues for c in conclusions for group in c.groups),
+            "vidas/incidents": sum(one.runs == 1 for site in self.sites for one in site.incidents),
             "vidas/repairs": sum(len(conclusion.touched) for conclusion in conclusions),
             "vidas/links_refused": sum(conclusion.refused_links for conclusion in conclusions),
             "vidas/verdict": self.verdict.value,

@@ -15,10 +15,11 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
-from vidas.crawl import _compat
+from vidas.crawl import _compat, replies
 from vidas.crawl.extension import Extension, Session
 from vidas.crawl.gc_freeze import freeze_until_closed
 from vidas.crawl.limits import LimitLog
+from vidas.crawl.lost_requests import LostRequestCounter
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_name_of
@@ -56,6 +57,7 @@ class DownloaderMiddleware(_Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._inline = _compat.InlineRequests(crawler)
+        self._lost = LostRequestCounter(crawler, self._extension)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """Return the response, as soon as it need not wait for a repair."""
@@ -64,8 +66,11 @@ class DownloaderMiddleware(_Component):
             if session and (site := _count_request(session, request)):
                 if symptom := symptom_of(response.status):
                     site.traffic.note(symptom, f"HTTP {response.status}", scrub(response.url))
+                elif refusal := replies.refusal(response):
+                    site.traffic.note(Symptom.BLOCKED, refusal, scrub(response.url))
                 elif isinstance(response, HtmlResponse) and request not in self._inline:
                     await self._watch(session, site, response.request or request, response)
+                self._lost.note_response(site, request, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -127,16 +132,20 @@ class SpiderMiddleware(_Component):
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         """Yield the callback's output as it is."""
-        recorder = recorder_of(response)
+        recorder, has_items, has_output = recorder_of(response), False, False
         async for output in result:
             with self._boundary:
                 if output is not None:
+                    has_output = True
+                    has_items |= not isinstance(output, Request)
                     self._note_output(output, response, recorder)
             yield output
         with self._boundary:
             if recorder and (session := self._extension.session):
                 recorder.end()
                 session.buffer.note_progress()
+            if has_output and (session := self._extension.session):
+                replies.keep(session, response, has_items=has_items)
 
     def _note_output(
         self, output: object, response: Response, recorder: PageRecorder | None
@@ -160,6 +169,8 @@ class SpiderMiddleware(_Component):
                 url = request.url if request else ""
                 error = describe_error(failure.value, url)
                 site.traffic.note(Symptom.RAISED, error, scrub(url))
+                if isinstance(response, Response) and failure.value:
+                    replies.explain(failure.value, site, response, session.spider)
                 if recorder := recorder_of(response):
                     recorder.end(error)
                     session.buffer.note_progress()

@@ -66,6 +66,11 @@ class PageRecorder:
         """The page that the callback is reading."""
         return self._check.page
 
+    @property
+    def has_anomalies(self) -> bool:
+        """Whether any known query behaves unusually on the page."""
+        return bool(self._check.anomalies)
+
     def answer(self, query: Query) -> Expression | None:
         """Return what to run for `query`, or None if it must find nothing."""
         repair = self._trace.applied.get(query)

@@ -7,6 +7,7 @@ import dis
 import hashlib
 import inspect
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -71,6 +72,15 @@ def caller(spider: type, expression: str) -> str:
     if frame.f_globals.get("__name__", "").startswith("scrapy."):
         return _written_at(spider, expression)
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
+
+
+def raised_at(error: BaseException, spider: type) -> tuple[str, str]:
+    """Return the ``file:line`` of the project's code that raised `error`, and the code there."""
+    files = {module.__file__ for module in _modules(spider)}
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename in files:
+            return f"{_shorten(frame.filename)}:{frame.lineno}", frame.line or ""
+    return "", ""
 
 
 def key_taken_next(frame: FrameType) -> str | None:

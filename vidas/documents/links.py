@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -19,6 +19,7 @@ _PAGE_NUMBER = re.compile(
     r"(?:(?<![a-z])(?:p|pg|page|paged|index|offset|start)[-_=/]?)(\d{1,9})(?!\d)",
     re.IGNORECASE,
 )
+_SAYS_PAGE = re.compile(r"(?<![a-z])(?:pg|page|paged|offset|cursor)[-_=/]?\d|[?&]cursor=", re.I)
 #: A part of a URL is taken to be free, like a slug, once it has had this many forms.
 _FREE_AFTER = 3
 
@@ -35,6 +36,19 @@ def page_number(url: str) -> int | None:
     """Return the page number or offset in a URL, if it has one."""
     numbers = _PAGE_NUMBER.findall(url)
     return int(numbers[-1]) if numbers else None
+
+
+def leads_through_pages(links: Mapping[str, Sequence[str]]) -> bool:
+    """Return whether a query is a pager, given the `links` that it found on each page by URL."""
+    urls = {url for its in links.values() for url in its if url}
+    if not urls:
+        return False
+    if 2 * sum(bool(_SAYS_PAGE.search(url)) for url in urls) >= len(urls):
+        return True
+    # A product may be at /p/123 too, but a pager leads to pages on which it is looked for again.
+    leads_to_its_like = 2 * len(urls & links.keys()) >= len(urls)
+    is_single = all(len(set(its)) <= 1 for its in links.values())
+    return leads_to_its_like and (is_single or LinkRule(urls).is_paging)
 
 
 def is_pager(anchor: Element, url: str) -> bool:

@@ -7,26 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
-from vidas.documents.links import LinkRule
+from vidas.documents.links import leads_through_pages
 from vidas.documents.query import Query
+from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.baseline import KnownQuery, RunSize, count_subject, field_subject, query_subject
+from vidas.monitor.exceptions import Fault, Raised
+from vidas.monitor.lost_requests import loss_alarms
 from vidas.monitor.repairs import Repair
+from vidas.monitor.sizes import empty_search, too_few
 from vidas.monitor.summary import CallbackSummary, RepairSummary, Traffic
 from vidas.verify.alarm import Alarm, Example, Symptom
 
-#: The symptoms of a site that keeps the spider out.
-ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE})
+#: The symptoms of a site that keeps the spider out, or sends it elsewhere.
+ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.REDIRECTED})
 #: With these, a run has not seen all that it should, so its silence on other things proves nothing.
 PARTIAL = ACCESS | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED}
-#: The sizes of this many first runs are kept for good, so that a crawl cannot dwindle unnoticed.
-FIRST_RUNS = 3
 
-#: Below this many items, a run's size is luck.
-_MIN_ITEMS = 8
-#: A run is too small if it is under both these shares, of the median run and of the smallest.
-_OF_MEDIAN, _OF_SMALLEST = 0.6, 0.8
 #: Trouble on this many more of the requests than usual is an alarm,
 _MARGIN = 0.15
 #: if it is on this many of them, or on this share. With no earlier run, it takes this share too.
@@ -56,6 +53,8 @@ class Finding:
     repair: Repair | None = None
     #: Whether a repair was applied to every page affected.
     is_mended: bool = False
+    #: For an alarm about exceptions, what they say about the pages.
+    fault: Fault = Fault.CODE
 
     @property
     def symptom(self) -> Symptom:
@@ -155,7 +154,7 @@ class QueryAlarms:
         known = self.known[query]
         affected = [other for other in self.known.values() if query in other.query.lineage]
         # A query with others under it finds rows, whose values tell a reader nothing.
-        before = tuple(dict.fromkeys(known.usual.values))[:3] if len(affected) == 1 else ()
+        before = _earlier_values(known.usual, alarm.after) if len(affected) == 1 else ()
         return Finding(
             alarm=replace(alarm, field=", ".join(known.fields), before=before),
             subject=query_subject(self._callback, query),
@@ -163,10 +162,21 @@ class QueryAlarms:
             callback=self._callback,
             query=query,
             source=self.entries[query].source,
-            is_pager=known.usual.is_link and LinkRule(known.usual.values).is_paging,
+            is_pager=known.usual.is_link and leads_through_pages(known.usual.records),
             repair=repair,
             is_mended=is_mended,
         )
+
+
+def _earlier_values(usual: QueryProfile, examples: Sequence[Example]) -> tuple[str, ...]:
+    """Return what a query used to find: for the records of the `examples`, if it knows them."""
+    values = usual.values
+    same = [
+        example.value if example.value in values else usual.records.get(example.url, ("",))[0]
+        for example in examples
+        if example.value in values or usual.records.get(example.url)
+    ]
+    return tuple(dict.fromkeys(list(filter(None, same)) or values))[:3]
 
 
 def traffic_findings(
@@ -177,17 +187,35 @@ def traffic_findings(
     check_size: bool,
     may_differ: bool,
     was_stopped: bool,
+    is_feed: bool,
 ) -> Iterator[Finding]:
     """Yield the findings about a run's size, its failed requests and its exceptions.
 
     `sizes` are those of earlier runs, by arguments. With none, a run is in trouble only if it is
-    mostly errors. `may_differ` says that it may have covered other ground than they did.
+    mostly errors. `may_differ` says that it may have covered other ground than they did,
+    and `is_feed` that its records turn over.
     """
     earlier = sizes.get(arguments) or [size for runs in sizes.values() for size in runs]
-    compare = _shrinkage if arguments in sizes and not may_differ else _collapse
-    too_small = compare(traffic, earlier) if check_size else None
+    if not check_size:
+        too_small = None
+    elif arguments in sizes and not (may_differ and traffic.items):
+        too_small = too_few(traffic.kinds, earlier, is_feed=is_feed, says_empty=traffic.says_empty)
+    else:
+        too_small = None if traffic.items else empty_search(earlier, says_empty=traffic.says_empty)
     if too_small:
+        if traffic.is_declared_empty:
+            reason = f"{too_small.reason}, and the site says that it has nothing to list"
+            too_small = replace(too_small, reason=reason)
         yield Finding(alarm=too_small, subject=count_subject(arguments))
+    for alarm in loss_alarms(
+        traffic.lost,
+        traffic.size,
+        earlier,
+        is_comparable=check_size and arguments in sizes and not may_differ,
+        is_too_small=too_small is not None,
+        is_edited=may_differ,
+    ):
+        yield Finding(alarm=alarm, subject=alarm.symptom.value)
     # Refusals and other failures count together, under the symptom of the commoner.
     failure = max(Symptom.BLOCKED, Symptom.UNREACHABLE, key=lambda s: traffic.troubles[s].count)
     failed_before = [size.failed / max(1, size.requests) for size in earlier]
@@ -205,33 +233,19 @@ def traffic_findings(
         if is_widespread or (excess > 0 and (too_small or ended_the_run)):
             reason = _REASONS[symptom].format(number, traffic.requests)
             alarm = Alarm(symptom=symptom, reason=reason, share=share, after=(*trouble.examples,))
-            yield Finding(alarm=alarm, subject=symptom.value)
+            finding = Finding(alarm=alarm, subject=symptom.value)
+            is_explained = symptom is Symptom.RAISED and traffic.exceptions
+            yield _explained(finding, traffic.exceptions.values()) if is_explained else finding
 
 
-def _shrinkage(traffic: Traffic, runs: Sequence[RunSize]) -> Alarm | None:
-    """Return an alarm if there are far fewer items than in these runs, in all or of one kind."""
-    series = [("items", traffic.items, [sum(size.items.values()) for size in runs])]
-    for kind in dict.fromkeys(kind for size in runs for kind in size.items):
-        of_kind = [size.items.get(kind, 0) for size in runs]
-        series.append((f"{kind!r} items", traffic.kinds.get(kind, 0), of_kind))
-    for what, now, before in series:
-        first, usual = min(before[:FIRST_RUNS]), median(before)
-        least = min(_OF_MEDIAN * usual, _OF_SMALLEST * min(before))
-        has_dropped = usual >= _MIN_ITEMS and now < least
-        has_dwindled = first / 2 >= _MIN_ITEMS and now < first / 2
-        if has_dropped or has_dwindled:
-            return _fewer(what, now, max(first, usual))
-    return None
-
-
-def _collapse(traffic: Traffic, runs: Sequence[RunSize]) -> Alarm | None:
-    """Return an alarm if there are no items at all, where these runs always had some."""
-    before = [sum(size.items.values()) for size in runs]
-    if before and all(before) and median(before) >= _MIN_ITEMS and not traffic.items:
-        return _fewer("items", 0, median(before))
-    return None
-
-
-def _fewer(what: str, now: int, usual: float) -> Alarm:
-    reason = f"the run gave {now} {what}, where {usual:.0f} are usual"
-    return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - now / usual)
+def _explained(finding: Finding, exceptions: Iterable[Raised]) -> Finding:
+    """Return a finding about exceptions with the line and the changed text behind one of them."""
+    raised = min(exceptions, key=lambda raised: raised.fault is Fault.CODE)
+    alarm = finding.alarm
+    reason = f"{alarm.reason}, at `{raised.code}`" if raised.code else alarm.reason
+    if raised.before or raised.after:
+        reason += f", with {raised.error}"
+        before = (raised.before,) if raised.before else ()
+        alarm = replace(alarm, before=before, after=(Example(raised.after, raised.url),))
+    alarm = replace(alarm, reason=reason)
+    return replace(finding, alarm=alarm, source=raised.source, fault=raised.fault)

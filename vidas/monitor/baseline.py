@@ -83,6 +83,15 @@ class RunSize:
     requests: int
     failed: int
     raised: int
+    #: Whether it raised an alarm by its size alone. It is then not normal, or not yet.
+    is_doubted: bool = False
+    #: The counts of `vidas.monitor.lost_requests`. None for a run that did not count them.
+    lost: dict[str, int] | None = None
+
+    @property
+    def total(self) -> int:
+        """Return the number of items of all kinds."""
+        return sum(self.items.values())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,6 +108,8 @@ class Baseline:
     queries: dict[str, tuple[KnownQuery, ...]] = field(default_factory=dict)
     #: By hash of the spider's arguments, oldest first.
     counts: dict[str, tuple[RunSize, ...]] = field(default_factory=dict)
+    #: For each callback that runs no query, the digest of a sample of what it reads.
+    replies: dict[str, str] = field(default_factory=dict)
 
     def redacted(self) -> Baseline:
         """Return a copy with no credentials in its values."""
@@ -120,7 +131,7 @@ class Baseline:
     @property
     def samples(self) -> set[str]:
         """Return the digests of all the sample pages."""
-        return set[str]().union(*self.samples_by_callback.values())
+        return set(self.replies.values()).union(*self.samples_by_callback.values())
 
 
 def kind_of(item: object, callback: str) -> str:

@@ -9,7 +9,7 @@ from math import copysign
 from operator import itemgetter
 
 from vidas.documents.query import Query
-from vidas.monitor.alarms import FIRST_RUNS, PARTIAL
+from vidas.monitor.alarms import ACCESS, PARTIAL
 from vidas.monitor.baseline import (
     Baseline,
     KnownQuery,
@@ -21,6 +21,7 @@ from vidas.monitor.baseline import (
 from vidas.monitor.incidents import Group, OpenIncident
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
+from vidas.monitor.sizes import trusted, with_run
 from vidas.monitor.verdict import Assessment
 from vidas.verify.alarm import Symptom
 from vidas.verify.checks import Check
@@ -32,8 +33,8 @@ from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, FieldStats, Profile,
 _UNFIT = PARTIAL | {Symptom.GARBLED}
 #: A run that is cut short with fewer items shows too little of an edit, which then stays new.
 _ITEMS_TO_SHOW_EDIT = 30
-#: The sizes of this many recent runs are kept, for this many sets of arguments.
-_LAST_RUNS, _ARGUMENTS_KEPT = 7, 100
+#: The sizes of runs are kept for this many sets of arguments.
+_ARGUMENTS_KEPT = 100
 
 _Sizes = dict[str, tuple[RunSize, ...]]
 _Values = tuple[tuple[str, ...], ...]
@@ -46,6 +47,9 @@ def next_baseline(assessment: Assessment) -> Baseline | None:
     """
     old, traffic = assessment.baseline, assessment.summary.traffic
     is_first = assessment.state.baseline is None
+    if _may_be_a_quiet_day(assessment):
+        doubted = replace(traffic.size, is_doubted=True)
+        return replace(old, counts=_with_size(old.counts, doubted, assessment))
     if assessment.ending is Ending.INTERRUPTED or assessment.symptoms & _UNFIT:
         return None
     if not traffic.items and (is_first or assessment.findings):
@@ -55,22 +59,38 @@ def next_baseline(assessment: Assessment) -> Baseline | None:
     is_edit_seen = assessment.is_edited and has_seen_enough
     sizes = {} if is_edit_seen else old.counts
     if assessment.is_complete and assessment.is_mended:
-        sizes = _with_size(sizes, assessment.run.arguments, traffic.size)
+        sizes = _with_size(sizes, traffic.size, assessment)
     return Baseline(
         provisional=is_first or (old.provisional and bool(assessment.findings)),
         code=assessment.run.code if is_first or is_edit_seen else old.code,
         profiles=_next_profiles(assessment, damaged),
         queries=_next_queries(assessment, damaged),
         counts=sizes,
+        replies=old.replies if assessment.findings else _next_replies(assessment),
     )
 
 
-def _with_size(sizes: _Sizes, arguments: str, size: RunSize) -> _Sizes:
+def _next_replies(assessment: Assessment) -> dict[str, str]:
+    seen = {callback: reply.digest for callback, reply in assessment.summary.replies.items()}
+    return seen if assessment.is_complete else assessment.baseline.replies | seen
+
+
+def _may_be_a_quiet_day(assessment: Assessment) -> bool:
+    """Return whether the run's size is its only fault, and may yet turn out to be normal."""
+    is_comparable = assessment.run.arguments in assessment.baseline.counts
+    if Symptom.FEWER not in assessment.symptoms or assessment.is_edited or not is_comparable:
+        return False
+    if assessment.summary.traffic.items:
+        return assessment.is_feed and assessment.symptoms == {Symptom.FEWER}
+    return assessment.symptoms <= {Symptom.FEWER, Symptom.UNMATCHED}
+
+
+def _with_size(sizes: _Sizes, size: RunSize, assessment: Assessment) -> _Sizes:
     """Return the sizes with one more run's, and without the oldest past the limits."""
-    runs = (*sizes.get(arguments, ()), size)
-    first, later = runs[:FIRST_RUNS], runs[FIRST_RUNS:]
+    arguments = assessment.run.arguments
+    runs = with_run(sizes.get(arguments, ()), size, is_feed=assessment.is_feed)
     entries = [(other, its) for other, its in sizes.items() if other != arguments]
-    entries.append((arguments, first + later[-_LAST_RUNS:]))
+    entries.append((arguments, runs))
     return dict(entries[-_ARGUMENTS_KEPT:])
 
 
@@ -120,11 +140,14 @@ class PendingUpdate:
     profiles: dict[str, Profile] = field(default_factory=dict)
     #: The run's size, under the hash of its arguments. Empty if the run did not finish.
     counts: dict[str, RunSize] = field(default_factory=dict)
+    #: Whether the run lost requests on their way, which its size does not count as failed.
+    has_lost_requests: bool = False
 
     @property
     def is_outage(self) -> bool:
         """Return whether the run failed and gave no items, which must never become normal."""
-        return any(not size.items and size.failed + size.raised for size in self.counts.values())
+        empty = [size for size in self.counts.values() if not size.items]
+        return any(self.has_lost_requests or size.failed or size.raised for size in empty)
 
 
 def pending_update(group: Group, assessment: Assessment) -> PendingUpdate:
@@ -137,7 +160,11 @@ def pending_update(group: Group, assessment: Assessment) -> PendingUpdate:
             profiles[kind] = replace(seen.profile, fields=fields)
     size = {assessment.run.arguments: assessment.summary.traffic.size}
     is_finished = assessment.ending is Ending.FINISHED
-    return PendingUpdate(profiles=profiles, counts=size if is_finished else {})
+    return PendingUpdate(
+        profiles=profiles,
+        counts=size if is_finished else {},
+        has_lost_requests=bool(assessment.symptoms & ACCESS),
+    )
 
 
 def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repair]) -> Baseline:
@@ -189,7 +216,7 @@ def apply_update(
     for arguments, size in update.counts.items():
         if _is_about_size(incident, arguments):
             # It goes in front, as the first runs' sizes are kept for good.
-            sizes[arguments] = (size, *sizes.get(arguments, ()))
+            sizes[arguments] = (size, *trusted(sizes.get(arguments, ())))
     return replace(forgotten, profiles=profiles, counts=sizes)
 
 

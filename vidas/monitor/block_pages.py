@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from vidas.documents.block_pages import is_block_page
+from vidas.documents.block_pages import is_block_page, is_content, says_nothing_found
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, Sample
@@ -43,7 +43,14 @@ class BlockPageDetector:
             return False
         copies = list(self._texts.values()).count(digest)
         is_everywhere = copies >= max(_COPIES, _SHARE * len(self._texts))
-        return is_everywhere or is_block_page(page, self._old_pages)
+        if is_everywhere and not is_content(page, self._old_pages):
+            return True
+        return is_block_page(page, self._old_pages)
+
+    def says_empty(self, page: Page, failed: Collection[Query]) -> bool:
+        """Return whether a page on which these queries `failed` says it has nothing to list."""
+        is_list_gone = any(known.query in failed for known in self._regular)
+        return is_list_gone and says_nothing_found(page, self._old_pages)
 
     @cached_property
     def _old_pages(self) -> list[Page]:

@@ -116,7 +116,10 @@ class CallbackMonitor:
         if is_block_page:
             # It takes several copies to know one, and the first of them are no evidence either.
             self._suspects = {n: c for n, c in self._suspects.items() if c.html != page.html}
-        return replace(check, anomalies=anomalies, is_block_page=is_block_page)
+        says_empty = self._block_pages.says_empty(page, anomalies)
+        return replace(
+            check, anomalies=anomalies, is_block_page=is_block_page, says_empty=says_empty
+        )
 
     def _unexcused(self, check: PageCheck) -> dict[Query, Anomaly]:
         unexcused = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,6 +16,7 @@ from vidas.monitor.baseline import (
     field_subject,
     query_subject,
 )
+from vidas.monitor.exceptions import Fault
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
 from vidas.monitor.verdict import Assessment
@@ -32,9 +34,17 @@ class Cause(StrEnum):
     UNREACHABLE = "unreachable"
     SPIDER_ERROR = "spider-error"
     BAD_VALUES = "bad-values"
+    MOVED = "moved"
 
 
-_ACCESS_CAUSES = (Cause.BLOCKED, Cause.UNREACHABLE)
+_ACCESS_CAUSES = {
+    Cause.BLOCKED: Symptom.BLOCKED,
+    Cause.UNREACHABLE: Symptom.UNREACHABLE,
+    Cause.MOVED: Symptom.REDIRECTED,
+}
+_FAULTS = {Fault.VALUE: Cause.BAD_VALUES, Fault.STRUCTURE: Cause.REDESIGN}
+#: The elements by which a query picks a column.
+_CELL = re.compile(r"\b(?:td|th|dd|tr)\b")
 #: Where no query tells the cause, the first of these symptoms that a run shows does.
 _CAUSES = {
     Symptom.RAISED: Cause.SPIDER_ERROR,
@@ -92,7 +102,7 @@ def group_by_cause(
         # A block page also empties fields, shrinks the run and trips up callbacks.
         explained = [f for f in findings if f.repair is None and f.symptom is not Symptom.GARBLED]
         earlier = next((each for each in incidents if each.cause in _ACCESS_CAUSES), None)
-        groups.append(Group(Cause(access[0].symptom.value), tuple(explained), earlier))
+        groups.append(Group(_access_cause(access), tuple(explained), earlier))
         findings = [finding for finding in findings if finding not in explained]
     others = [incident for incident in incidents if incident.cause not in _ACCESS_CAUSES]
     # The key None stands for a new incident.
@@ -108,6 +118,12 @@ def group_by_cause(
         cause = incident.cause if incident else diagnose(found, is_edited=is_edited)
         groups.append(Group(cause, tuple(found), incident))
     return groups
+
+
+def _access_cause(findings: Sequence[Finding]) -> Cause:
+    # A redirect that ends at a refusal is a block, wherever it led.
+    widest = max(findings, key=lambda f: (f.symptom is Symptom.BLOCKED, f.alarm.share))
+    return next(cause for cause, symptom in _ACCESS_CAUSES.items() if symptom is widest.symptom)
 
 
 def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
@@ -127,11 +143,21 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     is_beyond_single_fields = any(len(finding.fields) != 1 for finding in lost + moved)
     if has_moved or len(lost) > 2 or is_beyond_single_fields:
         return Cause.REDESIGN
-    if is_misread or Symptom.SWAPPED in symptoms:
+    if Symptom.SWAPPED in symptoms or (is_misread and _have_changed_places(queries)):
         return Cause.FIELD_SWAP
+    if is_misread:
+        is_replaced = any(finding.repair and finding.repair.replacement for finding in queries)
+        return Cause.REDESIGN if is_replaced else Cause.FIELD_GONE
     if lost:
         return Cause.FIELD_GONE
+    if fault := next((finding.fault for finding in findings if finding.fault in _FAULTS), None):
+        return _FAULTS[fault]
     return next((_CAUSES[symptom] for symptom in _CAUSES if symptom in symptoms), Cause.BAD_VALUES)
+
+
+def _have_changed_places(queries: Sequence[Finding]) -> bool:
+    """Return whether a query that misreads does so because fields or columns have shifted."""
+    return len(queries) > 1 or any(_CELL.search(str(finding.query)) for finding in queries)
 
 
 def recovered(

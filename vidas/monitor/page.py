@@ -47,6 +47,8 @@ class PageCheck:
     plan: Mapping[Query, Repair] = field(default_factory=dict)
     anomalies: Mapping[Query, Anomaly] = field(default_factory=dict)
     is_block_page: bool = False
+    #: Whether it says that it has nothing to list, where queries find nothing.
+    says_empty: bool = False
     has_too_many_hits: bool = False
 
     @cached_property

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Sequence
 
+from vidas.documents.page import Page
 from vidas.monitor.alarms import Finding, field_finding
-from vidas.monitor.baseline import Baseline
+from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.callback import CallbackMonitor
+from vidas.monitor.exceptions import Raised, compared
 from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run, SiteState
@@ -22,6 +24,7 @@ _MAX_FILLED_FIELDS = 10_000
 #: A field has a fixed form if its values, with their numbers set aside, come this often each.
 _VALUES_A_FORM = 8
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_MAX_REPLIES = 10
 
 
 class SiteMonitor:
@@ -49,6 +52,7 @@ class SiteMonitor:
         self._filled: set[str] = set()
         #: Whether the spider sent anything but GET requests.
         self._posts = False
+        self._replies: dict[str, Sample] = {}
         self._others_repairs = others_repairs
         self._repairs_received = 0
 
@@ -73,6 +77,7 @@ class SiteMonitor:
 
     def start_page(self, check: PageCheck) -> None:
         """Count a block page. That cannot wait for its callback, which may close the spider."""
+        self.traffic.says_empty |= check.says_empty
         if check.is_block_page:
             words = scrub(" ".join(check.page.texts))[:120]
             self.traffic.note(Symptom.BLOCKED, words, check.page.url)
@@ -81,6 +86,20 @@ class SiteMonitor:
         """Take in what a callback did with a page."""
         self._posts |= not all(request.is_get for request in trace.requests)
         self.callbacks[callback].end_page(check, trace)
+
+    def wants_reply(self, callback: str) -> bool:
+        """Return whether a callback has no sample yet that an exception could be explained by."""
+        monitor = self.callbacks.get(callback)
+        has_sample = callback in self._replies or (monitor and monitor.stats.samples)
+        return not has_sample and len(self._replies) < _MAX_REPLIES
+
+    def keep_reply(self, callback: str, reply: Page) -> None:
+        """Keep a reply that a callback has read without an exception."""
+        self._replies[callback] = Sample.of(reply)
+
+    def explain_exception(self, callback: str, raised: Raised, reply: Page) -> None:
+        """Compare the reply on which a callback first raised with one that it used to read."""
+        self.traffic.exceptions[callback] = compared(raised, reply, callback, self._state)
 
     def add_item(self, kind: str, record: Record, url: str = "") -> list[Finding]:
         """Verify an item, and return the alarms that it newly raises."""
@@ -144,6 +163,7 @@ class SiteMonitor:
             kinds={kind: self._item_summary(kind) for kind in self._checkers | self._profilers},
             filled=frozenset(self._filled),
             posts=self._posts,
+            replies=self._replies,
         )
 
     def _item_summary(self, kind: str) -> ItemSummary:

@@ -13,6 +13,8 @@ from typing import TypeVar
 
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, RunSize, Sample
+from vidas.monitor.exceptions import Raised
+from vidas.monitor.lost_requests import LostRequests
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
 from vidas.verify.alarm import Alarm, Example, Symptom
@@ -50,6 +52,11 @@ class Traffic:
     troubles: dict[Symptom, _Trouble] = field(
         default_factory=lambda: {symptom: _Trouble() for symptom in _TROUBLES}
     )
+    #: Whether a page said in words that it has nothing to list.
+    says_empty: bool = False
+    lost: LostRequests = field(default_factory=LostRequests)
+    #: For each callback that raised, its first exception.
+    exceptions: dict[str, Raised] = field(default_factory=dict)
 
     def note(self, symptom: Symptom, what: str, url: str) -> None:
         """Count a request that was blocked, failed or ended in an exception."""
@@ -65,14 +72,27 @@ class Traffic:
         return sum(self.kinds.values())
 
     @property
+    def is_declared_empty(self) -> bool:
+        """Return whether there are no items, and a page said that it has nothing to list."""
+        return self.says_empty and not self.items
+
+    @property
     def size(self) -> RunSize:
         """Return the counts that a baseline keeps."""
         blocked, unreachable, raised = (self.troubles[symptom].count for symptom in _TROUBLES)
-        failed = blocked + unreachable
-        return RunSize(items=dict(self.kinds), requests=self.requests, failed=failed, raised=raised)
+        return RunSize(
+            items=dict(self.kinds),
+            requests=self.requests,
+            failed=blocked + unreachable,
+            raised=raised,
+            lost=self.lost.counts,
+        )
 
     def __add__(self, other: Traffic) -> Traffic:
         total = Traffic(_summed(self.kinds, other.kinds), self.requests + other.requests)
+        total.says_empty = self.says_empty or other.says_empty
+        total.lost = self.lost + other.lost
+        total.exceptions = other.exceptions | self.exceptions
         for symptom, trouble in total.troubles.items():
             for worker, elsewhere in ((self, other), (other, self)):
                 own = worker.troubles[symptom]
@@ -245,6 +265,8 @@ class SiteSummary:
     filled: frozenset[str] = frozenset()
     #: Whether the spider sent anything but GET requests.
     posts: bool = False
+    #: For each callback that runs no query, a sample of what it reads.
+    replies: dict[str, Sample] = field(default_factory=dict)
 
     @property
     def is_uneventful(self) -> bool:
@@ -263,6 +285,7 @@ class SiteSummary:
             kinds=_summed(self.kinds, other.kinds),
             filled=self.filled | other.filled,
             posts=self.posts or other.posts,
+            replies=other.replies | self.replies,
         )
 
 

@@ -9,6 +9,7 @@ from vidas.documents.query import Query
 from vidas.monitor.alarms import PARTIAL, Finding, QueryAlarms, field_finding, traffic_findings
 from vidas.monitor.baseline import Baseline, count_subject
 from vidas.monitor.run import Ending, Run, SiteState, Verdict
+from vidas.monitor.sizes import has_new_records
 from vidas.monitor.summary import SiteSummary
 from vidas.verify.alarm import Symptom
 
@@ -108,6 +109,8 @@ class Assessment:
             or (of_traffic and finding.symptom is Symptom.UNMATCHED)
             or self._is_plain_loss(finding, is_redesigned=finding.callback in redesigned)
         ]
+        if of_traffic and self.summary.traffic.is_declared_empty:
+            lost = []  # The markup may well be as it was.
         explained = _unmended_fields(repaired + lost)
         # The verifier's alarm may have come late in the run. What it led to is still suggested.
         late = [f for f in unrepaired if f.repair and f not in common and alarmed & set(f.fields)]
@@ -125,8 +128,20 @@ class Assessment:
             # An edit may well narrow the crawl, as new arguments may.
             may_differ=self.is_edited and not is_suspect,
             was_stopped=self.ending is Ending.STOPPED,
+            is_feed=self.is_feed,
         )
         return list(findings)
+
+    @cached_property
+    def is_feed(self) -> bool:
+        """Return whether most of the run's items are of kinds whose records turn over."""
+        old = self.baseline.profiles
+        new_items = sum(
+            seen.items
+            for kind, seen in self.summary.kinds.items()
+            if kind in old and has_new_records(old[kind], seen.profile)
+        )
+        return new_items > self.summary.traffic.items / 2
 
     def _field_findings(self, blamed: set[str]) -> list[Finding]:
         """Return the verifier's findings, and set aside the fields that an edit explains.

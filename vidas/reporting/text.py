@@ -43,6 +43,7 @@ CAUSES = {
     Cause.UNREACHABLE: "the site or its pages cannot be reached",
     Cause.SPIDER_ERROR: "the fault seems to be in the spider",
     Cause.BAD_VALUES: "values no longer look as they did",
+    Cause.MOVED: "the site redirects elsewhere, or its URLs have a new form",
 }
 CLOSINGS = {
     IncidentState.RECOVERED: "a run showed that it is over",

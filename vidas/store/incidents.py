@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -24,6 +24,9 @@ from vidas.store.schema import repairs as repairs_table
 
 OPEN = (IncidentState.NEW, IncidentState.ACKNOWLEDGED, IncidentState.MUTED)
 _CLOSED_KEPT = 200
+#: A layout that comes back within this time after its incident ended continues that incident.
+_RELAPSE_WITHIN = timedelta(days=30)
+_LAYOUT_CAUSES = (Cause.REDESIGN, Cause.FIELD_SWAP, Cause.FIELD_GONE)
 _JOINED = incidents.join(sites).join(spiders).outerjoin(decisions)
 _IS_OPEN = incidents.c.closed_at.is_(None)
 
@@ -147,6 +150,11 @@ def site_of(connection: sa.Connection, incident: int) -> int | None:
 
 def save(connection: sa.Connection, site: int, group: Group) -> int:
     """Open an incident for `group`, or add this run to the one it continues, and return its id."""
+    if not group.continues and (relapsed := _relapsed(connection, site, group)):
+        with reporting_breakage(connection, relapsed.id):
+            update(connection, incidents, relapsed.id, closed_at=None)
+            record_decision(connection, relapsed.id, resolution=None)
+            return save(connection, site, replace(group, continues=relapsed))
     earlier = group.continues or group
     data = _Data(
         subjects=tuple(sorted(earlier.subjects | group.subjects)),
@@ -165,6 +173,21 @@ def save(connection: sa.Connection, site: int, group: Group) -> int:
         record_decision(connection, incident, muted_until=muted_until)
     outbox.add(connection, outbox.Notice(_spider_of(connection, incident), "opened", incident))
     return incident
+
+
+def _relapsed(connection: sa.Connection, site: int, group: Group) -> OpenIncident | None:
+    """Return the incident that ended by itself not long ago, if `group` is its layout come back."""
+    if group.cause not in _LAYOUT_CAUSES:
+        return None
+    is_recent = incidents.c.closed_at > now(connection) - _RELAPSE_WITHIN
+    query = sa.select(incidents).select_from(_JOINED).order_by(incidents.c.id.desc())
+    query = query.where(incidents.c.site_id == site, incidents.c.cause == group.cause, is_recent)
+    for row in connection.execute(query.where(_state(connection) == IncidentState.RECOVERED)).all():
+        data = load(row.data, _Data)
+        if not group.subjects.isdisjoint(data.subjects):
+            subjects, fields = frozenset(data.subjects), frozenset(data.fields)
+            return OpenIncident(row.id, group.cause, subjects, fields)
+    return None
 
 
 def _standing_mute(connection: sa.Connection, site: int, group: Group) -> datetime | None:

@@ -73,7 +73,10 @@ def add_closing(connection: sa.Connection, spider: int, incident: IncidentRecord
         connection.execute(notices.delete().where(about_it))
         return
     connection.execute(notices.delete().where(is_unsent, notices.c.kind == "broken"))
-    _add_sequel(connection, Notice(spider, "closed", incident.id))
+    last = sa.select(notices.c.kind).where(about_it).order_by(notices.c.id.desc()).limit(1)
+    # A repaired layout that comes and goes is news only the first time.
+    if connection.scalar(last) != "closed":
+        _add_sequel(connection, Notice(spider, "closed", incident.id))
 
 
 def add_breakage(connection: sa.Connection, spider: int, incident: int) -> None:

@@ -201,6 +201,7 @@ class RunRecorder:
         if conclusion.baseline and is_current:
             callbacks = conclusion.assessment.summary.callbacks.values()
             seen = {digest: page for each in callbacks for digest, page in each.samples.items()}
+            seen |= {page.digest: page for page in conclusion.assessment.summary.replies.values()}
             baselines.add(connection, site, conclusion.baseline, spiders.run_origin(self.run), seen)
         records = incidents.records(connection, ids=incident_ids)
         return SiteResult(domain, conclusion, tuple(records))

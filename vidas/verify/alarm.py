@@ -38,7 +38,6 @@ class Symptom(StrEnum):
     # Of the user's item pipelines.
     DROPPED = "dropped"
     FAILED = "failed"
-    SPOILED = "spoiled"  # A field was filled as the spider yielded it, and empty after them.
 
 
 @dataclass(frozen=True, slots=True)
