@@ -199,7 +199,7 @@ def test_empty_elements_are_kept_out_of_a_list():
         ('<b class="kGHzwr mt-2 grower-name">Ana Reyes</b>', "b.grower-name"),
         ('<b class="css-1x9 bold" itemprop="grower">Ana Reyes</b>', 'b[itemprop="grower"]'),
         ('<p class="growers"><b aria-label="grower Ana Reyes">Ana Reyes</b></p>', "p.growers"),
-        ('<p class="growers"><b id="grower-7">Ana Reyes</b></p>', "p.growers"),
+        ('<p class="growers"><b id="grower-7">Ana Reyes</b></p>', "p.growers > b"),
     ],
 )
 def test_selectors_use_the_names_that_last(new, expected):

@@ -25,6 +25,8 @@ _LABEL_LEVELS = 4
 #: From this many elements on, a subtree is a block of the page.
 _BLOCK_ELEMENTS = 12
 _HEADINGS = frozenset({"legend", "h2", "h3", "h4", "h5", "h6"})
+#: A column with such a heading holds values of all sorts, each after its own label.
+_ANY_VALUE = frozenset({"value", "values", "valor", "valeur", "valore", "wert", "waarde"})
 _LEADING_LABEL = re.compile(r"([^\W\d][^:：\"]{0,38}(?:: |：))\s*(\S.*)")
 _WORDS = re.compile(r"\w+")
 
@@ -89,7 +91,7 @@ def label_of(hit: Hit, scope: Element) -> Label | None:
     """Return the heading of the hit's column or else, if it is short, the text just before it."""
     if hit.prefix:
         return Label(Hit(hit.element, hit.prefix, is_text=True), hit)
-    if heading := _heading(hit.element):
+    if (heading := _heading(hit.element)) and label_key(heading.value) not in _ANY_VALUE:
         return Label(heading, hit, is_heading=True)
     before = _text_before(hit, scope)
     return Label(before, hit) if before and len(before.value) <= _MAX_LABEL else None

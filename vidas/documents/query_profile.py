@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -22,6 +22,8 @@ Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
 #: A query remembers at most this many records, values in all, and values of one record.
 _RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
 _LABELS = 100
+#: A query that had one hit on each of this many pages or rows is taken never to have more.
+_SURELY_SINGLE = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +67,11 @@ class QueryProfile:
     def most_plausible(self) -> int:
         """The most hits on one page or row that may still be what it used to read."""
         return 10 * self.most_hits + 20
+
+    def is_exceeded_by(self, counts: Iterable[int]) -> bool:
+        """Return whether some page or row has several hits, where very many had just one each."""
+        is_single = self.most_hits == 1 and self.filled >= _SURELY_SINGLE and not self.is_link
+        return is_single and any(count > 1 for count in counts)
 
     def disparity(self, count: float) -> float:
         """Return by how many factors of e `count` differs from its mean number of hits, if any."""

@@ -96,7 +96,8 @@ class RepairJob:
             for query, decision in decisions.items()
             if decision.outcome in (DecisionKind.REPLACE, DecisionKind.EMPTY)
         }
-        proposal = Proposal(targets, replacements, pages, usage)
+        renames = {query for query, decision in decisions.items() if decision.is_rename}
+        proposal = Proposal(targets, replacements, pages, usage, renames)
         layout = cache(lambda old: Layout.between(old, pages))
         repairs: dict[Query, Repair] = {}
         for known in (known for known in self.queries if known.query in replacements):

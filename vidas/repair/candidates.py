@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from vidas.documents.labels import Label, label_key
+from vidas.documents.labels import Label, key_of, label_key
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
-from vidas.repair.features import cardinality, identity, old_role, value_shape
+from vidas.repair.edits import Edit, find_edits
+from vidas.repair.features import Evidence, cardinality, identity, old_role, value_shape
 from vidas.repair.features import context as surroundings
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.page_index import index_of
+from vidas.repair.query_text import asks_for_first
 from vidas.repair.scoring import Candidate
 from vidas.repair.seeds import find_seeds
 from vidas.repair.target import RepairTarget
@@ -28,13 +31,12 @@ _MEASURES = (
     cardinality.measure,
     old_role.measure,
 )
-#: A query that asks for the first of its kind was written for pages that may have several.
-_ASKS_FOR_FIRST = re.compile(
-    r"(?:\w\[1\]|\w:first-(?:of-type|child))(?:/text\(\)|/@[\w-]+|::\S+)?$"
-)
 #: Each seed is tried in so many sets of elements. If other pages may differ, each set is written
 #: in so many ways.
 _MAX_SETS, _MAX_WAYS = 6, 6
+#: So many codes of one length show that their length is fixed.
+_CODES_TO_TELL = 5
+_CODE = re.compile(r"\b\d(?:-?\d){7,}(?:-?X)?\b")
 
 
 def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) -> list[Candidate]:
@@ -48,21 +50,76 @@ def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) ->
     words = frozenset(target.words)
     writer = cache(lambda index: SelectorWriter(scopes[index].element, words, positions=positions))
     costs: dict[Expression, float] = {}
-    for index, seed in find_seeds(context):
+    seeds = find_seeds(context)
+    for index, seed in seeds:
         costs |= _expressions(context, index, seed, writer(index))
+    likeliest = dict.fromkeys([*(scopes[index] for index, _ in seeds), *scopes])
+    edits = {edit.expression: edit for edit in find_edits(target, list(likeliest))}
+    costs |= {way: edit.cost + _cost_of_blanks(context, way) for way, edit in edits.items()}
     rejected = {_read(context, expression) for expression in target.rejected if expression}
-    columns: dict[Column, Expression] = {}
+    columns: dict[Column, list[Expression]] = {}
     for expression in cheapest_first(costs):
-        columns.setdefault(_read(context, expression), expression)
-    found = [
-        _measure(context, expression, column, costs[expression])
-        for column, expression in columns.items()
-        if any(column) and not any(_is_mostly_in(column, other) for other in rejected)
-    ]
+        columns.setdefault(_read(context, expression), []).append(expression)
+    found = []
+    for column, ways in columns.items():
+        if any(column) and not any(_is_mostly_in(column, other) for other in rejected):
+            candidate = _measure(context, ways[0], column, costs[ways[0]])
+            candidate = _with_edits(candidate, [edits[way] for way in ways if way in edits])
+            if _gives_the_usual(context, candidate):
+                found.append(candidate)
     most_to_gain = FEATURES["tree_path"] + FEATURES["same_role"] * (len(target.filled) > 1)
-    promising = (candidate for candidate in found if candidate.score + most_to_gain >= min_score)
+    promising = (c for c in found if c.score + most_to_gain >= min_score or is_sure_rename(c))
     found = [add_slow_evidence(context, candidate) for candidate in promising]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
+
+
+def is_sure_rename(candidate: Candidate) -> bool:
+    """Return whether it finds what the query does with the names that surely replaced its own."""
+    return any(e.identifies and "renamed_in_place" in e.features for e in candidate.evidence)
+
+
+def _cost_of_blanks(context: ScoringContext, expression: Expression) -> float:
+    """Return what is added for elements without text, if the old ones had some."""
+    target, scope = context.target, context.new.scopes[0]
+    hits = target.usual.read(expression, scope) if target.known else ()
+    return 0.0 if all(hit.value for hit in hits) else COSTS["blank_elements"]
+
+
+def _with_edits(candidate: Candidate, edits: Sequence[Edit]) -> Candidate:
+    """Return the candidate with the evidence that these edits of the query find its hits."""
+    if not edits:
+        return candidate
+    best = max(edits, key=lambda edit: (edit.is_sure, edit.likeness))
+    features = {"edited_query": 1.0, "renamed_in_place": best.likeness}
+    note = "a new name stands where the query's did" if best.likeness else "it is nearly the query"
+    evidence = (*candidate.evidence, Evidence(features, note, identifies=best.is_sure))
+    return replace(candidate, evidence=evidence)
+
+
+def _gives_the_usual(context: ScoringContext, candidate: Candidate) -> bool:
+    """Return whether the callback would get as many values as it used to, and of the same sort."""
+    target = context.target
+    if target.usual.is_exceeded_by(map(len, candidate.column)) and not is_sure_rename(candidate):
+        return False
+    if target.is_partly_outside([hit.element for hit in candidate.hits]):
+        return False
+    if not _are_codes_of_another_length(target.known, [hit.value for hit in candidate.hits]):
+        return True
+    return bool(target.label) and key_of(context.new.common_label(candidate.column)) == target.label
+
+
+def _are_codes_of_another_length(old: Collection[str], new: Sequence[str]) -> bool:
+    """Return whether the old values were codes of one length, and the new are codes of another."""
+    before, now = (Counter(map(_code_length, values)) for values in (old, new))
+    length, count = now.most_common(1)[0]
+    is_fixed = len(old) >= _CODES_TO_TELL and len(before) == 1 and 0 not in before
+    return is_fixed and length not in (0, *before) and 2 * count > len(new)
+
+
+def _code_length(value: str) -> int:
+    """Return the length of a long number such as an ISBN, or 0 for any other value."""
+    code = _CODE.search(value)
+    return len(code[0].replace("-", "")) if code else 0
 
 
 def current_candidate(context: ScoringContext) -> Candidate | None:
@@ -109,13 +166,14 @@ def _expressions(
     if label and (target.usual.is_link or not _is_in_template(context, label)):
         label = None
     written = list(writer.after_label(seed, label)) if label else []
+    wants_first = target.usual.most_hits == 1 and asks_for_first(target.query.expression)
     for element, part, extra_cost in _ways_to_take(target, scope, seed):
         drafts = list(writer.drafts(element))
         if label and element is seed.element:
             drafts += writer.labelled(seed, label)
         if target.usual.is_link and target.link_rule.is_paging:
             drafts += writer.worded(element)
-        if target.usual.most_hits == 1 and _ASKS_FOR_FIRST.search(target.query.expression.text):
+        if wants_first:
             drafts = [draft.first_only(element) for draft in drafts if element is seed.element]
         for draft in _likeliest(context, scope, element, drafts):
             written.append((draft.taking(part), draft.cost + extra_cost))
@@ -128,6 +186,8 @@ def _expressions(
             expression = expression.without_prefix(seed.prefix)
         elif function:
             expression = Expression("xpath", f"{function}({expression.xpath})")
+        elif wants_first and not takes_first:  # For hits that are not siblings.
+            yield Expression("xpath", f"({expression.xpath})[1]"), cost + COSTS["first_of_type"]
         yield expression, cost
 
 

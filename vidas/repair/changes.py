@@ -101,15 +101,24 @@ class AnsweredPage:
         before = accumulate((counts[element] for element in self.page.elements), initial=0)
         return dict(zip(self.page.elements, before, strict=False))
 
-    def texts_around(self, query: Query, reach: int = _BESIDE) -> set[Hit]:
-        """Return the texts in, between and beside the hits of `query`."""
+    def texts_around(
+        self, query: Query, reach: int = _BESIDE, *, in_frame: bool = True
+    ) -> set[Hit]:
+        """Return the texts in, between and beside the hits of `query`.
+
+        Without `in_frame`, those in a menu or footer are left out, unless the hits are there too.
+        """
         texts: set[Hit] = set()
         for _, hits in sample_evenly(self.cells[query], _ROWS):
             places = [hit.element for hit in hits if hit.element in self._positions]
             if places:
                 start = self._positions[places[0]]
                 end = self._positions[places[-1]] + sum(1 for _ in texts_under(places[-1]))
-                texts.update(self.page.text_hits[max(0, start - reach) : end + reach])
+                near = self.page.text_hits[max(0, start - reach) : end + reach]
+                takes_all = in_frame or _is_in_frame(places[0])
+                texts.update(
+                    text for text in near if takes_all or not _is_in_page_frame(text.element)
+                )
         return texts
 
     def label(self, query: Query) -> Hit | None:
@@ -235,6 +244,12 @@ def _path(element: Element) -> tuple[Markup, ...]:
 
 def _is_in_frame(element: Element) -> bool:
     return any(holder.tag in _FRAME for holder in lineage(element))
+
+
+def _is_in_page_frame(element: Element) -> bool:
+    """Return whether it is in the frame of the page itself, and not in an article's header."""
+    is_content = any(holder.tag in ("main", "article", "section") for holder in lineage(element))
+    return _is_in_frame(element) and not is_content
 
 
 def _names_above(element: Element) -> set[str]:

@@ -11,9 +11,16 @@ from typing import TypeAlias
 
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
-from vidas.repair.candidates import add_slow_evidence, current_candidate, find_candidates
+from vidas.documents.tokens import name_of
+from vidas.repair.candidates import (
+    add_slow_evidence,
+    current_candidate,
+    find_candidates,
+    is_sure_rename,
+)
 from vidas.repair.new_pages import NewPages, ScoringContext
-from vidas.repair.rows import Rows, find_rows
+from vidas.repair.query_text import is_by_position, takes_all_text
+from vidas.repair.rows import Rows, find_renamed_rows, find_rows
 from vidas.repair.scoring import Candidate, is_convincing, is_disproved, needs_no_search
 from vidas.repair.target import RepairTarget
 from vidas.repair.weights import ROWS, SCORES, VETOES
@@ -44,6 +51,8 @@ class Decision:
     evidence: tuple[str, ...] = ()
     #: What the query now gives, for each of the pages or rows.
     cells: tuple[tuple[Scope, tuple[Hit, ...]], ...] = ()
+    #: Whether the replacement finds what the query does with the names that replaced its own.
+    is_rename: bool = False
 
     @property
     def works(self) -> bool:
@@ -122,16 +131,46 @@ def _choose(
     if current and (_owner(target, current, claims) or is_disproved(current)):
         free = [candidate for candidate in free if not candidate.hits & current.hits]
         current = None
+    # Under its new names, the query has the standing of one that still works.
+    standing = current or next((c for c in free if _is_query_renamed(target, c)), None)
     if not free or not is_convincing(free[0], free[1:], target.usual):
-        return current
+        return standing
     best = free[0]
-    if current and best.score < current.score + SCORES["lead_over_current"]:
-        return current
+    if standing and not _displaces(target, best, standing):
+        return standing
     # A less brittle selector may reach the same values in a wrapper.
     least = best.score - SCORES["lead"]
     alike = (other for other in free if other.values == best.values and other.score >= least)
     cheapest = min(alike, key=lambda candidate: candidate.cost)
     return replace(best, expression=cheapest.expression, column=cheapest.column)
+
+
+def _is_query_renamed(target: RepairTarget, candidate: Candidate) -> bool:
+    """Return whether the candidate is the query's own hits, in a wrapper with a new name."""
+    if not is_sure_rename(candidate):
+        return False
+    # The texts of a whole region may be anything, so only its place tells it.
+    if takes_all_text(target.query.expression) and target.usual.most_hits > 1:
+        return True
+    old, new = target.hits[0].element, next(filter(None, candidate.column))[0].element
+    return name_of(old) == name_of(new) and is_convincing(candidate, (), target.usual)
+
+
+def _displaces(target: RepairTarget, best: Candidate, standing: Candidate) -> bool:
+    """Return whether a candidate is to be preferred to the query's own hits."""
+    if best.values == standing.values or best.score < standing.score + SCORES["lead_over_current"]:
+        return False
+    if standing.label_objections or is_by_position(target.query.expression):
+        return True
+    # A query that gets what it asks for by name stays, unless its values are shown to be elsewhere.
+    is_other_part = {hit.element for hit in best.hits} == {hit.element for hit in standing.hits}
+    return (
+        is_other_part or standing.score < 0 or bool(_identified_by(best) - _identified_by(standing))
+    )
+
+
+def _identified_by(candidate: Candidate) -> set[str]:
+    return {name for e in candidate.evidence if e.identifies for name in e.features}
 
 
 def _owner(target: RepairTarget, candidate: Candidate, claims: _Claims) -> RepairTarget | None:
@@ -163,8 +202,15 @@ def _keep_or_replace(
         return Decision(DecisionKind.ABSTAIN)
     # Elements left empty make no candidate, but they would still answer in place of the repair.
     misread = any(target.current and target.usual.read(target.current, s) for s in new.scopes)
+    score = max(claim.score, SCORES["enough"])
     return Decision(
-        DecisionKind.REPLACE, claim.expression, misread, claim.score, claim.reasons, cells
+        DecisionKind.REPLACE,
+        claim.expression,
+        misread,
+        score,
+        claim.reasons,
+        cells,
+        is_sure_rename(claim),
     )
 
 
@@ -199,15 +245,33 @@ def _decide_rows(target: RepairTarget, new: NewPages, suspect_all: bool) -> dict
         return unchanged
     scores = [below[leaf.query].score for leaf in target.leaves if _works(leaf, below)]
     note = (
-        f"{len(scores)} of the {len(target.leaves)} queries under it work "
+        "a new name stands where the query's did"
+        if rows.is_rename
+        else f"{len(scores)} of the {len(target.leaves)} queries under it work "
         f"in these {len(rows.scopes)} elements"
     )
-    repair = Decision(DecisionKind.REPLACE, rows.expression, bool(current), fmean(scores), (note,))
+    score = fmean(scores or [SCORES["enough"]])
+    repair = Decision(
+        DecisionKind.REPLACE,
+        rows.expression,
+        bool(current),
+        score,
+        (note,),
+        is_rename=rows.is_rename,
+    )
     return {target.query: repair, **below}
 
 
 def _best_rows(target: RepairTarget, new: NewPages) -> tuple[Rows, dict[Query, Decision]] | None:
     """Return the set of rows in which the queries under them do best, with their decisions."""
+    if rows := find_renamed_rows(target, new):
+        below = _decide(target.children, rows.scopes, suspect_all=True)
+        regular = _mostly_filled(target.children, ROWS["regular_fill_rate"])
+        # The rows are known by their place, so it is enough that the queries find something there.
+        if _rows_work(target, below) or all(
+            c.query in below and below[c.query].works for c in regular
+        ):
+            return rows, below
     best, best_score = None, -math.inf
     for rows in find_rows(target, new):
         below = _decide(target.children, rows.scopes, suspect_all=True)

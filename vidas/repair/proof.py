@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,12 +20,13 @@ from cssselect import SelectorError
 from lxml import etree
 
 from vidas.documents.labels import label_key
-from vidas.documents.page import Hit, Page
+from vidas.documents.page import Hit, Page, lineage
 from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import record_keys
 from vidas.documents.tokens import TokenSet, words_in
 from vidas.documents.usage import Usage
 from vidas.repair.changes import AnsweredPage, Answers, Markup, Template
+from vidas.repair.query_text import is_by_position, parts_of
 from vidas.repair.target import RepairTarget
 from vidas.words import quoted
 
@@ -43,7 +44,6 @@ _STATE_WORDS = words_in(
     "locked paywall teaser old was former related recommended similar sponsored"
 )
 _SALE_WORDS = words_in("sale special discount")
-_BY_POSITION = re.compile(r":(?:nth|first|last)-|\[\s*(?:\d|last\(|position\()|[+~]")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -58,6 +58,8 @@ class Proposal:
     pages: Sequence[Page]
     #: What the spider's source does with its queries, by their text.
     usage: Mapping[str, Usage]
+    #: The queries whose replacements only follow a name that has changed.
+    renames: Collection[Query] = ()
 
     def doubt_about(
         self,
@@ -84,6 +86,7 @@ class Proposal:
             earlier=[self._answered(page, {}) for page in target.pages],
             working=[p for p in starmap(self._answered, working) if p.cells[query]],
             has_repaired_layout=has_repaired_layout,
+            is_rename=query in self.renames,
         )
         return _decide(case)
 
@@ -110,6 +113,7 @@ class _Case:
     earlier: Sequence[AnsweredPage]
     working: Sequence[AnsweredPage]
     has_repaired_layout: bool
+    is_rename: bool
 
 
 def _decide(case: _Case) -> str:
@@ -133,6 +137,9 @@ def _decide(case: _Case) -> str:
         return "the pager works on other pages, so this may be the last" if case.working else ""
     if signs.follows_label and not case.working:
         return ""
+    if signs.is_list_in_renamed_wrapper and not case.working:
+        # What a list holds may have turned over, which tells nothing about the wrapper around it.
+        return signs.changed_words(in_hits=False) if signs.has_new_word_in_name else ""
     if doubt := signs.changed_words() or signs.changed_values():
         return doubt
     return signs.doubt_about_some_pages() if case.working else ""
@@ -208,7 +215,7 @@ class _Signs:
             len(expression.hits(scope.element)) > 1 for scope in old.scopes(self._query)
         )
         is_first_tag = is_first_of_several and not self._usual_markup.names
-        return is_first_tag or bool(_BY_POSITION.search(expression.text))
+        return is_first_tag or is_by_position(expression)
 
     @cached_property
     def _usual_markup(self) -> Markup:
@@ -232,6 +239,22 @@ class _Signs:
         labels = [page.label(self._query) for page in self._pages]
         is_kept = _most([text is not None and label_key(text.value) == label for text in labels])
         return self._is_by_position and is_kept and self._has_usual_markup(self._pages)
+
+    @property
+    def is_list_in_renamed_wrapper(self) -> bool:
+        """Whether the query gives a list whose items have their usual markup, under a new name."""
+        is_list, is_first = self._target.usual.most_hits > 1, not self._case.has_repaired_layout
+        return self._case.is_rename and is_list and is_first and self._has_usual_markup(self._pages)
+
+    @property
+    def has_new_word_in_name(self) -> bool:
+        """Whether the replacement's names say anything that those of the query did not."""
+        old = self._query.expression
+        before, after = (
+            words_in(" ".join(part.name.value for part in parts_of(expression)))
+            for expression in (old, self._case.replacement or old)
+        )
+        return not after <= before
 
     def changed_names(self) -> str:
         """Return how the names in the markup tell of a state, if they do."""
@@ -297,8 +320,11 @@ class _Signs:
                 return texts[0]
         return ""
 
-    def changed_words(self) -> str:
-        """Return which words came or went with the change, if any did."""
+    def changed_words(self, *, in_hits: bool = True) -> str:
+        """Return which words came or went with the change, if any did.
+
+        Without `in_hits`, those in a list's items count only if most of the items have them.
+        """
         template, query = self._template, self._query
         # A field that is renamed on every page may take its label along.
         may_relabel = self.records_agree and not self._case.working
@@ -309,7 +335,9 @@ class _Signs:
         for page in self._pages:
             label = page.label(query) if old_label else None
             new = [text for text in template.new_texts(page) if text != label]
-            around = page.texts_around(query)
+            if not in_hits:
+                new = _without_data(new, page.hits(query))
+            around = page.texts_around(query, in_frame=False)
             beside.append([text for text in new if text in around])
             lost.append([text for text in template.lost_texts(page) if text != old_label])
             # What changed on the whole site, such as a teaser, shows on this run's other pages too.
@@ -377,6 +405,17 @@ class _Signs:
         """Whether known records read as they did. A list at one address may turn over in part."""
         is_list = self._target.usual.most_hits > 1
         return self._likeness is not None and self._likeness >= (_DIFFERENT if is_list else _SAME)
+
+
+def _without_data(texts: Sequence[Hit], hits: Sequence[Hit]) -> list[Hit]:
+    """Return the texts that have a letter, and lie outside the hits or are said in most of them."""
+    elements, counts = {hit.element for hit in hits}, Counter(text.value for text in texts)
+    return [
+        text
+        for text in texts
+        if any(map(str.isalpha, text.value))
+        and (elements.isdisjoint(lineage(text.element)) or 2 * counts[text.value] > len(hits))
+    ]
 
 
 def _most(facts: Sequence[bool]) -> bool:

@@ -11,6 +11,7 @@ from statistics import fmean
 from vidas.documents.page import Element, Scope, element_hit, lineage, texts_under
 from vidas.documents.query import Expression, are_nested, rows_of, sample_evenly
 from vidas.documents.tokens import own_words
+from vidas.repair.edits import find_edits
 from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.seeds import find_seeds
 from vidas.repair.target import RepairTarget
@@ -34,6 +35,17 @@ class Rows:
     scopes: tuple[Scope, ...]
     #: How like the old rows they are, before the queries under them are tried.
     likeness: float
+    #: Whether the expression is the query with the names that surely replaced its own.
+    is_rename: bool = False
+
+
+def find_renamed_rows(target: RepairTarget, new: NewPages) -> Rows | None:
+    """Return the rows that the query finds under its new names, if it is sure what those are."""
+    refused = [rows_of(rejected, new.scopes) for rejected in target.rejected if rejected]
+    for edit in find_edits(target, new.scopes):
+        if edit.is_sure and (scopes := rows_of(edit.expression, new.scopes)) not in refused:
+            return Rows(edit.expression, tuple(scopes), edit.likeness, is_rename=True)
+    return None
 
 
 def find_rows(target: RepairTarget, new: NewPages) -> list[Rows]:
@@ -42,7 +54,8 @@ def find_rows(target: RepairTarget, new: NewPages) -> list[Rows]:
     found = []
     for expression in _expressions(target, new):
         scopes = tuple(rows_of(expression, new.scopes))
-        if scopes and scopes not in seen and not are_nested(scopes):
+        is_new = scopes and scopes not in seen and not are_nested(scopes)
+        if is_new and not target.is_partly_outside([row.element for row in scopes]):
             found.append(Rows(expression, scopes, _likeness(target, scopes, len(new.scopes))))
         seen.add(scopes)
     return sorted(found, key=lambda rows: -rows.likeness)[:_MAX_SETS]
@@ -59,6 +72,7 @@ def _expressions(target: RepairTarget, new: NewPages) -> list[Expression]:
         if len(elements) <= target.usual.most_plausible:
             limit = 1 if len(elements) > _MANY_ROWS else _MAX_WAYS
             costs |= {draft.taking(""): draft.cost for draft in ways[:limit]}
+    costs |= {edit.expression: edit.cost for edit in find_edits(target, new.scopes)}
     return cheapest_first(costs)
 
 

@@ -11,12 +11,13 @@ from zlib import crc32
 
 from vidas.documents.labels import Label, key_of, label_keys, label_of
 from vidas.documents.links import LinkRule
-from vidas.documents.page import Hit, Page, Scope, texts_under
+from vidas.documents.page import Element, Hit, Page, Scope, texts_under
 from vidas.documents.query import Expression, Query, sample_evenly, scopes_of
 from vidas.documents.query_profile import Cells, QueryProfile
 from vidas.documents.structured_data import Property, full_text, read_structured_data
 from vidas.documents.tokens import TokenSet, words_in
 from vidas.repair.page_index import PageIndex, index_of, left_out_share, mixture, tag_path
+from vidas.repair.query_text import Part, parts_of
 from vidas.repair.weights import CONTEXT, IDENTITY, SHAPE, WORDS
 from vidas.verify.features import Shape
 
@@ -90,6 +91,18 @@ class RepairTarget:
     def left_out_share(self) -> float:
         """The share of its hits' families that it did not select."""
         return left_out_share(self.filled[:3])
+
+    @cached_property
+    def _wrappers(self) -> list[Part]:
+        """The names in the query that an ancestor of each of its hits had."""
+        named = (part for part in parts_of(self.query.expression) if part.name.attribute)
+        return [
+            p for p in named if all(_lies_in(p, hit.element) for hit in sample_evenly(self.hits))
+        ]
+
+    def is_partly_outside(self, elements: Sequence[Element]) -> bool:
+        """Return whether a wrapper that the query names holds some of the elements, but not all."""
+        return any(len({_lies_in(part, e) for e in elements}) > 1 for part in self._wrappers)
 
     # Its values.
 
@@ -236,3 +249,7 @@ class RepairTarget:
         # The order of checksums is repeatable, and has little to do with what a text looks like.
         shuffled = sorted(self.other_texts, key=lambda text: crc32(text.encode(errors="replace")))
         return sorted(map(self.novelty, shuffled[:80]))
+
+
+def _lies_in(wrapper: Part, element: Element) -> bool:
+    return any(map(wrapper.matches, element.iterancestors()))

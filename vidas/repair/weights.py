@@ -95,6 +95,10 @@ FEATURES: dict[str, float] = {
     # The old pages had them just where the query found nothing.
     "was_alternative": -math.inf,
     # -- the selector --
+    # It is the old query with a part or two changed; and, if those are names, how like the elements
+    # with the old names are those with the new.
+    "edited_query": 0.0,
+    "renamed_in_place": 2.0,
     # The sum of its `COSTS`, which has no limit. It settles ties and should not outweigh evidence.
     "brittleness": -0.15,
 }

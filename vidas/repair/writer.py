@@ -76,6 +76,23 @@ def is_name(name: object) -> bool:
     return isinstance(name, str) and bool(_NAME.fullmatch(name))
 
 
+def is_lasting_name(element: Element, attribute: str, value: str) -> bool:
+    """Return whether a selector can have this name of the element, and it is not of its text."""
+    is_of_text = attribute not in ("class", "rel") and _repeats_text(
+        value, words_in(element.text or "")
+    )
+    return bool(_qualifiers_in(attribute, value)) and not is_of_text
+
+
+def name_cost(name: str, familiar: frozenset[str]) -> float:
+    """Return how brittle a name is. One that has any of the `familiar` words is the least so."""
+    if _GENERATED.search(name):
+        return COSTS["generated_name"]
+    if _STYLING.fullmatch(name):
+        return COSTS["styling_name"]
+    return COSTS["familiar_name"] if words_in(name) & familiar else COSTS["other_name"]
+
+
 def tag_of(element: Element) -> str:
     """Return the element's tag as a selector can have it, which is "*" for an odd one."""
     return str(element.tag) if is_name(element.tag) else "*"
@@ -243,26 +260,19 @@ class SelectorWriter:
         groups = self._by_qualifier(tag)
         # Any name but a class or a link's relation may be made from the text, and so vary with it.
         steps = [
-            Draft(tag + qualifier, self._cost(name), groups[qualifier])
+            Draft(tag + qualifier, name_cost(name, self._familiar), groups[qualifier])
             for qualifier, name in _qualifiers(element).items()
             if qualifier.startswith((".", "[rel")) or not _repeats_text(name, said)
         ]
         match = _FOLDER.search(element.get("href", "")[-200:])
         if match and len(folder := match[0]) <= MAX_FOLDER:
             found = frozenset(other for other in groups[""] if folder in other.get("href", ""))
-            cost = self._cost(folder) + COSTS["url_folder"]
+            cost = name_cost(folder, self._familiar) + COSTS["url_folder"]
             steps.append(Draft(f'{tag}[href*="{folder}"]', cost, found))
         best = sorted(steps, key=lambda step: (step.cost, len(step.found)))[:5]
         cost = COSTS["generic_tag"] if tag in _GENERIC else COSTS["specific_tag"]
         bare = Draft(tag, cost, groups[""])
         return sorted([*best[:3], bare], key=lambda step: step.cost) + best[3:]
-
-    def _cost(self, name: str) -> float:
-        if _GENERATED.search(name):
-            return COSTS["generated_name"]
-        if _STYLING.fullmatch(name):
-            return COSTS["styling_name"]
-        return COSTS["familiar_name"] if words_in(name) & self._familiar else COSTS["other_name"]
 
 
 def _saying(element: Element, text: str) -> str:
