@@ -1,10 +1,13 @@
 """Measure how form search and reclustering scale, and what pruning loses against brute force.
 
 python benchmarks/form_search.py FOLDER [--sizes 10000 100000] [--corpus FOLDER]
+                                        [--postgresql URL URL]
 
 The stores are built in FOLDER and used again if they are there. Times are CPU time, with the
 stores taking turns. With --corpus, the losses are measured on that corpus's real forms instead,
-each site's against the other folds'.
+each site's against the other folds'. With --postgresql, the stores are also copied into these empty
+databases, one for each size, and timed there by the clock. The losses are those of a search by
+spelling alone.
 """
 
 import argparse
@@ -21,14 +24,17 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import sqlalchemy as sa
-from made_up_forms import Web
+from made_up_forms import EVERYDAY, Web
 
-from vidas.forms import Form, detect_forms
+from vidas.forms import Form, FormIndex, detect_forms
 from vidas.forms.similarity import THRESHOLD, FieldText, Matching, cosine
+from vidas.services.forms.importing import written_form
 from vidas.services.forms.service import FormService
 from vidas.store import schema as tables
+from vidas.store.copying import copy_store
 from vidas.store.database import Database, system_time
 from vidas.store.forms import reading, types
+from vidas.store.forms.clusters import Clusters
 from vidas.store.forms.index import (
     MAX_POSTINGS,
     POSTING,
@@ -37,17 +43,26 @@ from vidas.store.forms.index import (
     posting_keys,
     text_row,
 )
+from vidas.store.forms.meanings import add_meanings, pack_meanings
 from vidas.store.forms.reclustering import Reclustering
 from vidas.store.forms.rows import batches
 from vidas.store.forms.saving import save_page
-from vidas.store.forms.search import search
+from vidas.store.forms.search import Query, search
 
 QUERIES, TOP = 200, 10
 
 
 def fill(connection, forms):
-    """The rows that saving each form would give, but for pages and clusters, many times as fast."""
-    ids, lists = {}, {}
+    """The rows that saving each form would give, but for pages and clusters, many times as fast.
+
+    To save classifying them all, only the everyday labels have meanings.
+    """
+    known = {}
+    for labels in EVERYDAY:
+        form = written_form(labels)
+        known |= zip(labels, FormIndex().classify(form).meanings_of(form))
+    meaning_ids = dict(zip(known, add_meanings(connection, list(known.values()))))
+    ids, lists, first_id = {}, {}, len(known) + 1
     times = {
         "first_seen": system_time(),
         "last_seen": system_time(),
@@ -59,15 +74,19 @@ def fill(connection, forms):
             own = [FieldText.of(field) for field in form.fields]
             for number, (field, text) in enumerate(zip(form.fields, own), 1):
                 if text not in ids:
-                    ids[text] = len(ids) + 1
+                    ids[text] = len(ids) + first_id
                     rows[tables.field_texts].append({"id": ids[text], **text_row(text)})
                     for key, weight in posting_keys(text).items():
                         lists.setdefault(key, []).append((ids[text], weight))
                 shown = {"kind": field.kind, "name": field.name, "label": field.label}
+                shown["meaning_id"] = meaning_ids.get(field.label)
                 rows[tables.fields].append(
                     {"form_id": id, "number": number, "text_id": ids[text], **shown}
                 )
+            meanings = [known.get(field.label) for field in form.fields]
             content = {
+                "meanings": pack_meanings(meanings),
+                "subject": "airfare" if "origin" in meanings else None,
                 "data": msgspec.json.encode(form).decode(),
                 "text_ids": " ".join(str(ids[w]) for w in own),
             }
@@ -161,7 +180,9 @@ def losses(index, truth):
     for query, best, closest in truth:
         found = [
             len(matching.pairs)
-            for matching in search(index, query, threshold=THRESHOLD, limit=TOP).values()
+            for matching in search(
+                index, Query.by_spelling(query), threshold=THRESHOLD, limit=TOP
+            ).values()
         ]
         first += [found[:1] >= best[:1]] if best else []
         ten += [found[place : place + 1] >= [count] for place, count in enumerate(best)]
@@ -189,13 +210,14 @@ def quality(path, forms):
         index = FieldIndex.current(connection)
         queries = [list(map(FieldText.of, form.fields)) for form in forms]
         distinct = connection.scalar(sa.select(sa.func.count()).select_from(tables.field_texts))
-        sizes = {"distinct fields": distinct, "clusters": reading.counts(connection).clusters}
+        sizes = {
+            "distinct fields": distinct,
+            "clusters": reading.counts(connection, Clusters(by_meaning=False)).clusters,
+        }
         return sizes | losses(index, brute_force(index, queries))
 
 
-def timings(paths, queries):
-    copies = [Path(shutil.copy(path, path.with_suffix(".copy"))) for path in paths]
-    databases = [Database(path) for path in copies]
+def timings(databases, queries, clock):
     services = [FormService(database) for database in databases]
     actions = {
         "search by form, ms": lambda n, form: services[n].search(form),
@@ -204,21 +226,37 @@ def timings(paths, queries):
             databases[n], f"https://new{id(form)}.example/", [form]
         ),
     }
-    figures = [{} for _ in paths]
+    figures = [{} for _ in databases]
     for name, act in actions.items():
-        times = [[] for _ in paths]
+        times = [[] for _ in databases]
         for form in queries:
-            for n in range(len(paths)):
+            for n in range(len(databases)):
                 if name.startswith("search"):
                     act(n, form)  # The forms that it finds are typed now, and only once.
-                start = time.process_time()
+                start = clock()
                 act(n, form)
-                times[n].append(1000 * (time.process_time() - start))
+                times[n].append(1000 * (clock() - start))
         for own, each in zip(figures, times):
             own[name] = statistics.mean(each)
+    return figures
+
+
+def sqlite_timings(paths, queries):
+    copies = [Path(shutil.copy(path, path.with_suffix(".copy"))) for path in paths]
+    figures = timings([Database(path) for path in copies], queries, time.process_time)
     for copy in copies:
         copy.unlink()
     return figures
+
+
+def postgresql_timings(paths, urls, queries):
+    databases = [Database(url) for url in urls]
+    for path, database in zip(paths, databases, strict=True):
+        copy_store(Database(path), database)
+        with database.writing() as connection:
+            connection.execute(sa.text("ANALYZE"))
+    figures = timings(databases, queries, time.perf_counter)
+    return [{f"PostgreSQL: {name}": value for name, value in own.items()} for own in figures]
 
 
 def real_forms(corpus):
@@ -237,6 +275,8 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--corpus", type=Path)
+    parser.add_argument("--postgresql", nargs="+", metavar="URL")
+    parser.add_argument("--queries", type=int, default=QUERIES)
     parser.add_argument("--recluster", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.recluster:
@@ -249,7 +289,7 @@ def main():
     else:
         web, sizes = Web(), arguments.sizes
         forms = [web.form() for _ in range(max(sizes))]
-        queries = [web.form() for _ in range(QUERIES)]
+        queries = [web.form() for _ in range(arguments.queries)]
     paths = [arguments.folder / f"{size}.sqlite3" for size in sizes]
     for path, size in zip(paths, sizes):
         build(path, forms[:size])
@@ -261,8 +301,11 @@ def main():
             **json.loads(path.with_suffix(".json").read_text()),
             **quality(path, queries),
         }
-        for size, path, timed in zip(sizes, paths, timings(paths, queries))
+        for size, path, timed in zip(sizes, paths, sqlite_timings(paths, queries))
     ]
+    if arguments.postgresql:
+        for column, timed in zip(columns, postgresql_timings(paths, arguments.postgresql, queries)):
+            column |= timed
     for name in columns[0]:
         values = [column[name] for column in columns]
         print(

@@ -152,7 +152,7 @@ def test_every_way_to_search(web):
         ways
     )
     assert len(data("list")) == 4
-    assert "pasword  0.94  Password [password" in vidas("search", "pasword").stdout
+    assert "pasword  0.99  Password [password" in vidas("search", "pasword").stdout
 
 
 def test_label_list_and_recluster():

@@ -240,7 +240,7 @@ def test_what_stored_rows_are_found_by_changes_only_with_a_migration(service, da
         for row in stored[f"vidas_{name}"]
     ] == [
         *("a900af0fad11cf47f55708dc", "c4949910cf0be266aa535e57"),
-        *("1228025177f7cadc2c55b47e", "1811ce5d7d5657cf10068564"),
+        *("1228025177f7cadc2c55b47e", "1811ce5d7d5657cf10068564", "abba2fc927bc94769bead6b3"),
     ]
     lists = dict(stored["vidas_postings"])
     assert sorted(lists) == [" 2 ", " e ", " no", "+ol", "=2", "=e", "=no", "=no 2", "no ", "o 2"]

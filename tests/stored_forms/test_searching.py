@@ -1,4 +1,5 @@
 import pytest
+from scrapy.settings import Settings
 
 from tests.stored_forms.pages import CONTACT, FLIGHTS, LOGIN, form, rows, save, select
 from vidas.errors import VidasError
@@ -8,6 +9,12 @@ from vidas.services.forms import classifier
 from vidas.services.forms.importing import written_form
 from vidas.services.forms.service import FormService
 from vidas.store.forms import index, reclustering, search
+
+
+@pytest.fixture
+def thesis(database):
+    """A service whose clusters go by spelling alone."""
+    return FormService(database, Settings({"VIDAS_FORM_METHOD": "wfit"}))
 
 
 def stock(service, *pages):
@@ -90,14 +97,14 @@ def test_an_old_form_is_found_behind_many_that_share_its_common_fields(service, 
     assert found(service, "Email f", limit=1) == [(7, {"Email f": "Email f"})]
 
 
-def test_a_new_field_joins_a_cluster_or_starts_one_which_is_marked(service):
-    stock(service, form("Your email", "Town"), form("Email", "Phone"), form("Email"))
-    assert sizes(service)["your email"] == (3, True)
-    service.recluster()
-    assert sizes(service) == {"email": (3, False), "town": (1, False), "phone": (1, False)}
+def test_a_new_field_joins_a_cluster_or_starts_one_which_is_marked(thesis):
+    stock(thesis, form("Your email", "Town"), form("Email", "Phone"), form("Email"))
+    assert sizes(thesis)["your email"] == (3, True)
+    thesis.recluster()
+    assert sizes(thesis) == {"email": (3, False), "town": (1, False), "phone": (1, False)}
 
-    stock(service, form("Phone no", "Country"))
-    assert sizes(service) == {
+    stock(thesis, form("Phone no", "Country"))
+    assert sizes(thesis) == {
         "email": (3, False),
         "town": (1, False),
         "phone": (2, True),
@@ -105,53 +112,54 @@ def test_a_new_field_joins_a_cluster_or_starts_one_which_is_marked(service):
     }
 
 
-def test_reclustering_is_due_when_enough_is_new_and_keeps_its_settings(service, monkeypatch):
+def test_reclustering_is_due_when_enough_is_new_and_keeps_its_settings(thesis, monkeypatch):
     monkeypatch.setattr(reclustering, "_DUE_COUNT", 3)
-    service.recluster(n=3, radius=0.01)
-    stock(service, form("Email", "Your email"))
-    assert not service.recluster_if_due()
+    thesis.recluster(n=3, radius=0.01)
+    stock(thesis, form("Email", "Your email"))
+    assert not thesis.recluster_if_due()
 
-    stock(service, form("An email"))
-    assert [service.recluster_if_due(), service.recluster_if_due()] == [True, False]
-    assert [cluster.modified for cluster in service.clusters()] == [False] * 3
-    assert service.counts().clusters == 3
+    stock(thesis, form("An email"))
+    assert [thesis.recluster_if_due(), thesis.recluster_if_due()] == [True, False]
+    assert [cluster.modified for cluster in thesis.clusters()] == [False] * 3
+    assert thesis.counts().clusters == 3
 
 
 def test_the_store_is_free_while_it_reclusters_and_nothing_saved_meanwhile_is_lost(
-    service, database, monkeypatch
+    thesis, database, monkeypatch
 ):
     monkeypatch.setattr(reclustering, "_ROWS", 2)
     monkeypatch.setattr(reclustering, "_TEXTS", 1)
-    save(service, form("Town", "Forgotten"))
-    save(service, form("Town"))
-    stock(service, form("Your email"), form("Email"), form("Email"))
+    save(thesis, form("Town", "Forgotten"))
+    save(thesis, form("Town"))
+    stock(thesis, form("Your email"), form("Email"), form("Email"))
     meanwhile = []
 
     def crawl(done, total):
         if done == total:
-            stock(service, form("Postcode", "Email here"))
-            meanwhile.extend(sizes(service))
+            stock(thesis, form("Postcode", "Email here"))
+            meanwhile.extend(sizes(thesis))
 
-    service.recluster(progress=crawl)
+    thesis.recluster(progress=crawl)
 
     assert "your email" in meanwhile
-    assert sizes(service) == {"email": (4, True), "town": (1, False), "postcode": (1, True)}
-    assert len(rows(database)["vidas_members"]) == len(rows(database)["vidas_wordings"]) == 5
+    assert sizes(thesis) == {"email": (4, True), "town": (1, False), "postcode": (1, True)}
+    assert len(rows(database)["vidas_members"]) == 5
+    assert "forgotten" not in {row.label for row in rows(database)["vidas_wordings"]}
     assert "=forgotten" not in {row.key for row in rows(database)["vidas_postings"]}
 
 
-def test_a_reclustering_that_is_stopped_or_overtaken_changes_nothing(service):
-    stock(service, form("Your email"), form("Email"), form("Email"))
+def test_a_reclustering_that_is_stopped_or_overtaken_changes_nothing(thesis):
+    stock(thesis, form("Your email"), form("Email"), form("Email"))
 
     def stop(done, total):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        service.recluster(progress=stop)
-    assert sizes(service) == {"your email": (3, True)}
+        thesis.recluster(progress=stop)
+    assert sizes(thesis) == {"your email": (3, True)}
 
-    service.recluster(progress=lambda done, total: service.recluster(radius=0.01))
-    assert sizes(service) == {"email": (2, False), "your email": (1, False)}
+    thesis.recluster(progress=lambda done, total: thesis.recluster(radius=0.01))
+    assert sizes(thesis) == {"email": (2, False), "your email": (1, False)}
 
 
 def test_lists_are_filtered_and_paged(service):

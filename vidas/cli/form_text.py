@@ -32,6 +32,11 @@ def type_of(record: FormRecord | FieldRecord) -> str:
     return f"{record.type} ({confidence})"
 
 
+def _meaning_of(field: FieldRecord) -> str:
+    """Return a field's role if it has one, or else its type with its confidence."""
+    return field.meaning if field.meaning and field.meaning != field.type else type_of(field)
+
+
 def import_line(result: ImportResult) -> str:
     """Return a line that says what became of each form of one page."""
     outcomes = (f"form {saved.id} is {saved.outcome}" for saved in result.forms)
@@ -68,16 +73,19 @@ def print_detail(detail: FormDetail) -> None:
             shorten(field.name or "-", 30),
             field.kind,
             type_of(field),
+            field.meaning if field.meaning and field.meaning != field.type else "-",
             shorten(" | ".join(field.values)),
         )
         for field in detail.form.fields
     )
-    print_table(("FIELD", "LABEL", "NAME", "KIND", "TYPE", "VALUES"), rows)
+    print_table(("FIELD", "LABEL", "NAME", "KIND", "TYPE", "ROLE", "VALUES"), rows)
     print_lines(_history(detail))
 
 
 def _heading(form: FormRecord) -> Iterator[str]:
     yield f"Form {form.id} on {form.site}: {type_of(form)}"
+    if form.subject and form.subject != form.type:
+        yield f"Subject: {form.subject}"
     yield (
         f"Sent by {form.method.upper()} to {form.action}" if form.method else "It has no form tag."
     )
@@ -109,7 +117,7 @@ def search_lines(result: SearchResult) -> Iterator[str]:
         yield from ("", f"Form {form.id}, {type_of(form)}: {matched}, {form.url}")
         width = max(len(shorten(pair.query)) for pair in match.fields)
         for pair in match.fields:
-            stored = f"{shorten(pair.field.title)} [{type_of(pair.field)}]"
+            stored = f"{shorten(pair.field.title)} [{_meaning_of(pair.field)}]"
             yield f"  {shorten(pair.query):{width}}  {pair.similarity:.2f}  {stored}"
 
 
@@ -134,4 +142,4 @@ def print_clusters(clusters: Sequence[Cluster]) -> None:
     for cluster in clusters:
         others = ", ".join(label for label in cluster.members if label != cluster.label)
         rows.append((cluster.size, shorten(cluster.label), shorten(others, 70)))
-    print_table(("FIELDS", "CENTROID", "ALSO"), rows)
+    print_table(("FIELDS", "CLUSTER", "ALSO"), rows)

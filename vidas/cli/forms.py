@@ -39,6 +39,7 @@ def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="TEXT",
             help="Only forms with this in a field's label or options.",
         ),
+        click.option("--subject", help="Only search forms about this, such as airfare."),
         click.option("--type", help="Only forms of this type."),
         click.option("--site", help="Only the forms of this site and its subdomains."),
     ):
@@ -133,10 +134,13 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
 @json_option
 def list_forms(offset: int, limit: int, as_json: bool, **filters: Any) -> None:
     """List the stored forms, oldest first."""
-    type = filters["type"]
-    service = _open_service(classify=bool(type))
+    type, subject = filters["type"], filters["subject"]
+    service = _open_service(classify=bool(type or subject))
     if type and type not in (form_types := service.types()[0]):
-        if_none = f"No form is of the type {quoted(type)}.{nearest(type, form_types)}"
+        hint = " Try --subject." if type in service.subjects() else nearest(type, form_types)
+        if_none = f"No form is of the type {quoted(type)}.{hint}"
+    elif subject and subject not in (subjects := service.subjects()):
+        if_none = f"No form has the subject {quoted(subject)}.{nearest(subject, subjects)}"
     elif any(filters.values()):
         if_none = "No stored form is like that."
     else:
@@ -189,6 +193,7 @@ def search(query: str | None, fields: tuple[str, ...], as_json: bool, **options:
     if (query is None) != bool(fields):
         raise click.UsageError("Give either a QUERY or --field.")
     service = _open_service()
+    service.infer_batch()
     if query is None:
         results = [service.search(written_form(fields), **options)]
     elif query.isdecimal() and len(query) < 10:
@@ -269,7 +274,7 @@ def recluster(n: int | None, radius: float | None, as_json: bool) -> None:
 
     Crawls and searches can go on meanwhile.
     """
-    service = _open_service()
+    service = _open_service(classify=True)
     with Bar("Reclustering") as bar:
         service.recluster(n=n, radius=radius, progress=bar)
     counts, largest = service.counts(), service.clusters(limit=10)
@@ -297,7 +302,7 @@ def export(as_csv: bool, as_json: bool, **filters: Any) -> None:
 
     if as_csv and as_json:
         raise click.UsageError("Give either --csv or --json.")
-    service = _open_service(classify=bool(filters["type"]))
+    service = _open_service(classify=bool(filters["type"] or filters["subject"]))
     with Bar("Exporting") as bar:
         # On a terminal, a progress bar would get mixed up with the output.
         details = service.export(progress=no_progress if sys.stdout.isatty() else bar, **filters)

@@ -27,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy.schema import SchemaItem
 
 #: The newest migration. Comparing with it spares most processes the import of Alembic.
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -264,7 +264,10 @@ forms = table(
     Column("confidence", Float),
     Column("lessons", Integer, key="types_version", nullable=False, index=True),
     text("data"),
+    Column("subject", Text),
+    Column("meanings", Text),  # Those of its fields, a line each.
     UniqueConstraint("site", "digest"),
+    Index("ix_vidas_forms_subject", "subject", "id"),
     Index("ix_vidas_forms_seen", "site", "last_seen"),
 )
 
@@ -291,7 +294,7 @@ corrections = table("vidas_form_corrections", owner("form_id", "vidas_forms"), t
 #: One row, which names the release and method that infer types. Its successor has a higher id.
 classifiers = table("vidas_form_typists", text("name"))
 
-#: Each distinct `FieldText` once.
+#: Each distinct `FieldText` once, and each meaning.
 field_texts = table(
     "vidas_wordings", text("digest"), text("label"), text("options"), UniqueConstraint("digest")
 )
@@ -308,7 +311,10 @@ fields = table(
     Column("confidence", Float),
     Column("doubt", Float, key="ambiguity", index=True),  # None unless its type is ambiguous.
     Column("candidates", Text),
+    Column("meaning_id", Integer),  # Its meaning's row among the field texts.
+    Column("change", Text),  # What its form's last change did to it.
     Index("ix_vidas_fields_wording", "text_id", "form_id"),
+    Index("ix_vidas_fields_meaning", "meaning_id", "form_id"),
 )
 
 #: By a trigram or a word, the ids of the field texts that have it, packed.

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from vidas.errors import VidasError
 from vidas.forms.classification import form_rules
+from vidas.forms.classification.names import TypeNames
+from vidas.forms.classification.vocabulary import vocabulary
 from vidas.forms.classification.wfit import WfitModel
 from vidas.forms.clustering import RADIUS
 from vidas.forms.form import Form, fields_and_buttons
@@ -46,6 +48,11 @@ class Classification:
     form_candidates: tuple[Guess, ...]
     #: By the control's position. A control with no guess is left out.
     field_candidates: Mapping[int, tuple[Guess, ...]]
+    #: What a search form is about, such as "airfare", or the form's type if that is your own.
+    subject: str | None
+    #: What search and clusters go by: a field's role, such as "origin", or else its type. It is by
+    #: the control's position, and a control of which too little is known is left out.
+    field_meanings: Mapping[int, str]
 
     @property
     def form_type(self) -> str | None:
@@ -67,13 +74,19 @@ class Classification:
         """The confidence in each of `field_types`."""
         return {at: guesses[0].confidence for at, guesses in self.field_candidates.items()}
 
+    def meanings_of(self, form: Form) -> list[str | None]:
+        """Return the meaning of each field of the form that was classified."""
+        firsts = (field.positions[0] if field.positions else -1 for field in form.fields)
+        return [self.field_meanings.get(position) for position in firsts]
+
 
 class FormIndex:
     """Classifies forms and their fields, from built-in rules and the examples that it is given.
 
-    Types are any strings, and everything is kept in memory. `method="wfit"` is the thesis's method
-    instead, which knows only the examples. It alone uses `n`, the length of an n-gram,
-    `threshold`, the similarity from which fields match, and the clusters' `radius`.
+    Types are any strings, whose letter case does not count. Everything is kept in memory.
+    `method="wfit"` is the thesis's method instead, which knows only the examples. It alone uses
+    `n`, the length of an n-gram, `threshold`, the similarity from which fields match, and the
+    clusters' `radius`.
 
     >>> from vidas.forms import detect_forms
     >>> [form] = detect_forms('<form><input name="email"><input type="password"></form>')
@@ -101,6 +114,7 @@ class FormIndex:
                 raise VidasError(f"{name} is {value!r}; use a number above 0 and up to 1")
         self._method = method
         self._wfit = partial(WfitModel, n=n, threshold=threshold, radius=radius)
+        self._form_names, self._field_names = TypeNames.of_forms(), TypeNames.of_fields()
         self._examples: dict[Form, Example] = {}
         self._predict: Callable[[Form], form_rules.Prediction] | None = None
 
@@ -115,11 +129,12 @@ class FormIndex:
         by_position = field_types or {}
         _check_arguments(form, form_type, by_position)
         by_index = {
-            index: by_position[position]
+            index: self._field_names.spelling(by_position[position])
             for index, field in enumerate(fields_and_buttons(form))
             for position in field.positions
             if position in by_position
         }
+        form_type = form_type and self._form_names.spelling(form_type)
         if not form_type and not by_index:
             return
         if earlier := self._examples.pop(form, None):
@@ -133,15 +148,32 @@ class FormIndex:
         What `add` was told about this very form comes back with a confidence of 1.
         """
         _check_arguments(form, None, {})
+        form_types, field_types, subject, meanings = self._predict_with_examples(form)
+        candidates: dict[int, tuple[Guess, ...]] = {}
+        by_position: dict[int, str] = {}
+        for field, types, meaning in zip(
+            fields_and_buttons(form), field_types, meanings, strict=True
+        ):
+            if guesses := best_guesses(types):
+                candidates |= dict.fromkeys(field.positions, guesses)
+            if meaning:
+                by_position |= dict.fromkeys(field.positions, meaning)
+        return Classification(best_guesses(form_types), candidates, subject, by_position)
+
+    def _predict_with_examples(self, form: Form) -> form_rules.Prediction:
         self._predict = predict = self._predict or self._learn()
-        form_types, field_types = predict(form)
-        if example := self._examples.get(form):
-            form_types = {example.form_type: 1.0} if example.form_type else form_types
-            for index, type in example.field_types.items():
-                field_types[index] = {type: 1.0}
-        fields = zip(fields_and_buttons(form), map(best_guesses, field_types), strict=True)
-        by_position = {at: best for field, best in fields if best for at in field.positions}
-        return Classification(best_guesses(form_types), by_position)
+        found = predict(form)
+        if not (example := self._examples.get(form)):
+            return found
+        for index, type in example.field_types.items():
+            found.field_types[index] = {type: 1.0}
+            if type not in form_rules.VAGUE and self._method != "wfit":
+                found.field_meanings[index] = type
+        if not example.form_type:
+            return found
+        is_own = self._method != "wfit" and example.form_type not in vocabulary().features
+        subject = example.form_type if is_own else found.subject
+        return found._replace(form_types={example.form_type: 1.0}, subject=subject)
 
     def _learn(self) -> Callable[[Form], form_rules.Prediction]:
         examples = select_examples(list(self._examples.values()))

@@ -52,6 +52,8 @@ _LABEL, _NAME, _SHOWN, _ID, _CLASSES, _NAME_PREFIX = 6.5, 5.5, 5.0, 4.0, 2.5, 2.
 _DISCOUNT = 0.45
 #: The score of all the meanings that are not known.
 _UNKNOWN = 2.0
+#: How far a trap leads whatever its name suggests. No type of form adds as much to a meaning.
+_TRAP_LEAD = 6.0
 _MAX_OPTIONS = 40
 
 #: A part of `user[email]`, `form.email` or `main$email`. The last says more than the rest.
@@ -76,11 +78,25 @@ def shape(field: Field) -> str:
     return _SHAPES.get(field.kind, "line")
 
 
+def usual_kind(label: str) -> str:
+    """Return the kind of control that a label is usually on, for a form that is written by hand.
+
+    >>> [usual_kind(label) for label in ("Password", "Remember me", "Town")]
+    ['password', 'checkbox', 'text']
+    """
+    known = vocabulary()
+    said = {name: p for name, p in known.field_phrases.match(label).items() if p > 0.55}
+    for kind in "text", "password", "checkbox":
+        if said.keys() & set(known.meanings_by_shape[_SHAPES.get(kind, "line")]) - {_REFINEMENT}:
+            return kind
+    return "text"
+
+
 def score_field(field: Field) -> Scores:
     """Return the evidence for each meaning in the field itself."""
     known = vocabulary()
     evidence: defaultdict[str, list[float]] = defaultdict(list)
-    for text, weight in _weighted_texts(field):
+    for text, weight in weighted_texts(field):
         for meaning, strength in known.field_phrases.match(text).items():
             evidence[meaning].append(weight * strength)
     scores = Scores(float, _PRIORS.get(shape(field), {}))
@@ -96,11 +112,21 @@ def score_field(field: Field) -> Scores:
             scores[meaning] += _OPTIONS * strength
     if shape(field) in TEXT_SHAPES:
         _score_text_box(field, scores)
+    if _is_trap(field):
+        scores["honeypot"] = max(scores.values()) + _TRAP_LEAD
     possible = known.meanings_by_shape[shape(field)]
     return Scores(float, {meaning: scores[meaning] for meaning in possible if scores.get(meaning)})
 
 
-def _weighted_texts(field: Field) -> Iterator[tuple[str | None, float]]:
+def _is_trap(field: Field) -> bool:
+    """Return whether a field is a text box that a person can neither see nor know the use of."""
+    control = field.controls[0]
+    is_labelled = field.label or control.placeholder
+    return control.concealed and not is_labelled and shape(field) in ("line", "area")
+
+
+def weighted_texts(field: Field) -> Iterator[tuple[str | None, float]]:
+    """Yield each text of a field that may say what it is for, with the weight of its evidence."""
     control = field.controls[0]
     yield field.label, _LABEL
     first_value = (field.values or control.values)[:1]

@@ -7,23 +7,47 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vidas.forms.classification.field_rules import (
     TEXT_SHAPES,
     Probabilities,
     Scores,
     discounted_sum,
+    likeliest,
     score_field,
     score_in_form,
     shape,
     softmax,
 )
-from vidas.forms.classification.vocabulary import vocabulary
+from vidas.forms.classification.subject_rules import range_role, read_subject
+from vidas.forms.classification.vocabulary import after_host, vocabulary
 from vidas.forms.form import SUBMIT_KINDS, Field, Form, fields_and_buttons
 
-#: The probabilities of a form's types, and of the types of each of its `fields_and_buttons`.
-Prediction = tuple[Probabilities, list[Probabilities]]
 
+class Prediction(NamedTuple):
+    """What a method makes of a form. The lists are in the order of its `fields_and_buttons`."""
+
+    form_types: Probabilities
+    field_types: list[Probabilities]
+    subject: str | None
+    field_meanings: list[str | None]
+
+
+#: The meanings that say too little for two fields to be alike by them.
+VAGUE = frozenset(
+    {
+        *("other", "other number", "other read-only", "search category / refinement", "category"),
+        *("journey", "product option", "preference", "submit button"),
+    }
+)
+#: Under these types, the finer meanings are different things: a card's code is no tax number.
+_BROAD_TYPES = ("other", "full date", "month", "year")
+#: The meanings that a role says more exactly, as "origin" does "city".
+_REFINED_BY_ROLES = VAGUE | {"city", "full date", "day", "month", "year", "product quantity"}
+#: The meanings that no role replaces, even in a form that has a subject.
+_PERSONAL = frozenset({"email", "phone", "first name", "last name", "honeypot"})
+_MIN_MEANING = 0.4
 #: The weight of each source of evidence.
 _BUTTON, _ACTION, _NAMES, _HEADING, _FIELD_NAMES, _TEXT, _PAGE = 4.0, 3.0, 3.0, 2.5, 1.5, 1.5, 1.0
 #: Each further source of the same evidence counts for less.
@@ -46,6 +70,8 @@ class FormAnalysis:
         self.form_types = softmax(scores) if self.fields or form.controls else {}
         #: What each field means in this form.
         self.meanings = self._meanings(self.form_types)
+        reading = read_subject(form, self.fields, self.form_types)
+        self.subject, self.subject_strength, self.topics, self.roles = reading
 
     def field_types(self, form_types: Probabilities | None = None) -> list[Probabilities]:
         """Return the probabilities of each field's types, given better `form_types` if any."""
@@ -56,19 +82,36 @@ class FormAnalysis:
         built_in = {name: form_types.get(name, 0) + rest * p for name, p in self.form_types.items()}
         return [_as_types(meanings) for meanings in self._meanings(built_in)]
 
+    def field_meanings(self, field_types: Sequence[Probabilities]) -> list[str | None]:
+        """Return the most exact thing that is known of each field: its type or else its role."""
+        return [self._field_meaning(index, types) for index, types in enumerate(field_types)]
+
+    def _field_meaning(self, index: int, types: Probabilities) -> str | None:
+        meaning, role = likeliest(types), self.roles[index]
+        # A search form's query is put in some box, even if none of several says that it is one.
+        is_guess = meaning == "search query" and not self._own_scores[index].get(meaning)
+        if types.get(meaning, 0) < _MIN_MEANING or (is_guess and "one box" not in self.features):
+            meaning = "other"
+        elif meaning not in vocabulary().type_of_meaning:
+            return meaning  # A type of the user's own.
+        elif meaning in _BROAD_TYPES:
+            finer = likeliest(self.meanings[index])
+            meaning = finer if vocabulary().type_of_meaning[finer] == meaning else meaning
+        role_wins = meaning not in _PERSONAL if self.subject else meaning in _REFINED_BY_ROLES
+        if role and role not in VAGUE and role_wins:
+            return role
+        return range_role(self.fields[index]) if meaning in VAGUE else meaning
+
     def _meanings(self, form_types: Probabilities) -> list[Probabilities]:
         return list(map(softmax, score_in_form(self.fields, self._own_scores, form_types)))
 
 
 def predict(form: Form) -> Prediction:
-    """Return the probabilities of the types of a form and of its fields."""
+    """Return what the built-in rules make of a form and of its fields."""
     analysis = FormAnalysis(form)
-    return analysis.form_types, analysis.field_types()
-
-
-def after_host(url: str) -> str:
-    """Return what follows the host in a URL."""
-    return url.partition("//")[2].partition("/")[2] if "//" in url else url
+    field_types = analysis.field_types()
+    meanings = analysis.field_meanings(field_types)
+    return Prediction(analysis.form_types, field_types, analysis.subject, meanings)
 
 
 def _as_types(meanings: Probabilities) -> Probabilities:

@@ -8,47 +8,42 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Container, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from vidas.forms.classification.features import COLUMNS, HashedVector, combine, stack, text_features
 from vidas.forms.classification.field_rules import Probabilities, likeliest, shape
-from vidas.forms.classification.form_rules import FormAnalysis, Prediction, after_host
-from vidas.forms.classification.vocabulary import vocabulary, words
+from vidas.forms.classification.form_rules import FormAnalysis, Prediction
+from vidas.forms.classification.subject_learning import SubjectExample, SubjectModel
+from vidas.forms.classification.vocabulary import after_host, vocabulary, words
 from vidas.forms.form import Field, Form
-from vidas.forms.similarity import Vector, ngrams
+from vidas.forms.similarity import Vector
 
 if TYPE_CHECKING:
     from vidas.forms.classification import Example
 
-#: Features are hashed into this many columns. So to rename a feature moves the answers slightly.
-_COLUMNS = 2**16
 _NEAREST = 80
 #: How far one example is doubted. More makes a correction weaker.
 _NOISE = 0.1
 #: The share of an example's weight that reaches cases which are only somewhat like it.
 _BROAD_SHARE = 0.4
-_MAX_FIELDS, _MAX_VALUES, _MAX_WORDS, _MAX_LETTERS = 30, 8, 12, 30
+_MAX_FIELDS, _MAX_VALUES = 30, 8
 #: Fields this near to one another can share out a name, a postal address or a date.
 _NEARBY = 4
-#: The scripts from here on are East Asian, and have short words.
-_SHORT_WORD_SCRIPTS = "\u2e80"
 
 
-class _Case:
+class _Case(HashedVector):
     """A form or a field as hashed features, with what the built-in rules make of it."""
 
     def __init__(
         self, vector: Vector, prior: Probabilities, context: Sequence[float] = (1.0,)
     ) -> None:
-        hashes = (crc32(name.encode(errors="replace")) % _COLUMNS for name in vector)
-        self.columns = np.fromiter(hashes, np.int32)
-        self.values = np.fromiter(vector.values(), np.float32)
+        super().__init__(vector)
         self.prior = {name: p for name, p in prior.items() if p > 0.002}
         roots = np.sqrt(np.add(context, 1e-9))
         #: The types of a field's form, as a vector of length 1. A correction says little about the
@@ -58,23 +53,34 @@ class _Case:
 
 #: Cases, each with its true type.
 _TypedCases = list[tuple[_Case, str]]
-#: Each example's form cases and field cases, so that one more example means one more analysis.
-_CASES: WeakKeyDictionary[Example, tuple[_TypedCases, _TypedCases]] = WeakKeyDictionary()
+
+
+class _Lesson(NamedTuple):
+    """What one example gives to each model."""
+
+    forms: _TypedCases
+    fields: _TypedCases
+    subject: SubjectExample | None
+
+
+#: Kept so that one more example means one more analysis.
+_LESSONS: WeakKeyDictionary[Example, _Lesson] = WeakKeyDictionary()
 
 
 class LearnedModel:
     """The built-in rules, corrected by examples."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        cases = [_cases(example) for example in examples]
-        forms = [case for form_cases, _ in cases for case in form_cases]
-        fields = [case for _, field_cases in cases for case in field_cases]
+        lessons = [_lesson(example) for example in examples]
+        forms = [case for lesson in lessons for case in lesson.forms]
+        fields = [case for lesson in lessons for case in lesson.fields]
         field_types = set(vocabulary().type_of_meaning.values())
         self._forms = _GaussianProcess(forms, vocabulary().features) if forms else None
         self._fields = _GaussianProcess(fields, field_types) if fields else None
+        self._subjects = SubjectModel([lesson.subject for lesson in lessons if lesson.subject])
 
     def predict(self, form: Form) -> Prediction:
-        """Return the probabilities of the types of a form and of its fields."""
+        """Return what the rules and the examples make of a form and of its fields."""
         analysis = FormAnalysis(form)
         form_types, field_types = analysis.form_types, analysis.field_types()
         if self._forms and form_types:
@@ -85,7 +91,11 @@ class LearnedModel:
                 self._fields.correct(_field_case(analysis, index, prior))
                 for index, prior in enumerate(field_types)
             ]
-        return form_types, field_types
+        form_types = self._subjects.correct_form(analysis, form_types)
+        best = likeliest(form_types)
+        subject = analysis.subject if best in vocabulary().features else best
+        field_types = self._subjects.correct_fields(analysis, subject, field_types)
+        return Prediction(form_types, field_types, subject, analysis.field_meanings(field_types))
 
 
 class _GaussianProcess:
@@ -105,15 +115,11 @@ class _GaussianProcess:
         self._reaches_far = self._is_new_type | agrees
         cases = [case for case, _ in examples]
         self._contexts = np.array([case.context for case in cases])
-        values = np.concatenate([case.values for case in cases])
-        columns = np.concatenate([case.columns for case in cases])
-        row_ends = np.cumsum([0, *(len(case.columns) for case in cases)], dtype=np.int32)
-        self._rows = csr_array((values, columns, row_ends), shape=(len(cases), _COLUMNS))
+        self._rows = stack(cases)
 
     def correct(self, case: _Case) -> Probabilities:
         """Return the probabilities of a case's types, moved by the errors on its neighbours."""
-        features = np.bincount(case.columns, case.values, _COLUMNS).astype(np.float32)
-        similarity = self._rows @ features
+        similarity = case.similarities(self._rows)
         nearest = np.argpartition(similarity, max(len(similarity) - _NEAREST, 0))[-_NEAREST:]
         rows = _without_empty_columns(self._rows[nearest])
         contexts, reaches_far = self._contexts[nearest], self._reaches_far[nearest]
@@ -137,10 +143,10 @@ class _GaussianProcess:
 
 def _without_empty_columns(rows: csr_array) -> NDArray[np.float32]:
     # This is three times as fast as indexing the columns, and runs for every field.
-    used = np.zeros(_COLUMNS, bool)
+    used = np.zeros(COLUMNS, bool)
     used[rows.indices] = True
     width = np.count_nonzero(used)
-    columns = np.empty(_COLUMNS, np.int32)
+    columns = np.empty(COLUMNS, np.int32)
     columns[used] = np.arange(width)
     narrow = csr_array((rows.data, columns[rows.indices], rows.indptr), (rows.shape[0], width))
     return np.asarray(narrow.toarray())
@@ -152,29 +158,34 @@ def _kernel(
     return _BROAD_SHARE * far * similarity + (1 - _BROAD_SHARE) * same_context * similarity**3
 
 
-def _cases(example: Example) -> tuple[_TypedCases, _TypedCases]:
-    if example not in _CASES:
+def _lesson(example: Example) -> _Lesson:
+    """Return an example's cases. A search form's own names go to the model of subjects alone."""
+    if example not in _LESSONS:
         analysis, form_type = FormAnalysis(example.form), example.form_type
+        subject = SubjectExample.of(analysis, form_type, example.field_types)
         priors = analysis.field_types({form_type: 1.0} if form_type else None)
-        field_cases = [
+        fields = [
             (_field_case(analysis, index, priors[index]), type)
             for index, type in example.field_types.items()
+            if not subject or type in vocabulary().type_of_meaning
         ]
-        _CASES[example] = [(_form_case(analysis), form_type)] if form_type else [], field_cases
-    return _CASES[example]
+        is_subject = subject and form_type not in vocabulary().features
+        forms = [(_form_case(analysis), form_type)] if form_type and not is_subject else []
+        _LESSONS[example] = _Lesson(forms, fields, subject)
+    return _LESSONS[example]
 
 
 def _form_case(analysis: FormAnalysis) -> _Case:
     form = analysis.form
     fields = [field for field in analysis.fields if shape(field) != "button"][:_MAX_FIELDS]
     buttons = [field for field in analysis.fields if shape(field) == "button"][:_MAX_FIELDS]
-    vector = _combine(
+    vector = combine(
         type=(1.5, _roots(analysis.form_types)),
         signs=(1.2, analysis.features),
-        labels=(2.5, _ngrams(field.label or field.name for field in fields)),
-        names=(1.0, _ngrams(field.name for field in fields)),
-        buttons=(1.0, _ngrams(button.label or button.name for button in buttons)),
-        markup=(0.7, _ngrams((after_host(form.action), form.name, form.id, form.classes))),
+        labels=(2.5, text_features(field.label or field.name for field in fields)),
+        names=(1.0, text_features(field.name for field in fields)),
+        buttons=(1.0, text_features(button.label or button.name for button in buttons)),
+        markup=(0.7, text_features((after_host(form.action), form.name, form.id, form.classes))),
         text=(0.7, dict.fromkeys(words(form.heading) + words(form.text), 1.0)),
     )
     return _Case(vector, analysis.form_types)
@@ -188,12 +199,12 @@ def _field_case(analysis: FormAnalysis, index: int, prior: Probabilities) -> _Ca
     # That two fields are both unknown does not make them alike: their labels have to.
     known = {meaning: p for meaning, p in meanings[index].items() if meaning != "other"}
     known_share = sum(known.values())
-    vector = _combine(
+    vector = combine(
         meaning=(3.0 * known_share, _roots(known)),
         said=(0.7, _label_and_name_meanings(field)),
         kin=(0.8, _nearby_of_same_type(meanings, index)),
-        label=(2.5 + 4.0 * (1 - known_share), _ngrams((field.label, control.placeholder))),
-        name=(1.5, _ngrams((field.name, control.id))),
+        label=(2.5 + 4.0 * (1 - known_share), text_features((field.label, control.placeholder))),
+        name=(1.5, text_features((field.name, control.id))),
         values=(0.5, {word: 1.0 for value in values for word in words(value)[:3]}),
         kind=(0.6, {field.kind: 1.0, f"a {shape(field)}": 1.0}),
         autocomplete=(0.6, {token: 1.0 for token in autocomplete if token not in ("on", "off")}),
@@ -226,27 +237,3 @@ def _nearby_of_same_type(meanings: Sequence[Probabilities], index: int) -> Vecto
 
 def _roots(probabilities: Probabilities) -> Vector:
     return {name: math.sqrt(p) for name, p in probabilities.items() if p > 0.02}
-
-
-def _ngrams(texts: Iterable[str | None]) -> Vector:
-    """Return the words, and their n-grams for compounds, inflections and misspellings."""
-    vector: Vector = {}
-    for text in texts:
-        for word in words(text)[:_MAX_WORDS]:
-            if word.isdigit() and len(word) > 2:  # An id, which no other site shares.
-                continue
-            n = 2 if word >= _SHORT_WORD_SCRIPTS else 3
-            vector.update(dict.fromkeys(ngrams(word[:_MAX_LETTERS], n), 1.0))
-            vector[f"={word}"] = 1.5
-    return vector
-
-
-def _combine(**groups: tuple[float, Mapping[str, float]]) -> Vector:
-    """Return one vector of length 1, in which each group that is not empty has its share."""
-    total = sum(share for share, group in groups.values() if group)
-    vector: Vector = {}
-    for prefix, (share, group) in groups.items():
-        if group:
-            scale = math.sqrt(share / total) / math.hypot(*group.values())
-            vector.update((f"{prefix} {name}", value * scale) for name, value in group.items())
-    return vector

@@ -1,4 +1,4 @@
-"""Reads the built-in vocabulary, fields.toml and forms.toml, and finds its phrases in text."""
+"""Reads the built-in vocabulary from the TOML files beside it, and finds its phrases in text."""
 
 from __future__ import annotations
 
@@ -42,6 +42,11 @@ def words(text: str | None) -> tuple[str, ...]:
     ('billing', 'prenom', 'address', 'line', '2')
     """
     return _words(text[:_MAX_TEXT]) if text else ()
+
+
+def after_host(url: str) -> str:
+    """Return what follows the host in a URL."""
+    return url.partition("//")[2].partition("/")[2] if "//" in url else url
 
 
 class PhraseMatcher:
@@ -145,9 +150,7 @@ class Vocabulary:
 @cache
 def vocabulary() -> Vocabulary:
     """Return the built-in vocabulary, which is read once."""
-    folder = files("vidas.forms.classification")
-    fields = tomllib.loads((folder / "fields.toml").read_text(encoding="utf-8"))
-    forms = tomllib.loads((folder / "forms.toml").read_text(encoding="utf-8"))
+    fields, forms = _read("fields.toml"), _read("forms.toml")
     shapes = {name: text.split() for name, text in _column(fields, "shapes", "line").items()}
     return Vocabulary(
         type_of_meaning={name: table.get("type", name) for name, table in fields.items()},
@@ -161,6 +164,66 @@ def vocabulary() -> Vocabulary:
         expects=_column(forms, "expects", {}),
         needs=_column(forms, "needs", {}),
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """One subject of subjects.toml, whose header explains its keys."""
+
+    topics: dict[str, float]
+    roles: dict[str, list[str]]
+    usual: list[str]
+    #: The topics that its forms have.
+    expected: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class SubjectVocabulary:
+    """The content of subjects.toml and topics.toml."""
+
+    subjects: dict[str, Subject]
+    topics_by_shape: dict[str, list[str]]
+    #: By topic. Only a range has ends.
+    ends: dict[str, list[str]]
+    alone: dict[str, int]
+    subject_phrases: PhraseMatcher
+    topic_phrases: PhraseMatcher
+    option_phrases: PhraseMatcher
+    end_phrases: PhraseMatcher
+
+    @property
+    def roles(self) -> list[str]:
+        """Every role that a field can have."""
+        plain = [self.ends.get(topic, [topic]) for topic in self.alone]
+        named = [names for subject in self.subjects.values() for names in subject.roles.values()]
+        return sorted({name for names in plain + named for name in names})
+
+
+@cache
+def subject_vocabulary() -> SubjectVocabulary:
+    """Return the built-in subjects and their topics, which are read once."""
+    topics, document = _read("topics.toml"), _read("subjects.toml")
+    subjects = {}
+    for name, table in document["subjects"].items():
+        expected = {topic for topic, weight in table["topics"].items() if weight >= 0}
+        subjects[name] = Subject(
+            table["topics"], table["roles"], table.get("usual", []), frozenset(expected)
+        )
+    shapes = _column(topics, "shapes", "line number list radio")
+    return SubjectVocabulary(
+        subjects=subjects,
+        topics_by_shape=_invert({name: text.split() for name, text in shapes.items()}),
+        ends={name: table["ends"] for name, table in topics.items() if "ends" in table},
+        alone=_column(topics, "alone", 0),
+        subject_phrases=PhraseMatcher(_column(document["subjects"], "phrases", "")),
+        topic_phrases=PhraseMatcher(_column(topics, "phrases", "")),
+        option_phrases=PhraseMatcher(_column(topics, "options", "")),
+        end_phrases=PhraseMatcher(document["ends"]),
+    )
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("vidas.forms.classification") / name).read_text(encoding="utf-8"))
 
 
 def _column(tables: dict[str, dict[str, Any]], key: str, default: object) -> dict[str, Any]:

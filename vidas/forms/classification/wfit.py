@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from vidas.forms.classification.form_rules import Prediction
 from vidas.forms.clustering import RADIUS, Clusters
 from vidas.forms.form import Form, fields_and_buttons
 from vidas.forms.similarity import THRESHOLD, FieldText, N, VectorSpace
@@ -17,7 +18,6 @@ from vidas.forms.similarity import THRESHOLD, FieldText, N, VectorSpace
 if TYPE_CHECKING:
     from vidas.forms.classification import Example
     from vidas.forms.classification.field_rules import Probabilities
-    from vidas.forms.classification.form_rules import Prediction
 
 #: A centroid and its similarity.
 _Match = tuple[FieldText, float]
@@ -64,7 +64,8 @@ class WfitModel:
         """Return the probabilities of the types of a form and of its fields."""
         nearest = [self._nearest(text) for text in _field_texts(form)]
         form_types = self._vote_on_form([match for match, _ in nearest])
-        return form_types, [self._vote_on_field(*typed_match) for _, typed_match in nearest]
+        field_types = [self._vote_on_field(*typed_match) for _, typed_match in nearest]
+        return Prediction(form_types, field_types, None, [None] * len(field_types))
 
     def _find_nearest(self, text: FieldText) -> tuple[_Match, _Match]:
         """Return the nearest centroid, and the nearest that has typed members."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from vidas.forms.classification import FormIndex
+from vidas.forms.classification import Classification, FormIndex
 from vidas.forms.form import Form
 from vidas.store.database import Database, dump
 from vidas.store.forms import reading, types
@@ -38,22 +38,32 @@ class FormClassifier:
         with self._transaction() as connection:
             return reading.count_forms(connection, types.is_stale(connection))
 
-    def refresh(self, ids: Sequence[int] | None = None) -> int:
+    def refresh(self, ids: Sequence[int] | None = None, *, batch: int = BATCH) -> int:
         """Classify those of these forms that are stale, or else a batch. Return how many."""
+        with self._transaction() as connection:
+            if not (stale := types.stale_forms(connection, ids, batch)):
+                return 0
+        model, current = self._current_model()
+        answers = [model.classify(form) for _, _, form in stale]
+        with self._database.writing() as connection:
+            for (id, digest, form), answer in zip(stale, answers, strict=True):
+                types.save_inferred(connection, id, digest, form, answer, current)
+        return len(stale)
+
+    def classify(self, form: Form) -> Classification:
+        """Return what the rules and the user's corrections make of a form that is not stored."""
+        return self._current_model()[0].classify(form)
+
+    def _current_model(self) -> tuple[FormIndex, int]:
+        """Return a model that knows every correction, and the version of the store's types."""
         with self._lock:
             with self._transaction() as connection:
-                if not (stale := types.stale_forms(connection, ids, BATCH)):
-                    return 0
                 current, parameters = types.types_version(connection), self._parameters(connection)
                 is_outdated = current != self._model_version
                 corrected = types.corrected_forms(connection) if is_outdated else []
             if is_outdated:
                 self._model, self._model_version = _build_model(parameters, corrected), current
-            answers = [self._model.classify(form) for _, _, form in stale]
-        with self._database.writing() as connection:
-            for (id, digest, form), answer in zip(stale, answers, strict=True):
-                types.save_inferred(connection, id, digest, form, answer, current)
-        return len(stale)
+            return self._model, current
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:

@@ -23,6 +23,7 @@ _FORM_COLUMNS = {
 _FIELD_COLUMNS = {"field": "number"} | {
     name: name for name in ("label", "name", "kind", "type", "confidence", "corrected", "values")
 }
+_FIELD_COLUMNS |= {"meaning": "meaning", "cluster": "cluster"}
 
 
 def json_pieces(details: Iterable[FormDetail]) -> Iterator[bytes]:
@@ -35,7 +36,7 @@ def json_pieces(details: Iterable[FormDetail]) -> Iterator[bytes]:
 
 def csv_pieces(details: Iterable[FormDetail]) -> Iterator[bytes]:
     """Yield the pieces of a CSV file with a row for each field, and for a form that has none."""
-    columns = (*_FORM_COLUMNS, *_FIELD_COLUMNS)
+    columns = (*_FORM_COLUMNS, *_FIELD_COLUMNS, "subject")
     heading = to_csv([], columns)
     yield heading
     for batch in batches((row for detail in details for row in _rows(detail.form)), 1000):
@@ -43,7 +44,7 @@ def csv_pieces(details: Iterable[FormDetail]) -> Iterator[bytes]:
 
 
 def _rows(form: FormRecord) -> list[dict[str, object]]:
-    shared = _cells(form, _FORM_COLUMNS)
+    shared = _cells(form, _FORM_COLUMNS) | {"subject": form.subject}
     return [shared | _cells(field, _FIELD_COLUMNS) for field in form.fields] or [shared]
 
 

@@ -14,8 +14,9 @@ from vidas.crawl.url_list import read_url_list
 from vidas.documents.page import MAX_PAGE_BYTES
 from vidas.errors import VidasError
 from vidas.files import read_bytes
+from vidas.forms.classification.field_rules import usual_kind
 from vidas.forms.detection import detect_forms
-from vidas.forms.form import Field, Form
+from vidas.forms.form import Control, Field, Form
 from vidas.forms.similarity import normalize
 from vidas.safety import scrub
 from vidas.services.fetching import Fetcher, FetchError, decode
@@ -142,16 +143,17 @@ def written_form(texts: Iterable[str]) -> Form:
         head, tail = [*_VALUES_START.split(line, maxsplit=1), ""][:2]
         if labels := _split(head, _COMMA):
             values = _split(tail, "[|]" if "|" in tail else _COMMA)
-            fields += [Field(kind="text", label=label) for label in labels[:-1]]
-            fields.append(
-                Field(kind="select" if values else "text", label=labels[-1], values=values)
-            )
+            for label, own in zip(labels, [()] * (len(labels) - 1) + [values], strict=True):
+                kind = "select" if own else usual_kind(label)
+                control = Control(kind=kind, label=label, values=own, position=len(fields))
+                fields.append(Field(kind=kind, label=label, values=own, controls=(control,)))
     if not fields:
         raise VidasError(
             "There is nothing to search for. "
             "Give the labels of one or more fields, such as: From, To"
         )
-    return Form(has_tag=False, fields=tuple(fields))
+    controls = tuple(field.controls[0] for field in fields)
+    return Form(has_tag=False, controls=controls, fields=tuple(fields))
 
 
 def _split(text: str, separator: str) -> tuple[str, ...]:

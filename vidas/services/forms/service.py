@@ -9,8 +9,9 @@ from typing import Unpack
 from scrapy.settings import BaseSettings, Settings
 
 from vidas.errors import NotFoundError, VidasError
-from vidas.forms.classification import METHODS
-from vidas.forms.classification.vocabulary import vocabulary
+from vidas.forms.classification import METHODS, FormIndex
+from vidas.forms.classification.names import TypeNames
+from vidas.forms.classification.vocabulary import subject_vocabulary, vocabulary
 from vidas.forms.form import Form
 from vidas.forms.similarity import THRESHOLD, FieldText
 from vidas.safety import scrub
@@ -19,12 +20,15 @@ from vidas.services.forms.importing import FormImporter
 from vidas.settings import read_setting
 from vidas.store.database import Database
 from vidas.store.forms import reading, reclustering, types
+from vidas.store.forms.clusters import Clusters
 from vidas.store.forms.index import FieldIndex
 from vidas.store.forms.reading import FormFilter
 from vidas.store.forms.reclustering import Progress, no_progress
 from vidas.store.forms.records import (
     AmbiguousField,
     Cluster,
+    ClusterDetail,
+    ClusterMember,
     FieldMatch,
     FormCounts,
     FormDetail,
@@ -32,9 +36,10 @@ from vidas.store.forms.records import (
     FormRecord,
     Listing,
     SearchResult,
+    field_key,
 )
 from vidas.store.forms.rows import batches, clean
-from vidas.store.forms.search import search
+from vidas.store.forms.search import Query, search
 from vidas.store.forms.types import Corrections
 from vidas.words import squeeze
 
@@ -58,6 +63,8 @@ class FormService:
         self._threshold = read_setting(
             settings, "VIDAS_FORM_THRESHOLD", _parse_threshold, THRESHOLD, "above 0, up to 1"
         )
+        self._by_meaning = method != "wfit"
+        self._clusters = Clusters(by_meaning=self._by_meaning)
         database.prepare()
         self._classifier = FormClassifier(database, method=method, threshold=self._threshold)
         self.importer = FormImporter(database, settings)
@@ -65,7 +72,7 @@ class FormService:
     def counts(self) -> FormCounts:
         """Return how many sites, pages, forms, fields and clusters the store holds."""
         with self._database.reading() as connection:
-            return reading.counts(connection)
+            return reading.counts(connection, self._clusters)
 
     def types(self) -> tuple[list[str], list[str]]:
         """Return the types of forms, and those of fields, that are built in or in use."""
@@ -76,12 +83,19 @@ class FormService:
             sorted(of_fields.union(vocabulary().type_of_meaning.values())),
         )
 
+    def subjects(self) -> list[str]:
+        """Return the subjects that are built in or in use."""
+        own = set(self._corrected_types()[0]) - vocabulary().features.keys()
+        return sorted(
+            set(map(TypeNames.of_forms().spelling, [*subject_vocabulary().subjects, *sorted(own)]))
+        )
+
     def forms(
         self, *, offset: int = 0, limit: int = 50, **filters: Unpack[FormFilter]
     ) -> Listing[FormRecord]:
         """Return some of the forms that pass the filters, the oldest first."""
-        pending = self._classify_batch() if filters.get("type") else 0
-        which = reading.condition(**filters)
+        pending = self.infer_batch() if filters.get("type") or filters.get("subject") else 0
+        which = self._condition(filters)
         with self._database.reading() as connection:
             ids = reading.form_ids(connection, which, offset=offset, limit=limit)
             total = reading.count_forms(connection, which)
@@ -96,11 +110,11 @@ class FormService:
         self, form: Form, *, limit: int = 10, threshold: float | None = None
     ) -> SearchResult:
         """Return the stored forms that match the most of this one's fields, the closest first."""
-        fields = form.fields[:MAX_QUERY_FIELDS]
+        fields, query = form.fields[:MAX_QUERY_FIELDS], self._query(form)
         with self._database.reading() as connection:
-            index, query = FieldIndex.current(connection), [FieldText.of(f) for f in fields]
+            index = FieldIndex.current(connection)
             found = search(index, query, threshold=threshold or self._threshold, limit=limit)
-            as_searched = reading.records(connection, list(found))
+            as_searched = reading.records(connection, list(found), self._clusters)
         matches = []
         for id, classified in self._records(list(found)).items():
             # Fields are paired by number, so if a crawl has just changed the form, the pairs hold
@@ -121,14 +135,22 @@ class FormService:
 
     def label_form(self, id: int, type: str | None) -> FormRecord:
         """Set a form's type, or with None leave it to inference again. Return the form."""
-        type = _checked_type(type)
+        type = _checked_type(type, TypeNames.of_forms(self._corrected_types()[0]))
         return self._correct(id, lambda form, corrections: replace(corrections, form_type=type))
 
-    def label_field(self, id: int, number: int, type: str | None) -> FormRecord:
-        """Set or take back the type of a form's field, by its number from 1. Return the form."""
-        type = _checked_type(type)
+    def label_field(
+        self, id: int, number: int, type: str | None, *, key: str | None = None
+    ) -> FormRecord:
+        """Set or take back the type of a form's field, by its number from 1. Return the form.
+
+        `key` is that of the field's record as the user saw it. If a crawl has changed the form
+        since, the type goes to that field wherever it is now, or `NotFoundError` is raised.
+        """
+        type = _checked_type(type, TypeNames.of_fields(self._corrected_types()[1]))
 
         def change(form: Form, corrections: Corrections) -> Corrections:
+            if key:
+                return corrections.with_field(form, _index_by_key(id, form, number, key), type)
             if not 1 <= number <= len(form.fields):
                 raise NotFoundError(
                     f"Form {id} has no field {number}. `vidas forms show {id}` lists its fields."
@@ -139,16 +161,20 @@ class FormService:
 
     def ambiguous_fields(self, *, offset: int = 0, limit: int = 50) -> Listing[AmbiguousField]:
         """Return some of the fields whose type is ambiguous, the most ambiguous first."""
-        pending = self._classify_batch()
+        pending = self.infer_batch()
         # What is shown must be up to date, and classifying it again may take a field off the list.
         while True:
             with self._database.reading() as connection:
                 rows, total = reading.ambiguous_fields(connection, offset=offset, limit=limit)
-                forms = reading.records(connection, list({id for id, _ in rows}))
+                forms = reading.records(connection, list({id for id, _ in rows}), self._clusters)
             if not pending or not (classified := self._classifier.refresh(list(forms))):
                 items = (AmbiguousField(forms[id], forms[id].fields[n - 1]) for id, n in rows)
                 return Listing(tuple(items), total, pending)
             pending = max(pending - classified, 0)
+
+    def infer_batch(self) -> int:
+        """Classify one batch of stale forms, and return how many are left."""
+        return self._classifier.pending() if self._classifier.refresh() else 0
 
     def infer(self, *, progress: Progress = no_progress) -> None:
         """Classify every form that is new or changed, or whose types are stale."""
@@ -157,11 +183,26 @@ class FormService:
             done = min(done + classified, total)
             progress(done, total)
 
-    def clusters(self, *, limit: int = 40) -> list[Cluster]:
-        """Return the largest clusters of fields."""
+    def clusters(
+        self, *, offset: int = 0, limit: int = 40, text: str | None = None
+    ) -> list[Cluster]:
+        """Return the largest clusters of fields, or those with `text` in a label or the meaning."""
         self._classifier.refresh()
         with self._database.reading() as connection:
-            return reading.largest_clusters(connection, limit)
+            return self._clusters.largest(connection, offset=offset, limit=limit, text=text)
+
+    def cluster(self, id: int, *, offset: int = 0, limit: int = 50) -> ClusterDetail:
+        """Return a cluster with some of its members. Raises `NotFoundError` for an unknown id."""
+        with self._database.reading() as connection:
+            if not (cluster := self._clusters.find(connection, id)):
+                raise NotFoundError(
+                    f"There is no cluster {id}. Clusters change as forms are added and corrected."
+                )
+            rows = self._clusters.members(connection, id, offset=offset, limit=limit)
+            sites, site_count = self._clusters.sites(connection, id)
+            forms = reading.records(connection, list({id for id, _ in rows}), self._clusters)
+        members = (ClusterMember(forms[id], forms[id].fields[n - 1]) for id, n in rows)
+        return ClusterDetail(cluster, tuple(members), tuple(sites), site_count)
 
     def recluster(
         self, *, n: int | None = None, radius: float | None = None, progress: Progress = no_progress
@@ -177,25 +218,51 @@ class FormService:
         self, *, progress: Progress = no_progress, **filters: Unpack[FormFilter]
     ) -> Iterator[FormDetail]:
         """Yield every form that passes the filters, with few in memory at a time."""
-        if filters.get("type"):
+        if filters.get("type") or filters.get("subject"):
             self.infer()
+        which = self._condition(filters)
         with self._database.reading() as connection:
-            ids = reading.form_ids(connection, reading.condition(**filters))
+            ids = reading.form_ids(connection, which)
         for number, batch in enumerate(batches(ids, _BATCH)):
             yield from self._details(batch)
             progress(number * _BATCH + len(batch), len(ids))
 
+    def _query(self, form: Form) -> Query:
+        texts = [FieldText.of(field) for field in form.fields[:MAX_QUERY_FIELDS]]
+        if not self._by_meaning:
+            return Query.by_spelling(texts)
+        answers = [self._classifier.classify(form)]
+        with self._database.reading() as connection:
+            if types.has_stale_forms(connection):  # Those may not have the user's names yet.
+                answers.append(FormIndex().classify(form))
+        names = zip(*(answer.meanings_of(form) for answer in answers), strict=True)
+        meanings = [frozenset(filter(None, each)) for each in names][: len(texts)]
+        return Query(texts, meanings, frozenset(filter(None, (a.subject for a in answers))))
+
+    def _condition(self, filters: FormFilter) -> reading.Condition:
+        """Return the condition of some filters, in which a name may have any letter case."""
+        filters = filters.copy()
+        if (type := filters.get("type")) or filters.get("subject"):
+            spelling = TypeNames.of_forms(self._corrected_types()[0]).spelling
+            subject = filters.get("subject")
+            filters |= {"type": type and spelling(type), "subject": subject and spelling(subject)}
+        return reading.condition(**filters)
+
+    def _corrected_types(self) -> tuple[list[str], list[str]]:
+        with self._database.reading() as connection:
+            return types.corrected_types(connection)
+
     def _details(self, ids: Sequence[int]) -> list[FormDetail]:
         self._classifier.refresh(ids)
         with self._database.reading() as connection:
-            return reading.details(connection, ids)
+            return reading.details(connection, ids, self._clusters)
 
     def _records(self, ids: Sequence[int]) -> dict[int, FormRecord]:
         found: dict[int, FormRecord] = {}
         for batch in batches(ids, _BATCH):
             self._classifier.refresh(batch)
             with self._database.reading() as connection:
-                found |= reading.records(connection, batch)
+                found |= reading.records(connection, batch, self._clusters)
         return found
 
     def _detected(self, id: int) -> Form:
@@ -207,10 +274,6 @@ class FormService:
             form, old = reading.detected_form(connection, id), types.corrections_of(connection, id)
             types.save_corrections(connection, id, change(form, old))
         return self._records([id])[id]
-
-    def _classify_batch(self) -> int:
-        """Classify one batch of stale forms, and return how many are left."""
-        return self._classifier.pending() if self._classifier.refresh() else 0
 
 
 def _parse_method(value: str) -> str:
@@ -225,7 +288,20 @@ def _parse_threshold(value: str | float) -> float:
     return float(value)
 
 
-def _checked_type(type: str | None) -> str | None:
+def _index_by_key(id: int, form: Form, number: int, key: str) -> int:
+    """Return the index of the field with this key, which had this number."""
+    found = [i for i, f in enumerate(form.fields) if field_key(f.kind, f.name, f.label) == key]
+    if number - 1 in found:
+        return number - 1
+    if len(found) != 1:
+        raise NotFoundError(
+            f"Form {id} has changed, and no longer has that field. Nothing was corrected. "
+            "Open the form again."
+        )
+    return found[0]
+
+
+def _checked_type(type: str | None, names: TypeNames) -> str | None:
     if type is None:
         return None
     name = squeeze(type)
@@ -234,4 +310,4 @@ def _checked_type(type: str | None) -> str | None:
             f"{type[:100]!r} cannot be a type. "
             f"Use from 1 to {MAX_TYPE_LENGTH} printable characters."
         )
-    return scrub(name)
+    return names.spelling(scrub(name))

@@ -1,8 +1,8 @@
-"""Reads the stored forms: filtered lists, single forms, ambiguous fields, clusters and counts."""
+"""Reads the stored forms: filtered lists, single forms, ambiguous fields and counts."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypedDict, Unpack
 
@@ -12,8 +12,9 @@ from vidas.errors import NotFoundError
 from vidas.forms.form import Form
 from vidas.forms.similarity import normalize
 from vidas.store.database import load
+from vidas.store.forms.clusters import Clusters
+from vidas.store.forms.meanings import unpack_meanings
 from vidas.store.forms.records import (
-    Cluster,
     FieldRecord,
     FormChange,
     FormCounts,
@@ -26,12 +27,10 @@ from vidas.store.forms.saving import site_name
 from vidas.store.forms.types import Corrections
 from vidas.store.schema import (
     changes,
-    clusterings,
     corrections,
     field_texts,
     fields,
     forms,
-    members,
     occurrences,
     pages,
 )
@@ -40,12 +39,6 @@ Condition = sa.ColumnElement[bool]
 
 _IS_PRESENT = forms.c.gone_at.is_(None)
 _IS_AMBIGUOUS = fields.c.ambiguity.is_not(None)
-_CURRENT_CLUSTERING = sa.select(clusterings.c.id).where(clusterings.c.ready).scalar_subquery()
-_IS_CURRENT = members.c.clustering_id == _CURRENT_CLUSTERING
-_CLUSTERED_FIELDS = fields.join(forms).join(
-    members, _IS_CURRENT & (members.c.text_id == fields.c.text_id)
-)
-_MEMBERS_SHOWN = 8
 
 
 class FormFilter(TypedDict, total=False):
@@ -54,6 +47,7 @@ class FormFilter(TypedDict, total=False):
     #: Its subdomains count too.
     site: str | None
     type: str | None
+    subject: str | None
     #: Part of a field's label or options.
     text: str | None
     changed: bool
@@ -68,6 +62,8 @@ def condition(**filters: Unpack[FormFilter]) -> Condition:
         found.append((forms.c.site == name) | forms.c.site.endswith(f".{name}", autoescape=True))
     if type := filters.get("type"):
         found.append(forms.c.type == clean(type))
+    if subject := filters.get("subject"):
+        found.append(forms.c.subject == clean(subject))
     if (text := filters.get("text")) and text.strip():
         words = field_texts.c.label + " " + field_texts.c.options
         has_text = words.contains(normalize(text) or clean(text), autoescape=True)
@@ -98,7 +94,9 @@ def detected_form(connection: sa.Connection, id: int) -> Form:
     return load(data, Form)
 
 
-def records(connection: sa.Connection, ids: Sequence[int]) -> dict[int, FormRecord]:
+def records(
+    connection: sa.Connection, ids: Sequence[int], clusters: Clusters
+) -> dict[int, FormRecord]:
     """Return the records of these forms, in the order of `ids`."""
     is_own = occurrences.c.form_id == forms.c.id
     page_count = sa.select(sa.func.count()).where(is_own).scalar_subquery()
@@ -107,12 +105,13 @@ def records(connection: sa.Connection, ids: Sequence[int]) -> dict[int, FormReco
     extras = page_count.label("page_count"), url.label("url"), corrections.c.data.label("corrected")
     query = sa.select(forms, *extras).select_from(forms.outerjoin(corrections))
     rows = {row.id: row for row in connection.execute(query.where(forms.c.id.in_(ids)))}
-    own_fields = sa.select(fields).where(fields.c.form_id.in_(ids)).order_by(fields.c.number)
+    with_clusters = sa.select(fields, clusters.id.label("cluster")).select_from(clusters.fields)
+    own_fields = with_clusters.where(fields.c.form_id.in_(ids)).order_by(fields.c.number)
     field_rows = _by_form(connection.execute(own_fields))
     return {id: _form_record(rows[id], field_rows[id]) for id in ids if id in rows}
 
 
-def details(connection: sa.Connection, ids: Sequence[int]) -> list[FormDetail]:
+def details(connection: sa.Connection, ids: Sequence[int], clusters: Clusters) -> list[FormDetail]:
     """Return these forms with their pages and their changes."""
     form_id = occurrences.c.form_id
     urls = sa.select(form_id, pages.c.url).join(pages).where(form_id.in_(ids)).order_by(pages.c.id)
@@ -128,7 +127,7 @@ def details(connection: sa.Connection, ids: Sequence[int]) -> list[FormDetail]:
                 for row in change_rows[id]
             ),
         )
-        for id, record in records(connection, ids).items()
+        for id, record in records(connection, ids, clusters).items()
     ]
 
 
@@ -146,55 +145,18 @@ def ambiguous_fields(
     return connection.execute(query.offset(offset).limit(limit)).all(), total
 
 
-def largest_clusters(connection: sa.Connection, limit: int) -> list[Cluster]:
-    """Return the clusters that have the most fields."""
-    size, centroid = sa.func.count().label("size"), members.c.centroid_id
-    all_sizes = sa.select(centroid, size).select_from(_CLUSTERED_FIELDS).where(_IS_PRESENT)
-    largest = all_sizes.group_by(centroid).order_by(size.desc(), centroid).limit(limit)
-    sizes = dict(connection.execute(largest).all())
-
-    label_counts: dict[int, Counter[str]] = defaultdict(Counter)
-    type_counts: dict[int, Counter[str]] = defaultdict(Counter)
-    breakdown = (
-        sa.select(centroid, field_texts.c.label, fields.c.type, size)
-        .select_from(_CLUSTERED_FIELDS.join(field_texts))
-        .where(_IS_PRESENT, centroid.in_(list(sizes)))
-        .group_by(centroid, field_texts.c.label, fields.c.type)
-        .order_by(centroid, field_texts.c.label)
-    )
-    for id, label, type, count in connection.execute(breakdown):
-        label_counts[id][label] += count
-        if type:
-            type_counts[id][type] += count
-
-    joined = sa.select(centroid).where(_IS_CURRENT, centroid.in_(list(sizes)), members.c.inserted)
-    modified = set(connection.scalars(joined.distinct()))
-    texts = sa.select(field_texts.c.id, field_texts.c.label)
-    labels = dict(connection.execute(texts.where(field_texts.c.id.in_(list(sizes)))).all())
-    return [
-        Cluster(
-            id=id,
-            label=labels[id],
-            size=sizes[id],
-            members=tuple(label for label, _ in label_counts[id].most_common(_MEMBERS_SHOWN)),
-            type=max(sorted(type_counts[id]), key=type_counts[id].__getitem__, default=None),
-            modified=id in modified,
-        )
-        for id in sizes
-    ]
-
-
-def counts(connection: sa.Connection) -> FormCounts:
+def counts(connection: sa.Connection, clusters: Clusters) -> FormCounts:
     """Return how many sites, pages, forms, fields and clusters the store holds."""
     sites = sa.select(forms.c.site).where(_IS_PRESENT).distinct().subquery()
-    is_centroid = members.c.text_id == members.c.centroid_id
     return FormCounts(
         sites=_count(connection, sites),
         pages=_count(connection, pages),
         forms=_count(connection, forms, _IS_PRESENT),
         fields=_count(connection, fields.join(forms), _IS_PRESENT),
-        clusters=_count(connection, members, _IS_CURRENT, is_centroid),
+        clusters=clusters.count(connection),
         ambiguous_fields=_count(connection, fields.join(forms), _IS_PRESENT, _IS_AMBIGUOUS),
+        changed_forms=_count(connection, forms, condition(changed=True)),
+        gone_forms=_count(connection, forms, ~_IS_PRESENT),
     )
 
 
@@ -212,6 +174,7 @@ def _by_form(rows: Iterable[Row]) -> dict[int, list[Row]]:
 def _form_record(row: Row, field_rows: list[Row]) -> FormRecord:
     form, corrected = load(row.data, Form), load(row.corrected or "{}", Corrections)
     corrected_numbers = {index + 1 for index in corrected.field_types}
+    meanings = unpack_meanings(row.meanings, len(form.fields))
     field_records = tuple(
         FieldRecord(
             number=stored.number,
@@ -224,8 +187,11 @@ def _form_record(row: Row, field_rows: list[Row]) -> FormRecord:
             corrected=stored.number in corrected_numbers,
             ambiguous=stored.ambiguity is not None,
             candidates=load(stored.candidates or "[]", tuple[TypeCandidate, ...]),
+            meaning=meaning,
+            cluster=stored.cluster,
+            change=stored.change,
         )
-        for field, stored in zip(form.fields, field_rows, strict=True)
+        for field, stored, meaning in zip(form.fields, field_rows, meanings, strict=True)
     )
     return FormRecord(
         id=row.id,
@@ -237,6 +203,7 @@ def _form_record(row: Row, field_rows: list[Row]) -> FormRecord:
         type=row.type,
         confidence=row.confidence,
         corrected=corrected.form_type is not None,
+        subject=row.subject,
         first_seen=row.first_seen,
         last_seen=row.last_seen,
         changed_at=row.changed_at,

@@ -31,6 +31,7 @@ _NGRAMS_KEPT = 5000
 _ROWS, _TEXTS = 10_000, 50
 
 _IS_USED = sa.exists().where(fields.c.text_id == field_texts.c.id)
+_IS_MEANING_IN_USE = sa.exists().where(fields.c.meaning_id == field_texts.c.id)
 
 
 class _Overtaken(Exception):
@@ -150,7 +151,7 @@ class Reclustering:
             deletion = members.delete().where(sa.tuple_(*key).in_(old.correlate(None)))
             if connection.execute(deletion).rowcount == _ROWS:
                 return True
-            texts = self._unclustered(connection, ~_IS_USED)
+            texts = self._unclustered(connection, ~_IS_USED & ~_IS_MEANING_IN_USE)
             for id, text in texts.items():
                 PostingLists(connection, text).remove(id)
             connection.execute(field_texts.delete().where(field_texts.c.id.in_(list(texts))))

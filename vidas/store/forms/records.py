@@ -7,6 +7,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Generic, TypeVar
 
+from vidas.store.forms.rows import digest
+
 T = TypeVar("T")
 
 
@@ -53,11 +55,27 @@ class FieldRecord:
     ambiguous: bool
     #: The likeliest types by inference, the best first.
     candidates: tuple[TypeCandidate, ...]
+    #: What search goes by: its role, such as "origin", or else its type. None if that says little.
+    meaning: str | None
+    #: The id of its cluster.
+    cluster: int | None
+    #: "added" or "changed", if its form's last change did that to it.
+    change: str | None
 
     @property
     def title(self) -> str:
         """What to call the field in a message."""
         return self.label or self.name or self.kind
+
+    @property
+    def key(self) -> str:
+        """What finds this field again, even if its form has changed and it has another number."""
+        return field_key(self.kind, self.name, self.label)
+
+
+def field_key(kind: str, name: str, label: str | None) -> str:
+    """Return the `key` of a field."""
+    return digest(f"{kind}\n{name}\n{label or ''}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +92,8 @@ class FormRecord:
     type: str | None
     confidence: float | None
     corrected: bool
+    #: What a search form is about, such as "airfare".
+    subject: str | None
     first_seen: datetime
     last_seen: datetime
     changed_at: datetime | None
@@ -120,7 +140,10 @@ class AmbiguousField:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Cluster:
-    """A cluster of fields, which goes by the id and the label of its centroid."""
+    """The fields that have one meaning, or that have none and are spelt like one centroid.
+
+    Its label is that meaning, or the centroid's.
+    """
 
     id: int
     label: str
@@ -133,6 +156,25 @@ class Cluster:
     modified: bool
 
 
+@dataclass(frozen=True, slots=True)
+class ClusterMember:
+    """A field of a cluster, with its form."""
+
+    form: FormRecord
+    field: FieldRecord
+
+
+@dataclass(frozen=True, slots=True)
+class ClusterDetail:
+    """A cluster with some of its members."""
+
+    cluster: Cluster
+    members: tuple[ClusterMember, ...]
+    #: The sites with the most members, each with how many it has, and the number of all its sites.
+    sites: tuple[tuple[str, int], ...]
+    site_count: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FormCounts:
     """How much the store holds about forms."""
@@ -143,6 +185,8 @@ class FormCounts:
     fields: int
     clusters: int
     ambiguous_fields: int
+    changed_forms: int
+    gone_forms: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,11 +17,13 @@ from vidas.forms.changes import (
     same_form_score,
     stable_action,
 )
+from vidas.forms.classification import FormIndex
 from vidas.forms.form import Control, Field, Form
 from vidas.forms.similarity import FieldText
 from vidas.store.database import Database, dump, insert, keep_newest, load, now
 from vidas.store.forms import retention, types
 from vidas.store.forms.index import FieldIndex
+from vidas.store.forms.meanings import add_meanings, pack_meanings
 from vidas.store.forms.records import SavedForm, SaveOutcome
 from vidas.store.forms.rows import Row, batches, clean, digest, let_others_write
 from vidas.store.schema import changes, fields, forms, occurrences, pages
@@ -174,7 +176,11 @@ class _PageWriter:
     def _write_form(self, key: str, form: Form, id: int | None = None) -> int:
         """Write a form and its fields, as a new one or over the one with `id`. Return its id."""
         text_ids = self._index.add([FieldText.of(field) for field in form.fields])
+        answer = FormIndex().classify(form)  # The user's corrections are applied later.
+        meanings = answer.meanings_of(form)
         row = {
+            "subject": answer.subject,
+            "meanings": pack_meanings(meanings),
             "digest": key,
             "data": dump(form),
             "text_ids": " ".join(map(str, text_ids)),
@@ -190,6 +196,10 @@ class _PageWriter:
             {"number": n, "text_id": text_id, "kind": f.kind, "name": f.name, "label": f.label}
             for n, (f, text_id) in enumerate(zip(form.fields, text_ids, strict=True), 1)
         ]
+        for field_row, meaning_id in zip(
+            field_rows, add_meanings(self._connection, meanings), strict=True
+        ):
+            field_row["meaning_id"] = meaning_id
         if field_rows:
             self._connection.execute(fields.insert().values(form_id=id), field_rows)
         return id

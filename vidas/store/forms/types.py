@@ -15,6 +15,7 @@ from vidas.forms.changes import surviving_fields
 from vidas.forms.classification import Classification, Guess
 from vidas.forms.form import Field, Form
 from vidas.store.database import dump, insert, load
+from vidas.store.forms.meanings import add_meanings, pack_meanings
 from vidas.store.forms.records import TypeCandidate
 from vidas.store.schema import classifiers, corrections, fields, forms
 
@@ -105,6 +106,14 @@ def corrected_forms(connection: sa.Connection) -> list[tuple[Form, Corrections]]
     return [(load(form, Form), c) for form, c in found if c.form_type or c.field_types]
 
 
+def corrected_types(connection: sa.Connection) -> tuple[list[str], list[str]]:
+    """Return the types that the user has given to forms, and to fields, the earliest first."""
+    stored = connection.scalars(sa.select(corrections.c.data).order_by(corrections.c.id))
+    found = [load(data, Corrections) for data in stored]
+    of_fields = [field.type for each in found for field in each.fields]
+    return [each.form_type for each in found if each.form_type], of_fields
+
+
 def classifier_name(connection: sa.Connection) -> str | None:
     """Return the name of the release and method that have been inferring the types."""
     return connection.execute(sa.select(classifiers.c.name)).scalar()
@@ -128,6 +137,12 @@ def is_stale(connection: sa.Connection) -> sa.ColumnElement[bool]:
     return forms.c.types_version < types_version(connection)
 
 
+def has_stale_forms(connection: sa.Connection) -> bool:
+    """Return whether any form needs to be classified."""
+    oldest = connection.scalar(sa.select(sa.func.min(forms.c.types_version)))
+    return oldest is not None and oldest < types_version(connection)
+
+
 def stale_forms(
     connection: sa.Connection, among: Sequence[int] | None, limit: int
 ) -> list[tuple[int, str, Form]]:
@@ -146,16 +161,19 @@ def save_inferred(
     answer: Classification,
     version: int,
 ) -> None:
-    """Store a form's types, unless it has changed or been classified at a later version."""
-    corrected = corrections_of(connection, id)
+    """Store a form's types and meanings, unless it has changed or been classified since."""
+    corrected, meanings = corrections_of(connection, id), answer.meanings_of(form)
     update = forms.update().filter_by(id=id, digest=digest).where(forms.c.types_version <= version)
     values = {
         "types_version": version,
+        "subject": answer.subject,
+        "meanings": pack_meanings(meanings),
         **_type_columns(corrected.form_type, answer.form_candidates),
     }
     if not connection.execute(update, values).rowcount or not form.fields:
         return
     field_types, rows = corrected.field_types, []
+    meaning_ids = add_meanings(connection, meanings)
     for index, field in enumerate(form.fields):
         # The controls of one field all have the same candidates.
         guesses = answer.field_candidates.get(field.positions[0], ()) if field.positions else ()
@@ -163,6 +181,7 @@ def save_inferred(
             {
                 "form": id,
                 "field": index + 1,
+                "meaning_id": meaning_ids[index],
                 "candidates": dump([TypeCandidate(*guess) for guess in guesses]),
                 "ambiguity": None if index in field_types else _ambiguity(guesses),
                 **_type_columns(field_types.get(index), guesses),
@@ -178,7 +197,10 @@ def types_in_use(connection: sa.Connection) -> list[set[str]]:
 
 
 def _type_columns(correction: str | None, guesses: Sequence[Guess]) -> dict[str, object]:
-    best = Guess(correction, 1.0) if correction else next(iter(guesses), None)
+    best = next(iter(guesses), None)
+    # The classifier gives a correction back with the one spelling that its type has.
+    if correction and (not best or best.type.casefold() != correction.casefold()):
+        best = Guess(correction, 1.0)
     return {"type": best and best.type, "confidence": best and best.confidence}
 
 
