@@ -42,6 +42,7 @@ WORDS = (
     "ivory juniper kestrel lantern meadow nimble opal pebble"
 )
 BOOKS = 10
+MENU = "<a>Home</a><a>Books</a><a>Music</a><a>Help</a>"
 FORMS = (
     '<form action="/find"><label>Search <input name="q"></label></form>'
     '<form action="/vote"><label>What is {riddle}? <input name="answer"></label></form>'
@@ -66,7 +67,7 @@ class Site:
         riddle = "".join(random.Random(spider.hour).sample(string.ascii_lowercase, 20))
         forms = FORMS.format(riddle=riddle) * self._crawler.settings.getbool("VIDAS_COLLECT_FORMS")
         shown = "" if spider.mood == "no prices" else price
-        body = f'<html><body><h1 class="name">{name}</h1>{shown}{forms}</body></html>'
+        body = f'<html><header>{forms}{MENU}</header><h1 class="name">{name}</h1>{shown}</html>'
         return HtmlResponse(
             request.url, status=403 if spider.mood == "blocked" else 200, body=body.encode()
         )

@@ -109,7 +109,7 @@ def test_bad_values_have_their_pages_and_can_be_corrected(project, web):
 
 
 def test_a_correction_runs_under_the_repaired_rows(project, web):
-    web.pages = listing(f'<li class="book">{shop.OLD}</li>', old_pager, pages=1)
+    web.pages = listing(f'<li class="book">{shop.OLD}<i>On sale</i></li>', old_pager, pages=1)
     project.crawl(Rows)
     web.pages = listing(
         f'<li class="entry">{shop.OLD.replace("price", "x", 1)}<i>On sale</i></li>',

@@ -152,9 +152,9 @@ def test_a_misspelt_argument_is_refused_and_not_passed_over(redesigned, client, 
 def test_errors_are_json_that_names_the_cause(redesigned, client):
     correct = "/api/incidents/1/correct"
     for path, body, status, words in [
-        ("/api/nowhere", None, 404, "nothing at this address"),
+        ("/api/nowhere", None, 404, "nothing at this URL"),
         ("/api/incidents/9", None, 404, "no incident 9"),
-        (f"/api/incidents/{10**30}", None, 404, "nothing at this address"),
+        (f"/api/incidents/{10**30}", None, 404, "nothing at this URL"),
         ("/api/forms/9", None, 404, "no form 9"),
         ("/api/runs", None, 400, "`spider` is missing"),
         ("/api/runs?spider=shoq", None, 404, "no spider 'shoq'"),
