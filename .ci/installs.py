@@ -1,14 +1,15 @@
-"""Install the committed vidas as users would, and run its demo, console and migrations.
+"""Install the committed vidas as users would, and try it with old and new dependencies.
 
-It is installed from a wheel and from a git URL, each with the oldest and the newest dependencies
-that it declares.
+Each install crawls and repairs, collects forms, migrates a released store and serves the console.
 """
 
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -16,6 +17,16 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from tests.support.servers import PostgreSQL, free_port, new_database, wait_for_port  # noqa: E402
+from tests.support.web import Web  # noqa: E402
+
+#: How uv resolves the dependencies, and within which constraints.
+AGES = {
+    "oldest": ("lowest-direct", ""),
+    "middle": ("highest", "scrapy==2.14.*"),
+    "newest": ("highest", ""),
+}
+INSTALLS = [("oldest", "wheel"), ("middle", "wheel"), ("newest", "wheel"), ("newest", "git URL")]
+FORM = '<form><label>Email <input name="email"></label><input type="password"></form>'
 
 ENVIRONMENT = {
     name: value
@@ -36,12 +47,26 @@ def uv(*words, folder):
     return run(sys.executable, "-m", "uv", "--quiet", *words, folder=folder)
 
 
+def collect_forms(vidas, folder):
+    with Web() as web:
+        web.pages = {"/": FORM}
+        quiet = ["-sTELNETCONSOLE_ENABLED=0", "-sREMOTE_CONTROL_ENABLED=0", "-sHTTPPROXY_ENABLED=0"]
+        command = [vidas, "crawl", "forms", "-a", f"start={web.url}/", "--nolog", *quiet]
+        run(*command, folder=folder, VIDAS_DIR="demo", SCRAPY_SETTINGS_MODULE="vidas.demo")
+        web.shutdown()
+
+
+def migrate(vidas, folder):
+    with closing(sqlite3.connect(folder / "vidas.sqlite3")) as store:
+        store.executescript((ROOT / "tests/store/released/0.1.0.sql").read_text(encoding="utf-8"))
+    assert "redesign" in run(vidas, "incidents", "--all", folder=folder, VIDAS_DIR=".")
+    assert "book search" in run(vidas, "forms", "list", folder=folder, VIDAS_DIR=".")
+
+
 def try_out(vidas, folder, store):
     assert "Verdict: repaired" in run(vidas, "demo", "--keep", "demo", folder=folder)
-    (folder / "page.html").write_text(
-        '<form><label>Email <input name="email"></label><input type="password"></form>'
-    )
-    run(vidas, "forms", "add", "page.html", folder=folder, VIDAS_DIR="demo")
+    collect_forms(vidas, folder)
+    migrate(vidas, folder)
     run(vidas, "copy", "--from", "demo/vidas.sqlite3", store, folder=folder)
     port, environment = free_port(), ENVIRONMENT | {"VIDAS_STORE": store}
 
@@ -79,17 +104,26 @@ def main():
             "wheel": next(scratch.glob("dist/*.whl")),
             "git URL": f"git+{(scratch / 'clone').as_uri()}",
         }
-        for age, resolution in (("oldest", "lowest-direct"), ("newest", "highest")):
-            pins = scratch / f"{age}.txt"
-            options = ["--python", sys.executable, "--only-binary", ":all:"]
-            options += ["--resolution", resolution, "-o", pins]
-            uv("pip", "compile", "clone/pyproject.toml", *options, folder=scratch)
-            for name, source in sources.items():
-                folder = Path(tempfile.mkdtemp(dir=scratch))
-                uv("venv", "--python", sys.executable, folder=folder)
-                uv("pip", "install", "--python", ".venv", "-c", pins, source, folder=folder)
-                try_out(folder / ".venv/bin/vidas", folder, new_database(server.url))
-                print(f"It runs from a {name}, with the {age} dependencies.")
+        for age, name in INSTALLS:
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            resolution, constraints = AGES[age]
+            (folder / "constraints.txt").write_text(constraints)
+            options = ["--python", sys.executable, "--only-binary", ":all:", "-o", "pins.txt"]
+            options += ["--resolution", resolution, "-c", "constraints.txt"]
+            uv("pip", "compile", scratch / "clone/pyproject.toml", *options, folder=folder)
+            uv("venv", "--python", sys.executable, folder=folder)
+            uv(
+                "pip",
+                "install",
+                "--python",
+                ".venv",
+                "-c",
+                "pins.txt",
+                sources[name],
+                folder=folder,
+            )
+            try_out(folder / ".venv/bin/vidas", folder, new_database(server.url))
+            print(f"It runs from a {name}, with the {age} dependencies.")
 
 
 if __name__ == "__main__":

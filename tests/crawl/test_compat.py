@@ -1,6 +1,6 @@
 """Each of these fails if Scrapy or parsel changes something undocumented that vidas stands on.
 
-`is_trial` is held by the test of Scrapy's commands in test_promises.py.
+`is_debugging_command` is held by the test of Scrapy's commands in test_promises.py.
 """
 
 from functools import partial
@@ -97,3 +97,19 @@ def test_a_resumed_job_is_told_from_a_new_one(project, web):
     second = project.crawl(shop.Shop, job)
 
     assert (len(first.items) + len(second.items), second.verdict) == (60, "healthy")
+
+
+def forget_a_private_name():
+    del CrawlSpider._callback
+
+
+def test_after_a_hook_has_changed_items_are_still_verified(project, web):
+    assert _compat.changed_hook() == ""
+    crawls = []
+    for design in (shop.OLD, shop.NEW):
+        web.pages = shop.pages(design)
+        crawls.append(project.crawl(shop.Shop, prepare=forget_a_private_name))
+
+    assert [crawl.verdict for crawl in crawls] == ["learning", "broken"]
+    assert crawls[0].log.count("CrawlSpider._callback is not as vidas knows it") == 1
+    assert (crawls[0].errors, crawls[1].stats["vidas/repairs"]) == ([], 0)

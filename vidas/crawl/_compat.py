@@ -6,6 +6,7 @@ tests in ``tests/crawl/test_compat.py`` fail if any of this changes.
 
 from __future__ import annotations
 
+import inspect
 import sys
 import threading
 from collections.abc import Iterator
@@ -17,17 +18,36 @@ from weakref import WeakSet
 from parsel import Selector
 from scrapy import Request, Spider, signals
 from scrapy.commands import ScrapyCommand
+from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
+from scrapy.http.request import NO_CALLBACK
 from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider, SitemapSpider
 from scrapy.utils.sitemap import Sitemap
 
+from vidas.crawl.older_scrapy import adapt
+
 S = TypeVar("S", bound=Selector)
 
 #: The slot in which a selector keeps its element.
-ROOT_SLOT: Any = Selector.root  # type: ignore[misc]
+ROOT_SLOT: Any = getattr(Selector, "root", property())
 _DEBUGGING_COMMANDS = {f"scrapy.commands.{name}" for name in ("shell", "fetch", "parse", "check")}
+
+
+def changed_hook() -> str:
+    """Return a private name that watching pages depends on, and that has changed, if one has."""
+    response = TextResponse("data:,", body=b"<p></p>", encoding="utf-8")
+    selector = response.selector
+    works = {
+        "Selector.root": inspect.ismemberdescriptor(ROOT_SLOT),
+        "Selector._default_namespaces": hasattr(Selector, "_default_namespaces"),
+        "Selector._expr": "_expr" in inspect.signature(Selector).parameters,
+        "TextResponse._cached_selector": cached_selector(response) is selector,
+        "CrawlSpider._callback": hasattr(CrawlSpider, "_callback"),
+        "ExecutionEngine._download": hasattr(ExecutionEngine, "_download"),
+    }
+    return next((name for name, does_work in works.items() if not does_work), "")
 
 
 def _callers(frame: FrameType | None) -> Iterator[FrameType]:
@@ -65,7 +85,8 @@ def callback_name(request: Request, spider: Spider) -> str:
     """Return a name for the request's callback that stays the same from run to run."""
     callback: Any = request.callback
     # A CrawlSpider's rules all share one method.
-    if isinstance(spider, CrawlSpider) and callback == spider._callback and "rule" in request.meta:
+    is_shared = callback == getattr(spider, "_callback", NO_CALLBACK) and "rule" in request.meta
+    if isinstance(spider, CrawlSpider) and is_shared:
         callback = spider._rules[request.meta["rule"]].callback
         if callback is None:
             return f"rule {request.meta['rule']}"
@@ -102,10 +123,27 @@ def is_resumed(job_folder: str | None) -> bool:
     return bool(job_folder and Path(job_folder, "requests.queue").exists())
 
 
+def scheduler_of(crawler: Crawler) -> Any:
+    """Return the crawl's scheduler, or None if it has none yet."""
+    engine = crawler.engine
+    if hasattr(engine, "scheduler"):
+        return engine.scheduler
+    slot = getattr(engine, "_slot", None) or getattr(engine, "slot", None)
+    return slot.scheduler if slot else None
+
+
+def offsite_filter(crawler: Crawler) -> Any:
+    """Return the downloader middleware that drops offsite requests, if the crawl has one."""
+    # Scrapy has it from 2.11.2 on, and a way to ask for it from 2.12 on.
+    middlewares = crawler.engine.downloader.middleware.middlewares if crawler.engine else ()
+    return next((one for one in middlewares if hasattr(one, "should_follow")), None)
+
+
 def add_component(settings: BaseSettings, name: str, component: type, priority: int) -> None:
     """Add `component` to the component priority dictionary `name`, unless it is there already."""
     # Scrapy's own method for this imports every entry. One that is switched off need not exist, and
     # one that imports Twisted's reactor must not load before Scrapy has installed it.
+    adapt(component)
     listed = settings.getdict(name)
     if component not in listed:
         listed.setdefault(f"{component.__module__}.{component.__qualname__}", priority)
@@ -149,10 +187,11 @@ class InlineRequests:
 
     def _wrap_engine(self) -> None:
         engine: Any = self._crawler.engine
-        download = engine._download
+        if (download := getattr(engine, "_download", None)) is None:
+            return  # `changed_hook` has noticed, and no page is watched.
 
         def noting(request: Request) -> Any:
-            if sys._getframe(1).f_code.co_name == "download_async":
+            if sys._getframe(1).f_code.co_name in ("download_async", "download"):
                 self._requests.add(request)
             else:
                 self._requests.discard(request)

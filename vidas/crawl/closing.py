@@ -8,9 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scrapy.utils.asyncio import run_in_thread
-
 from vidas.crawl import workers
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.crawl.quarantine import Quarantine
 from vidas.monitor.conclusion import conclude
 from vidas.monitor.run import NO_PAGE, Ending, Run, SiteState, Verdict

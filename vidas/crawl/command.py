@@ -9,12 +9,13 @@ from typing import ClassVar, Self
 from scrapy import cmdline
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
-from scrapy.spiderloader import get_spider_loader
 from scrapy.utils.misc import load_object
 
 from vidas.crawl._compat import add_component
 from vidas.crawl.addon import Addon, is_watched
 from vidas.crawl.closing import ending_of
+from vidas.crawl.older_scrapy import HAS_EARLY_ADDONS
+from vidas.crawl.spiders.loader import offer_spiders, spider_loader
 from vidas.errors import VidasError
 from vidas.monitor.run import Ending, Verdict
 from vidas.words import some_of
@@ -47,6 +48,8 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
     is_enabled = any(isinstance(addon, type) and issubclass(addon, Addon) for addon in enabled)
     if not is_enabled and "vidas.Addon" not in addons:
         add_component(settings, "ADDONS", Addon, 500)
+    if not HAS_EARLY_ADDONS:
+        offer_spiders(settings)
     add_component(settings, "EXTENSIONS_BASE", CrawlerList, 0)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Until Scrapy takes both over.
     try:
@@ -56,7 +59,7 @@ def crawl(arguments: Sequence[str], settings: Settings) -> Verdict:
     except KeyError as error:
         if CrawlerList.crawlers or not str(error.args[0]).startswith("Spider not found"):
             raise
-        known = some_of(get_spider_loader(settings).list())
+        known = some_of(spider_loader(settings).list())
         raise UnknownSpiderError(f"{error.args[0]}. The project has: {known}.") from None
     except SystemExit as stop:
         if stop.code or not CrawlerList.crawlers:

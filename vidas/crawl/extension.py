@@ -10,11 +10,11 @@ from typing import Any
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import run_in_thread
 
 from vidas.crawl import _compat, source, workers
 from vidas.crawl.closing import RunCloser, RunResult, ending_of
 from vidas.crawl.error_boundary import ErrorBoundary
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.crawl.page_buffer import PageBuffer
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.sites import ItemOrigins, Sites

@@ -13,8 +13,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
-from scrapy.utils.asyncio import run_in_thread
 
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.errors import VidasError
 from vidas.safety import printable
 from vidas.settings import Location, boolean, read_setting

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spiders import CrawlSpider, SitemapSpider
@@ -32,7 +32,7 @@ class LostRequestCounter:
 
     def __init__(self, crawler: Crawler, extension: Extension) -> None:
         self._crawler, self._extension = crawler, extension
-        self._offsite: OffsiteMiddleware | None = None
+        self._offsite: Any = None
         self._start_pages = 0
         crawler.signals.connect(self._find_offsite_filter, signals.spider_opened)
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
@@ -63,7 +63,7 @@ class LostRequestCounter:
 
     def _find_offsite_filter(self) -> None:
         with self._extension.boundary:
-            self._offsite = self._crawler.get_downloader_middleware(OffsiteMiddleware)
+            self._offsite = _compat.offsite_filter(self._crawler)
 
     def _scheduled(self, request: Request, spider: Spider) -> None:
         # Scrapy sends no signal for a request that the offsite filter drops, so ask the filter.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from functools import partial
 from typing import Any, Self
 
@@ -12,7 +12,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
 from vidas.crawl import _compat, replies
@@ -20,6 +19,7 @@ from vidas.crawl.extension import Extension, Session
 from vidas.crawl.gc_freeze import freeze_until_closed
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.lost_requests import LostRequestCounter
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_name_of
@@ -57,6 +57,13 @@ class DownloaderMiddleware(_Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._inline = _compat.InlineRequests(crawler)
+        self._changed_hook = _compat.changed_hook()
+        if self._changed_hook:
+            logger.warning(
+                "%s is not as vidas knows it in this Scrapy or parsel. Items are verified, but "
+                "queries are neither checked nor repaired. A newer vidas may support it.",
+                self._changed_hook,
+            )
         self._lost = LostRequestCounter(crawler, self._extension)
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -91,7 +98,7 @@ class DownloaderMiddleware(_Component):
         if len(response.body) > MAX_PAGE_BYTES:
             self._limits.page(PageLimit.SIZE, response.url)
             return
-        if not is_recordable(response):
+        if self._changed_hook or not is_recordable(response):
             return
         site.receive_repairs()
         callback = site.callback(_compat.callback_name(request, session.spider))
@@ -122,16 +129,25 @@ class SpiderMiddleware(_Component):
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """Yield the items released from quarantine, and then the spider's own start."""
-        session = self._extension.session
-        for item in session.quarantine.released() if session else ():
+        for item in self._released():
             yield item
         async for output in start:
             yield output
+
+    def process_start_requests(self, requests: Iterable[Any], spider: Spider) -> Iterable[Any]:
+        """Return the requests. Scrapy 2.13 to 2.15 need this beside older middlewares."""
+        return requests
+
+    def _released(self) -> list[Any]:
+        session = self._extension.session
+        return session.quarantine.take_released() if session else []
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         """Yield the callback's output as it is."""
+        for item in self._released():  # Only where Scrapy has not called `process_start`.
+            yield item
         recorder, has_items, has_output = recorder_of(response), False, False
         async for output in result:
             with self._boundary:
@@ -196,7 +212,9 @@ class ItemPipeline(_Component):
             if session := self._extension.session:
                 reasons = await self._verify(session, item)
         if reasons:
-            raise DropItem(printable(f"In quarantine: {'; '.join(reasons)}"), log_level="DEBUG")
+            dropped = DropItem(printable(f"In quarantine: {'; '.join(reasons)}"))
+            dropped.log_level = "DEBUG"  # It is an argument only from Scrapy 2.13 on.
+            raise dropped
         return item
 
     async def _verify(self, session: Session, item: object) -> list[str]:

@@ -13,11 +13,11 @@ from time import monotonic
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import call_later, run_in_thread, sleep
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import Deferred, DeferredLock
 
 from vidas.crawl.error_boundary import ErrorBoundary
+from vidas.crawl.older_scrapy import Timer, run_in_thread, sleep
 from vidas.documents.page import Page
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.page import PageCheck
@@ -43,12 +43,12 @@ class _Event:
     def set(self) -> None:
         waiting, self._waiting = self._waiting, []
         for waiter in waiting:
-            call_later(0, self._wake, waiter)
+            Timer(0, self._wake, waiter)
 
     async def wait(self, seconds: float) -> None:
         waiter: Deferred[None] = Deferred()
         self._waiting.append(waiter)
-        timer = call_later(max(0.0, seconds), self._wake, waiter)
+        timer = Timer(max(0.0, seconds), self._wake, waiter)
         try:
             await maybe_deferred_to_future(waiter)
         finally:

@@ -6,9 +6,8 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from scrapy.utils.asyncio import run_in_thread
-
 from vidas.crawl.item_codec import pack, unpack
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.monitor.run import Verdict
 from vidas.store.run_recorder import RunRecorder
 
@@ -31,13 +30,15 @@ class Quarantine:
         self._size, released = recorder.quarantined()
         items = {number: unpack(text) for number, text in released.items()}
         self._released = {id(item): (number, item) for number, item in items.items()}
+        self._untaken = list(items.values())
         #: The ids of the released items that have entered the pipelines.
         self._delivered: list[int] = []
         self._has_warned = False
 
-    def released(self) -> list[Any]:
-        """Return the items that the operator has released, for this run to deliver."""
-        return [item for _, item in self._released.values()]
+    def take_released(self) -> list[Any]:
+        """Return the items that the operator has released, the first time that this is called."""
+        items, self._untaken = self._untaken, []
+        return items
 
     def lets_through(self, item: object) -> bool:
         """Return whether `item` is a released one, which is not verified again."""

@@ -12,11 +12,11 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, TextResponse, XmlResponse
 from scrapy.settings import Settings
-from scrapy.spiderloader import get_spider_loader
 from scrapy.statscollectors import MemoryStatsCollector
 from scrapy.utils.misc import arg_to_iter
 
 from vidas.crawl import _compat
+from vidas.crawl.spiders.loader import offer_spiders, spider_loader
 from vidas.documents import arguments as spider_arguments
 from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.baseline import kind_of
@@ -61,7 +61,8 @@ class Replayer:
     """Hands pages to one of the project's spiders."""
 
     def __init__(self, settings: Settings, name: str, arguments: Mapping[str, str]) -> None:
-        loader = get_spider_loader(settings)
+        offer_spiders(settings)
+        loader = spider_loader(settings)
         try:
             self._crawler = Crawler(loader.load(name), settings)
         except KeyError:

@@ -8,9 +8,10 @@ from collections.abc import Mapping, Sequence
 from time import monotonic
 
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import run_in_thread, sleep
 from scrapy.utils.misc import load_object
 
+from vidas.crawl import _compat
+from vidas.crawl.older_scrapy import run_in_thread, sleep
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending, Verdict
 from vidas.monitor.summary import WorkerSummary
@@ -74,7 +75,7 @@ def is_shared(crawler: Crawler) -> bool:
 
 def has_backlog(crawler: Crawler) -> bool:
     """Return whether requests wait in the scheduler, before this worker has made any."""
-    scheduler = crawler.engine.scheduler if crawler.engine else None
+    scheduler = _compat.scheduler_of(crawler)
     return scheduler is not None and scheduler.has_pending_requests()
 
 

@@ -1,6 +1,6 @@
 """An ordinary spider. It knows nothing of vidas."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import scrapy
@@ -12,9 +12,9 @@ class BooksSpider(scrapy.Spider):
     name = "books"
     url = "http://127.0.0.1:8765/page/1"
 
-    async def start(self) -> AsyncIterator[scrapy.Request]:
-        """Request the first page of the list."""
-        yield scrapy.Request(self.url)
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.start_urls = [self.url]
 
     def parse(self, response: Any) -> Iterator[scrapy.Request]:
         """Follow the links to the books, and to the next page."""

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
 from typing import Any, Self
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 
 from vidas.crawl._compat import add_component
+from vidas.crawl.older_scrapy import HAS_COROUTINE_HOOKS, without_waiting
 from vidas.crawl.spiders.robots import RobotsRecheck
 from vidas.errors import VidasError
 
@@ -25,8 +27,13 @@ class OfferedSpider(Spider):
             for name in ("asyncio", "twisted"):
                 logging.getLogger(name).addFilter(_without_traceback)
             raise
-        add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)
+        if HAS_COROUTINE_HOOKS:
+            add_component(crawler.settings, "DOWNLOADER_MIDDLEWARES", RobotsRecheck, 105)
         return spider
+
+    def start_requests(self) -> Iterator[Request]:
+        """Yield what `start` does, for Scrapy before 2.13."""
+        return without_waiting(self.start())
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

@@ -15,11 +15,11 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares.httperror import HttpError
-from scrapy.utils.asyncio import run_in_thread
 from twisted.python.failure import Failure
 
 from vidas.crawl._compat import add_component
 from vidas.crawl.forms import FormPipeline, forms_in
+from vidas.crawl.older_scrapy import run_in_thread
 from vidas.crawl.spiders.base import OfferedSpider
 from vidas.crawl.spiders.bounds import GIVEN, Bounds, PageLimit, RedirectGuard
 from vidas.crawl.url_list import read_url_list

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+import builtins
+from typing import TYPE_CHECKING, Any, Self
 
-from scrapy import Spider
+from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
-from scrapy.spiderloader import SpiderLoaderProtocol
 from scrapy.utils.misc import load_object
+
+from vidas.crawl.older_scrapy import declared_spider_loader
+
+if TYPE_CHECKING:
+    from scrapy.spiderloader import SpiderLoaderProtocol
 
 _OFFERED = {
     "forms": "vidas.crawl.spiders.forms.FormsSpider",
@@ -17,6 +22,7 @@ _OFFERED = {
 _PROJECT_LOADER = "_VIDAS_SPIDER_LOADER_CLASS"
 
 
+@declared_spider_loader
 class OfferingLoader:
     """The project's spider loader, which also loads vidas's spiders if their names are free."""
 
@@ -38,9 +44,24 @@ class OfferingLoader:
         spider: type[Spider] = load_object(_OFFERED[spider_name])
         return spider
 
+    def list(self) -> builtins.list[str]:
+        """Return the names of the project's own spiders."""
+        return self._loader.list()
+
+    def find_by_request(self, request: Request) -> builtins.list[str]:
+        """Return the names of the project's spiders that can handle a request."""
+        return self._loader.find_by_request(request)
+
     def __getattr__(self, name: str) -> Any:
         # Copying and unpickling ask for attributes before there is a loader.
         return getattr(object.__getattribute__(self, "_loader"), name)
+
+
+def spider_loader(settings: BaseSettings) -> SpiderLoaderProtocol:
+    """Return the spider loader that the settings name."""
+    kind = load_object(settings["SPIDER_LOADER_CLASS"])
+    loader: SpiderLoaderProtocol = kind.from_settings(settings.frozencopy())
+    return loader
 
 
 def offer_spiders(settings: BaseSettings) -> None:
