@@ -9,10 +9,18 @@ if TYPE_CHECKING:
     from vidas.crawl.addon import Addon
     from vidas.errors import VidasError
     from vidas.repair.api import repair_selector
+    from vidas.signals import verdict_reached
     from vidas.verify.api import Verifier
     from vidas.verify.estimator import ValueClassifier
 
-__all__ = ["Addon", "ValueClassifier", "Verifier", "VidasError", "repair_selector"]
+__all__ = [
+    "Addon",
+    "ValueClassifier",
+    "Verifier",
+    "VidasError",
+    "repair_selector",
+    "verdict_reached",
+]
 
 # Loaded on first use, so that a command pays only for the libraries that it needs.
 _MODULES = {
@@ -21,6 +29,7 @@ _MODULES = {
     "Verifier": "vidas.verify.api",
     "VidasError": "vidas.errors",
     "repair_selector": "vidas.repair.api",
+    "verdict_reached": "vidas.signals",
 }
 
 

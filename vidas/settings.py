@@ -56,12 +56,15 @@ class Options:
     sensitivity: float
     ignored: tuple[str, ...]
     quarantine: bool
+    ignored_arguments: tuple[str, ...]
+    requires_baseline: bool
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Options:
         """Return the options that the settings give. A wrong value is an error."""
         read = partial(read_setting, settings)
         fields = "a list of fields, or their names with commas"
+        arguments = "a list of spider arguments, or their names with commas"
         return cls(
             mode=read("VIDAS_REPAIR", _mode, Mode.APPLY, "apply, suggest or off"),
             check_counts=read("VIDAS_CHECK_COUNTS", boolean, True, "True or False"),
@@ -71,6 +74,8 @@ class Options:
             sensitivity=read("VIDAS_SENSITIVITY", _sensitivity, 1.0, "a number from 0.25 to 4"),
             ignored=read("VIDAS_IGNORE_FIELDS", _names, (), fields),
             quarantine=read("VIDAS_QUARANTINE", boolean, False, "True or False"),
+            ignored_arguments=read("VIDAS_IGNORE_ARGUMENTS", _names, (), arguments),
+            requires_baseline=read("VIDAS_REQUIRE_BASELINE", boolean, False, "True or False"),
         )
 
 

@@ -305,3 +305,27 @@ def test_a_long_message_is_cut_to_the_services_limit_with_the_advice_first(url, 
     assert cut.body.startswith("Boil it.\n\ncold cold")
     assert limit - 50 < len(cut.title + cut.body) <= limit
     assert apprise_worker._fit(short, service) == short
+
+
+def spoil_store(project):
+    project.state.mkdir(exist_ok=True)
+    (project.state / "vidas.sqlite3").write_bytes(b"This is no database. " * 100)
+
+
+def test_a_crawl_tells_of_a_store_that_it_cannot_use(project, web, hook):
+    spoil_store(project)
+    web.pages = shop.pages(numbers=range(3))
+
+    crawl = project.crawl(shop.Shop, {"VIDAS_NOTIFY": hook.address, "VIDAS_NOTIFY_TIMEOUT": 120})
+
+    assert (crawl.verdict, len(crawl.errors), hook.titles) == ("unchecked", 1, ["shop: unchecked"])
+
+
+def test_status_tells_of_a_store_that_it_cannot_use_until_that_has_arrived(project, instant):
+    spoil_store(project)
+
+    for is_up in (False, True, True):
+        instant.up = is_up
+        assert project.vidas("status", "--notify").exit_code == 1
+
+    assert instant == ["the store is unusable"] * 2

@@ -44,6 +44,7 @@ CAUSES = (
     "spider-error",
     "bad-values",
     "moved",
+    "pipeline",
 )
 STATES = ("new", "acknowledged", "muted", "recovered", "accepted", "false-alarm", "dropped")
 _POLL_SECONDS = 1

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+import time
+from contextlib import suppress
 from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
@@ -65,12 +67,18 @@ def status(
     Exits with 1 if a spider is unchecked, or else with 3 if one is broken, unfinished or overdue.
     """
     from vidas.reporting.exports import to_csv
+    from vidas.store.database import StoreError
     from vidas.store.records import StatusRecord
 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
-    service = _service()
-    statuses = service.status(spider, project=project, retired_too=retired_too)
+    try:
+        service = _service()
+        statuses = service.status(spider, project=project, retired_too=retired_too)
+    except StoreError as error:
+        if notify:
+            _report_unusable_store(error)
+        raise
     if as_json:
         print_json(statuses)
     elif as_csv:
@@ -83,6 +91,22 @@ def status(
         _require_targets()
         service.report_missed_runs(spider, project=project)
     sys.exit(exit_code({record.state for record in statuses}))
+
+
+def _report_unusable_store(error: VidasError) -> None:
+    """Notify that the store cannot be read: once a day, if a file can keep track of that."""
+    from vidas.reporting.notifications import notify_without_store
+    from vidas.settings import Location
+
+    settings = load_settings()
+    marker = Location.from_settings(settings).folder / "store-failure-sent"
+    with suppress(OSError):
+        if time.time() - marker.stat().st_mtime < timedelta(days=1).total_seconds():
+            return
+    if notify_without_store(settings, "the store is unusable", str(error)):
+        with suppress(OSError):
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
 
 
 def _print_statuses(statuses: list[StatusRecord]) -> None:

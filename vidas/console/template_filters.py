@@ -39,6 +39,7 @@ _TONES = {
 _WHAT_TO_DO = {
     Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
     Cause.UNREACHABLE: "No selector can mend this. Check the site's URL and the network.",
+    Cause.PIPELINE: "Look at the item pipelines, and at the values that reach them.",
     Cause.MOVED: "No selector can mend this. Update the start URLs, allowed_domains or rules.",
     Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
     Cause.FIELD_GONE: (

@@ -12,7 +12,8 @@ from vidas.crawl import _compat
 from vidas.crawl._compat import add_component
 from vidas.crawl.extension import Extension
 from vidas.crawl.forms import FormCollector
-from vidas.crawl.middlewares import DownloaderMiddleware, ItemPipeline, SpiderMiddleware
+from vidas.crawl.middlewares import DownloaderMiddleware, SpiderMiddleware
+from vidas.crawl.pipelines import ExportPipeline, ItemPipeline
 from vidas.crawl.selectors import record_item_loaders
 from vidas.crawl.spiders.loader import offer_spiders
 
@@ -21,6 +22,7 @@ __all__ = ["Addon"]
 #: Below any priority that a project gives: the last to see a response or a callback's output, and
 #: the first to see an item.
 _FIRST = -1_000_000
+_LAST = -_FIRST
 
 
 class Addon:
@@ -42,10 +44,11 @@ class Addon:
         offer_spiders(settings)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        """Add the middlewares and the pipeline."""
+        """Add the middlewares and the pipelines."""
         add_component(settings, "DOWNLOADER_MIDDLEWARES", DownloaderMiddleware, _FIRST)
         add_component(settings, "SPIDER_MIDDLEWARES", SpiderMiddleware, _FIRST)
         add_component(settings, "ITEM_PIPELINES", ItemPipeline, _FIRST)
+        add_component(settings, "ITEM_PIPELINES", ExportPipeline, _LAST)
         # Next to the spider, where it sees the responses that callbacks see.
         add_component(settings, "SPIDER_MIDDLEWARES", FormCollector, 1000)
         record_item_loaders()

@@ -33,6 +33,7 @@ _ENDINGS = {
     "memusage_exceeded": Ending.INTERRUPTED,
     "start_error": Ending.INTERRUPTED,
 }
+_NO_BASELINE = "it had no baseline to compare with, and VIDAS_REQUIRE_BASELINE is set"
 _LEVELS = {
     Verdict.UNCHECKED: logging.ERROR,
     Verdict.BROKEN: logging.ERROR,
@@ -80,6 +81,7 @@ class RunCloser:
     folder: Path
     quarantine: Quarantine
     max_sites: int
+    requires_baseline: bool
 
     async def close(self, summary: WorkerSummary) -> RunResult:
         """Return the run's result, after waiting for its other workers if it has any."""
@@ -107,6 +109,8 @@ class RunCloser:
             failed = () if whole.has_unwatched or whole.has_failed else self.states
             unvisited = {domain: SiteSummary() for domain in failed or [NO_PAGE]}
             whole = replace(whole, accounts=unvisited | whole.accounts)
+        if self._lacks_baseline(whole) and not whole.has_failed:
+            whole = replace(whole, has_failed=True, reason=_NO_BASELINE)
         verdict, sites = self.recorder.finish(whole, self.run)
         text = describe_run(self.spider, verdict, whole.reason, sites, self.quarantine.kept)
         result = _logged(RunResult(verdict, sites), text)
@@ -115,6 +119,13 @@ class RunCloser:
         with suppress(StoreError):  # The verdict stands, and the next run tidies up.
             self._forget_old_sites(whole)
         return result
+
+    def _lacks_baseline(self, summary: WorkerSummary) -> bool:
+        """Return whether the settings require a baseline that one of the run's sites lacks."""
+        # Items from errbacks may turn up on any day.
+        domains = summary.accounts.keys() - {NO_PAGE} or summary.accounts.keys()
+        states = (self.states.get(domain, SiteState()) for domain in domains)
+        return self.requires_baseline and not all(state.baseline for state in states)
 
     def _forget_old_sites(self, whole: WorkerSummary) -> None:
         # Twice as many are kept as are watched, so that one stray run displaces no usual site.
@@ -137,7 +148,7 @@ class RunCloser:
         for domain, site in (summary.accounts or {NO_PAGE: SiteSummary()}).items():
             state = self.states.get(domain, SiteState())
             verdicts.append(conclude(site, state, self.run.for_site(domain), ending, ()).verdict)
-        return Verdict.worst(verdicts)
+        return Verdict.UNCHECKED if self._lacks_baseline(summary) else Verdict.worst(verdicts)
 
 
 def _logged(result: RunResult, text: str) -> RunResult:

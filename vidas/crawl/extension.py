@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import logging
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 
 from vidas.crawl import _compat, source, workers
+from vidas.crawl.arguments import hash_arguments
 from vidas.crawl.closing import RunCloser, RunResult, ending_of
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.older_scrapy import run_in_thread
@@ -21,17 +21,21 @@ from vidas.crawl.sites import ItemOrigins, Sites
 from vidas.documents.arguments import register as register_arguments
 from vidas.monitor.run import Ending, Run, Verdict
 from vidas.monitor.summary import WorkerSummary
-from vidas.reporting.notifications import notify
-from vidas.settings import Location, Options
+from vidas.reporting.notifications import notify, notify_without_store
+from vidas.settings import Location, Options, raw_setting
+from vidas.signals import verdict_reached
 from vidas.store.models import ModelCache
 from vidas.store.run_recorder import RunRecorder
+
+if TYPE_CHECKING:
+    from vidas.crawl.schemas import Schemas
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Session:
-    """What the middlewares and the pipeline work with, once the store is open."""
+    """What the middlewares and the pipelines work with, once the store is open."""
 
     spider: Spider
     sites: Sites
@@ -40,6 +44,9 @@ class Session:
     quarantine: Quarantine
     recorder: RunRecorder
     heartbeat: workers.Heartbeat
+    #: The user's item pipelines, and the rules of ``VIDAS_SCHEMA``.
+    pipelines: tuple[type, ...]
+    schemas: Schemas | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +64,8 @@ class Extension:
     def __init__(self, crawler: Crawler) -> None:
         self.boundary = ErrorBoundary()
         self._crawler = crawler
-        arguments = _compat.spider_arguments(crawler)
-        register_arguments(arguments.values())
-        self._arguments = {name: v for name, v in arguments.items() if not name.startswith("_")}
+        self._arguments = _compat.spider_arguments(crawler)
+        register_arguments(self._arguments.values())
         self._is_resumed = _compat.is_resumed(crawler.settings.get("JOBDIR"))
         self._started: _StartedRun | None = None
         self._session: Session | None = None
@@ -84,11 +90,10 @@ class Extension:
     async def open(self) -> None:
         """Record that the run has started, and load what earlier runs have left."""
         with self.boundary:
-            arguments = _hash(self._arguments)
-            self._started = await self._start_run(arguments)
-            await self._open_session(self._started, arguments)
+            self._started = await self._start_run()
+            await self._open_session(self._started)
 
-    async def _start_run(self, arguments: str) -> _StartedRun:
+    async def _start_run(self) -> _StartedRun:
         location = Location.from_settings(self._crawler.settings)
         database = location.database()
         is_shared = workers.is_shared(self._crawler)
@@ -98,7 +103,7 @@ class Extension:
             logger.warning(message, database.name)
         else:
             logger.info("Using the store at %s", database.name)
-        shared_under = arguments if is_shared else None
+        shared_under = hash_arguments(self._arguments) if is_shared else None
         recorder = await run_in_thread(
             RunRecorder, database, *self._names, shared_under=shared_under
         )
@@ -110,15 +115,20 @@ class Extension:
         heartbeat.start()
         return _StartedRun(location, recorder, heartbeat)
 
-    async def _open_session(self, started: _StartedRun, arguments: str) -> None:
+    async def _open_session(self, started: _StartedRun) -> None:
         spider, location, recorder = self._spider, started.location, started.recorder
-        options = Options.from_settings(self._crawler.settings)
+        settings = self._crawler.settings
+        options = Options.from_settings(settings)
+        pipelines, schemas = _compat.user_pipelines(settings), _read_schemas(settings)
         models = ModelCache(location.database(), location.models, options.method)
         states = await run_in_thread(recorder.load_sites, models)
         quarantine = await run_in_thread(Quarantine, recorder, is_on=options.quarantine)
         run = Run(
-            arguments=arguments,
+            arguments=hash_arguments(self._arguments, options.ignored_arguments),
             code=source.fingerprint(spider),
+            hashes=source.spider_hashes(spider),
+            pipelines=source.pipelines_hash(pipelines),
+            has_feed=bool(settings.getdict("FEEDS")),
             mode=options.mode,
             check_counts=options.check_counts,
             sensitivity=options.sensitivity,
@@ -138,6 +148,7 @@ class Extension:
             folder=location.folder,
             quarantine=quarantine,
             max_sites=options.max_sites,
+            requires_baseline=options.requires_baseline,
         )
         self._session = Session(
             spider=spider,
@@ -147,6 +158,8 @@ class Extension:
             quarantine=quarantine,
             recorder=recorder,
             heartbeat=started.heartbeat,
+            pipelines=pipelines,
+            schemas=schemas,
         )
 
     async def _close(self, reason: str) -> None:
@@ -159,11 +172,12 @@ class Extension:
                 summary = await run_in_thread(self._summary, session.sites, reason)
                 result = await self._closer.close(summary)
                 await session.quarantine.settle(result.verdict)
-        started = self._started
+        started, is_on_record = self._started, self.boundary.is_intact
         if started:
             if self.boundary.cause:
                 with self.boundary:
                     await run_in_thread(self._abandon, started, self.boundary.cause)
+                    is_on_record = True
             started.heartbeat.stop()
         stats = result.stats | {
             "vidas/items_checked": started.heartbeat.items if started else 0,
@@ -171,9 +185,18 @@ class Extension:
         }
         for name, value in stats.items():
             self._crawler.stats.set_value(name, value)
-        if started:
-            database = started.location.database()
-            await run_in_thread(notify, database, self._crawler.settings, self._names)
+        await self._crawler.signals.send_catch_log_async(
+            verdict_reached, spider=self._spider, verdict=result.verdict.value
+        )
+        await run_in_thread(self._notify, is_on_record=is_on_record)
+
+    def _notify(self, *, is_on_record: bool) -> None:
+        settings, (project, spider) = self._crawler.settings, self._names
+        if self._started and is_on_record:
+            notify(self._started.location.database(), settings, self._names)
+        elif cause := self.boundary.cause:
+            what = f"A run of the spider {spider} of {project} went unchecked, and is not on record"
+            notify_without_store(settings, f"{spider}: unchecked", f"{what}: {cause}")
 
     def _summary(self, sites: Sites, reason: str) -> WorkerSummary:
         return WorkerSummary(
@@ -195,14 +218,9 @@ class Extension:
                 self._closer.conclude(summaries)
 
 
-def _hash(arguments: dict[str, Any]) -> str:
-    if not arguments:
-        return ""
-    text = json.dumps(arguments, sort_keys=True, skipkeys=True, default=_describe)
-    # Arguments can hold passwords, so the hash is a slow one.
-    return hashlib.pbkdf2_hmac("sha256", text.encode(), b"vidas", 20_000).hex()[:16]
+def _read_schemas(settings: BaseSettings) -> Schemas | None:
+    if (setting := raw_setting(settings, "VIDAS_SCHEMA")) in (None, ""):
+        return None
+    from vidas.crawl.schemas import Schemas
 
-
-def _describe(value: object) -> str:
-    # The default text of an object is its place in memory, which differs in every run.
-    return type(value).__name__ if type(value).__repr__ is object.__repr__ else repr(value)
+    return Schemas(setting)

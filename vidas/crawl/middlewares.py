@@ -1,57 +1,37 @@
-"""The two middlewares and the item pipeline, through which vidas sees a crawl."""
+"""The two middlewares, through which vidas sees requests, responses and callbacks."""
 
 from __future__ import annotations
 
 import logging
 from collections.abc import AsyncIterator, Iterable
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK
 from twisted.python.failure import Failure
 
 from vidas.crawl import _compat, replies
-from vidas.crawl.extension import Extension, Session
-from vidas.crawl.gc_freeze import freeze_until_closed
-from vidas.crawl.limits import LimitLog
+from vidas.crawl.component import Component, item_kind
+from vidas.crawl.extension import Session
 from vidas.crawl.lost_requests import LostRequestCounter
-from vidas.crawl.older_scrapy import run_in_thread
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
 from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.limits import PageLimit
 from vidas.documents.page import MAX_PAGE_BYTES, Page
-from vidas.monitor.alarms import Finding
-from vidas.monitor.baseline import kind_of
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import symptom_of
-from vidas.reporting.text import headline
-from vidas.safety import describe_error, printable, scrub
-from vidas.store.records import AlarmRecord
+from vidas.safety import describe_error, scrub
 from vidas.verify.alarm import Symptom
-from vidas.verify.items import flatten
 
 logger = logging.getLogger(__name__)
 
 
-class _Component:
-    def __init__(self, crawler: Crawler) -> None:
-        found = (getattr(addon, "_extension", None) for addon in crawler.addons.addons)
-        self._extension = next(one for one in found if isinstance(one, Extension))
-        self._boundary = self._extension.boundary
-        self._crawler = crawler
-        self._limits = LimitLog()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-
-class DownloaderMiddleware(_Component):
+class DownloaderMiddleware(Component):
     """Counts each request's outcome, and checks pages before their callbacks see them."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -120,7 +100,7 @@ def _count_request(session: Session, request: Request) -> SiteMonitor | None:
     return site
 
 
-class SpiderMiddleware(_Component):
+class SpiderMiddleware(Component):
     """Notes what a callback yields or raises, and which page each item came from."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -176,7 +156,7 @@ class SpiderMiddleware(_Component):
         else:
             session.origins.put(output, request, response.url)
             if recorder:
-                recorder.note_item(output, partial(_kind_of, output, request, session.spider))
+                recorder.note_item(output, partial(item_kind, output, request, session.spider))
 
     def _note_exception(self, failure: Failure, response: Response | Failure | None) -> None:
         with self._boundary:
@@ -190,57 +170,3 @@ class SpiderMiddleware(_Component):
                 if recorder := recorder_of(response):
                     recorder.end(error)
                     session.buffer.note_progress()
-
-
-class ItemPipeline(_Component):
-    """Verifies every item as the spider yielded it, and sends suspect ones to the quarantine."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        #: The alarms raised so far, by site and subject.
-        self._alarms: dict[str, dict[str, Finding]] = {}
-
-    async def open_spider(self) -> None:
-        """Open the store. Pipelines are the first components that Scrapy waits for."""
-        await self._extension.open()
-        freeze_until_closed(self._crawler)
-
-    async def process_item(self, item: Any) -> Any:
-        """Return the item as it is, or drop it if it has gone into quarantine."""
-        reasons: list[str] = []
-        with self._boundary:
-            if session := self._extension.session:
-                reasons = await self._verify(session, item)
-        if reasons:
-            dropped = DropItem(printable(f"In quarantine: {'; '.join(reasons)}"))
-            dropped.log_level = "DEBUG"  # It is an argument only from Scrapy 2.13 on.
-            raise dropped
-        return item
-
-    async def _verify(self, session: Session, item: object) -> list[str]:
-        """Return why the item has gone into quarantine, if it has."""
-        request, url = session.origins.take(item)
-        if session.quarantine.lets_through(item) or (site := session.sites.of(request)) is None:
-            return []
-        kind, record, url = _kind_of(item, request, session.spider), flatten(item), scrub(url)
-        self._crawler.stats.inc_value("vidas/items_checked")
-        session.heartbeat.items += 1
-        if findings := site.add_item(kind, record, url):
-            await self._report(session, site.domain, findings)
-        for limit in site.limits_passed(kind):
-            self._limits.item(limit, kind)
-        suspects = site.suspect_fields(kind, record) if session.quarantine.is_on else {}
-        reasons = [f"{field} {reason}" for field, reason in suspects.items()]
-        return reasons if reasons and await session.quarantine.keep(item, url, reasons) else []
-
-    async def _report(self, session: Session, domain: str, findings: list[Finding]) -> None:
-        """Log and store alarms at once, in case the run never ends."""
-        alarms = self._alarms.setdefault(domain, {})
-        for finding in findings:
-            alarms[finding.subject] = finding
-            logger.warning("Alarm on %s: %s", printable(domain), headline(AlarmRecord.of(finding)))
-        await run_in_thread(session.recorder.save_alarms, domain, list(alarms.values()))
-
-
-def _kind_of(item: object, request: Request | None, spider: Spider) -> str:
-    return kind_of(item, _compat.callback_name(request, spider) if request else "start")

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from vidas.crawl.item_codec import pack, unpack
+from vidas.crawl.item_codec import unpack
 from vidas.crawl.older_scrapy import run_in_thread
 from vidas.monitor.run import Verdict
 from vidas.store.run_recorder import RunRecorder
@@ -52,12 +52,12 @@ class Quarantine:
         if self._delivered and verdict in _SOUND:
             await run_in_thread(self._recorder.forget_delivered, self._delivered)
 
-    async def keep(self, item: object, url: str, reasons: Sequence[str]) -> bool:
-        """Store a suspect item, and return whether it is now safe to drop."""
+    async def keep(self, packed: str | None, url: str, reasons: Sequence[str]) -> bool:
+        """Store a suspect item as `pack` gave it, and return whether it is now safe to drop."""
         if self._size >= MAX_ITEMS:
             self._warn_once("it is full")
             return False
-        if (packed := pack(item)) is None:
+        if packed is None:
             self._warn_once("one holds a value of a type that it cannot store")
             return False
         self._size += 1

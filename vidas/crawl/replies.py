@@ -47,7 +47,7 @@ def explain(error: BaseException, site: SiteMonitor, response: Response, spider:
         return
     callback = _compat.callback_name(response.request, spider)
     if callback not in site.traffic.exceptions:
-        place, code = source.raised_at(error, type(spider))
+        place, code = source.raised_at(error, (type(spider),))
         raised = Raised(
             fault=fault_of(error),
             error=describe_error(error, response.url),

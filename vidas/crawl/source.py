@@ -6,9 +6,10 @@ import ast
 import dis
 import hashlib
 import inspect
+import linecache
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
@@ -20,6 +21,8 @@ from cssselect import SelectorError
 from parsel import css2xpath
 from scrapy import Spider
 
+from vidas.monitor.code_hashes import hash_reachable
+from vidas.monitor.edits import CodeHashes, short_hash
 from vidas.settings import project_root
 
 _LIBRARIES = (
@@ -29,6 +32,9 @@ _LIBRARIES = (
     "scrapy.loader",
     "scrapy.linkextractors",
 )
+#: What Scrapy looks up on a spider, besides the attributes of its own classes, and on a pipeline.
+_SPIDER_HOOKS = frozenset({"allowed_domains", "handle_httpstatus_list", "start_urls", "user_agent"})
+_PIPELINE_HOOKS = frozenset({"from_crawler", "open_spider", "process_item"})
 _place: ContextVar[str] = ContextVar("place", default="")
 
 
@@ -74,13 +80,19 @@ def caller(spider: type, expression: str) -> str:
     return f"{_shorten(frame.f_code.co_filename)}:{frame.f_lineno}"
 
 
-def raised_at(error: BaseException, spider: type) -> tuple[str, str]:
-    """Return the ``file:line`` of the project's code that raised `error`, and the code there."""
-    files = {module.__file__ for module in _modules(spider)}
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename in files:
-            return f"{_shorten(frame.filename)}:{frame.lineno}", frame.line or ""
+def raised_at(error: BaseException, classes: tuple[type, ...]) -> tuple[str, str]:
+    """Return the ``file:line`` in the code of `classes` that raised `error`, and the code there."""
+    files = _files(classes)
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if (file := frame.f_code.co_filename) in files:
+            code = linecache.getline(file, line, frame.f_globals)
+            return f"{_shorten(file)}:{line}", code.strip()
     return "", ""
+
+
+@cache
+def _files(classes: tuple[type, ...]) -> frozenset[str | None]:
+    return frozenset(module.__file__ for kind in classes for module in _modules(kind))
 
 
 def key_taken_next(frame: FrameType) -> str | None:
@@ -142,6 +154,28 @@ def fingerprint(spider: Spider) -> str:
     sources = map(ast.unparse, syntax_trees(spider))
     code = spider.script if isinstance(spider, Scripted) else "\n".join(sources)
     return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:16]
+
+
+def spider_hashes(spider: Spider) -> CodeHashes | None:
+    """Return hashes of the code that the spider can reach, or None if there is no telling."""
+    if isinstance(spider, Scripted):
+        return None
+    inherited = (kind for kind in type(spider).__mro__ if kind.__module__.startswith("scrapy."))
+    return _hashes(type(spider), _SPIDER_HOOKS.union(*map(vars, inherited)))
+
+
+def pipelines_hash(pipelines: Sequence[type]) -> str:
+    """Return a hash of the pipelines' order and of the code that they can reach."""
+    parts = [(kind.__qualname__, _hashes(kind, _PIPELINE_HOOKS)) for kind in pipelines]
+    return short_hash(repr(parts)) if parts else ""
+
+
+def _hashes(kind: type, hooks: Collection[str]) -> CodeHashes | None:
+    classes = [parent.__name__ for parent in kind.__mro__]
+    try:
+        return hash_reachable(map(_parse, _modules(kind)), classes, hooks)
+    except RecursionError:
+        return None
 
 
 def _modules(spider: type) -> list[ModuleType]:

@@ -14,6 +14,7 @@ from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.baseline import KnownQuery, RunSize, count_subject, field_subject, query_subject
 from vidas.monitor.exceptions import Fault, Raised
 from vidas.monitor.lost_requests import loss_alarms
+from vidas.monitor.pipelines import is_exported
 from vidas.monitor.repairs import Repair
 from vidas.monitor.sizes import empty_search, too_few
 from vidas.monitor.summary import CallbackSummary, RepairSummary, Traffic
@@ -21,8 +22,10 @@ from vidas.verify.alarm import Alarm, Example, Symptom
 
 #: The symptoms of a site that keeps the spider out, or sends it elsewhere.
 ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.REDIRECTED})
+#: Those of items that go into the pipelines and do not come out.
+PIPELINE = frozenset({Symptom.DROPPED, Symptom.FAILED})
 #: With these, a run has not seen all that it should, so its silence on other things proves nothing.
-PARTIAL = ACCESS | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED}
+PARTIAL = ACCESS | PIPELINE | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED}
 
 #: Trouble on this many more of the requests than usual is an alarm,
 _MARGIN = 0.15
@@ -61,6 +64,11 @@ class Finding:
         """Return the alarm's symptom."""
         return self.alarm.symptom
 
+    @property
+    def is_after_spider(self) -> bool:
+        """Return whether it is about what the pipelines did to the items."""
+        return self.symptom in PIPELINE or is_exported(self.subject)
+
     def withdrawn(self, failure: str) -> Finding:
         """Return this finding as it is once its repair has failed its trial for this reason."""
         reason = f"{self.alarm.reason}; its repair was withdrawn, as {failure}"
@@ -70,6 +78,8 @@ class Finding:
 def field_finding(kind: str, alarm: Alarm) -> Finding:
     """Return the finding for one of the verifier's alarms about a kind of item."""
     fields = (alarm.field,) if alarm.field else ()
+    if is_exported(kind):
+        alarm = replace(alarm, reason=f"after the pipelines {alarm.reason}")
     return Finding(alarm=alarm, subject=field_subject(kind, alarm.field), fields=fields)
 
 

@@ -13,6 +13,7 @@ from vidas.documents import arguments
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
+from vidas.monitor.edits import CodeHashes
 from vidas.safety import scrub
 from vidas.verify.items import Record
 from vidas.verify.profile import FieldStats, Profile
@@ -87,6 +88,10 @@ class RunSize:
     is_doubted: bool = False
     #: The counts of `vidas.monitor.lost_requests`. None for a run that did not count them.
     lost: dict[str, int] | None = None
+    #: The items that the pipelines dropped, by kind, and those that they raised an exception on.
+    #: None for a run of other pipelines, or one that did not count them.
+    dropped: dict[str, int] | None = None
+    failed_items: int = 0
 
     @property
     def total(self) -> int:
@@ -102,6 +107,9 @@ class Baseline:
     provisional: bool = True
     #: A hash of the spider's code, to tell the user's edits from the site's.
     code: str = ""
+    #: Hashes of the parts of that code which run, and of the user's item pipelines.
+    hashes: CodeHashes | None = None
+    pipelines: str = ""
     #: By kind of item.
     profiles: dict[str, Profile] = field(default_factory=dict)
     #: By callback, each after the query that it runs under.

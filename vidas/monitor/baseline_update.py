@@ -19,6 +19,7 @@ from vidas.monitor.baseline import (
     query_subject,
 )
 from vidas.monitor.incidents import Group, OpenIncident
+from vidas.monitor.pipelines import is_exported
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
 from vidas.monitor.sizes import trusted, with_run
@@ -56,13 +57,19 @@ def next_baseline(assessment: Assessment) -> Baseline | None:
         return None
     damaged = {field for finding in assessment.findings for field in finding.fields}
     has_seen_enough = assessment.is_complete or traffic.items >= _ITEMS_TO_SHOW_EDIT
-    is_edit_seen = assessment.is_edited and has_seen_enough
-    sizes = {} if is_edit_seen else old.counts
+    run, sizes = assessment.run, old.counts
+    is_code_seen = is_first or has_seen_enough or not assessment.is_edited
+    if has_seen_enough and assessment.edit.is_general:
+        sizes = {}
+    elif has_seen_enough and assessment.has_new_pipelines:
+        sizes = {key: tuple(replace(s, dropped=None) for s in its) for key, its in sizes.items()}
     if assessment.is_complete and assessment.is_mended:
         sizes = _with_size(sizes, traffic.size, assessment)
     return Baseline(
         provisional=is_first or (old.provisional and bool(assessment.findings)),
-        code=assessment.run.code if is_first or is_edit_seen else old.code,
+        code=run.code if is_code_seen else old.code,
+        hashes=run.hashes if is_code_seen else old.hashes,
+        pipelines=run.pipelines if is_first or has_seen_enough else old.pipelines,
         profiles=_next_profiles(assessment, damaged),
         queries=_next_queries(assessment, damaged),
         counts=sizes,
@@ -97,13 +104,17 @@ def _with_size(sizes: _Sizes, size: RunSize, assessment: Assessment) -> _Sizes:
 def _next_profiles(assessment: Assessment, damaged: set[str]) -> dict[str, Profile]:
     old = assessment.baseline.profiles
     # After an edit, a kind of item that a complete run did not give is gone.
-    profiles = {} if assessment.is_edited and assessment.is_complete else dict(old)
+    profiles = {} if assessment.edit.is_general and assessment.is_complete else dict(old)
+    if not assessment.run.pipelines:
+        profiles = {kind: profile for kind, profile in profiles.items() if not is_exported(kind)}
     for kind, seen in assessment.summary.kinds.items():
         if seen.items and kind in old:
             edited = assessment.edited_fields.get(kind, ())
             profiles[kind] = merge(old[kind], seen.profile, skip=damaged, relearn=edited)
-        elif seen.items:
-            profiles[kind] = seen.profile
+        # An exported kind with no profile is judged by the one from before the pipelines.
+        elif seen.items and not (damaged and is_exported(kind)):
+            sound = {path: own for path, own in seen.profile.fields.items() if path not in damaged}
+            profiles[kind] = replace(seen.profile, fields=sound)
     return profiles
 
 
@@ -120,7 +131,8 @@ def _next_queries(assessment: Assessment, fields: set[str]) -> dict[str, tuple[K
             query = entry.query
             if query in dropped[callback] or (query.parent and query.parent not in new):
                 continue
-            if entry.taught and damaged.isdisjoint(query.lineage):
+            is_sound = entry.taught and fields.isdisjoint(entry.taught.fields)
+            if entry.taught and is_sound and damaged.isdisjoint(query.lineage):
                 may_post = entry.taught.may_post or (entry.may_be_sent and assessment.summary.posts)
                 new[query] = replace(entry.taught, may_post=may_post)
             elif query in old:
@@ -146,8 +158,11 @@ class PendingUpdate:
     @property
     def is_outage(self) -> bool:
         """Return whether the run failed and gave no items, which must never become normal."""
-        empty = [size for size in self.counts.values() if not size.items]
-        return any(self.has_lost_requests or size.failed or size.raised for size in empty)
+        return any(
+            size.failed_items or size.failed or size.raised or self.has_lost_requests
+            for size in self.counts.values()
+            if size.total == size.failed_items
+        )
 
 
 def pending_update(group: Group, assessment: Assessment) -> PendingUpdate:
@@ -188,7 +203,11 @@ def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repai
         for callback, its in baseline.queries.items()
     }
     sizes = {key: its for key, its in baseline.counts.items() if not _is_about_size(incident, key)}
-    return replace(baseline, profiles=profiles, queries=queries, counts=sizes)
+    # Pipelines that used to change nothing are learned as new ones are.
+    has_exports = any(map(is_exported, profiles))
+    are_new = not has_exports and any(map(is_exported, incident.subjects))
+    pipelines = "" if are_new else baseline.pipelines
+    return replace(baseline, profiles=profiles, queries=queries, counts=sizes, pipelines=pipelines)
 
 
 def apply_update(

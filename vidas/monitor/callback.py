@@ -33,6 +33,8 @@ _BATCH_CHARACTERS = 8_000_000
 _WORKING = 3
 #: More reviewed pages than this are never on their way to the callback at once.
 _REVIEWED_REMEMBERED = 1024
+#: A query that fails on this share of its pages shows that the site has changed.
+_CHANGED_SHARE = 0.3
 
 
 class CallbackMonitor:
@@ -52,6 +54,8 @@ class CallbackMonitor:
         self._checkers = {one.query: QueryChecker(one, watched) for one in watched}
         self._block_pages = BlockPageDetector(watched, state.samples)
         self._numbers = count()
+        #: For each known query, the pages on which it fails or needs a new repair.
+        self._changed_pages = Counter[Query]()
         #: For each query, the last repair that fell short of proof. These answer on no page.
         self._suggestions: dict[Query, Repair] = {}
         #: The pages that wait for a review, by number.
@@ -239,6 +243,10 @@ class CallbackMonitor:
             # An absence that no review has looked into may be the first page of a rollout.
             missing = [q for q, anomaly in check.anomalies.items() if anomaly is Anomaly.MISSING]
             is_unexplained = missing and not self._was_reviewed(check)
+            self._changed_pages.update(
+                {query for query, how in check.anomalies.items() if how is not Anomaly.LACKING}
+                | {query for query, repair in check.plan.items() if repair in self.made}
+            )
             self.stats.add(check, trace, unlearned=missing if is_unexplained else ())
 
     def summary(self) -> CallbackSummary:
@@ -266,6 +274,12 @@ class CallbackMonitor:
             repairs=tuple(repairs),
             suggestions=tuple(self._suggestions.values()),
             refused=stats.refused,
+            changed_fields=frozenset(
+                field
+                for query, pages in self._changed_pages.items()
+                if pages >= _CHANGED_SHARE * stats.pages
+                for field in self._checkers[query].known.fields
+            ),
             samples=stats.samples,
             reviewed=tuple(Sample.of(Page(page.html, page.url)) for page in shown),
         )

@@ -78,7 +78,7 @@ def conclude(
     # With repair off, the engine was asked only so as to name the cause.
     if run.mode is Mode.OFF:
         findings = [_without_repair(finding) if finding.repair else finding for finding in findings]
-    groups = group_by_cause(findings, incidents, is_edited=assessment.is_edited)
+    groups = group_by_cause(findings, incidents, is_edited=assessment.may_blame_edit)
     ongoing = {group.continues for group in groups}
     quiet = [incident for incident in incidents if incident not in ongoing]
     obsolete = {repair for repair in state.repairs if _is_obsolete(repair, assessment)}
@@ -147,16 +147,20 @@ def _baseline_notes(assessment: Assessment, updated: Baseline | None) -> Iterato
             "The baseline comes from a single run. If that run was the wrong one, use "
             "`vidas baselines reset`."
         )
-    if edited := ", ".join(sorted(f for its in assessment.edited_fields.values() for f in its)):
-        yield f"The spider's code has changed, so these fields are learned anew: {edited}."
+    if edited := ", ".join(sorted({f for its in assessment.edited_fields.values() for f in its})):
+        yield f"The code has changed, so these fields are learned anew: {edited}."
     earlier = assessment.baseline.counts.get(assessment.run.arguments)
-    if assessment.is_edited and assessment.is_complete and earlier:
+    if assessment.edit.is_general and assessment.is_complete and earlier:
         items, before = assessment.summary.traffic.items, sum(earlier[-1].items.values())
         if items < before / 2:
             yield (
                 f"Since the spider was edited it gives {items} items, not {before}. "
                 "That is taken as meant."
             )
+    size = assessment.summary.traffic.size
+    dropped = sum((size.dropped or {}).values())
+    if assessment.has_new_pipelines and updated and dropped > size.total / 2:
+        yield f"The pipelines drop {dropped} of {size.total} items. That is taken as meant."
 
 
 def _query_notes(assessment: Assessment) -> Iterator[str]:
@@ -198,7 +202,10 @@ def _coverage_notes(assessment: Assessment, baseline: Baseline) -> Iterator[str]
     if scarce := [field for field in unjudged - alarmed if not assessment.run.ignores(field)]:
         yield f"Too few values to judge the shape of: {', '.join(sorted(scarce)[:20])}."
     queries = [known for its in baseline.queries.values() for known in its]
-    untraced = sorted(alarmed.difference(*(known.fields for known in queries)))
+    # No repair is for a pipeline, and the queries of an edit are not yet known.
+    yielded = {f for one in assessment.findings if not one.is_after_spider for f in one.fields}
+    traced = {field for known in queries for field in known.fields}
+    untraced = sorted(field for field in yielded - traced if not assessment.edit.touches(field))
     if baseline.profiles and not queries:
         yield (
             "Items are verified, but repair is not available: vidas saw no CSS or XPath query "

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vidas.monitor.alarms import ACCESS, PARTIAL, Finding
+from vidas.monitor.alarms import ACCESS, PARTIAL, PIPELINE, Finding
 from vidas.monitor.baseline import (
     Baseline,
     KnownQuery,
@@ -35,6 +35,7 @@ class Cause(StrEnum):
     SPIDER_ERROR = "spider-error"
     BAD_VALUES = "bad-values"
     MOVED = "moved"
+    PIPELINE = "pipeline"
 
 
 _ACCESS_CAUSES = {
@@ -128,8 +129,10 @@ def _access_cause(findings: Sequence[Finding]) -> Cause:
 
 def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     """Return the cause of a new incident on a site that lets the spider in."""
-    symptoms = {finding.symptom for finding in findings}
+    symptoms = {finding.symptom for finding in findings if not finding.is_after_spider}
     queries = [finding for finding in findings if finding.query]
+    if not queries and _is_in_pipelines(findings):
+        return Cause.PIPELINE
     if is_edited and not queries:
         return Cause.SPIDER_ERROR
     if queries and all(finding.is_pager for finding in queries):
@@ -155,6 +158,14 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     return next((_CAUSES[symptom] for symptom in _CAUSES if symptom in symptoms), Cause.BAD_VALUES)
 
 
+def _is_in_pipelines(findings: Sequence[Finding]) -> bool:
+    """Return whether the pipelines did the harm, rather than passed on what reached them."""
+    earlier = {finding.symptom for finding in findings if not finding.is_after_spider}
+    if any(finding.symptom in PIPELINE for finding in findings):
+        return earlier.isdisjoint({Symptom.ABSENT, Symptom.EMPTY})
+    return any(finding.is_after_spider for finding in findings) and earlier <= {Symptom.INVALID}
+
+
 def _have_changed_places(queries: Sequence[Finding]) -> bool:
     """Return whether a query that misreads does so because fields or columns have shifted."""
     return len(queries) > 1 or any(_CELL.search(str(finding.query)) for finding in queries)
@@ -178,7 +189,8 @@ def recovered(
         if arguments != assessment.run.arguments or not assessment.is_complete:
             unjudged.add(count_subject(arguments))
     for kind, seen in summary.kinds.items():
-        unjudged |= {field_subject(kind, field) for field in seen.unjudged - summary.filled}
+        unseen = (field for field in seen.unjudged - summary.filled if not seen.filled.get(field))
+        unjudged |= {field_subject(kind, field) for field in unseen}
     for callback in baseline.queries.keys() - assessment.dropped.keys():
         unjudged |= {query_subject(callback, known.query) for known in baseline.queries[callback]}
     return tuple(

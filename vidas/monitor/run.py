@@ -8,15 +8,13 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 
 from vidas.monitor.baseline import Baseline, KnownQuery, Sample
+from vidas.monitor.edits import CodeHashes, Edit, edit_between
 from vidas.monitor.repairs import Mode, Repair
-from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.items import without
 from vidas.verify.model import Model
 
 #: Stands for the site of the items that come from ``start()`` or an errback.
 NO_PAGE = "(no page)"
-#: An edit may drop a field or clean it in a new way, but nobody means to cause these.
-_NEVER_MEANT = frozenset({Symptom.EMPTY, Symptom.GARBLED, Symptom.REPEATED})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +24,11 @@ class Run:
     #: Hashes of the spider's arguments and of its code.
     arguments: str = ""
     code: str = ""
+    #: Hashes of the parts of that code which run, and of the user's item pipelines.
+    hashes: CodeHashes | None = None
+    pipelines: str = ""
+    #: Whether Scrapy exports the items to a feed.
+    has_feed: bool = False
     mode: Mode = Mode.APPLY
     check_counts: bool = True
     sensitivity: float = 1.0
@@ -65,13 +68,12 @@ class SiteState:
     accepted: frozenset[Repair] = frozenset()
     rejected: tuple[Repair, ...] = ()
 
-    def is_edited(self, run: Run) -> bool:
-        """Return whether the user has changed the spider since the baseline was learned."""
-        return self.baseline is not None and self.baseline.code != run.code
-
-    def is_explained_by_edit(self, alarm: Alarm, run: Run) -> bool:
-        """Return whether the user may have meant the change that `alarm` is about."""
-        return self.is_edited(run) and alarm.symptom not in _NEVER_MEANT
+    def edit(self, run: Run, new_fields: Iterable[str] = ()) -> Edit:
+        """Return the user's edit of the spider since the baseline was learned."""
+        if self.baseline is None or self.baseline.code == run.code:
+            return Edit()
+        fields = [path for profile in self.baseline.profiles.values() for path in profile.fields]
+        return edit_between(self.baseline.hashes, run.hashes, [*fields, *new_fields])
 
 
 class Ending(Enum):

@@ -11,9 +11,11 @@ from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.exceptions import Raised, compared
 from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
+from vidas.monitor.pipelines import exported_kind
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run, SiteState
 from vidas.monitor.summary import ItemSummary, SiteSummary, Traffic
+from vidas.monitor.violations import Violation, ViolationCounts
 from vidas.safety import scrub
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checker import RunChecker
@@ -43,6 +45,8 @@ class SiteMonitor:
         self.callbacks: dict[str, CallbackMonitor] = {}
         self._state, self._run = state, run
         self._baseline = state.baseline or Baseline()
+        self._edit = state.edit(run)
+        self._violations = ViolationCounts()
         self._profilers: dict[str, Profiler] = {}
         self._checkers = {
             kind: RunChecker(model, sensitivity=run.sensitivity)
@@ -116,9 +120,32 @@ class SiteMonitor:
         for alarm in self._unignored(self._checkers[kind].add(record, url)):
             for monitor in self.callbacks.values():
                 monitor.flag(alarm.field)
-            if not self._state.is_explained_by_edit(alarm, self._run):
+            if not self._edit.explains(alarm):
                 findings.append(field_finding(kind, alarm))
         return findings
+
+    def add_export(self, kind: str, record: Record, url: str, *, is_changed: bool) -> None:
+        """Verify an item as it left the pipelines. It costs nothing until they change one."""
+        name = exported_kind(kind)
+        if name not in self._profilers:
+            if not (is_changed or name in self._checkers):
+                return
+            self._profilers[name] = Profiler()
+            # If the same pipelines have never changed such items, they should look as before.
+            is_as_before = self._run.pipelines == self._baseline.pipelines
+            if name not in self._checkers and kind in self._checkers and is_as_before:
+                model = self._state.models[kind]
+                self._checkers[name] = RunChecker(model, sensitivity=self._run.sensitivity)
+        record = without(record, self._run.ignored)
+        self._profilers[name].add(record)
+        if name in self._checkers:
+            self._checkers[name].add(record, url)
+
+    def add_violations(self, violations: Sequence[Violation], url: str) -> list[Violation]:
+        """Count the rules that one item breaks, and return those that are not ignored."""
+        counted = [one for one in violations if not self._run.ignores(one.field)]
+        self._violations.add(counted, url)
+        return counted
 
     def _unignored(self, alarms: Sequence[Alarm]) -> tuple[Alarm, ...]:
         return tuple(alarm for alarm in alarms if not self._run.ignores(alarm.field))
@@ -132,12 +159,13 @@ class SiteMonitor:
         if not self._can_judge(kind):
             return {}
         suspects = self._checkers[kind].suspect_fields(without(record, self._run.ignored))
-        return {field: reason for field, reason in suspects if not self._run.ignores(field)}
+        return {field: reason for field, reason in suspects if self._is_judged(field)}
 
     def check_for_trial(self, kind: str, record: Record) -> CheckedItem:
         """Return the verifier's judgement of an item that came of a repair."""
         # The verifier leaves a field with few values alone, but its profile still tells this much.
-        fields = self._baseline.profiles[kind].fields if self._can_judge(kind) else {}
+        known = self._baseline.profiles[kind].fields if self._can_judge(kind) else {}
+        fields = {path: own for path, own in known.items() if not self._edit.touches(path)}
         emptied = {
             path: "is empty; it was always filled"
             for path, field in fields.items()
@@ -153,7 +181,10 @@ class SiteMonitor:
 
     def _can_judge(self, kind: str) -> bool:
         # After an edit there is no telling, until the fields are learned anew.
-        return kind in self._checkers and not self._state.is_edited(self._run)
+        return kind in self._checkers and not self._edit.is_general
+
+    def _is_judged(self, field: str) -> bool:
+        return not (self._run.ignores(field) or self._edit.touches(field))
 
     def summary(self) -> SiteSummary:
         """Return all that was seen, once the crawl has ended."""
@@ -164,14 +195,15 @@ class SiteMonitor:
             filled=frozenset(self._filled),
             posts=self._posts,
             replies=self._replies,
+            violations=self._violations,
         )
 
     def _item_summary(self, kind: str) -> ItemSummary:
-        items, checker = self.traffic.kinds.get(kind, 0), self._checkers.get(kind)
         profile = self._profilers.get(kind, Profiler()).profile()
+        items, checker = profile.items, self._checkers.get(kind)
         filled = dict.fromkeys(self._baseline.profiles.get(kind, Profile()).fields, 0.0)
         for name, field in profile.fields.items():
-            filled[name] = items * field.origin.filled / profile.items
+            filled[name] = field.origin.filled
         return ItemSummary(
             items=items,
             profile=profile,

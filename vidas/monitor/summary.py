@@ -15,8 +15,10 @@ from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, RunSize, Sample
 from vidas.monitor.exceptions import Raised
 from vidas.monitor.lost_requests import LostRequests
+from vidas.monitor.pipelines import PipelineLosses
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Ending
+from vidas.monitor.violations import ViolationCounts
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.verify.profile import Profile
 
@@ -55,6 +57,7 @@ class Traffic:
     #: Whether a page said in words that it has nothing to list.
     says_empty: bool = False
     lost: LostRequests = field(default_factory=LostRequests)
+    pipelines: PipelineLosses = field(default_factory=PipelineLosses)
     #: For each callback that raised, its first exception.
     exceptions: dict[str, Raised] = field(default_factory=dict)
 
@@ -86,12 +89,15 @@ class Traffic:
             failed=blocked + unreachable,
             raised=raised,
             lost=self.lost.counts,
+            dropped=self.pipelines.counts(Symptom.DROPPED),
+            failed_items=sum(self.pipelines.counts(Symptom.FAILED).values()),
         )
 
     def __add__(self, other: Traffic) -> Traffic:
         total = Traffic(_summed(self.kinds, other.kinds), self.requests + other.requests)
         total.says_empty = self.says_empty or other.says_empty
         total.lost = self.lost + other.lost
+        total.pipelines = self.pipelines + other.pipelines
         total.exceptions = other.exceptions | self.exceptions
         for symptom, trouble in total.troubles.items():
             for worker, elsewhere in ((self, other), (other, self)):
@@ -207,6 +213,8 @@ class CallbackSummary:
     suggestions: tuple[Repair, ...] = ()
     #: The links that repairs led to and the rule for links refused.
     refused: PageCount = field(default_factory=PageCount)
+    #: The fields whose known queries show a change of the site, even if they are no longer run.
+    changed_fields: frozenset[str] = frozenset()
 
     def unused_queries(self) -> set[Query]:
         """Return the queries that had their chance to run and did not, with those under them."""
@@ -224,6 +232,7 @@ class CallbackSummary:
             reviewed=max(self.reviewed, other.reviewed, key=len),
             suggestions=self.suggestions + other.suggestions,
             refused=self.refused + other.refused,
+            changed_fields=self.changed_fields | other.changed_fields,
         )
 
 
@@ -267,6 +276,7 @@ class SiteSummary:
     posts: bool = False
     #: For each callback that runs no query, a sample of what it reads.
     replies: dict[str, Sample] = field(default_factory=dict)
+    violations: ViolationCounts = field(default_factory=ViolationCounts)
 
     @property
     def is_uneventful(self) -> bool:
@@ -286,6 +296,7 @@ class SiteSummary:
             filled=self.filled | other.filled,
             posts=self.posts or other.posts,
             replies=other.replies | self.replies,
+            violations=self.violations + other.violations,
         )
 
 
@@ -296,7 +307,7 @@ class WorkerSummary:
     ending: Ending
     #: Scrapy's reason for closing, or what stopped vidas.
     reason: str
-    #: Whether vidas itself failed, so that items went unchecked.
+    #: Whether items went unchecked, as when vidas itself failed.
     has_failed: bool = False
     #: Whether it visited sites past the limit, which have no summary.
     has_unwatched: bool = False

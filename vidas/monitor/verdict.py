@@ -8,8 +8,10 @@ from functools import cached_property
 from vidas.documents.query import Query
 from vidas.monitor.alarms import PARTIAL, Finding, QueryAlarms, field_finding, traffic_findings
 from vidas.monitor.baseline import Baseline, count_subject
+from vidas.monitor.edits import Edit
+from vidas.monitor.pipelines import is_exported, pipeline_alarms
 from vidas.monitor.run import Ending, Run, SiteState, Verdict
-from vidas.monitor.sizes import has_new_records
+from vidas.monitor.sizes import has_new_records, trusted
 from vidas.monitor.summary import SiteSummary
 from vidas.verify.alarm import Symptom
 
@@ -43,8 +45,16 @@ class Assessment:
     ) -> None:
         self.summary, self.state, self.run, self.ending = summary, state, run, ending
         self.baseline = state.baseline or Baseline()
-        self.is_edited = state.is_edited(run)
+        fields = (path for seen in summary.kinds.values() for path in seen.profile.fields)
+        self.edit = state.edit(run, fields)
+        self.is_edited = bool(self.edit)
+        self.has_new_pipelines = run.pipelines != self.baseline.pipelines
+        #: The fields that changed on the site, whatever the user did to their queries.
+        self._changed_on_site = {
+            f for seen in summary.callbacks.values() for f in seen.changed_fields
+        }
         self._reported = reported
+        self._yielded = {k: seen for k, seen in summary.kinds.items() if not is_exported(k)}
         self._callbacks = {
             name: QueryAlarms(name, seen, run.watched(self.baseline.queries.get(name, ())))
             for name, seen in summary.callbacks.items()
@@ -84,12 +94,22 @@ class Assessment:
             return Verdict.REPAIRED
         return Verdict.HEALTHY if self.state.baseline else Verdict.LEARNING
 
+    @property
+    def may_blame_edit(self) -> bool:
+        """Return whether the user's edit could have caused any of the findings."""
+        for finding in self.findings:
+            fields = set(finding.fields) - self._changed_on_site
+            if any(map(self.edit.touches, fields if finding.fields else [""])):
+                return True
+        return self.is_edited and Symptom.RAISED in self.symptoms
+
     def _withdraw_if_mistaken(self, finding: Finding) -> Finding:
         """Withdraw an applied repair if the verifier has an alarm on the values that it gave."""
-        if not (finding.is_mended and finding.repair) or self.is_edited:
+        if not (finding.is_mended and finding.repair):
             return finding
-        for alarm in (alarm for seen in self.summary.kinds.values() for alarm in seen.alarms):
-            if alarm.field in finding.repair.fields and alarm.symptom in _MISTAKEN:
+        for alarm in (alarm for seen in self._yielded.values() for alarm in seen.alarms):
+            is_own = alarm.field in finding.repair.fields and not self.edit.touches(alarm.field)
+            if is_own and alarm.symptom in _MISTAKEN:
                 self.withdrawn[finding.repair] = f"{alarm.field} {alarm.reason}"
                 return finding.withdrawn(self.withdrawn[finding.repair])
         return finding
@@ -99,7 +119,8 @@ class Assessment:
         common = [finding for finding in unrepaired if finding.alarm.share >= _COMMON]
         of_traffic = self._traffic_findings(has_failing_query=bool(common))
         of_fields = self._field_findings(blamed=_unmended_fields(repaired + common))
-        alarmed = {field for finding in of_fields for field in finding.fields}
+        of_schema = self._schema_findings()
+        alarmed = {field for finding in of_fields + of_schema for field in finding.fields}
         redesigned = {finding.callback for finding in repaired}
         # A query that finds nothing matters only if it shows: the spider may have a fallback.
         lost = [
@@ -115,7 +136,8 @@ class Assessment:
         # The verifier's alarm may have come late in the run. What it led to is still suggested.
         late = [f for f in unrepaired if f.repair and f not in common and alarmed & set(f.fields)]
         unexplained = [finding for finding in of_fields if explained.isdisjoint(finding.fields)]
-        return repaired + lost + late + of_traffic + unexplained
+        of_pipelines = self._loss_findings() + self._export_findings(explained | alarmed)
+        return repaired + lost + late + of_traffic + unexplained + of_schema + of_pipelines
 
     def _traffic_findings(self, *, has_failing_query: bool) -> list[Finding]:
         was_reported = count_subject(self.run.arguments) in self._reported
@@ -126,7 +148,7 @@ class Assessment:
             self.run.arguments,
             check_size=self.run.check_counts and self.ending is Ending.FINISHED,
             # An edit may well narrow the crawl, as new arguments may.
-            may_differ=self.is_edited and not is_suspect,
+            may_differ=self.edit.is_general and not is_suspect,
             was_stopped=self.ending is Ending.STOPPED,
             is_feed=self.is_feed,
         )
@@ -138,7 +160,7 @@ class Assessment:
         old = self.baseline.profiles
         new_items = sum(
             seen.items
-            for kind, seen in self.summary.kinds.items()
+            for kind, seen in self._yielded.items()
             if kind in old and has_new_records(old[kind], seen.profile)
         )
         return new_items > self.summary.traffic.items / 2
@@ -148,14 +170,50 @@ class Assessment:
 
         The `blamed` fields have a failing query, so the edit does not explain them.
         """
-        findings = []
-        for kind, seen in self.summary.kinds.items():
+        findings, known_damage = [], self._changed_on_site.union(self._reported)
+        for kind, seen in self._yielded.items():
             for alarm in seen.alarms:
                 # An item loader leaves out the key of a field whose query finds nothing.
                 is_absent = alarm.symptom is Symptom.ABSENT
-                is_damage = self._has_dead_query if is_absent else alarm.field in self._reported
-                may_be_meant = self.state.is_explained_by_edit(alarm, self.run)
-                if may_be_meant and not is_damage and alarm.field not in blamed:
+                is_damage = self._has_dead_query if is_absent else alarm.field in known_damage
+                if self.edit.explains(alarm) and not is_damage and alarm.field not in blamed:
+                    self.edited_fields.setdefault(kind, set()).add(alarm.field)
+                else:
+                    findings.append(field_finding(kind, alarm))
+        return findings
+
+    def _schema_findings(self) -> list[Finding]:
+        return [
+            Finding(alarm=alarm, subject=subject, fields=(alarm.field,) if alarm.field else ())
+            for subject, alarm in self.summary.violations.alarms()
+        ]
+
+    def _loss_findings(self) -> list[Finding]:
+        """Return the findings about items that the pipelines dropped or failed on."""
+        traffic, sizes = self.summary.traffic, self.baseline.counts
+        is_edited = self.has_new_pipelines or self.edit.is_general
+        may_differ = is_edited and Symptom.DROPPED not in self._reported
+        alarms = pipeline_alarms(
+            traffic.pipelines,
+            traffic.size,
+            trusted(sizes.get(self.run.arguments) or [s for runs in sizes.values() for s in runs]),
+            check_drops=self.run.check_counts,
+            is_comparable=self.run.arguments in sizes and not may_differ,
+            has_feed=self.run.has_feed,
+        )
+        return [Finding(alarm=one, subject=one.symptom.value, source=line) for one, line in alarms]
+
+    def _export_findings(self, explained: set[str]) -> list[Finding]:
+        """Return the verifier's findings after the pipelines, but for the `explained` fields."""
+        # Any field may be computed from one that was edited.
+        edit = Edit(is_general=self.has_new_pipelines or bool(self.edited_fields))
+        findings = []
+        for kind in filter(is_exported, self.summary.kinds):
+            for alarm in self.summary.kinds[kind].alarms:
+                if not alarm.field or alarm.field in explained:
+                    continue
+                is_meant = edit.explains(alarm) or self.edit.explains(alarm)
+                if is_meant and alarm.field not in self._reported:
                     self.edited_fields.setdefault(kind, set()).add(alarm.field)
                 else:
                     findings.append(field_finding(kind, alarm))
@@ -197,7 +255,7 @@ class Assessment:
         Those are the callbacks that ran, and after an edit those that are gone.
         """
         dropped = {}
-        if self.is_edited and self.is_complete:
+        if self.edit.is_general and self.is_complete:
             dropped = {name: {k.query for k in its} for name, its in self.baseline.queries.items()}
         troubled = {finding.callback for finding in self.findings if not finding.is_mended}
         for name, seen in self.summary.callbacks.items():

@@ -81,15 +81,38 @@ def notify(
         if targets := Targets.from_settings(settings):
             _send(database, targets, spider)
     except Exception as error:
-        cause = printable(str(error)) if isinstance(error, VidasError) else type(error).__name__
         # The crawl reports a failed store itself.
         level = logging.WARNING if isinstance(error, StoreError) else logging.ERROR
-        logger.log(level, "Notifications must wait for a later run: %s", cause)
+        logger.log(level, "Notifications must wait for a later run: %s", _describe(error))
+
+
+def notify_without_store(settings: BaseSettings, title: str, text: str) -> bool:
+    """Try once to send a failure that the store cannot hold. Return whether anyone got it."""
+    try:
+        if not (targets := Targets.from_settings(settings)):
+            return False
+        failures = _send_now(targets, _message(title, [text], "failure"))
+    except Exception as error:
+        logger.error("Cannot notify: %s", _describe(error))
+        return False
+    for label, failure in failures.items():
+        if failure:
+            logger.warning("Cannot notify %s: %s.", label, failure)
+    return not all(failures.values())
+
+
+def _describe(error: Exception) -> str:
+    # Another error's text may quote a target's URL.
+    return printable(str(error)) if isinstance(error, VidasError) else type(error).__name__
 
 
 def send_test(targets: Targets) -> dict[str, str]:
     """Send each target a test message. Return why it failed, or "", by the target's label."""
     message = _message("a test", ["Notifications from vidas will reach this target."], "info")
+    return _send_now(targets, message)
+
+
+def _send_now(targets: Targets, message: Message) -> dict[str, str]:
     results = apprise_worker.deliver({url: [message] for url in targets.urls}, targets.timeout)
     return {targets.label(url): result[0] for url, result in results.items()}
 

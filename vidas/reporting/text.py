@@ -17,14 +17,14 @@ from vidas.store.records import (
     StatusRecord,
 )
 from vidas.times import ago, moment
-from vidas.verify.alarm import Example
+from vidas.verify.alarm import Example, Symptom
 from vidas.words import count, quoted, some_of
 
 if TYPE_CHECKING:
     from vidas.store.run_recorder import SiteResult
 
 _VERDICTS = {
-    Verdict.UNCHECKED: "vidas failed in one of the workers, whose items went unchecked.",
+    Verdict.UNCHECKED: "Do not trust the feed.",
     Verdict.LEARNING: "There was nothing to compare with yet.",
     Verdict.HEALTHY: "No alarms.",
     Verdict.REPAIRED: "The site has changed, and vidas repaired the queries for this run.",
@@ -43,6 +43,7 @@ CAUSES = {
     Cause.UNREACHABLE: "the site or its pages cannot be reached",
     Cause.SPIDER_ERROR: "the fault seems to be in the spider",
     Cause.BAD_VALUES: "values no longer look as they did",
+    Cause.PIPELINE: "the item pipelines lose or spoil more items than usual",
     Cause.MOVED: "the site redirects elsewhere, or its URLs have a new form",
 }
 CLOSINGS = {
@@ -59,7 +60,9 @@ def describe_run(
     """Return what the log says at the end of a run: its verdict, incidents and notes."""
     items = count(sum(result.conclusion.items for result in results), "item")
     lines = [f"Verdict on {spider}: {verdict}. {items} checked. {_VERDICTS[verdict]}"]
-    if reason != "finished":
+    if verdict is Verdict.UNCHECKED:
+        lines.append(f"Items went unchecked: {reason.rstrip('.')}.")
+    elif reason != "finished":
         lines.append(f"The run ended early: {reason}.")
     if quarantined:
         kept = count(quarantined, "suspect item")
@@ -78,7 +81,7 @@ def describe_run(
 def describe_status(status: StatusRecord) -> Iterator[str]:
     """Yield a clause for each thing to know about a spider, besides its state and incidents."""
     if status.verdict is Verdict.UNCHECKED:
-        yield f"vidas itself failed: {status.reason.rstrip('.')}"
+        yield f"its items went unchecked: {status.reason.rstrip('.')}"
     elif status.state == Verdict.UNFINISHED and not status.ended_at:
         yield "the run died before its end"
     elif status.reason not in ("", "finished"):
@@ -136,12 +139,14 @@ def _state(incident: IncidentRecord) -> str:
 
 
 def describe_acceptance(incident: IncidentRecord) -> Iterator[str]:
-    """Yield a warning if accepting the incident leaves fields empty."""
+    """Yield a warning for what accepting the incident does not put right."""
     if fields := incident.empty_fields:
         yield (
             f"No repair fills {some_of(fields)}: what is empty there now stays empty, "
             "and raises no more alarms."
         )
+    if any(alarm.symptom is Symptom.INVALID for alarm in incident.alarms):
+        yield "The rules of VIDAS_SCHEMA still hold. To allow these values, change the schema."
 
 
 def describe_accepted(repair: RepairRecord) -> str:
