@@ -57,6 +57,14 @@ def test_any_format_is_checked_by_any_other(trained):
         assert alarms(feed(items, f"later.{checked}")) == expected
 
 
+def test_known_records_are_compared_across_formats():
+    items = [{"id": number, "price": 10.25 + number} for number in range(20)]
+    vidas("train", feed(items, "before.csv"))
+    assert alarms(feed(items[::-1])) == {}
+    cents = changed(items, "price", lambda item: item["price"] * 100)
+    assert alarms(feed(cents)) == {"price": "rescaled"}
+
+
 def test_an_alarm_points_at_file_and_line():
     vidas("train", feed(BEFORE))
     result = vidas("check", feed(LATER[:5], "one.csv"), feed(NO_PRICES[5:], "two.xml"))

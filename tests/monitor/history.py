@@ -11,9 +11,10 @@ from vidas.store.database import Database, system_time
 from vidas.store.models import ModelCache
 from vidas.store.run_recorder import RunRecorder
 from vidas.verify.checker import RunChecker
+from vidas.verify.comparison import compare
 from vidas.verify.items import flatten
 from vidas.verify.methods import DEFAULT
-from vidas.verify.profile import Profiler
+from vidas.verify.profile import Profile, Profiler
 
 DOMAIN = "shop.example"
 
@@ -67,10 +68,11 @@ class History:
         recorder, state = self.start()
         checker = checked(state.models["item"], items) if state.models else None
         profile = profile_of(items)
+        old = state.baseline.profiles["item"] if checker else Profile()
         kind = ItemSummary(
             items=len(items),
             profile=profile,
-            alarms=tuple(checker.alarms() if checker else ()),
+            alarms=tuple(compare(old, profile, checker.alarms() if checker else ())),
             unjudged=frozenset(checker.unjudged() if checker else ()),
             filled={},
         )

@@ -57,3 +57,18 @@ def test_the_sensitivity_reaches_the_check():
 def test_a_bad_sensitivity_is_refused(sensitivity):
     with pytest.raises(VidasError, match="above 0"):
         Verifier(sensitivity=sensitivity)
+
+
+def test_it_compares_known_records():
+    items = [{"id": number, "price": 10.25 + number} for number in range(20)]
+    (alarm,) = Verifier().fit(items).check(changed(items, "price", lambda item: item["price"] * 10))
+    assert (alarm.field, alarm.before[0], alarm.after[0].value) == ("price", "10.25", "102.5")
+
+
+@pytest.mark.parametrize(
+    ("change", "named"), [({"a.b": None}, r"a\.b"), ({"a": {"b": None}}, "a.b"), ({"a": {}}, "a.b")]
+)
+def test_a_flat_key_and_a_nested_one_with_the_same_path_are_told_apart(change, named):
+    items = [{"a.b": item["price"], "a": {"b": item["maker"]}} for item in goods(30)]
+    alarms = Verifier().fit(items).check(item | change for item in items)
+    assert [alarm.field for alarm in alarms] == [named]

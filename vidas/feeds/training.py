@@ -14,6 +14,7 @@ from vidas.store import baselines, spiders
 from vidas.store.models import ModelCache
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checker import RunChecker
+from vidas.verify.comparison import compare
 from vidas.verify.items import MAX_FIELDS, without
 from vidas.verify.model import MIN_VALUES, Model
 from vidas.verify.profile import Profile, Profiler
@@ -80,23 +81,26 @@ class Trainer:
         version, profile = self._load_baseline()
         # A field that is ignored now may have been learned, and must not seem to be missing.
         kept = without(dict.fromkeys(profile.fields, ()), self._options.ignored)
-        model = self._model(replace(profile, fields={path: profile.fields[path] for path in kept}))
-        checker = RunChecker(model, sensitivity=self._options.sensitivity)
+        profile = replace(profile, fields={path: profile.fields[path] for path in kept})
+        model, sensitivity = self._model(profile), self._options.sensitivity
+        checker, profiler = RunChecker(model, sensitivity=sensitivity), Profiler()
         unknown: dict[str, None] = {}
         for record, location in feeds:
             record = without(record, self._options.ignored)
             checker.add(record, location)
+            profiler.add(record, location)
             if len(unknown) < MAX_FIELDS:
                 unknown |= {
                     path: None
                     for path, values in record.items()
                     if values and path not in model.paths
                 }
-        alarms = checker.alarms()
+        alarms = compare(profile, profiler.profile(), checker.alarms(), sensitivity=sensitivity)
         if not feeds.items and not feeds.bad_line_count:
             reason = f"there are no items; the baseline was trained on {profile.items:,}"
             alarms = [Alarm(symptom=Symptom.FEWER, reason=reason, share=1.0)]
-        unjudged = tuple(checker.unjudged())
+        alarmed = {alarm.field for alarm in alarms}
+        unjudged = tuple(path for path in checker.unjudged() if path not in alarmed)
         return replace(
             self._result(feeds, version),
             fields=tuple(path for path in model.fields if path not in unjudged),

@@ -19,6 +19,7 @@ from vidas.monitor.repairs import Repair
 from vidas.monitor.sizes import empty_search, too_few
 from vidas.monitor.summary import CallbackSummary, RepairSummary, Traffic
 from vidas.verify.alarm import Alarm, Example, Symptom
+from vidas.verify.units import unit_alarm
 
 #: The symptoms of a site that keeps the spider out, or sends it elsewhere.
 ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.REDIRECTED})
@@ -151,6 +152,19 @@ class QueryAlarms:
                     after=tuple(Example("", url) for url in urls),
                 )
                 yield self._finding(query, alarm, suggestion)
+
+    def changed_units(self) -> Iterator[Finding]:
+        """Yield a finding for each query whose values are now in another unit or currency.
+
+        The items do not show that if the spider keeps only the number.
+        """
+        for query, known in self.known.items():
+            entry = self.entries[query]
+            if known.fields and entry.taught:
+                old, new = known.usual.records, entry.taught.usual.records
+                changed = [text for key in new if new[key] != old.get(key) for text in new[key]]
+                if alarm := unit_alarm(known.usual.values, changed, min(entry.filled, len(new))):
+                    yield self._finding(query, alarm, None)
 
     def _reason(self, is_misread: bool, affected: int) -> str:
         verb = "reads something else" if is_misread else "finds nothing"

@@ -16,7 +16,7 @@ from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.edits import CodeHashes
 from vidas.safety import scrub
 from vidas.verify.items import Record
-from vidas.verify.profile import FieldStats, Profile
+from vidas.verify.profile import Profile
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,7 +121,7 @@ class Baseline:
 
     def redacted(self) -> Baseline:
         """Return a copy with no credentials in its values."""
-        profiles = {kind: _redacted(profile) for kind, profile in self.profiles.items()}
+        profiles = {kind: profile.redacted() for kind, profile in self.profiles.items()}
         queries = {
             callback: tuple(replace(known, usual=known.usual.redacted()) for known in its_queries)
             for callback, its_queries in self.queries.items()
@@ -162,14 +162,3 @@ def query_subject(callback: str, query: Query) -> str:
 def count_subject(arguments: str) -> str:
     """Return the name under which alarms and incidents refer to the size of a run."""
     return f"count {arguments}"
-
-
-def _redacted(profile: Profile) -> Profile:
-    def redact(stats: FieldStats) -> FieldStats:
-        return replace(stats, sample=tuple(tuple(map(scrub, values)) for values in stats.sample))
-
-    fields = {
-        path: replace(own, origin=redact(own.origin), recent=redact(own.recent))
-        for path, own in profile.fields.items()
-    }
-    return replace(profile, fields=fields)

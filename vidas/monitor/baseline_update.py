@@ -27,7 +27,7 @@ from vidas.monitor.verdict import Assessment
 from vidas.verify.alarm import Symptom
 from vidas.verify.checks import Check
 from vidas.verify.items import text_of
-from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, FieldStats, Profile, merge
+from vidas.verify.profile import SAMPLE_SIZE, FieldProfile, FieldRun, FieldStats, Profile, merge
 
 #: Nothing is learned from a run with these. A wrong encoding touches every field, though it shows
 #: only in those with accents.
@@ -44,7 +44,8 @@ _Values = tuple[tuple[str, ...], ...]
 def next_baseline(assessment: Assessment) -> Baseline | None:
     """Return the baseline after a run, or None if nothing is to be learned from the run.
 
-    A field or query with a finding stays as it was, even if it was repaired.
+    A field or query with a finding stays as it was, even if it was repaired, unless the finding
+    may rest on drift alone.
     """
     old, traffic = assessment.baseline, assessment.summary.traffic
     is_first = assessment.state.baseline is None
@@ -55,7 +56,8 @@ def next_baseline(assessment: Assessment) -> Baseline | None:
         return None
     if not traffic.items and (is_first or assessment.findings):
         return None
-    damaged = {field for finding in assessment.findings for field in finding.fields}
+    certain = (finding for finding in assessment.findings if not finding.alarm.may_be_drift)
+    damaged = {field for finding in certain for field in finding.fields}
     has_seen_enough = assessment.is_complete or traffic.items >= _ITEMS_TO_SHOW_EDIT
     run, sizes = assessment.run, old.counts
     is_code_seen = is_first or has_seen_enough or not assessment.is_edited
@@ -255,7 +257,9 @@ def _field_after(old: FieldProfile | None, run: Profile, path: str) -> FieldProf
     if old is None or not run.items:
         return old or new
     absent = FieldStats(runs=1, items=run.items, longest_gap=run.items)
-    return replace(old, origin=_widened(old.origin, new.origin if new else absent))
+    # The run goes in front, as the first runs of a history are kept for good.
+    history = (*(new.history if new else [FieldRun(items=run.items)]), *old.history)
+    return replace(old, origin=_widened(old.origin, new.origin if new else absent), history=history)
 
 
 def _widened(old: FieldStats, new: FieldStats) -> FieldStats:

@@ -19,6 +19,7 @@ from vidas.monitor.violations import Violation, ViolationCounts
 from vidas.safety import scrub
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checker import RunChecker
+from vidas.verify.comparison import compare
 from vidas.verify.items import Record, SizeLimit, without
 from vidas.verify.profile import Profile, Profiler
 
@@ -110,8 +111,8 @@ class SiteMonitor:
         self.traffic.kinds[kind] = self.traffic.kinds.get(kind, 0) + 1
         record = without(record, self._run.ignored)
         if kind not in self._profilers:
-            self._profilers[kind] = Profiler()
-        self._profilers[kind].add(record)
+            self._profilers[kind] = Profiler(arguments=self._run.arguments)
+        self._profilers[kind].add(record, url)
         if len(self._filled) < _MAX_FILLED_FIELDS:
             self._filled.update(name for name, values in record.items() if values)
         if kind not in self._checkers:
@@ -201,13 +202,16 @@ class SiteMonitor:
     def _item_summary(self, kind: str) -> ItemSummary:
         profile = self._profilers.get(kind, Profiler()).profile()
         items, checker = profile.items, self._checkers.get(kind)
-        filled = dict.fromkeys(self._baseline.profiles.get(kind, Profile()).fields, 0.0)
+        old, run = self._baseline.profiles.get(kind, Profile()), self._run
+        alarms = checker.alarms() if checker else []
+        alarms = compare(old, profile, alarms, sensitivity=run.sensitivity, ignored=run.ignored)
+        filled = dict.fromkeys(old.fields, 0.0)
         for name, field in profile.fields.items():
             filled[name] = field.origin.filled
         return ItemSummary(
             items=items,
             profile=profile,
-            alarms=self._unignored(checker.alarms() if checker else ()),
+            alarms=self._unignored(alarms),
             unjudged=frozenset(checker.unjudged() if checker else ()),
             filled={name: count for name, count in filled.items() if not self._run.ignores(name)},
         )

@@ -25,7 +25,9 @@ _FEW_HITS = 5
 _LONG_CHAIN = 0.75
 #: What a wrong repair does to a field. If its values are only in a new format, or some are missing,
 #: the run is broken but the repair stays.
-_MISTAKEN = frozenset({Symptom.SWAPPED, Symptom.STUCK, Symptom.GLUED, Symptom.MARKUP})
+_MISTAKEN = frozenset(
+    {Symptom.SWAPPED, Symptom.STUCK, Symptom.GLUED, Symptom.MARKUP, Symptom.DOUBLED}
+)
 
 
 class Assessment:
@@ -75,6 +77,7 @@ class Assessment:
         ]
         #: The alarms that stand.
         self.findings = self._weigh(repaired, unrepaired)
+        self.findings += self._unit_findings()
         #: The queries that failed, with too little else to make that an alarm.
         self.unconfirmed = [finding for finding in unrepaired if finding not in self.findings]
         self.symptoms = {finding.symptom for finding in self.findings}
@@ -138,6 +141,15 @@ class Assessment:
         unexplained = [finding for finding in of_fields if explained.isdisjoint(finding.fields)]
         of_pipelines = self._loss_findings() + self._export_findings(explained | alarmed)
         return repaired + lost + late + of_traffic + unexplained + of_schema + of_pipelines
+
+    def _unit_findings(self) -> list[Finding]:
+        """Return the findings about units on the pages, for the fields that have no other."""
+        # Other arguments, or an edit, may ask for another country.
+        if self.is_edited or list(self.baseline.counts)[-1:] != [self.run.arguments]:
+            return []
+        alarmed = {field for finding in self.findings for field in finding.fields}
+        findings = (f for callback in self._callbacks.values() for f in callback.changed_units())
+        return [finding for finding in findings if alarmed.isdisjoint(finding.fields)]
 
     def _traffic_findings(self, *, has_failing_query: bool) -> list[Finding]:
         was_reported = count_subject(self.run.arguments) in self._reported

@@ -62,3 +62,5 @@ class Alarm:
     share: float
     before: tuple[str, ...] = ()
     after: tuple[Example, ...] = ()
+    #: Whether new records alone may explain it. Such an alarm does not stop the baseline learning.
+    may_be_drift: bool = False

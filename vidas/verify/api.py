@@ -9,10 +9,11 @@ from vidas.errors import VidasError
 from vidas.verify.alarm import Alarm
 from vidas.verify.checker import RunChecker
 from vidas.verify.checks import validate_sensitivity
+from vidas.verify.comparison import compare
 from vidas.verify.items import flatten, without
 from vidas.verify.methods import DEFAULT, check_method
 from vidas.verify.model import Model, train
-from vidas.verify.profile import Profiler
+from vidas.verify.profile import Profile, Profiler
 
 
 class Verifier:
@@ -37,13 +38,15 @@ class Verifier:
         self._ignore = (ignore,) if isinstance(ignore, str) else tuple(ignore)
         self._method = check_method(method)
         self._model: Model | None = None
+        self._profile = Profile()
 
     def fit(self, items: Iterable[object]) -> Self:
         """Take `items`, in crawl order, as normal, in place of anything learned before."""
         profiler = Profiler()
         for item in items:
             profiler.add(without(flatten(item), self._ignore))
-        self._model = train(profiler.profile(), self._method)
+        self._profile = profiler.profile()
+        self._model = train(self._profile, self._method)
         return self
 
     def check(self, items: Iterable[object]) -> list[Alarm]:
@@ -56,6 +59,12 @@ class Verifier:
                 "The verifier has learned nothing yet; call fit() with healthy items before check()"
             )
         checker = RunChecker(self._model, sensitivity=self._sensitivity)
+        profiler = Profiler()
         for item in items:
-            checker.add(without(flatten(item), self._ignore))
-        return checker.alarms()
+            record = without(flatten(item), self._ignore)
+            checker.add(record)
+            profiler.add(record)
+        if self._method != DEFAULT:
+            return checker.alarms()
+        run = profiler.profile()
+        return compare(self._profile, run, checker.alarms(), sensitivity=self._sensitivity)

@@ -45,7 +45,13 @@ class RunChecker:
         self._sensitivity = validate_sensitivity(sensitivity)
         self._counters = {
             path: [
-                CusumCounter(check, usual, history.longest.get(check, 0), sensitivity=sensitivity)
+                CusumCounter(
+                    check,
+                    usual,
+                    history.longest.get(check, 0),
+                    sensitivity=sensitivity,
+                    floor=history.floors.get(check, 0.0),
+                )
                 for check, usual in history.usual.items()
             ]
             for path, history in model.fields.items()
@@ -196,8 +202,7 @@ class RunChecker:
     def _field_alarm(self, path: str) -> Alarm | None:
         for counter in self._counters[path]:
             check = counter.check
-            tested = self._items if check is Check.MISSING else self._filled[path]
-            if tested >= MIN_VALUES and counter.is_alarming():
+            if self._is_alarming(path, counter):
                 detail, examples = counter.examples(EXAMPLES)
                 symptom, phrase = _describe(check, detail)
                 onset = f", from about item {counter.onset + 1:,}" if counter.onset else ""
@@ -209,8 +214,15 @@ class RunChecker:
                     share=counter.found.share,
                     before=self._model.fields[path].examples,
                     after=examples,
+                    may_be_drift=check is Check.UNLIKE,
                 )
         return None
+
+    def _is_alarming(self, path: str, counter: CusumCounter) -> bool:
+        if self._items < MIN_VALUES:
+            return counter.fails_throughout(was_damaged=self._model.fields[path].was_damaged)
+        tested = self._items if counter.check is Check.MISSING else self._filled[path]
+        return tested >= MIN_VALUES and counter.is_alarming()
 
     def _repeat_alarm(self) -> Alarm | None:
         if self._items < MIN_VALUES:

@@ -20,13 +20,15 @@ from vidas.words import shorten
 _EVIDENCE = 9.0
 #: Fewer failures than this raise no alarm, however large and clean the baseline.
 _MIN_FAILURES = 5
+#: Unless they are all of a run's values, and at least this many.
+_MIN_SMALL_RUN = 3
 #: A reason quotes this many characters of a value.
 _QUOTED = 60
 #: A damaged stretch must be this long, and this share of the run so far. The longer a healthy
 #: crawl is, the longer the unusual parts of the site that it passes through.
 _MIN_STRETCH, _MIN_STRETCH_SHARE = 100, 0.05
 #: Empty or equal values raise no alarm until they are this many times the baseline's longest row.
-_TIMES_LONGER = 2.5
+TIMES_LONGER = 2.5
 #: How many values are remembered so as to count them once.
 _REMEMBERED = 200
 
@@ -106,9 +108,7 @@ class Check(Enum):
         # Chance does not garble text that was never garbled, however small the baseline.
         if self is Check.REJECTED or (self is Check.GARBLED and not usual.hits):
             return True
-        # The log-likelihood ratio of two rates against a single one, or half the G statistic.
-        apart = _log_likelihood(found) + _log_likelihood(usual)
-        return apart - _log_likelihood(found.plus(*usual)) >= _evidence_needed(sensitivity)
+        return is_beyond_chance(found, usual, sensitivity)
 
     def describe(self, detail: str) -> str:
         """Return the start of an alarm's reason, which says what is wrong."""
@@ -150,6 +150,8 @@ _CONCLUSIVE = frozenset(
         Check.VERY_UNLIKE,
     }
 )
+#: Checks that can tell in a run of a few items. Empty values are left to the comparison.
+_PLAIN_IN_SMALL_RUNS = (_CONCLUSIVE | {Check.LABEL_JOINED}) - {Check.MISSING}
 
 
 class CusumCounter:
@@ -157,16 +159,18 @@ class CusumCounter:
 
     The stretch is Page's cumulative sum (CUSUM): it starts afresh whenever its share of failures
     falls back to what drift explains. `usual` is the baseline's rate of failures, and `longest`
-    its longest unbroken row of them.
+    its longest unbroken row of them. A share of failures under `floor` is never an alarm.
     """
 
-    def __init__(self, check: Check, usual: Rate, longest: int, *, sensitivity: float) -> None:
+    def __init__(
+        self, check: Check, usual: Rate, longest: int, *, sensitivity: float, floor: float = 0.0
+    ) -> None:
         self.check, self.usual = check, usual
         self.found = Rate()
         #: The item at which the first alarming stretch began, counting from 0.
         self.onset: int | None = None
         self._sensitivity = sensitivity
-        self._threshold = check.threshold(usual, sensitivity)
+        self._threshold = max(floor**sensitivity, check.threshold(usual, sensitivity))
         self._longest = longest
         #: As `found`, but without the repeats of values that count once.
         self._counted = Rate()
@@ -195,9 +199,22 @@ class CusumCounter:
     def is_alarming(self) -> bool:
         """Return whether the run, taken as finished, is damaged in whole or in part."""
         return self.onset is not None or (
-            self.found.hits >= _TIMES_LONGER * self._longest
+            self.found.hits >= TIMES_LONGER * self._longest
+            and self._counted.share >= self._threshold
             and self.check.is_alarming(self._counted, self.usual, self._sensitivity)
         )
+
+    def fails_throughout(self, *, was_damaged: bool) -> bool:
+        """Return whether a run too small for `is_alarming` is plainly damaged in every value.
+
+        If the field `was_damaged` in the run before, even one value is enough.
+        """
+        if self.check not in _PLAIN_IN_SMALL_RUNS or not 0 < self.found.hits == self.found.total:
+            return False
+        if was_damaged and not self.usual.hits:
+            return True
+        is_enough = self._counted.hits >= _MIN_SMALL_RUN
+        return is_enough and is_beyond_chance(self.found, self.usual, self._sensitivity)
 
     def is_one_failure_suspect(self) -> bool:
         """Return whether failing the check is now enough to make a single item suspect."""
@@ -218,7 +235,7 @@ class CusumCounter:
         if (
             threshold >= 1
             or stretch.total * sensitivity < shortest
-            or stretch.hits < _TIMES_LONGER * self._longest
+            or stretch.hits < TIMES_LONGER * self._longest
             or not self.check.is_alarming(stretch, self.usual, sensitivity)
         ):
             return False
@@ -246,6 +263,13 @@ def validate_sensitivity(sensitivity: float) -> float:
             "use a number above 0, such as 0.5 (later) or 2 (sooner)"
         )
     return sensitivity
+
+
+def is_beyond_chance(found: Rate, usual: Rate, sensitivity: float = 1.0) -> bool:
+    """Return whether two rates differ by more than chance explains."""
+    # The log-likelihood ratio of two rates against a single one, or half the G statistic.
+    apart = _log_likelihood(found) + _log_likelihood(usual)
+    return apart - _log_likelihood(found.plus(*usual)) >= _evidence_needed(sensitivity)
 
 
 def _evidence_needed(sensitivity: float) -> float:

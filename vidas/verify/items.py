@@ -28,13 +28,15 @@ MAX_WIDTH = 50
 MAX_LENGTH = 500
 #: The most parts that are read from one list, blank ones included, and from a whole item.
 _MAX_PARTS, _MAX_STEPS = 4 * MAX_WIDTH, 5000
+#: A long text starts again where this many of its first characters recur.
+_OPENING = 40
 _LISTS = (list, tuple, set, frozenset, deque)
 #: A repeat is noticed if its first copy is among this many different records before it, and
 #: sometimes among twice as many.
 REPEAT_WINDOW = 1000
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 #: When and from which page a record was fetched differ even if the record is the same.
-_FETCH_DETAIL = re.compile(rf"{TIMESTAMP.pattern}|https?://[^?]*\?")
+FETCH_DETAIL = re.compile(rf"{TIMESTAMP.pattern}|https?://[^?]*\?")
 
 
 class SizeLimit(StrEnum):
@@ -82,7 +84,7 @@ class RepeatDetector:
         content = frozenset(
             (path, values)
             for path, values in record.items()
-            if values and not _FETCH_DETAIL.match(values[0])
+            if values and not FETCH_DETAIL.match(values[0])
         )
         key = hash(content or frozenset(record.items()))
         is_repeat = key in self._newer or key in self._older
@@ -116,7 +118,7 @@ def flatten(item: object) -> Record:
             cuts.add(SizeLimit.KEYS if parent else SizeLimit.FIELDS)
         if parent and not entries and len(fields) < MAX_FIELDS:
             fields.setdefault(parent, [])
-        for key, value in entries[:room]:
+        for key, value in _told_apart(entries[:room]):
             path = f"{parent}.{key}"[:MAX_LENGTH] if parent else key
             parts = islice(_parts(value, ()), _MAX_PARTS) if isinstance(value, _LISTS) else [value]
             for part in parts:
@@ -152,9 +154,28 @@ def text_of(values: tuple[str, ...]) -> str:
     return " ".join(values)[:MAX_LENGTH]
 
 
+def is_doubled(values: tuple[str, ...]) -> bool:
+    """Return whether a field holds each of its values twice, or a text that is said twice.
+
+    >>> is_doubled(("Chop", "Fry", "Chop", "Fry")), is_doubled(("$9.50 $9.50",))
+    (True, True)
+    """
+    if len(values) > 1:
+        return 2 * len(set(values)) <= len(values)
+    [text] = values
+    if len(text) >= MAX_LENGTH - 1:  # The second copy has been cut short.
+        second = text.find(text[:_OPENING], _OPENING)
+        return second > 0 and text.startswith(text[second:])
+    half = len(text) // 2
+    return half >= 4 and text.endswith(text[:half]) and not text.isdigit()
+
+
 def parent_of(path: str) -> str:
     """Return the path that holds `path`; empty at the top of the item."""
-    return path.rpartition(".")[0]
+    parent = path.rpartition(".")[0]
+    while parent.endswith("\\"):  # An escaped dot is part of a key.
+        parent = parent.rpartition(".")[0]
+    return parent
 
 
 def _append(
@@ -203,6 +224,17 @@ def _entries(item: object, limit: int) -> list[tuple[str, object]]:
         for key in islice(item, limit):
             entries.append((_name(str(key)), item[key]))
     return entries
+
+
+def _told_apart(entries: list[tuple[str, object]]) -> list[tuple[str, object]]:
+    """Escape the dots of each key that could be taken for a path into a nested item beside it."""
+    if not any("." in key for key, _ in entries):
+        return entries
+    nested = tuple(f"{key}." for key, value in entries if _text(next(_parts(value, ()))) is None)
+    return [
+        (key.replace(".", "\\.") if key.startswith(nested) else key, value)
+        for key, value in entries
+    ]
 
 
 def _parts(value: object, ancestors: tuple[int, ...]) -> Iterator[object]:

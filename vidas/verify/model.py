@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from vidas.verify import turnover
 from vidas.verify.checks import Check, Rate
 from vidas.verify.field_classifier import FieldClassifier, fit_classifiers
 from vidas.verify.items import REPEAT_WINDOW, TIMESTAMP, parent_of, text_of
@@ -32,6 +33,9 @@ _USUAL_PART = 0.1
 #: A mapping's keys are data, not fields, if this many of them are in under half of the items that
 #: have the mapping.
 _RARE_KEYS = 8
+#: A field is optional if it was empty in more than this share of the items. In a live feed, most of
+#: a day's records may then lack it, so it takes this share for an alarm.
+_OPTIONAL, _LIVE_LOSS = 0.02, 0.9
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,10 +46,13 @@ class FieldHistory:
     usual: dict[Check, Rate]
     #: The most items in a row that failed a check, where the baseline knows.
     longest: dict[Check, int]
+    #: The least share of failures that raises an alarm, where that is more than the check's own.
+    floors: dict[Check, float]
     #: The fields that this one usually begins with, and ends with.
     starts_with: frozenset[str]
     ends_with: frozenset[str]
     examples: tuple[str, ...]
+    was_damaged: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,7 +103,7 @@ def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None)
     An `earlier` model of the same method only saves time.
     """
     method = check_method(method)
-    watched = _watched_fields(profile)
+    watched = watched_fields(profile)
     fields = {path: own for path, own in watched.items() if len(own.origin.sample) >= MIN_VALUES}
     texts = {path: _sample_texts(own.origin) for path, own in fields.items()}
     checker: ValueChecker | PublishedChecker
@@ -121,8 +128,9 @@ def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None)
             path: {Check.MISSING: _missing_rate(own.origin), Check.REJECTED: Rate()}
             for path, own in fields.items()
         }
+    is_live = turnover.is_live(profile.records.turnover)
     return Model(
-        fields={path: _history(own, usual[path]) for path, own in fields.items()},
+        fields={path: _history(own, usual[path], is_live=is_live) for path, own in fields.items()},
         value_checker=checker,
         records=profile.records,
         paths=frozenset(profile.fields),
@@ -131,7 +139,7 @@ def train(profile: Profile, method: str = DEFAULT, earlier: Model | None = None)
     )
 
 
-def _watched_fields(profile: Profile) -> dict[str, FieldProfile]:
+def watched_fields(profile: Profile) -> dict[str, FieldProfile]:
     """Return the fields, less the keys that differ from item to item and the empty parents."""
     presence: dict[str, list[int]] = {}  # By parent: how many items had each of its keys.
     for path, own in profile.fields.items():
@@ -180,18 +188,21 @@ def _usual_rates(
     return usual
 
 
-def _history(profile: FieldProfile, usual: dict[Check, Rate]) -> FieldHistory:
+def _history(profile: FieldProfile, usual: dict[Check, Rate], *, is_live: bool) -> FieldHistory:
     origin, recent = profile.origin, profile.recent
     often = _USUAL_PART * len(origin.sample)
+    is_optional = _missing_rate(origin).share > _OPTIONAL
     return FieldHistory(
         usual={check: rate for check, rate in usual.items() if check.threshold(rate) <= 1},
         longest={
             Check.MISSING: max(origin.longest_gap, recent.longest_gap),
             Check.STUCK: max(origin.longest_streak, recent.longest_streak),
         },
+        floors={Check.MISSING: _LIVE_LOSS} if is_live and is_optional else {},
         starts_with=frozenset(path for path, count in origin.starts_with.items() if count >= often),
         ends_with=frozenset(path for path, count in origin.ends_with.items() if count >= often),
         examples=tuple(dict.fromkeys(_sample_texts(origin)))[:EXAMPLES],
+        was_damaged=profile.was_damaged,
     )
 
 

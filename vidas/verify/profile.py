@@ -10,10 +10,12 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
 
+from vidas.safety import scrub
+from vidas.verify import turnover
 from vidas.verify.items import (
     MAX_FIELDS,
     MAX_LENGTH,
@@ -22,15 +24,21 @@ from vidas.verify.items import (
     RepeatDetector,
     SizeLimit,
     TruncatedRecord,
+    is_doubled,
     parent_of,
     text_of,
 )
+from vidas.verify.quantities import numbers_in, typical
+from vidas.verify.record_sample import RecordSample, RecordSampler, merge_samples
+from vidas.verify.turnover import Turnover
 
 #: How many items' values are kept for a field.
 SAMPLE_SIZE = 200
 #: A field's origin takes in runs until it has this many, and this many values. A single run may
 #: cover only one corner of a site.
 _ORIGIN_RUNS, _ORIGIN_VALUES = 3, 50
+#: A field's history has its first runs, and this many of the latest.
+_LATEST_RUNS = 27
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,6 +64,18 @@ class FieldStats:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class FieldRun:
+    """One field in one run."""
+
+    items: int
+    filled: int = 0
+    #: The share of its values that had their content twice.
+    doubled: float = 0.0
+    #: The median of its numbers, if it held numbers.
+    typical: float | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class FieldProfile:
     """One field as it first was, and as it has been lately."""
 
@@ -63,16 +83,22 @@ class FieldProfile:
     origin: FieldStats
     #: The runs since, the older ones fading.
     recent: FieldStats = field(default_factory=FieldStats)
+    #: Its first runs and its latest, oldest first.
+    history: tuple[FieldRun, ...] = ()
+    #: Whether it had an alarm in the latest run. A few values then show that the damage goes on.
+    was_damaged: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RecordStats:
-    """Counts of whole records, over the first runs."""
+    """Counts of whole records over the first runs, and their turnover lately."""
 
     runs: int = 0
     items: int = 0
     #: Were the same as an earlier one of their run.
     repeated: int = 0
+    #: Of the latest runs, oldest first.
+    turnover: tuple[Turnover, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,12 +109,28 @@ class Profile:
     items: int = 0
     records: RecordStats = field(default_factory=RecordStats)
     fields: dict[str, FieldProfile] = field(default_factory=dict)
+    sample: RecordSample = field(default_factory=RecordSample)
+
+    def redacted(self) -> Profile:
+        """Return a copy with no credentials in its values."""
+
+        def redact(stats: FieldStats) -> FieldStats:
+            return replace(stats, sample=tuple(tuple(map(scrub, texts)) for texts in stats.sample))
+
+        fields = {
+            path: replace(own, origin=redact(own.origin), recent=redact(own.recent))
+            for path, own in self.fields.items()
+        }
+        return replace(self, fields=fields, sample=self.sample.redacted())
 
 
 class Profiler:
-    """Makes the profile of one run, in bounded memory."""
+    """Makes the profile of one run, in bounded memory.
 
-    def __init__(self, *, seed: int = 0) -> None:
+    `arguments` is the hash of the spider's arguments.
+    """
+
+    def __init__(self, *, seed: int = 0, arguments: str = "") -> None:
         #: The limits that the run's items have passed.
         self.cuts: set[SizeLimit] = set()
         self._random = random.Random(seed)
@@ -96,9 +138,12 @@ class Profiler:
         self._repeats = RepeatDetector()
         self._fields: dict[str, _FieldCounter] = {}
         self._children = Counter[str]()
+        self._arguments = arguments
+        self._sampler = RecordSampler()
 
-    def add(self, record: Record) -> None:
-        """Count the run's next item."""
+    def add(self, record: Record, url: str = "") -> None:
+        """Count the run's next item, which came from the page at `url`."""
+        self._sampler.add(record, url)
         if isinstance(record, TruncatedRecord):
             self.cuts |= record.cuts
         self._repeated += self._repeats.seen(record)
@@ -110,11 +155,14 @@ class Profiler:
     def profile(self) -> Profile:
         """Return the profile of the items so far."""
         fields = {
-            path: FieldProfile(origin=counter.stats(self._items))
+            path: FieldProfile(
+                origin=counter.stats(self._items), history=(counter.run(self._items),)
+            )
             for path, counter in self._fields.items()
         }
         records = RecordStats(runs=min(1, self._items), items=self._items, repeated=self._repeated)
-        return Profile(items=self._items, records=records, fields=fields)
+        sample = RecordSample(latest=self._sampler.records(), arguments=self._arguments)
+        return Profile(items=self._items, records=records, fields=fields, sample=sample)
 
     def _admit(self, path: str) -> bool:
         # Keys that are data never run out, so nested fields may take only so much of the room.
@@ -135,6 +183,7 @@ class _Sampled(NamedTuple):
     #: The item's other fields that the values begin with, and end with.
     starts_with: list[str]
     ends_with: list[str]
+    is_doubled: bool
 
 
 @dataclass(slots=True)
@@ -177,7 +226,13 @@ class _FieldCounter:
         others = {path: text_of(own) for path, own in record.items() if own and path != self.path}
         starts = [path for path, other in others.items() if text.startswith(other)]
         ends = [path for path, other in others.items() if text.endswith(other)]
-        return _Sampled(position, tuple(_head(values)), starts, ends)
+        return _Sampled(position, tuple(_head(values)), starts, ends, is_doubled(values))
+
+    def run(self, items: int) -> FieldRun:
+        """Return the field's entry in its history, for a run of so many `items`."""
+        number = typical(numbers_in(text_of(one.values) for one in self.sample))
+        doubled = sum(one.is_doubled for one in self.sample) / max(1, len(self.sample))
+        return FieldRun(items=items, filled=self.filled, doubled=doubled, typical=number)
 
     def stats(self, items: int) -> FieldStats:
         """Return the field's counts for a run of so many `items`."""
@@ -213,20 +268,23 @@ def merge(
 ) -> Profile:
     """Return the baseline's profile `old`, updated with a run's profile `new`.
 
-    Fields in `skip` stay as they were. Those in `relearn` are taken from `new` alone, or dropped
-    if it lacks them. A field in both is skipped. The empty path, which an alarm about repeats has,
-    stands for the whole records.
+    Fields in `skip` learn nothing, and are marked as damaged. Those in `relearn` are taken from
+    `new` alone, or dropped if it lacks them. A field in both is skipped. The empty path, which an
+    alarm about repeats has, stands for the whole records.
     """
-    absent = FieldStats(runs=1, items=new.items, longest_gap=new.items)
+    absent = FieldProfile(
+        origin=FieldStats(runs=1, items=new.items, longest_gap=new.items),
+        history=(FieldRun(items=new.items),),
+    )
     fields = {}
     for path in old.fields | new.fields:
         before, now = old.fields.get(path), new.fields.get(path)
         if path in skip:
-            merged = before
+            merged = replace(before, was_damaged=True) if before and new.items else before
         elif path in relearn or before is None:
             merged = now
         else:
-            merged = _merge_field(before, now.origin if now else absent)
+            merged = _merge_field(before, now or absent)
         if merged is not None:
             fields[path] = merged
     # If there are too many, the skipped fields stay, and then those that most items have.
@@ -238,8 +296,12 @@ def merge(
     elif "" in relearn:
         records = new.records
     else:
-        records = _merge_records(old.records, new.records)
-    return Profile(items=old.items + new.items, records=records, fields=fields)
+        # A skipped field keeps its old values in the sample, which would pass for change.
+        latest = None if skip else turnover.measure(old.sample, new.sample)
+        history = turnover.extended(old.records.turnover, latest)
+        records = replace(_merge_records(old.records, new.records), turnover=history)
+    sample = merge_samples(old.sample, new.sample, skip=skip, relearn=relearn)
+    return Profile(items=old.items + new.items, records=records, fields=fields, sample=sample)
 
 
 def _merge_records(old: RecordStats, new: RecordStats) -> RecordStats:
@@ -255,14 +317,18 @@ def _presence(profile: FieldProfile) -> float:
     return latest.present / (latest.items or 1)
 
 
-def _merge_field(profile: FieldProfile, run: FieldStats) -> FieldProfile:
+def _merge_field(profile: FieldProfile, new: FieldProfile) -> FieldProfile:
+    run = new.origin
     if not run.items:
         return profile
+    runs = (*profile.history, *new.history)
+    history = runs[:_ORIGIN_RUNS] + runs[_ORIGIN_RUNS:][-_LATEST_RUNS:]
+    profile = replace(profile, history=history, was_damaged=False)
     if profile.origin.runs < _ORIGIN_RUNS or profile.origin.filled < _ORIGIN_VALUES:
-        return FieldProfile(origin=_combine(profile.origin, run, keep=1), recent=profile.recent)
+        return replace(profile, origin=_combine(profile.origin, run, keep=1))
     # A run displaces its own size in older items, but at most half of them.
     keep = max(0.5, 1 - run.items / SAMPLE_SIZE)
-    return FieldProfile(origin=profile.origin, recent=_combine(profile.recent, run, keep=keep))
+    return replace(profile, recent=_combine(profile.recent, run, keep=keep))
 
 
 def _combine(old: FieldStats, new: FieldStats, *, keep: float) -> FieldStats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -11,6 +12,7 @@ from vidas.verify.checks import Check
 from vidas.verify.features import Shape
 from vidas.verify.field_classifier import FieldClassifier
 from vidas.verify.items import MAX_LENGTH
+from vidas.verify.quantities import number_of, numbers_in
 
 _MARKUP = re.compile(
     r"</[a-zA-Z][\w:-]*>|<[a-zA-Z][\w:-]*(?:\s[^<>]*=|\s?/?>)|<!--"  # A tag or a comment,
@@ -80,7 +82,8 @@ class ValueChecker:
             is_unusual = text in guesses and not field.knows(text, slack=_NEAR)
             if is_unusual:
                 failed.update(field.check(text, previous))
-            if (guess := guesses.get(text, path)) != path:
+            guess = guesses.get(text, path)
+            if guess != path and self.fields[guess].is_in_range(text) and not field.is_own(text):
                 other = self.fields[guess]
                 # A constant may take a new value that another field happens to know, as dates do.
                 if other.knows(text) and not (field.is_constant and text == previous):
@@ -124,11 +127,19 @@ class FieldModel:
         self.shape = Shape(texts)
         self._drifted_shape = Shape([*texts, *later]) if later else self.shape
         self._lengths: dict[str, set[int]] = {}
-        for pattern, length in map(_pattern, texts):
+        # Numbers may grow longer or cross zero. Their size is judged on the whole run.
+        is_numeric = bool(numbers_in(texts))
+        later_numbers = [text for text in later if is_numeric and number_of(text) is not None]
+        numbers = numbers_in([*texts, *later_numbers])
+        self._range = (min(numbers), max(numbers)) if numbers else None
+        for pattern, length in map(_pattern, [*texts, *later_numbers]):
             self._lengths.setdefault(pattern, set()).add(length)
         words = [_WORD.findall(text) for text in texts]
         self._end_words = {end: {_pattern(own[end])[0] for own in words} for end in (_START, _END)}
         self._short = sorted(map(len, texts))[int(_SHORTEST * len(texts))]
+        [(length, times)] = Counter(map(len, texts)).most_common(1)
+        #: The length that most values have, as hashes and other ids do.
+        self._fixed_length = length if times > len(texts) / 2 else 0
         changes = sum(one != other for one, other in pairwise(texts))
         self.is_constant = changes <= min(_MAX_CHOICES, _CHANGES * len(texts))
         self.is_enumeration = len(set(texts)) <= min(_MAX_CHOICES, len(texts) / _TIMES_SEEN)
@@ -138,6 +149,17 @@ class FieldModel:
         pattern, length = _pattern(text)
         lengths = self._lengths.get(pattern)
         return bool(lengths and not lengths.isdisjoint(range(length - slack, length + slack + 1)))
+
+    def is_own(self, text: str) -> bool:
+        """Return whether `text` is figures in the field's very shape, as 9:30 AM is for 2:15 PM."""
+        return 2 * sum(map(str.isdigit, text)) >= len(text) and not self.shape.novelty(text)
+
+    def is_in_range(self, text: str) -> bool:
+        """Return False for a number that is far outside the range of a field of numbers."""
+        if self._range is None or (number := number_of(text)) is None:
+            return True
+        lowest, highest = self._range
+        return lowest - (highest - lowest) <= number <= highest + (highest - lowest)
 
     def check(self, text: str, previous: str) -> Iterator[tuple[Check, str]]:
         """Yield each check that `text` fails, with its detail. `text` is near no known value."""
@@ -149,7 +171,7 @@ class FieldModel:
             if joined.endswith(_COLONS) and text.startswith(joined):
                 yield Check.LABEL_JOINED, joined
         # Different texts of one length have been cut to fit.
-        is_as_long = len(previous) == len(text) < MAX_LENGTH
+        is_as_long = len(previous) == len(text) < MAX_LENGTH and len(text) != self._fixed_length
         if text.endswith(_ELLIPSES) or (is_as_long and _pattern(previous) != _pattern(text)):
             yield Check.CLIPPED, ""
         if len(text) < self._short:

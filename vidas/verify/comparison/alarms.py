@@ -1,0 +1,116 @@
+"""Joins the checker's alarms on a run with those that the comparison raises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from vidas.verify import turnover
+from vidas.verify.alarm import Alarm, Symptom
+from vidas.verify.checks import Rate
+from vidas.verify.comparison import exchanges, losses, scales
+from vidas.verify.comparison.evidence import LOSSES, MOST, SEVERAL, Evidence
+from vidas.verify.items import is_doubled
+from vidas.verify.profile import Profile
+from vidas.verify.units import unit_alarm
+
+#: The checker's symptoms that say little more than that values look different.
+_VAGUE = frozenset({Symptom.UNLIKE, Symptom.SHORTENED, Symptom.GLUED})
+#: Doubling is an alarm in this much more of the values than in any earlier run.
+_DOUBLED = 0.4
+
+
+def compare(
+    old: Profile,
+    new: Profile,
+    alarms: Sequence[Alarm],
+    *,
+    sensitivity: float = 1.0,
+    ignored: Iterable[str] = (),
+) -> list[Alarm]:
+    """Return the checker's `alarms` on the run `new`, and those that the baseline `old` adds.
+
+    A field keeps one alarm, the one that says the most. Its examples are of known records, before
+    and after, if there are any.
+    """
+    if not (old.items and new.items):
+        return list(alarms)
+    evidence = Evidence(old, new, sensitivity=sensitivity, ignored=ignored)
+    confirmed = (exchanges.confirmed(evidence, alarm, alarms) for alarm in alarms)
+    by_field = {alarm.field: _with_known_records(evidence, alarm) for alarm in confirmed}
+    vague = {path for path, alarm in by_field.items() if alarm.symptom in _VAGUE}
+    for alarm in chain(
+        exchanges.in_known_records(evidence),
+        _changed_units(evidence),
+        scales.in_known_records(evidence),
+        _doubled_fields(evidence),
+        exchanges.in_ranges(evidence),
+        scales.in_ranges(evidence),
+    ):
+        if alarm.field in vague or alarm.field not in by_field:
+            by_field[alarm.field] = alarm
+            vague.discard(alarm.field)
+    for alarm in losses.loss_alarms(evidence):
+        by_field.setdefault(alarm.field, alarm)
+    found = list(by_field.values()) or list(_frozen(evidence))
+    # Beside plain damage, values that look different are likely to be part of it.
+    is_drift = all(alarm.may_be_drift for alarm in found)
+    return [replace(alarm, may_be_drift=is_drift) for alarm in found]
+
+
+def _with_known_records(evidence: Evidence, alarm: Alarm) -> Alarm:
+    """Return `alarm` with the same records before and after, if any known record shows it."""
+    path, is_loss = alarm.field, alarm.symptom in LOSSES
+    damaged = [record for record in evidence.records if (path in record.texts) != is_loss]
+    # Unless nearly all values are damaged, one that has changed may be a healthy one.
+    if not is_loss and alarm.share < MOST:
+        shown = {example.value for example in alarm.after}
+        damaged = [record for record in damaged if record.texts[path] in shown]
+    before, after = evidence.same_records(path, damaged)
+    known = evidence.pairs_with(path)
+    changed = sum(pair.old.texts[path] != pair.new.texts[path] for pair in known)
+    return replace(
+        alarm,
+        before=before or alarm.before,
+        after=after or alarm.after,
+        may_be_drift=alarm.may_be_drift and changed <= len(known) / 2,
+    )
+
+
+def _changed_units(evidence: Evidence) -> Iterator[Alarm]:
+    if evidence.has_other_arguments:  # They may ask for another country.
+        return
+    for path in evidence.fields:
+        texts = evidence.new_texts(path)
+        alarm = unit_alarm(evidence.old_texts(path), texts, len(texts))
+        if alarm and not evidence.is_unchanged(path):
+            yield _with_known_records(evidence, replace(alarm, field=path))
+
+
+def _doubled_fields(evidence: Evidence) -> Iterator[Alarm]:
+    for path, field in evidence.fields.items():
+        run, earlier = evidence.run_of(path), [run for run in field.history if run.filled]
+        if not earlier or run.doubled < _DOUBLED + max(run.doubled for run in earlier):
+            continue
+        found = Rate(round(run.doubled * run.filled), run.filled)
+        usual = Rate(
+            round(sum(run.doubled * run.filled for run in earlier)),
+            sum(run.filled for run in earlier),
+        )
+        known = [
+            new
+            for old, new in evidence.pairs_with(path)
+            if is_doubled((new.texts[path],)) and not is_doubled((old.texts[path],))
+        ]
+        is_common = found.hits >= SEVERAL and evidence.is_beyond_chance(found, usual)
+        if is_common or len(known) >= SEVERAL:
+            reason = f"holds its content twice in {found} items"
+            yield evidence.alarm(path, Symptom.DOUBLED, reason, found.share, known or None)
+
+
+def _frozen(evidence: Evidence) -> Iterator[Alarm]:
+    latest = turnover.measure(evidence.old.sample, evidence.new.sample)
+    if latest and turnover.is_frozen(evidence.old.records.turnover, latest):
+        reason = "the feed seems frozen: it used to change, and several runs brought nothing new"
+        yield Alarm(symptom=Symptom.FROZEN, reason=reason, share=1.0)
