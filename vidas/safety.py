@@ -81,6 +81,15 @@ def scrub(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
+def scrub_named(name: str, value: str) -> str:
+    """Return `value`, or what `scrub` would leave of it if it were a parameter of this name.
+
+    >>> scrub_named("accessToken", "abc") == "abc", scrub_named("password", "hunter2")
+    (False, '-')
+    """
+    return _replacement(name, value) if _is_secret(name[:80]) else value
+
+
 def is_redacted(url: str) -> bool:
     """Return whether `url` has lost a value to a dash, and so may stand for several URLs."""
     return bool(_DASH.search(url))

@@ -134,6 +134,7 @@ class Extension:
             sensitivity=options.sensitivity,
             ignored=options.ignored,
             modules=source.syntax_trees(spider),
+            files=source.files_of(spider),
         )
         sites = Sites(recorder, states, run, options.max_sites)
 
@@ -166,7 +167,7 @@ class Extension:
         result = RunResult(Verdict.UNCHECKED)
         with self.boundary:
             if session := self.session:
-                callbacks = [one for site in session.sites for one in site.callbacks.values()]
+                callbacks = [one for site in session.sites for one in site.monitors.values()]
                 await session.buffer.review_the_rest(callbacks)
             if (session := self.session) and self._closer:  # A review may have failed.
                 summary = await run_in_thread(self._summary, session.sites, reason)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 
-from vidas.documents.limits import PageLimit
 from vidas.monitor.page import MAX_QUERIES
 from vidas.safety import printable
 from vidas.verify.items import SizeLimit
@@ -18,7 +17,7 @@ class LimitLog:
     def __init__(self) -> None:
         self._logged: set[str] = set()
 
-    def page(self, limit: PageLimit, url: str) -> None:
+    def page(self, limit: str, url: str) -> None:
         """Say that a page is past a limit."""
         message = (
             "%s has %s. Such pages are not examined, repaired or learned from; "

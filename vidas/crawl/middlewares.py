@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from twisted.python.failure import Failure
 
 from vidas.crawl import _compat, replies
 from vidas.crawl.component import Component, item_kind
 from vidas.crawl.extension import Session
+from vidas.crawl.json_watcher import JsonRecorder, JsonWatcher, json_recorder_of
 from vidas.crawl.lost_requests import LostRequestCounter
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
@@ -45,6 +46,7 @@ class DownloaderMiddleware(Component):
                 self._changed_hook,
             )
         self._lost = LostRequestCounter(crawler, self._extension)
+        self._json = JsonWatcher(self._boundary, self._limits)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """Return the response, as soon as it need not wait for a repair."""
@@ -55,8 +57,12 @@ class DownloaderMiddleware(Component):
                     site.traffic.note(symptom, f"HTTP {response.status}", scrub(response.url))
                 elif refusal := replies.refusal(response):
                     site.traffic.note(Symptom.BLOCKED, refusal, scrub(response.url))
-                elif isinstance(response, HtmlResponse) and request not in self._inline:
-                    await self._watch(session, site, response.request or request, response)
+                elif isinstance(response, TextResponse) and request not in self._inline:
+                    sent = response.request or request
+                    # Scripts are repaired first, so that the queries for them find them.
+                    response = await self._json.watch(session, site, sent, response)
+                    if isinstance(response, HtmlResponse):
+                        await self._watch(session, site, sent, response)
                 self._lost.note_response(site, request, response)
         return response
 
@@ -128,34 +134,33 @@ class SpiderMiddleware(Component):
         """Yield the callback's output as it is."""
         for item in self._released():  # Only where Scrapy has not called `process_start`.
             yield item
-        recorder, has_items, has_output = recorder_of(response), False, False
+        recorders, has_items, has_output = _recorders_of(response), False, False
         async for output in result:
             with self._boundary:
                 if output is not None:
                     has_output = True
                     has_items |= not isinstance(output, Request)
-                    self._note_output(output, response, recorder)
+                    self._note_output(output, response, recorders)
             yield output
         with self._boundary:
-            if recorder and (session := self._extension.session):
-                recorder.end()
-                session.buffer.note_progress()
+            if recorders and (session := self._extension.session):
+                _end(session, response)
             if has_output and (session := self._extension.session):
                 replies.keep(session, response, has_items=has_items)
 
     def _note_output(
-        self, output: object, response: Response, recorder: PageRecorder | None
+        self, output: object, response: Response, recorders: Sequence[PageRecorder | JsonRecorder]
     ) -> None:
         session, request = self._extension.session, response.request
         if session is None or request is None:
             return
         if isinstance(output, Request):
             inherit_site(output, site_name_of(request))
-            if recorder:
+            for recorder in recorders:
                 recorder.note_request(output)
         else:
             session.origins.put(output, request, response.url)
-            if recorder:
+            for recorder in recorders:
                 recorder.note_item(output, partial(item_kind, output, request, session.spider))
 
     def _note_exception(self, failure: Failure, response: Response | Failure | None) -> None:
@@ -167,6 +172,16 @@ class SpiderMiddleware(Component):
                 site.traffic.note(Symptom.RAISED, error, scrub(url))
                 if isinstance(response, Response) and failure.value:
                     replies.explain(failure.value, site, response, session.spider)
-                if recorder := recorder_of(response):
-                    recorder.end(error)
-                    session.buffer.note_progress()
+                _end(session, response, error)
+
+
+def _recorders_of(response: object, *, forget: bool = False) -> list[PageRecorder | JsonRecorder]:
+    found = recorder_of(response), json_recorder_of(response, forget=forget)
+    return [recorder for recorder in found if recorder]
+
+
+def _end(session: Session, response: object, error: str = "") -> None:
+    """Note that the callback is done with a response."""
+    for recorder in _recorders_of(response, forget=True):
+        recorder.end(error)
+        session.buffer.note_progress()

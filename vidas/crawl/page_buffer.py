@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from time import monotonic
+from typing import Any, Protocol, TypeVar
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -19,9 +20,7 @@ from twisted.internet.defer import Deferred, DeferredLock
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.older_scrapy import Timer, run_in_thread, sleep
 from vidas.documents.page import Page
-from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.page import PageCheck
-from vidas.monitor.repair_job import RepairJob
 from vidas.monitor.trial import Trials
 
 #: Past either bound, suspect pages go on as they are.
@@ -32,6 +31,23 @@ _QUIET = 0.04
 _SPACING = 0.005
 #: The share of the timeout that may be spent waiting for other pages: to compare, or to be tried.
 _GATHERING = 1 / 6
+
+
+C = TypeVar("C", bound=PageCheck)
+
+
+class Monitor(Protocol[C]):
+    """What the buffer needs of the monitor of a callback's pages, or of its JSON."""
+
+    trials: Trials
+    version: int
+
+    @property
+    def has_batch(self) -> bool: ...
+    def should_hold(self, check: C) -> bool: ...
+    def check_again(self, earlier: C) -> C: ...
+    def take_job(self, *, is_last: bool = False) -> Any: ...
+    def adopt(self, job: Any, result: Any) -> None: ...
 
 
 class _Event:
@@ -75,7 +91,7 @@ class PageBuffer:
         self._boundary = boundary
         self._after_review = after_review
         self._held: list[Page] = []
-        self._reviewing: set[CallbackMonitor] = set()
+        self._reviewing: set[Monitor[Any]] = set()
         self._downloads = 0
         #: How many held pages are past their review. Their callbacks may yet send requests.
         self._leaving = 0
@@ -97,7 +113,7 @@ class PageBuffer:
         self._last_activity = monotonic()
         self._progress.set()
 
-    async def pass_through(self, callback: CallbackMonitor, check: PageCheck) -> PageCheck:
+    async def pass_through(self, callback: Monitor[C], check: C) -> C:
         """Return the page's latest check when it may go to its callback; for most, at once."""
         must_wait = callback.should_hold(check) or callback.trials.must_wait(check)
         if not (must_wait and self._has_room_for(check.page)):
@@ -117,9 +133,7 @@ class PageBuffer:
         size = sum(len(held.html) for held in (*self._held, page))
         return len(self._held) < MAX_PAGES and size <= MAX_CHARACTERS
 
-    async def _await_review(
-        self, callback: CallbackMonitor, check: PageCheck, deadline: float
-    ) -> PageCheck:
+    async def _await_review(self, callback: Monitor[C], check: C, deadline: float) -> C:
         gather_until = monotonic() + self._timeout * _GATHERING
         version = callback.version
         while self._boundary.is_intact and monotonic() < deadline:
@@ -140,7 +154,7 @@ class PageBuffer:
             await self._progress.wait(wake_at - monotonic())
         return check
 
-    async def _review(self, callback: CallbackMonitor, job: RepairJob) -> None:
+    async def _review(self, callback: Monitor[Any], job: Any) -> None:
         with self._boundary:
             callback.adopt(job, await run_in_thread(job.review))
             self._after_review()
@@ -165,7 +179,7 @@ class PageBuffer:
             self._leaving -= 1
             self.note_progress()
 
-    async def review_the_rest(self, callbacks: Iterable[CallbackMonitor]) -> None:
+    async def review_the_rest(self, callbacks: Iterable[Monitor[Any]]) -> None:
         """At the end of the crawl, review the suspect pages that nothing waited for."""
         while self._reviewing:
             await self._progress.wait(self._timeout)

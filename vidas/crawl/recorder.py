@@ -128,11 +128,12 @@ class PageRecorder:
         trace, is_get = self._trace, request.method == "GET"
         if is_get and len(trace.requests) >= _REQUESTS:
             return
-        payload = ""
-        if not is_get:
-            payload = f"{request.headers!r} {request.body[:_MAX_PAYLOAD].decode(errors='replace')}"
-        trace.requests.append(SentRequest(scrub(request.url), is_get, payload))
-        if self._wants_items and len(trace.carried) < KEPT_ITEMS and (carried := _carried(request)):
+        trace.requests.append(SentRequest(scrub(request.url), is_get, payload_of(request)))
+        if (
+            self._wants_items
+            and len(trace.carried) < KEPT_ITEMS
+            and (carried := carried_by(request))
+        ):
             trace.carried.append(flatten(carried))
 
     def end(self, error: str = "") -> None:
@@ -158,7 +159,14 @@ def _node_of(selector: Selector) -> object:
     return normalize_text(selector.root) if isinstance(selector.root, str) else selector.root
 
 
-def _carried(request: Request) -> dict[str, Any]:
+def payload_of(request: Request) -> str:
+    """Return the headers and the body of a request, unless it is a GET."""
+    if request.method == "GET":
+        return ""
+    return f"{request.headers!r} {request.body[:_MAX_PAYLOAD].decode(errors='replace')}"
+
+
+def carried_by(request: Request) -> dict[str, Any]:
     """Return what the callback hands on. An item in the making goes by its fields' names."""
     values: dict[str, Any] = {}
     for name, value in (request.meta | request.cb_kwargs).items():

@@ -149,6 +149,11 @@ def syntax_trees(spider: Spider) -> tuple[ast.Module, ...]:
     return () if isinstance(spider, Scripted) else tuple(map(_parse, _modules(type(spider))))
 
 
+def files_of(spider: Spider) -> tuple[str, ...]:
+    """Return the file of each of the `syntax_trees`."""
+    return tuple(_shorten(module.__file__ or module.__name__) for module in _modules(type(spider)))
+
+
 def fingerprint(spider: Spider) -> str:
     """Return a hash of the spider's source code. Comments and spacing do not count."""
     sources = map(ast.unparse, syntax_trees(spider))

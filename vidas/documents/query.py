@@ -30,9 +30,9 @@ _translate = lru_cache(maxsize=4096)(css2xpath)
 
 @dataclass(frozen=True, slots=True)
 class Expression:
-    """A CSS or XPath selector. It holds placeholders for any spider arguments that it is given."""
+    """A CSS or XPath selector, or a JSON path. It holds placeholders for any spider arguments."""
 
-    language: Literal["css", "xpath"]
+    language: Literal["css", "xpath", "json"]
     text: str
     variables: tuple[tuple[str, str | bool | int | float], ...] = ()
 
@@ -43,7 +43,9 @@ class Expression:
         object.__setattr__(self, "text", hide_in_selector(self.text))
 
     def __str__(self) -> str:
-        """Return it as it is written in a spider: ``css('h1::text')``."""
+        """Return it as it is written in a spider: ``css('h1::text')``. A JSON path stands bare."""
+        if self.language == "json":
+            return self.text
         arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
         return f"{self.language}({', '.join(arguments)})"
 
@@ -132,7 +134,13 @@ class Query:
         return hash(self.expression.text)
 
     def __str__(self) -> str:
-        return f"{self.parent}.{self.expression}" if self.parent else str(self.expression)
+        is_relative = self.parent and not self.is_path
+        return f"{self.parent}.{self.expression}" if is_relative else str(self.expression)
+
+    @property
+    def is_path(self) -> bool:
+        """Whether it is a JSON path. Such a query spells out the whole way from the top."""
+        return self.expression.language == "json"
 
     def is_equivalent(self, expression: Expression | None) -> bool:
         """Return whether `expression`, in this query's place, would be the same query."""

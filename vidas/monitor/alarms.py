@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from vidas.documents.json.paths import parse_path, rows_of
 from vidas.documents.links import leads_through_pages
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
@@ -17,7 +18,7 @@ from vidas.monitor.lost_requests import loss_alarms
 from vidas.monitor.pipelines import is_exported
 from vidas.monitor.repairs import Repair
 from vidas.monitor.sizes import empty_search, too_few
-from vidas.monitor.summary import CallbackSummary, RepairSummary, Traffic
+from vidas.monitor.summary import CallbackSummary, QuerySummary, RepairSummary, Traffic
 from vidas.verify.alarm import Alarm, Example, Symptom
 from vidas.verify.units import unit_alarm
 
@@ -101,9 +102,11 @@ class QueryAlarms:
             missed = entry.different.count if repair.misread else entry.missing.count
             affected = min(pages, max(use.fitted + missed, use.made_from))
             is_applied = use.is_applied and repair.replacement is not None
-            reason = self._reason(repair.misread, affected)
+            reason = self._reason(_verb(entry, repair), affected)
             if is_applied and missed:
                 reason += f", of which {missed} passed before it was repaired"
+            if repair.query.is_path and repair.evidence:
+                reason += f"; {repair.evidence[0]}"
             alarm = Alarm(
                 symptom=Symptom.MISREAD if repair.misread else Symptom.MOVED,
                 reason=reason,
@@ -147,7 +150,7 @@ class QueryAlarms:
                 urls = entry.missing.urls or entry.lacking.urls or entry.different.urls
                 alarm = Alarm(
                     symptom=Symptom.MISREAD if is_misread else Symptom.UNMATCHED,
-                    reason=f"{self._reason(is_misread, affected)}, and {why}",
+                    reason=f"{self._reason(_verb(entry, suggestion), affected)}, and {why}",
                     share=affected / self._seen.pages,
                     after=tuple(Example("", url) for url in urls),
                 )
@@ -166,8 +169,7 @@ class QueryAlarms:
                 if alarm := unit_alarm(known.usual.values, changed, min(entry.filled, len(new))):
                     yield self._finding(query, alarm, None)
 
-    def _reason(self, is_misread: bool, affected: int) -> str:
-        verb = "reads something else" if is_misread else "finds nothing"
+    def _reason(self, verb: str, affected: int) -> str:
         if self._seen.pages > 1:
             return f"{verb} on {affected} of {self._seen.pages} pages"
         return f"{verb} on the one page seen"
@@ -186,10 +188,24 @@ class QueryAlarms:
             callback=self._callback,
             query=query,
             source=self.entries[query].source,
-            is_pager=known.usual.is_link and leads_through_pages(known.usual.records),
+            is_pager=_is_pager(known, repair),
             repair=repair,
             is_mended=is_mended,
         )
+
+
+def _verb(entry: QuerySummary, repair: Repair | None) -> str:
+    if entry.query.is_path:
+        is_proven = repair is not None and (repair.is_withdrawn or not repair.doubt)
+        return f"is now {repair.replacement}" if repair and is_proven else entry.change or "is gone"
+    return "reads something else" if repair and repair.misread else "finds nothing"
+
+
+def _is_pager(known: KnownQuery, repair: Repair | None) -> bool:
+    if known.path:  # A cursor that has been found again is a change of shape like any other.
+        is_of_reply = not rows_of(parse_path(known.query.expression.text))
+        return known.path.is_sent and is_of_reply and not (repair or known.fields)
+    return known.usual.is_link and leads_through_pages(known.usual.records)
 
 
 def _earlier_values(usual: QueryProfile, examples: Sequence[Example]) -> tuple[str, ...]:

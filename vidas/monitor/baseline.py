@@ -10,6 +10,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 
 from vidas.documents import arguments
+from vidas.documents.json.shape import PathProfile
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
@@ -73,6 +74,8 @@ class KnownQuery:
     idle_share: float = 0.4
     #: The digests of sample pages from the runs that it was learned in.
     samples: tuple[str, ...] = ()
+    #: What else is known of it, if it is a JSON path.
+    path: PathProfile | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -209,7 +209,7 @@ def _coverage_notes(assessment: Assessment, baseline: Baseline) -> Iterator[str]
     if baseline.profiles and not queries:
         yield (
             "Items are verified, but repair is not available: vidas saw no CSS or XPath query "
-            "of this spider."
+            "of this spider, and no JSON that it reads."
         )
     # A failing query that feeds no known field may be the one behind the untraced fields.
     elif untraced and all(finding.fields for finding in assessment.findings if finding.query):

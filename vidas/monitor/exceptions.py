@@ -57,7 +57,11 @@ def compared(raised: Raised, reply: Page, callback: str, state: SiteState) -> Ra
     """Return `raised` with the change in its `reply` since the baseline, or with none to blame."""
     if state.baseline is None:
         return replace(raised, fault=Fault.CODE)
-    same_page = (sample for sample in state.samples.values() if sample.url == reply.url)
+    # The samples of JSON paths are excerpts, written anew.
+    known = (each for its in state.baseline.queries.values() for each in its if each.path)
+    excerpts = set[str]().union(*(each.samples for each in known))
+    whole = (sample for digest, sample in state.samples.items() if digest not in excerpts)
+    same_page = (sample for sample in whole if sample.url == reply.url)
     old = next(same_page, None) or _any_reply(callback, state)
     if old is None or raised.fault is Fault.CODE:
         return raised

@@ -144,6 +144,7 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     # alone is no redesign.
     has_moved = len(moved) > (1 if is_misread else 0)
     is_beyond_single_fields = any(len(finding.fields) != 1 for finding in lost + moved)
+    has_moved |= any(finding.repair and finding.repair.query.is_path for finding in lost)
     if has_moved or len(lost) > 2 or is_beyond_single_fields:
         return Cause.REDESIGN
     if Symptom.SWAPPED in symptoms or (is_misread and _have_changed_places(queries)):

@@ -59,6 +59,10 @@ class PageCheck:
         # Queries are tried only on a page within the limits.
         return None if self.cells else limit_of_tree(self.page)
 
+    def values_of(self, query: Query) -> set[str]:
+        """Return the values of a query's hits."""
+        return {hit.value for _, hits in self.cells[query] for hit in hits}
+
     def is_repaired(self, query: Query) -> bool:
         """Return whether the plan replaces this query or one that it runs under."""
         return bool(self.plan) and any(step in self.plan for step in query.lineage)

@@ -35,6 +35,8 @@ class RepairKind(StrEnum):
     """What a repair replaces."""
 
     QUERY = "query"
+    #: A path in JSON, which is put back into the document.
+    PATH = "path"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

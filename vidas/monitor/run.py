@@ -36,6 +36,8 @@ class Run:
     ignored: tuple[str, ...] = ()
     #: The spider's source code.
     modules: tuple[ast.Module, ...] = ()
+    #: The file of each module, as messages name it.
+    files: tuple[str, ...] = ()
 
     def for_site(self, domain: str) -> Run:
         """Return this run, with count checks off for the items that come from no page."""

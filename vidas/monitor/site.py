@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, partial
 
+from vidas.documents.json.scripts import LINKED_DATA
+from vidas.documents.json.usage import parses_json
 from vidas.documents.page import Page
 from vidas.monitor.alarms import Finding, field_finding
 from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.exceptions import Raised, compared
+from vidas.monitor.json.callback import JsonCheck, JsonMonitor
+from vidas.monitor.json.paths import name_for
 from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
 from vidas.monitor.pipelines import exported_kind
 from vidas.monitor.repairs import Repair
@@ -44,6 +49,7 @@ class SiteMonitor:
         self.domain = domain
         self.traffic = Traffic()
         self.callbacks: dict[str, CallbackMonitor] = {}
+        self._json: dict[str, JsonMonitor] = {}
         self._state, self._run = state, run
         self._baseline = state.baseline or Baseline()
         self._edit = state.edit(run)
@@ -69,16 +75,49 @@ class SiteMonitor:
                 self.callbacks[name].receive(repair)
         return self.callbacks[name]
 
+    def json(self, callback: str, *, in_scripts: bool) -> JsonMonitor:
+        """Return the monitor of a callback's replies or scripts, which is made on first use."""
+        name = name_for(callback, in_scripts=in_scripts)
+        if name not in self._json:
+            takes_first = partial(self._takes_first_block, callback)
+            self._json[name] = JsonMonitor(name, self._state, self._run, takes_first)
+            for repair in self._others_repairs()[: self._repairs_received]:
+                self._json[name].receive(repair)
+        return self._json[name]
+
+    def _takes_first_block(self, callback: str) -> bool:
+        return any(
+            stats.reading.first_only and LINKED_DATA in query.expression.text
+            for query, stats in self.callback(callback).stats.queries.items()
+        )
+
+    @cached_property
+    def reads_scripts(self) -> bool:
+        """Whether the spider may read JSON from the scripts of pages."""
+        return parses_json(self._run.modules)
+
+    def expects_json(self, callback: str, url: str) -> bool:
+        """Return whether a callback used to get JSON from an address like this one."""
+        known = self._baseline.queries.get(name_for(callback, in_scripts=False), ())
+        if not known or self._baseline.queries.get(callback):
+            return False
+        return url.partition("?")[0] in (old.partition("?")[0] for old in known[0].usual.records)
+
+    @property
+    def monitors(self) -> dict[str, CallbackMonitor | JsonMonitor]:
+        """The monitors of pages and of JSON, by the names that their queries are kept under."""
+        return {**self.callbacks, **self._json}
+
     def receive_repairs(self) -> None:
         """Hand the callbacks the repairs that other workers have made since the last call."""
         for repair in self._others_repairs()[self._repairs_received :]:
             self._repairs_received += 1
-            if repair.callback in self.callbacks:
-                self.callbacks[repair.callback].receive(repair)
+            if monitor := self.monitors.get(repair.callback):
+                monitor.receive(repair)
 
     def repairs_made(self) -> tuple[Repair, ...]:
         """Return the repairs that this worker has made in this run."""
-        return tuple(repair for monitor in self.callbacks.values() for repair in monitor.made)
+        return tuple(repair for monitor in self.monitors.values() for repair in monitor.made)
 
     def start_page(self, check: PageCheck) -> None:
         """Count a block page. That cannot wait for its callback, which may close the spider."""
@@ -90,7 +129,10 @@ class SiteMonitor:
     def end_page(self, callback: str, check: PageCheck, trace: CallbackTrace) -> None:
         """Take in what a callback did with a page."""
         self._posts |= not all(request.is_get for request in trace.requests)
-        self.callbacks[callback].end_page(check, trace)
+        if isinstance(check, JsonCheck):
+            self._json[callback].end_page(check, trace)
+        else:
+            self.callbacks[callback].end_page(check, trace)
 
     def wants_reply(self, callback: str) -> bool:
         """Return whether a callback has no sample yet that an exception could be explained by."""
@@ -191,7 +233,7 @@ class SiteMonitor:
         """Return all that was seen, once the crawl has ended."""
         return SiteSummary(
             traffic=self.traffic,
-            callbacks={name: monitor.summary() for name, monitor in self.callbacks.items()},
+            callbacks={name: monitor.summary() for name, monitor in self.monitors.items()},
             kinds={kind: self._item_summary(kind) for kind in self._checkers | self._profilers},
             filled=frozenset(self._filled),
             posts=self._posts,

@@ -150,6 +150,8 @@ class QuerySummary:
     taught: KnownQuery | None
     #: Whether its values may be on their way into any request, even one of another worker.
     may_be_sent: bool
+    #: What has become of a JSON path that failed, in words.
+    change: str = ""
 
     def __add__(self, other: QuerySummary) -> QuerySummary:
         busier, quieter = (self, other) if self.ran >= other.ran else (other, self)
@@ -167,6 +169,7 @@ class QuerySummary:
             different=self.different + other.different,
             taught=replace(learned[0], may_post=may_post) if learned else None,
             may_be_sent=self.may_be_sent or other.may_be_sent,
+            change=self.change or other.change,
         )
 
 

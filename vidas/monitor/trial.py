@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck, has_hits
+from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
 from vidas.monitor.repairs import Mode, Repair
 from vidas.words import quoted
 
@@ -77,8 +77,8 @@ class Trials:
         """Judge the repairs that a page tried by what its callback did."""
         for query, trial in self._joined.pop(check.number, {}).items():
             trial.running -= 1
-            if has_hits(check.cells[query]) and query in trace.uses and query in trace.applied:
-                values = {hit.value for _, hits in check.cells[query] for hit in hits}
+            values = check.values_of(query)
+            if values and query in trace.uses and query in trace.applied:
                 trial.judge(trace.checked, values, has_output=trace.has_output, error=trace.error)
 
     def close(self) -> dict[Repair, str]:

@@ -15,6 +15,7 @@ from vidas.documents.page import MAX_PAGE_BYTES
 from vidas.errors import VidasError
 from vidas.files import read_bytes
 from vidas.monitor.baseline import Baseline, Sample
+from vidas.monitor.json.paths import callback_of, is_of_scripts
 from vidas.monitor.replay import SitePages, StoredPage
 from vidas.reporting.text import describe_incident
 from vidas.safety import escaped
@@ -64,13 +65,14 @@ def _pages(connection: sa.Connection, site: int, incident_ids: Iterable[int]) ->
         digest: _stored(callback, samples[digest])
         for callback, digests in baseline.samples_by_callback.items()
         for digest in digests
-        if digest in samples
+        if digest in samples and not is_of_scripts(callback)
     }
     new = {
         sample.digest: _stored(callback, sample)
         for incident in incident_ids
         for callback in incidents.callbacks_with_pages(connection, incident)
         for sample in incidents.pages_of(connection, incident, callback)
+        if not is_of_scripts(callback)  # Of such a page only the JSON is kept.
     }
     # Queries that still work go on taking samples after a change, and those are no old pages.
     earlier = [
@@ -79,9 +81,11 @@ def _pages(connection: sa.Connection, site: int, incident_ids: Iterable[int]) ->
     return SitePages(old=earlier, new=[*new.values()], profiles=baseline.profiles)
 
 
-def _stored(callback: str, sample: Sample) -> StoredPage:
+def _stored(name: str, sample: Sample) -> StoredPage:
+    callback = callback_of(name)
     output = sample.output if sample.output and sample.output.callback == callback else None
-    return StoredPage(callback=callback, url=sample.url, text=sample.page().html, output=output)
+    page = StoredPage(callback=callback, url=sample.url, text=sample.page().html, output=output)
+    return page if name == callback else replace(page, format="json")
 
 
 def write_folder(folder: Path, incident: IncidentRecord, site: SitePages, patch: str) -> None:

@@ -1,0 +1,1 @@
+"""JSON documents, from a reply or from a page's scripts: their paths, tables and text."""

@@ -1,0 +1,1 @@
+"""Finding where the paths that a spider reads have gone in a changed JSON document."""
