@@ -1,10 +1,12 @@
 """Install the committed vidas as users would, and try it with old and new dependencies.
 
-Each install crawls and repairs, collects forms, migrates a released store and serves the console.
+Each install crawls and repairs, plays some scenarios, collects forms, migrates a released store and
+serves the console.
 """
 
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -26,6 +28,15 @@ AGES = {
     "newest": ("highest", ""),
 }
 INSTALLS = [("oldest", "wheel"), ("middle", "wheel"), ("newest", "wheel"), ("newest", "git URL")]
+#: One for each of the ways in which vidas reaches into a crawl.
+SCENARIOS = (
+    "decisions/released_items_outlast_a_block",
+    "harmless/sold_out",
+    "verdicts/domain_moved",
+    "verdicts/pipeline_drops_everything",
+    "verdicts/pipeline_empties_field",
+    "verdicts/schema_rules",
+)
 FORM = '<form><label>Email <input name="email"></label><input type="password"></form>'
 
 ENVIRONMENT = {
@@ -54,6 +65,12 @@ def collect_forms(vidas, folder):
         command = [vidas, "crawl", "forms", "-a", f"start={web.url}/", "--nolog", *quiet]
         run(*command, folder=folder, VIDAS_DIR="demo", SCRAPY_SETTINGS_MODULE="vidas.demo")
         web.shutdown()
+
+
+def play_scenarios(python, folder):
+    shutil.copytree(ROOT / "tests", folder / "tests")
+    paths = [f"tests/scenarios/{name}.py" for name in SCENARIOS]
+    run(python, "-m", "tests.scenarios", *paths, folder=folder)
 
 
 def migrate(vidas, folder):
@@ -112,17 +129,11 @@ def main():
             options += ["--resolution", resolution, "-c", "constraints.txt"]
             uv("pip", "compile", scratch / "clone/pyproject.toml", *options, folder=folder)
             uv("venv", "--python", sys.executable, folder=folder)
-            uv(
-                "pip",
-                "install",
-                "--python",
-                ".venv",
-                "-c",
-                "pins.txt",
-                sources[name],
-                folder=folder,
-            )
+            packages = ["-c", "pins.txt", sources[name]]
+            uv("pip", "install", "--python", ".venv", *packages, folder=folder)
             try_out(folder / ".venv/bin/vidas", folder, new_database(server.url))
+            uv("pip", "install", "--python", ".venv", "pytest", folder=folder)
+            play_scenarios(folder / ".venv/bin/python", folder)
             print(f"It runs from a {name}, with the {age} dependencies.")
 
 

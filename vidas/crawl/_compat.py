@@ -24,8 +24,6 @@ from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider, SitemapSpider
-from scrapy.utils.conf import build_component_list
-from scrapy.utils.misc import load_object
 from scrapy.utils.sitemap import Sitemap
 
 from vidas.crawl.older_scrapy import adapt
@@ -152,10 +150,9 @@ def add_component(settings: BaseSettings, name: str, component: type, priority: 
         settings.set(name, listed, settings.getpriority(name) or 0)
 
 
-def user_pipelines(settings: BaseSettings) -> tuple[type, ...]:
-    """Return the classes of the enabled item pipelines in their order, without vidas's own."""
-    listed = build_component_list(settings.get_component_priority_dict_with_base("ITEM_PIPELINES"))
-    classes = (kind if isinstance(kind, type) else type(kind) for kind in map(load_object, listed))
+def user_pipelines(crawler: Crawler) -> tuple[type, ...]:
+    """Return the classes of the crawl's item pipelines in their order, without vidas's own."""
+    classes = map(type, crawler.engine.scraper.itemproc.middlewares)
     return tuple(kind for kind in classes if not kind.__module__.startswith("vidas."))
 
 

@@ -14,7 +14,7 @@ from vidas.crawl import _compat, source, workers
 from vidas.crawl.arguments import hash_arguments
 from vidas.crawl.closing import RunCloser, RunResult, ending_of
 from vidas.crawl.error_boundary import ErrorBoundary
-from vidas.crawl.older_scrapy import run_in_thread
+from vidas.crawl.older_scrapy import run_in_thread, send_signal
 from vidas.crawl.page_buffer import PageBuffer
 from vidas.crawl.quarantine import Quarantine
 from vidas.crawl.sites import ItemOrigins, Sites
@@ -119,7 +119,7 @@ class Extension:
         spider, location, recorder = self._spider, started.location, started.recorder
         settings = self._crawler.settings
         options = Options.from_settings(settings)
-        pipelines, schemas = _compat.user_pipelines(settings), _read_schemas(settings)
+        pipelines, schemas = _compat.user_pipelines(self._crawler), _read_schemas(settings)
         models = ModelCache(location.database(), location.models, options.method)
         states = await run_in_thread(recorder.load_sites, models)
         quarantine = await run_in_thread(Quarantine, recorder, is_on=options.quarantine)
@@ -186,8 +186,8 @@ class Extension:
         }
         for name, value in stats.items():
             self._crawler.stats.set_value(name, value)
-        await self._crawler.signals.send_catch_log_async(
-            verdict_reached, spider=self._spider, verdict=result.verdict.value
+        await send_signal(
+            self._crawler, verdict_reached, spider=self._spider, verdict=result.verdict.value
         )
         await run_in_thread(self._notify, is_on_record=is_on_record)
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
-from functools import cache
-from typing import Any, ParamSpec, TypeVar
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from scrapy import version_info
+from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
-from twisted.internet.defer import Deferred
+from twisted.internet.defer import Deferred, maybeDeferred
 from twisted.internet.threads import deferToThread
+from twisted.python.failure import Failure
 from zope.interface import classImplements
 
 P = ParamSpec("P")
@@ -43,6 +46,14 @@ async def run_in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwa
     from scrapy.utils import asyncio
 
     return await asyncio.run_in_thread(function, *args, **kwargs)
+
+
+async def send_signal(crawler: Crawler, signal: object, **kwargs: Any) -> None:
+    """Send a signal, and wait for its handlers."""
+    if HAS_COROUTINE_HOOKS:
+        await crawler.signals.send_catch_log_async(signal, **kwargs)
+    else:
+        await maybe_deferred_to_future(crawler.signals.send_catch_log_deferred(signal, **kwargs))
 
 
 class Timer:
@@ -100,6 +111,48 @@ def _taking_a_spider(hook: Callable[..., Any]) -> Callable[..., Any]:
             yield output
 
     return iterate if inspect.isasyncgenfunction(hook) else call
+
+
+class ItemNotes(Generic[T]):
+    """A note on each item in the pipelines, any of which may put another object in its place.
+
+    From 2.14 on, one coroutine awaits all the pipelines and the item's signal, so the note is a
+    context variable. Before that it goes by the item's identity, and is handed on at each step.
+    """
+
+    def __init__(self) -> None:
+        self._current = ContextVar[T | None]("note", default=None)
+        self._by_id: dict[int, T | None] = {}
+
+    def follow(self, crawler: Crawler) -> None:
+        """Follow the items through this crawler's pipelines."""
+        if not HAS_COROUTINE_HOOKS:
+            steps: Any = crawler.engine.scraper.itemproc.methods["process_item"]
+            for index, step in enumerate(list(steps)):
+                steps[index] = partial(self._take_step, step)
+
+    def put(self, item: object, note: T) -> None:
+        """Put a note on an item."""
+        if HAS_COROUTINE_HOOKS:
+            self._current.set(note)
+        else:
+            self._by_id[id(item)] = note
+
+    def take(self, outcome: object) -> T | None:
+        """Remove and return the note of the item that has become this object or this exception."""
+        if not HAS_COROUTINE_HOOKS:
+            return self._by_id.pop(id(outcome), None)
+        note = self._current.get()
+        self._current.set(None)
+        return note
+
+    def _take_step(self, step: Callable[..., Any], item: object, spider: object) -> Deferred[Any]:
+        def hand_on(outcome: object) -> object:
+            if (note := self.take(item)) is not None:
+                self.put(outcome.value if isinstance(outcome, Failure) else outcome, note)
+            return outcome
+
+        return maybeDeferred(step, item, spider).addBoth(hand_on)
 
 
 def declared_spider_loader(loader: type[T]) -> type[T]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -17,7 +16,7 @@ from vidas.crawl.component import Component, item_kind
 from vidas.crawl.extension import Session
 from vidas.crawl.gc_freeze import freeze_until_closed
 from vidas.crawl.item_codec import pack
-from vidas.crawl.older_scrapy import run_in_thread
+from vidas.crawl.older_scrapy import ItemNotes, run_in_thread
 from vidas.monitor.alarms import Finding
 from vidas.monitor.pipelines import LostItems
 from vidas.monitor.site import SiteMonitor
@@ -43,9 +42,7 @@ class _Yielded:
     packed: str | None
 
 
-#: The item that is on its way through the pipelines, which may put another object in its place.
-#: Scrapy awaits all the pipelines and the item's signal in one coroutine.
-_yielded: ContextVar[_Yielded | None] = ContextVar("yielded", default=None)
+_yielded = ItemNotes[_Yielded]()
 
 
 class ItemPipeline(Component):
@@ -59,12 +56,13 @@ class ItemPipeline(Component):
     async def open_spider(self) -> None:
         """Open the store. Pipelines are the first components that Scrapy waits for."""
         await self._extension.open()
+        _yielded.follow(self._crawler)
         freeze_until_closed(self._crawler)
 
     async def process_item(self, item: Any) -> Any:
         """Return the item as it is, or drop it if it has gone into quarantine."""
         reasons: list[str] = []
-        _yielded.set(None)
+        _yielded.take(item)  # An item that a pipeline hands to Scrapy inherits no note.
         with self._boundary:
             if session := self._extension.session:
                 reasons = await self._verify(session, item)
@@ -89,7 +87,7 @@ class ItemPipeline(Component):
         if session.pipelines or session.schemas:
             # A released item goes through the pipelines again, so it is kept as it was before.
             packed = pack(item) if session.schemas and session.quarantine.is_on else None
-            _yielded.set(_Yielded(site, kind, type(item), record, url, packed))
+            _yielded.put(item, _Yielded(site, kind, type(item), record, url, packed))
         return []
 
     async def _report(self, session: Session, domain: str, findings: list[Finding]) -> None:
@@ -115,7 +113,7 @@ class ExportPipeline(Component):
         with self._boundary:
             if item is None:
                 self._note_loss(Symptom.DROPPED, None)
-            elif (yielded := _yielded.get()) and (session := self._extension.session):
+            elif (yielded := _yielded.take(item)) and (session := self._extension.session):
                 reasons = await _verify_export(session, yielded, item)
         return _drop(reasons) if reasons else item
 
@@ -128,7 +126,7 @@ class ExportPipeline(Component):
             self._note_loss(Symptom.FAILED, failure.value)
 
     def _note_loss(self, symptom: Symptom, error: BaseException | None) -> None:
-        if (yielded := _yielded.get()) and (session := self._extension.session):
+        if (yielded := _yielded.take(error)) and (session := self._extension.session):
             place = source.raised_at(error, session.pipelines)[0] if error else ""
             what = describe_error(error, yielded.url) if error else "process_item returned None"
             example = Example(what, yielded.url)
@@ -152,7 +150,6 @@ async def _verify_export(session: Session, yielded: _Yielded, item: object) -> l
 
 
 def _drop(reasons: list[str]) -> NoReturn:
-    _yielded.set(None)  # It is not the user's pipelines that lose this item.
     dropped = DropItem(printable(f"In quarantine: {'; '.join(reasons)}"))
     dropped.log_level = "DEBUG"  # It is an argument only from Scrapy 2.13 on.
     raise dropped

@@ -24,7 +24,7 @@ def site(version, request):
 
 
 class OnlyActive:
-    def process_item(self, item):
+    def process_item(self, item, spider=None):
         if item["status"] != "active":
             raise DropItem("not for sale")
         return item

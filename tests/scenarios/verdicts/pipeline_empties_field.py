@@ -26,7 +26,7 @@ def site(version, request):
 
 
 class Cents:
-    def process_item(self, item):
+    def process_item(self, item, spider=None):
         found = re.fullmatch(r"(\d+)\.(\d\d) USD", item.pop("price"))
         return item | {"cents": int(found[1] + found[2]) if found else None}
 

@@ -176,7 +176,7 @@ def _parse(html: str) -> Element:
     # Plain etree elements are quicker to visit than those of lxml.html.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root = etree.fromstring(marked or b"<html/>", parser)
-    if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise VidasError(f"the page's elements are nested deeper than the limit of {MAX_DEPTH:,}")
     if root is None:
         return etree.Element("html")
