@@ -69,7 +69,7 @@ def print_detail(detail: FormDetail) -> None:
     rows = (
         (
             field.number,
-            shorten(field.label or "-"),
+            shorten(field.label or "-") + (f" ({field.change})" if field.change else ""),
             shorten(field.name or "-", 30),
             field.kind,
             type_of(field),

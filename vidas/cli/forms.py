@@ -106,14 +106,18 @@ def add(sources: tuple[str, ...], url: str | None, as_json: bool) -> None:
         if not url or len(pages) != 1 or isinstance(pages[0], str):
             raise click.UsageError("--url takes the http:// or https:// URL of one saved page.")
     service = _open_service(create=True)
+    seen: set[int] = set()
     with Bar("Adding") as bar:
         for done, page in enumerate(pages):
             bar(done, len(pages))
             if isinstance(page, str):
                 time.sleep(service.settings.getfloat("DOWNLOAD_DELAY") if done else 0)
-                result = service.importer.add_url(page)
+                result = service.importer.add_url(page, seen=seen)
+            elif isinstance(page, Path):
+                result = service.importer.add_file(page, url, seen=seen)
             else:
-                result = service.importer.add_file(page, url) if isinstance(page, Path) else page
+                result = page
+            seen.update(saved.id for saved in result.forms if saved.outcome != "gone")
             results.append(result)
             bar.say([result.error] if result.error else [], err=True)
             bar.say([form_text.import_line(result)] if result.forms and not as_json else [])

@@ -43,13 +43,16 @@ class FormPipeline:
         self._thread = ThreadPoolExecutor(1, "vidas-forms")
         self._backlog: deque[Future[None]] = deque()
         self._counts: Counter[str] = Counter()
+        self._seen: set[int] = set()
         self._has_failed = self._is_closed = False
         crawler.signals.connect(self._close, signals.spider_closed)
 
-    def put(self, url: str, find: Callable[[], list[Form]]) -> None:
+    def put(self, response: Response, find: Callable[[], list[Form]]) -> None:
         """Queue a page. `find` returns all its forms, and is called in the pipeline's thread."""
         if not self._has_failed and not self._is_closed:
-            self._backlog.append(self._thread.submit(self._attempt, self._save, url, find))
+            moved_from = response.request.meta.get("redirect_urls", ()) if response.request else ()
+            page = response.url, tuple(moved_from), find
+            self._backlog.append(self._thread.submit(self._attempt, self._save, *page))
 
     async def catch_up(self) -> None:
         """Wait while the store is far behind, so that pages do not pile up in memory."""
@@ -64,7 +67,7 @@ class FormPipeline:
         logger.info("Keeping forms in the store at %s", database.name)
         return database
 
-    def _save(self, url: str, find: Callable[[], list[Form]]) -> None:
+    def _save(self, url: str, moved_from: tuple[str, ...], find: Callable[[], list[Form]]) -> None:
         from vidas.store.forms.saving import save_page
 
         try:
@@ -72,7 +75,9 @@ class FormPipeline:
         except VidasError as error:
             logger.warning("%s", printable(f"No forms from {url}: {error}."))
             return
-        self._counts.update(saved.outcome.value for saved in save_page(self._database, url, forms))
+        saved = save_page(self._database, url, forms, moved_from=moved_from, just_seen=self._seen)
+        self._seen.update(each.id for each in saved if each.outcome != "gone")
+        self._counts.update(each.outcome.value for each in saved)
         self._counts["pages"] += 1
 
     def _attempt(self, work: Callable[..., object], *arguments: object) -> None:
@@ -134,7 +139,7 @@ class FormCollector:
         # The answer to a POST is not the page at its URL: after a login, that still has its form.
         is_get = response.request is not None and response.request.method == "GET"
         if is_get and response.status == 200 and isinstance(response, HtmlResponse):
-            self._pipeline.put(response.url, partial(forms_in, response))
+            self._pipeline.put(response, partial(forms_in, response))
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from urllib.parse import urlsplit
 
 from vidas.forms.form import Field, Form
@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W_]+")
 
 
 def fingerprint(form: Form) -> object:
@@ -61,15 +62,22 @@ def surviving_fields(old: Sequence[Field], new: Sequence[Field]) -> dict[int, in
     return paired
 
 
+def shared_fields(old: Form, new: Form) -> float:
+    """Return the share of two forms' fields that both have, from 0 to 1."""
+    fewer, more = sorted((len(old.fields), len(new.fields)))
+    if fewer <= more / 10:
+        return 0.0
+    return 2 * len(surviving_fields(old.fields, new.fields)) / (fewer + more)
+
+
 def same_form_score(old: Form, new: Form) -> float:
     """Return how surely `new` is what `old` has become on the same page."""
-    fewer, more = sorted((len(old.fields), len(new.fields)))
-    score = 0.0
-    if fewer > more / 10:
-        score = 2 * len(surviving_fields(old.fields, new.fields)) / (fewer + more)
     same_name = bool((old.id and old.id == new.id) or (old.name and old.name == new.name))
     same_action = bool(old.action) and stable_action(old) == stable_action(new)
-    return score + 0.5 * same_name + 0.3 * same_action
+    # This only tells apart forms that are otherwise equal, such as a site's bus and train searches.
+    first, second = (set(_WORD.findall(stable_action(form))) for form in (old, new))
+    like_action = len(first & second) / (len(first | second) or 1)
+    return shared_fields(old, new) + 0.5 * same_name + 0.3 * same_action + 0.01 * like_action
 
 
 def describe_changes(old: Form, new: Form) -> list[str]:
@@ -79,15 +87,7 @@ def describe_changes(old: Form, new: Form) -> list[str]:
     found = [f"{f.title!r} was added" for i, f in enumerate(new.fields) if i not in kept]
     found += [f"{f.title!r} was removed" for i, f in enumerate(old.fields) if i not in paired]
     for old_index, new_index in paired.items():
-        before, after = old.fields[old_index], new.fields[new_index]
-        if _mask_numbers(before.label) != _mask_numbers(after.label):
-            found.append(f"{before.title!r} is now labelled {after.label or ''!r}")
-        if _mask_tokens(before.name) != _mask_tokens(after.name):
-            found.append(f"{after.title!r} is now named {after.name!r}")
-        if before.kind != after.kind:
-            found.append(f"{after.title!r} is now of the kind {after.kind}")
-        if _stable_values(before) != _stable_values(after):
-            found.append(f"{after.title!r} has other options")
+        found += _describe_field(old.fields[old_index], new.fields[new_index])
     if list(paired.values()) != sorted(kept):
         found.append("the fields are in another order")
     if old.method != new.method:
@@ -95,6 +95,27 @@ def describe_changes(old: Form, new: Form) -> list[str]:
     if _stable_buttons(old) != _stable_buttons(new):
         found.append("it has other buttons")
     return found[:_MAX_CHANGES]
+
+
+def changed_fields(old: Form, new: Form) -> dict[int, str]:
+    """Map the index of each of a form's fields that is new or other to "added" or "changed"."""
+    before = {at: old.fields[was] for was, at in surviving_fields(old.fields, new.fields).items()}
+    return {
+        index: "changed" if index in before else "added"
+        for index, field in enumerate(new.fields)
+        if index not in before or any(_describe_field(before[index], field))
+    }
+
+
+def _describe_field(before: Field, after: Field) -> Iterator[str]:
+    if _mask_numbers(before.label) != _mask_numbers(after.label):
+        yield f"{before.title!r} is now labelled {after.label or ''!r}"
+    if _mask_tokens(before.name) != _mask_tokens(after.name):
+        yield f"{after.title!r} is now named {after.name!r}"
+    if before.kind != after.kind:
+        yield f"{after.title!r} is now of the kind {after.kind}"
+    if _stable_values(before) != _stable_values(after):
+        yield f"{after.title!r} has other options"
 
 
 def _mask_numbers(label: str | None) -> str:

@@ -266,6 +266,8 @@ forms = table(
     text("data"),
     Column("subject", Text),
     Column("meanings", Text),  # Those of its fields, a line each.
+    # The newest form's id when this one was last seen. Only a newer one can be its next version.
+    Column("newest_id", Integer),
     UniqueConstraint("site", "digest"),
     Index("ix_vidas_forms_subject", "subject", "id"),
     Index("ix_vidas_forms_seen", "site", "last_seen"),

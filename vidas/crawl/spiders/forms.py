@@ -114,7 +114,7 @@ class FormsSpider(OfferedSpider):
         except VidasError as error:
             self._say(response.request, str(error), WARNING)
             return
-        self.form_pipeline.put(response.url, lambda: forms)
+        self.form_pipeline.put(response, lambda: forms)
         if not forms:
             self._say(response.request, "the page has none, or makes them with a script")
         for form in forms:
@@ -150,7 +150,7 @@ class FormsSpider(OfferedSpider):
         if isinstance(error, HttpError):
             self._say(request, f"the site answers HTTP {error.response.status}")
             if error.response.status in (404, 410):
-                self.form_pipeline.put(error.response.url, list)
+                self.form_pipeline.put(error.response, list)
         elif isinstance(error, IgnoreRequest):
             self._say(
                 request, "robots.txt forbids it" if "robots.txt" in str(error) else str(error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,38 +56,51 @@ class FormImporter:
     """Stores the forms of single pages.
 
     A page that cannot be read gives a result with an error. Only a failure of the store is raised.
+    Where several pages are added in one go, `seen` are the ids of the forms on the earlier ones.
     """
 
     def __init__(self, database: Database, settings: BaseSettings) -> None:
         self._database, self._settings = database, settings
 
-    def add_url(self, url: str) -> ImportResult:
+    def add_url(self, url: str, *, seen: Collection[int] = ()) -> ImportResult:
         """Store the forms on one page of the web. It never reads a file, and follows no link."""
         try:
             html, final_url = Fetcher(self._settings).fetch(url)
         except FetchError as error:
             missing = dict.fromkeys((url, error.missing)) if error.missing else ()
             gone = [saved for page in missing for saved in save_page(self._database, page, [])]
-            return ImportResult(scrub(url), tuple(gone), scrub(str(error)))
-        return self.add_html(html, final_url, source=scrub(url))
+            return ImportResult(scrub(url), tuple(gone), _with_losses(scrub(str(error)), gone))
+        return self.add_html(html, final_url, source=scrub(url), moved_from=[url], seen=seen)
 
-    def add_file(self, path: Path, url: str | None = None) -> ImportResult:
+    def add_file(
+        self, path: Path, url: str | None = None, *, seen: Collection[int] = ()
+    ) -> ImportResult:
         """Store the forms of a saved page. `url` is where it came from."""
         try:
             html = _read_text(path)
         except VidasError as error:
             return ImportResult(str(path), error=str(error))
-        return self.add_html(html, url or path.resolve().as_uri(), source=str(path))
+        return self.add_html(html, url or path.resolve().as_uri(), source=str(path), seen=seen)
 
-    def add_html(self, html: str, url: str, *, source: str | None = None) -> ImportResult:
+    def add_html(
+        self,
+        html: str,
+        url: str,
+        *,
+        source: str | None = None,
+        moved_from: Sequence[str] = (),
+        seen: Collection[int] = (),
+    ) -> ImportResult:
         """Store the forms in the HTML of the page at `url`. Messages call it `source`."""
         source = source or scrub(url)
         try:
             forms = _detect(html, url, source)
         except VidasError as error:
             return ImportResult(source, error=str(error))
-        saved = save_page(self._database, url, forms)
-        return ImportResult(source, tuple(saved), None if forms else _no_form(source))
+        saved = save_page(self._database, url, forms, moved_from=moved_from, just_seen=seen)
+        return ImportResult(
+            source, tuple(saved), None if forms else _with_losses(_no_form(source), saved)
+        )
 
 
 def pages_to_add(arguments: Sequence[str]) -> list[str | Path | ImportResult]:
@@ -216,6 +229,14 @@ def _forms_with_fields(html: str, url: str, source: str) -> list[Form]:
     if not (forms := [form for form in _detect(html, url, source) if form.fields]):
         raise VidasError(_no_form(source))
     return forms
+
+
+def _with_losses(message: str, gone: Sequence[SavedForm]) -> str:
+    """Return why a page gave no form, and which stored forms are gone with that."""
+    ids = ", ".join(str(each.id) for each in gone)
+    if len(gone) > 1:
+        return f"{message} The stored forms {ids} are now gone."
+    return f"{message} The stored form {ids} is now gone." if gone else message
 
 
 def _no_form(source: str) -> str:

@@ -22,7 +22,7 @@ def trim_pages(connection: sa.Connection, form_id: int) -> None:
     page_id = occurrences.c.page_id
     own = sa.select(page_id).filter_by(form_id=form_id).order_by(page_id)
     if middle := connection.scalars(own.offset(_PAGES_KEPT)).all()[:-_PAGES_KEPT]:
-        _delete_occurrences(connection, (occurrences.c.form_id == form_id) & page_id.in_(middle))
+        delete_occurrences(connection, (occurrences.c.form_id == form_id) & page_id.in_(middle))
 
 
 def trim_gone(connection: sa.Connection, site: str) -> None:
@@ -46,11 +46,11 @@ def _delete_oldest(connection: sa.Connection, which: sa.ColumnElement[bool], kep
         .limit(_DELETED_AT_ONCE)
     )
     for id in connection.scalars(oldest).all():
-        _delete_occurrences(connection, occurrences.c.form_id == id)
+        delete_occurrences(connection, occurrences.c.form_id == id)
         connection.execute(forms.delete().filter_by(id=id))
 
 
-def _delete_occurrences(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+def delete_occurrences(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
     """Delete some occurrences, and the pages that this leaves with no form."""
     ids = connection.scalars(sa.select(occurrences.c.page_id).where(which)).all()
     connection.execute(occurrences.delete().where(which))
