@@ -13,7 +13,8 @@ from vidas import VidasError
 from vidas.forms import detect_forms
 from vidas.forms.detection.parsing import MAX_CONTROLS, MAX_PAGE_CHARACTERS
 
-URL = "https://shop.example/a/page?x=1"
+SITE = "https://shop.example"
+URL = f"{SITE}/a/page?x=1"
 
 
 def shapes(html):
@@ -63,6 +64,9 @@ def test_the_form_attribute_joins_a_distant_field_to_its_form():
         ("<form><input name=a></form></body></html><form><input name=b></form>", ["a", "b"]),
         ("<template><form><input name=a></form></template><form><input name=b></form>", ["b"]),
         ("<template shadowrootmode=open><form><input name=a></form></template>", ["a"]),
+        ("<form><input name=a></form><?php x ?><form><input name=b></form>", ["a", "b"]),
+        ("<form><textarea name=a><input name=b></textarea><iframe><input></iframe>", ["a"]),
+        ("<form id=''><input name=a><input name=b type=hidden form=''></form>", ["a"]),
         ("<form></form><p>Nothing to fill in</p>", []),
         ("", []),
         ("<!-- only -->", []),
@@ -83,11 +87,39 @@ def test_broken_markup_is_read_as_in_a_browser(html, expected):
             "get",
         ),
         ('<form action="http://[">', "", "get"),
+        ("<p><base target=x><base href=/b/><base href=/c/><form action=go>", f"{SITE}/b/go", "get"),
+        ("<form action=go></p><div><base href=/b/></div>", f"{SITE}/b/go", "get"),
+        ("<template><base href=/b/></template><form action=go>", f"{SITE}/a/go", "get"),
+        ("<base href='data:,'><form action=go>", f"{SITE}/a/go", "get"),
+        ("<base href=/b/><form>", URL, "get"),
+        ("<form action=go><button formaction=/to formmethod=POST></button>", f"{SITE}/to", "post"),
+        ("<form action=go method=post><input type=image formaction formmethod=x>", URL, "get"),
+        ("<form><button></button><button formaction=/to></button>", URL, "get"),
+        ("<form><input type=button formaction=/to onclick=submit()>", URL, "get"),
+        ("<input type=submit form=f formaction=/to><form id=f>", f"{SITE}/to", "get"),
     ],
 )
 def test_action_and_method(html, action, method):
     [form] = detect_forms(f"{html}<input>", URL)
     assert (form.action, form.method) == (action, method)
+
+
+def test_each_button_says_where_it_sends_the_form():
+    html = "<form><button></button><button formaction=/drop formmethod=post></button>"
+    controls = detect_forms(html, URL)[0].controls
+    assert [(c.action, c.method) for c in controls] == [("", ""), (f"{SITE}/drop", "post")]
+
+
+def test_a_disabled_fieldset_disables_all_but_its_first_legend():
+    [form] = detect_forms("""<form><fieldset disabled><legend><input name=a></legend>
+        <legend><input name=b></legend><p><input name=c></p>
+        <fieldset><legend><input name=d></legend></fieldset></fieldset><input name=e>""")
+    assert [control.name for control in form.controls if control.readonly] == ["b", "c", "d"]
+
+
+def test_every_named_character_is_read():
+    [form] = detect_forms("<form><label>A&nbsp&check;&NotEqualTilde;&bogus; <input></label>")
+    assert form.fields[0].label == "A ✓≂̸&bogus;"
 
 
 def test_groups_and_options_are_fields_with_values():

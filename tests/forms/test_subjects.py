@@ -110,6 +110,12 @@ def test_two_examples_teach_a_new_subject_and_its_roles():
     [
         ('<input name="email" type="email" style="display:none">', "honeypot"),
         ('<div hidden><input name="url"></div>', "honeypot"),
+        ('<input name="zip" type="number" class="field d-none">', "honeypot"),
+        ('<br>Thanks for writing <input name="phone" style="opacity: 0">', "honeypot"),
+        ('<div style="left: -9999px"><input name="email"><input name="url"></div>', "honeypot"),
+        ('<input name="email" style="opacity: 0.9; border-width: 0">', "email"),
+        ('<input name="email" class="hidden md:block">', "email"),
+        ('<div hidden><input name="city" placeholder="City"><input name="zip"></div>', "city"),
         ('<div hidden><label>Website <input name="url"></label></div>', "url"),
     ],
 )

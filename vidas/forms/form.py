@@ -29,11 +29,14 @@ class Control:
     title: str = ""
     autocomplete: str = ""
     required: bool = False
-    #: Whether it is read-only or disabled.
+    #: Whether it is read-only or disabled, as it also is in a disabled fieldset.
     readonly: bool = False
     max_length: int | None = None
     #: Whether the markup hides it from people, as with a honeypot. Style sheets are not read.
     concealed: bool = False
+    #: Where and how a submit button sends its form, if it has a `formaction` or a `formmethod`.
+    action: str = ""
+    method: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,7 +70,7 @@ class Form:
 
     #: The page that it is on.
     url: str = ""
-    #: The absolute URL that it is sent to. Empty if it has no form tag.
+    #: The absolute URL that its first submit button sends it to. Empty if it has no form tag.
     action: str = ""
     #: "get", "post" or "dialog". Empty if it has no form tag.
     method: str = "get"

@@ -122,7 +122,7 @@ def _is_trap(field: Field) -> bool:
     """Return whether a field is a text box that a person can neither see nor know the use of."""
     control = field.controls[0]
     is_labelled = field.label or control.placeholder
-    return control.concealed and not is_labelled and shape(field) in ("line", "area")
+    return control.concealed and not is_labelled and shape(field) in ("line", "area", "number")
 
 
 def weighted_texts(field: Field) -> Iterator[tuple[str | None, float]]:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from itertools import islice
 from urllib.parse import urljoin
 
+from vidas.forms.detection.concealment import is_out_of_sight
 from vidas.forms.detection.formless import group_controls
 from vidas.forms.detection.layout_labels import label_from_layout, label_split_values, text_before
 from vidas.forms.detection.markup_labels import aria_label, fallback_label, label_from_markup
@@ -26,7 +27,6 @@ from vidas.forms.detection.submit_buttons import add_scripted_buttons, button_te
 from vidas.forms.detection.text import (
     HEADING_TAGS,
     MAX_TEXT,
-    is_concealed,
     one_line,
     option_texts,
     text_of,
@@ -36,6 +36,7 @@ from vidas.forms.form import BUTTON_KINDS, CHECKABLE_KINDS, Control, Field, Form
 __all__ = ["detect_forms"]
 
 _MAX_LINKS = 20
+_OVERRIDES = ("formaction", "formmethod")
 #: How many elements before a form's first field are searched for its heading.
 _HEADING_REACH = 30
 #: The "[2]" of a checkbox named "topics[2]".
@@ -59,6 +60,7 @@ def detect_forms(html: str, url: str = "") -> list[Form]:
     fields = [control for control in controls if control.is_field]
     for field in fields:
         field.options = option_texts(field.element) if field.kind == "select" else ()
+        field.is_out_of_sight = is_out_of_sight(tree, field)
     fields_by_form = ([control for control in form if control.is_field] for form in forms)
     only_fields = {form[0] for form in fields_by_form if len(form) == 1}
     used_elements = label_from_markup(page, tree, fields)
@@ -82,7 +84,7 @@ def _split_into_forms(tree: ControlTree, controls: list[PageControl]) -> list[li
 
 def _build_form(page: ParsedPage, tree: ControlTree, found: list[PageControl], url: str) -> Form:
     """Return the form of these controls, which are in page order and share a form tag or none."""
-    controls = {each: _build_control(each, tree[each.element]) for each in found}
+    controls = {each: _build_control(page, each, url) for each in found}
     tag = found[0].form_tag
     visible = [each for each in found if each.kind != "hidden"] or found
     first_field = next((each for each in visible if each.is_field), visible[0])
@@ -90,7 +92,7 @@ def _build_form(page: ParsedPage, tree: ControlTree, found: list[PageControl], u
     # Without a form tag, the element around the controls gives the name, id and classes.
     named = node.element if tag is None and node.element is not visible[0].element else tag
     attributes = {} if named is None else _attributes(named)
-    action, method = ("", "") if tag is None else _action_and_method(page, tag, url)
+    action, method = ("", "") if tag is None else _action_and_method(page, tag, found, url)
     return Form(
         url=url,
         action=action,
@@ -123,23 +125,36 @@ def _attributes(element: Element) -> dict[str, str]:
     return {name: value[:MAX_TEXT] for name, value in element.items()}
 
 
-def _action_and_method(page: ParsedPage, tag: Element, url: str) -> tuple[str, str]:
-    action, method = tag.get("action", "").strip(), lower_attribute(tag, "method")
+def _action_and_method(
+    page: ParsedPage, tag: Element, found: list[PageControl], url: str
+) -> tuple[str, str]:
+    """Return where and how a form is sent by its first submit button, which Enter presses."""
+    button = next((dict(each.element.items()) for each in found if each.is_submitter), {})
+    action = button.get("formaction", tag.get("action", ""))
+    return _action(page, action, url), _method(button.get("formmethod", tag.get("method", "")))
+
+
+def _action(page: ParsedPage, written: str, url: str) -> str:
     try:
-        action = urljoin(urljoin(url, page.base_url), action) if action else url
+        return urljoin(page.base_url(url), written.strip()) if written.strip() else url
     except ValueError:
-        action = ""
-    return action, method if method in ("post", "dialog") else "get"
+        return ""
 
 
-def _build_control(found: PageControl, node: Node) -> Control:
+def _method(written: str) -> str:
+    return written.lower() if written.lower() in ("post", "dialog") else "get"
+
+
+def _build_control(page: ParsedPage, found: PageControl, url: str) -> Control:
     element, kind = found.element, found.kind
     get = _attributes(element).get
     if kind == "hidden":
         return Control(kind=kind, name=get("name", ""), position=found.position, id=get("id", ""))
-    concealed = found.is_field and (get("tabindex") == "-1" or _is_out_of_sight(node))
+    concealed = found.is_field and (get("tabindex") == "-1" or found.is_out_of_sight)
     is_secret = concealed or "password" in lower_attribute(element, "autocomplete")
     length = get("maxlength", "").strip()
+    sends_form = found.is_submitter and found.form_tag is not None
+    action, method = (element.get(name) if sends_form else None for name in _OVERRIDES)
     return Control(
         kind=kind,
         name=get("name", ""),
@@ -152,9 +167,11 @@ def _build_control(found: PageControl, node: Node) -> Control:
         title=get("title", ""),
         autocomplete=get("autocomplete", ""),
         required=get("required") is not None or lower_attribute(element, "aria-required") == "true",
-        readonly=get("readonly") is not None or get("disabled") is not None,
+        readonly=get("readonly") is not None or page.is_disabled(element),
         max_length=int(length) if length.isdecimal() and len(length) < 10 else None,
         concealed=concealed,
+        action="" if action is None else _action(page, action, url),
+        method="" if method is None else _method(method),
     )
 
 
@@ -172,17 +189,6 @@ def _values(found: PageControl, *, is_secret: bool) -> tuple[str, ...]:
     else:
         value = one_line(element.get("value"))
     return (value,) if value else ()
-
-
-def _is_out_of_sight(node: Node | None) -> bool:
-    """Return whether a field, or an element close around it alone, is hidden by its markup."""
-    for _ in range(3):
-        if node is None or node.field_count > 1 or node.element.tag == "form":
-            break
-        if is_concealed(node.element) or lower_attribute(node.element, "aria-hidden") == "true":
-            return True
-        node = node.parent
-    return False
 
 
 def _build_fields(

@@ -107,7 +107,8 @@ def label_from_layout(
 def label_split_values(tree: ControlTree, fields: list[PageControl]) -> None:
     """Give a field without a label that of the one before it, if the two hold one value."""
     for first, second in pairwise(fields):
-        if first.label and not second.label and _is_split_value(tree, first, second, first.label):
+        is_open = not second.label and (first.is_out_of_sight or not _is_hidden_box(second))
+        if first.label and is_open and _is_split_value(tree, first, second, first.label):
             second.label = first.label
 
 
@@ -128,12 +129,15 @@ def _candidates(tree: ControlTree, context: _FieldContext, used: set[Element]) -
     shown, is_checkable = placeholder(field), field.kind in CHECKABLE_KINDS
     fallback = _Candidate(_PLACEHOLDER, shown) if shown else _Candidate(_NO_LABEL, None)
     candidates = [fallback, *_wrapping_text(node, field)]
+    is_hidden_box = _is_hidden_box(field)
     # A checkbox stands before its label. Any other field stands after it, unless the label floats
     # over the field.
     sides = ((True, 0), (False, 2)) if is_checkable else ((False, 0), (True, 2.5))
     for forwards, side_cost in sides:
         reader = PhraseReader(tree, used, forwards=forwards)
         for distance, phrase in _nearby_phrases(reader, node, fallback.cost - side_cost):
+            if is_hidden_box and distance >= _SHARED and not _is_set_as_label(phrase):
+                break
             if _is_heading(phrase):
                 may_label = is_checkable if forwards else _heads_one_value(tree, context, phrase)
                 if not may_label:
@@ -143,9 +147,14 @@ def _candidates(tree: ControlTree, context: _FieldContext, used: set[Element]) -
             candidates.append(_Candidate(cost, phrase.text, (gap, phrase.text)))
             if cost <= _OBVIOUS and distance < _SHARED:
                 return candidates  # No other field can take it, so the search is over.
-    if heading := _column_heading(tree, node):
+    if not is_hidden_box and (heading := _column_heading(tree, node)):
         candidates.append(_Candidate(_SHARED - _STEP, heading))
     return [candidate for candidate in candidates if candidate.cost <= fallback.cost]
+
+
+def _is_hidden_box(field: PageControl) -> bool:
+    """Return whether a field may be a trap, which the loose text of its form does not label."""
+    return field.is_out_of_sight and field.kind not in (*CHECKABLE_KINDS, "select")
 
 
 def _nearby_phrases(
@@ -199,12 +208,14 @@ def _style_cost(phrase: Phrase, field: PageControl, shown: str, *, forwards: boo
 
 def _is_heading(phrase: Phrase) -> bool:
     """Return whether a phrase is a heading, and not a label that is only set as one."""
-    path = phrase.path[-3:]
-    if not any(element.tag in HEADING_TAGS for element in path) or _ends_in_colon(phrase.text):
-        return False
-    return not any(
+    is_in_heading = any(element.tag in HEADING_TAGS for element in phrase.path[-3:])
+    return is_in_heading and not _ends_in_colon(phrase.text) and not _is_set_as_label(phrase)
+
+
+def _is_set_as_label(phrase: Phrase) -> bool:
+    return any(
         element.tag == "label" or _LABEL_CLASS.search(element.get("class", "").lower())
-        for element in path
+        for element in phrase.path[-3:]
     )
 
 

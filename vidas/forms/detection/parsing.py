@@ -5,6 +5,10 @@ the element around it ends, and starts one form inside another. A browser goes b
 instead. Everything from ``<form>`` to the next ``</form>`` belongs to that form, and a ``<form>``
 in between is ignored (the HTML standard's "form element pointer"). So a marker is put after each
 ``</form>`` before parsing, and the controls and markers are read in order.
+
+That parser is libxml2's, which reads the source by the HTML standard only from version 2.14 on.
+lxml's wheels for Windows and many Linux systems have an older one, whose differences are evened out
+here.
 """
 
 from __future__ import annotations
@@ -13,13 +17,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from html.entities import html5
 from itertools import islice
 from typing import TypeAlias
+from urllib.parse import urljoin
 
 from lxml import etree
 
 from vidas.errors import VidasError
-from vidas.forms.form import BUTTON_KINDS, CHECKABLE_KINDS
+from vidas.forms.form import BUTTON_KINDS, CHECKABLE_KINDS, SUBMIT_KINDS
 
 Element: TypeAlias = etree._Element
 
@@ -41,8 +47,13 @@ _INPUT_TYPES = {
 _TABLE_STRUCTURE = frozenset({"table", "thead", "tbody", "tfoot", "tr"})
 _MAX_UNCLOSED = 50
 _END_TAG = re.compile(rb"</[Ff][Oo][Rr][Mm](?:[\s/][^<>]{0,100})?>")
-#: A parser takes ``<?...>`` for a comment. Unlike ``<!-- -->``, it does no harm inside a real one.
-_END_MARKER = "?form-ends"
+#: Unlike a comment, this does no harm inside a real one.
+_END_MARKER = b"<?form-ends>"
+_NOTES = (etree.Comment, etree.ProcessingInstruction)
+_IS_OLD_PARSER = etree.LIBXML_VERSION < (2, 14)
+#: The elements whose content is plain text, in which an old parser finds tags.
+_PLAIN_TEXT_TAGS = ("textarea", "title", "iframe", "xmp", "noembed", "noframes")
+_NAMED_CHARACTER = re.compile(r"&(\w{2,32};|nbsp)")
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +66,9 @@ class PageControl:
     form_tag: Element | None = None
     label: str | None = None
     is_field: bool = False
+    #: Whether it is a submit button by the standard, and not by a script.
+    is_submitter: bool = False
+    is_out_of_sight: bool = False
     #: A select's options.
     options: tuple[str, ...] = ()
 
@@ -69,17 +83,43 @@ class ParsedPage:
             raise VidasError(
                 f"the page has {len(positions):,} controls, and the limit is {MAX_CONTROLS:,}"
             )
-        base = self.root.find("head/base[@href]")
-        #: What the page's relative URLs start from, if not from its own URL.
-        self.base_url = "" if base is None else base.get("href", "").strip()
         self.controls: list[PageControl] = []
         if positions:
             for template in list(self.root.iter("template")):
                 if template.get("shadowrootmode"):  # A browser shows it, unlike other templates.
                     template.tag = "div"
             etree.strip_elements(self.root, "script", "style", "template", with_tail=False)
+            for element in list(self.root.iter(*_PLAIN_TEXT_TAGS)) if _IS_OLD_PARSER else ():
+                del element[:]
             self._read_controls(positions)
-            etree.strip_elements(self.root, etree.Comment, with_tail=False)
+            etree.strip_elements(self.root, *_NOTES, with_tail=False)
+
+    def base_url(self, url: str) -> str:
+        """Return what the relative URLs start from, if the page is at `url`."""
+        try:
+            base = urljoin(url, self._base_href)
+        except ValueError:
+            return url
+        return url if base.lower().startswith(("data:", "javascript:")) else base
+
+    def is_disabled(self, control: Element) -> bool:
+        """Return whether a control is disabled, by itself or by a fieldset around it."""
+        return control.get("disabled") is not None or control in self._in_disabled_fieldsets
+
+    @cached_property
+    def _base_href(self) -> str:
+        hrefs = (base.get("href") for base in self.root.iter("base"))
+        return next((href.strip() for href in hrefs if href is not None), "")
+
+    @cached_property
+    def _in_disabled_fieldsets(self) -> set[Element]:
+        found: set[Element] = set()
+        for fieldset in self.root.iter("fieldset"):
+            if fieldset.get("disabled") is not None and fieldset not in found:
+                legend = fieldset.find("legend")  # It may hold the switch that enables the rest.
+                for child in fieldset:
+                    found.update(() if child is legend else child.iter("fieldset", *CONTROL_TAGS))
+        return found
 
     @cached_property
     def by_id(self) -> dict[str, Element]:
@@ -92,11 +132,12 @@ class ParsedPage:
         # Elements that were still open at a form's end tag, each with that form. What they go on
         # to hold is in the form too.
         unclosed: list[tuple[Element, Element]] = []
-        for element in self.root.iter("form", etree.Comment, *CONTROL_TAGS):
+        for element in self.root.iter("form", *_NOTES, *CONTROL_TAGS):
             if (position := positions.get(element)) is not None:
                 kind = _kind(element)
                 is_field = kind != "hidden" and kind not in BUTTON_KINDS
                 control = PageControl(element, kind, position, open_form, is_field=is_field)
+                control.is_submitter = kind in SUBMIT_KINDS
                 while open_form is None and unclosed:
                     if unclosed[-1][0] in element.iterancestors():
                         control.form_tag = unclosed[-1][1]
@@ -106,13 +147,14 @@ class ParsedPage:
             elif element.tag == "form" and open_form is None:
                 open_form = element
                 form_tags.add(element)
-            elif element.tag != "form" and open_form is not None and element.text == _END_MARKER:
+            elif open_form is not None and _is_end_marker(element):
                 if (still_open := _unclosed_element(element, open_form)) is not None:
                     unclosed.append((still_open, open_form))
                 open_form = None
         for control in self.controls:
-            if id := control.element.get("form"):
-                control.form_tag = self.by_id[id] if self.by_id.get(id) in form_tags else None
+            if (id := control.element.get("form")) is not None:
+                named = self.by_id.get(id) if id else None
+                control.form_tag = named if named in form_tags else None
 
 
 @dataclass(eq=False, slots=True)
@@ -171,17 +213,40 @@ def _parse(html: str) -> Element:
         raise VidasError(
             f"the page has {len(html):,} characters, and the limit is {MAX_PAGE_CHARACTERS:,}"
         )
-    source = html.strip().replace("\0", "").encode(errors="replace")
-    marked = _END_TAG.sub(rb"\g<0><%b>" % _END_MARKER.encode(), source)
+    source = html.strip().replace("\0", "")
+    if _IS_OLD_PARSER:  # It knows only the names of HTML 4.
+        source = _NAMED_CHARACTER.sub(_as_numbers, source)
+    marked = _END_TAG.sub(rb"\g<0>" + _END_MARKER, source.encode(errors="replace"))
     # Plain etree elements are quicker to visit than those of lxml.html.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root = etree.fromstring(marked or b"<html/>", parser)
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise VidasError(f"the page's elements are nested deeper than the limit of {MAX_DEPTH:,}")
     if root is None:
         return etree.Element("html")
+    has_stopped = any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+    if has_stopped or (_IS_OLD_PARSER and _is_too_deep(root)):
+        raise VidasError(f"the page's elements are nested deeper than the limit of {MAX_DEPTH:,}")
     root.extend(list(root.itersiblings()))  # What follows </html> is part of the page.
     return root
+
+
+def _as_numbers(reference: re.Match[str]) -> str:
+    """Return a reference such as ``&check;`` as ``&#10003;``."""
+    return "".join(f"&#{ord(each)};" for each in html5.get(reference[1], "")) or reference[0]
+
+
+def _is_too_deep(root: Element) -> bool:
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        if not (level := [child for element in level for child in element]):
+            return False
+    return True
+
+
+def _is_end_marker(node: Element) -> bool:
+    """Return whether a node is the marker, as either an old parser or a new one reads that."""
+    if isinstance(node, etree._ProcessingInstruction):
+        return node.target == "form-ends"
+    return isinstance(node, etree._Comment) and node.text == "?form-ends"
 
 
 def _kind(element: Element) -> str:
