@@ -133,7 +133,7 @@ def test_items_are_verified_where_queries_cannot_be_seen(project, web, spider, r
 
     assert (crawl.verdict, crawl.stats["vidas/items_checked"]) == ("broken", 24)
     assert project.incidents() == [("field-gone", ["price"])]
-    assert "repair is not available" in crawl.log
+    assert ("repair is not available" in crawl.log) == (spider is OwnParser)
 
 
 class Improvising(Shop):

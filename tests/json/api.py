@@ -143,7 +143,7 @@ class Api(History):
         return requests
 
     def causes(self):
-        return [incident["cause"] for incident in self.incidents()]
+        return [cause for cause, _ in self.incidents()]
 
     def repairs(self):
         return {(r["query"], r["replacement"], r["state"]) for r in self.ask("repairs")}

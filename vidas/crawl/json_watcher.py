@@ -10,7 +10,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -22,7 +22,7 @@ from vidas.crawl.extension import Session
 from vidas.crawl.limits import LimitLog
 from vidas.crawl.recorder import carried_by, payload_of
 from vidas.crawl.selectors import is_recordable
-from vidas.documents.json.text import TOO_DEEP
+from vidas.documents.json.text import TOO_DEEP, TOO_LONG
 from vidas.documents.limits import PageLimit
 from vidas.documents.page import MAX_PAGE_BYTES, Page
 from vidas.monitor.json.callback import JsonCheck, JsonMonitor
@@ -36,7 +36,7 @@ _START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,1000}[{\[]")
 #: Of a reply's items, this many are looked through for fields that are seldom filled.
 _SEARCHED_ITEMS, _VALUES_WANTED = 300, 3
 _MAX_REQUESTS = 200
-_recorders = WeakKeyDictionary[Request, "JsonRecorder"]()
+_recorders = WeakKeyDictionary[Request, "Recorder"]()
 
 
 class JsonWatcher:
@@ -60,16 +60,19 @@ class JsonWatcher:
             return response
         site.receive_repairs()
         monitor = site.json(callback, in_scripts=not is_json)
-        if not (monitor.has_paths or monitor.learner.wants_more):
+        if not monitor.wants_documents:
             return response
         try:
             value = _parsed(response) if is_json and monitor.has_paths else None
         except json.JSONDecodeError as error:
-            if not error.msg.startswith("Extra data"):  # JSON Lines are not watched.
-                site.traffic.note(Symptom.UNREACHABLE, f"invalid or cut-off JSON: {error}", url)
+            if response.body.lstrip()[:1] in (b"{", b"[", b"<"):
+                _recorders[request] = InvalidReplyRecorder(site, url, error)
             return response
-        except (RecursionError, ValueError):
-            self._log.page(f"{TOO_DEEP}, or a number of thousands of digits", response.url)
+        except RecursionError:
+            self._log.page(TOO_DEEP, response.url)
+            return response
+        except ValueError:
+            self._log.page(TOO_LONG, response.url)
             return response
         page = Page(_text(response) if is_json else response.text, url)
         check = await session.buffer.pass_through(monitor, monitor.check(page, value))
@@ -94,12 +97,41 @@ def _parsed(response: TextResponse) -> Any:
     try:
         # Scrapy keeps the result, so a callback that calls this too does not parse again.
         return response.json() if type(response).json is TextResponse.json else _loads(response)
-    except json.JSONDecodeError:
+    except (json.JSONDecodeError, UnicodeDecodeError):
         return _loads(response)
 
 
 def _loads(response: TextResponse) -> Any:
     return json.loads(_text(response), strict=False)
+
+
+class Recorder(Protocol):
+    """What the spider middleware tells of a callback's work on one response."""
+
+    def note_item(self, item: object, kind: Callable[[], str]) -> None: ...
+    def note_request(self, request: Request) -> None: ...
+    def end(self, error: str = "") -> None: ...
+
+
+class InvalidReplyRecorder:
+    """Counts a reply that is no valid JSON as a failed request, unless its callback copes."""
+
+    def __init__(self, site: SiteMonitor, url: str, error: json.JSONDecodeError) -> None:
+        self._site, self._url, self._reason = site, url, f"invalid or cut-off JSON: {error}"
+        self._has_output = False
+
+    def note_item(self, item: object, kind: Callable[[], str]) -> None:
+        """Note that the callback could read it, as it may JSON Lines."""
+        self._has_output = True
+
+    def note_request(self, request: Request) -> None:
+        """Note that the callback goes on, perhaps by asking again."""
+        self._has_output = True
+
+    def end(self, error: str = "") -> None:
+        """Note that the callback is done with the reply."""
+        if not self._has_output:
+            self._site.traffic.note(Symptom.UNREACHABLE, self._reason, self._url)
 
 
 class JsonRecorder:
@@ -149,7 +181,7 @@ class JsonRecorder:
             self._log.page(self._monitor.limit, self._check.page.url)
 
 
-def json_recorder_of(response: object, *, forget: bool = False) -> JsonRecorder | None:
+def json_recorder_of(response: object, *, forget: bool = False) -> Recorder | None:
     """Return the recorder of a response whose JSON is watched. With `forget`, for the last time."""
     request = getattr(response, "request", None)
     if request is None:

@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 from vidas.crawl import _compat, replies
 from vidas.crawl.component import Component, item_kind
 from vidas.crawl.extension import Session
-from vidas.crawl.json_watcher import JsonRecorder, JsonWatcher, json_recorder_of
+from vidas.crawl.json_watcher import JsonWatcher, Recorder, json_recorder_of
 from vidas.crawl.lost_requests import LostRequestCounter
 from vidas.crawl.recorder import PageRecorder
 from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
@@ -149,7 +149,7 @@ class SpiderMiddleware(Component):
                 replies.keep(session, response, has_items=has_items)
 
     def _note_output(
-        self, output: object, response: Response, recorders: Sequence[PageRecorder | JsonRecorder]
+        self, output: object, response: Response, recorders: Sequence[Recorder]
     ) -> None:
         session, request = self._extension.session, response.request
         if session is None or request is None:
@@ -175,7 +175,7 @@ class SpiderMiddleware(Component):
                 _end(session, response, error)
 
 
-def _recorders_of(response: object, *, forget: bool = False) -> list[PageRecorder | JsonRecorder]:
+def _recorders_of(response: object, *, forget: bool = False) -> list[Recorder]:
     found = recorder_of(response), json_recorder_of(response, forget=forget)
     return [recorder for recorder in found if recorder]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from vidas.documents.json.paths import (
     parse_path,
     put,
     rows_of,
+    without,
 )
 
 
@@ -68,15 +69,20 @@ def _owner(path: Path) -> Path:
 
 
 def restore(
-    value: Any, moves: Sequence[Move], keep: Callable[[Move, Any], bool] | None = None
+    value: Any,
+    moves: Sequence[Move],
+    *,
+    allows: Callable[[Move, Any], bool] = lambda move, value: True,
+    copies: Collection[Move] = (),
 ) -> Any:
-    """Return a copy of a document with the old paths back. The new ones stay if they have room.
+    """Return a copy of a document with the moves undone.
 
-    A plain value that `keep` refuses comes back as null.
+    A plain value that `allows` refuses comes back as null. The `copies` among the moves leave
+    their new paths where they are.
 
     >>> moves = [Move.parse("[]", "data[]"), Move.parse("[].price", "data[].cost")]
-    >>> restore({"data": [{"cost": 4}]}, moves)
-    [{'cost': 4, 'price': 4}]
+    >>> restore({"data": [{"id": 1, "cost": 4}]}, moves)
+    [{'id': 1, 'price': 4}]
     """
     by_path = {move.old: move for move in moves}
     for move in moves:
@@ -84,30 +90,59 @@ def restore(
         while rows := _owner(rows):
             by_path.setdefault(rows, Move(rows, locate(rows, moves)))
     ordered = sorted(by_path.values(), key=lambda move: len(move.old))
-    top = _Level(by_path.get((), Move((), ())), ordered, keep or (lambda move, value: True))
-    return top.restore(value)
+    return _Level(by_path.get((), Move((), ())), ordered, allows, copies).restore(value)
 
 
 class _Level:
     """Restores the rows of one collection, or the document itself."""
 
-    def __init__(self, own: Move, moves: Sequence[Move], keep: Callable[[Move, Any], bool]) -> None:
-        self._own, self._keep = own, keep
+    def __init__(
+        self,
+        own: Move,
+        moves: Sequence[Move],
+        allows: Callable[[Move, Any], bool],
+        copies: Collection[Move],
+    ) -> None:
+        self._own, self._allows = own, allows
         self._new_rows = rows_of(own.new) if own.old else ()
+        self._envelope = own.new[len(self._new_rows) :]
         self._moves = [move for move in moves if move.old and _owner(move.old) == own.old]
-        self._levels = {m: _Level(m, moves, keep) for m in self._moves if is_collection(m.old)}
+        self._levels = {
+            move: _Level(move, moves, allows, copies)
+            for move in self._moves
+            if is_collection(move.old)
+        }
+        # An item that is made of a whole record would otherwise have a key that it never had.
+        taken = [m for m in self._moves if m not in copies and not is_under(m.new, m.old)]
+        self._taken = [self._key_of(move) for move in taken]
 
-    def restore(self, row: Any) -> Any:
-        result = self._converted(self._own, get(row, self._own.new[len(self._new_rows) :]))
-        result = row if result is ABSENT and self._moves else _merged(row, result)
+    def _key_of(self, move: Move) -> Path:
+        """Return the way from a new row to what a move takes."""
+        return move.new[len(self._new_rows) : -1 if is_collection(move.new) else None]
+
+    def _rest(self, row: Any, path: Path) -> Any:
+        """Return what is at `path` in a new row, less what the moves take from there."""
+        value = get(row, path)
+        for taken in self._taken:
+            if is_under(taken, path):
+                value = without(value, taken[len(path) :])
+        return value
+
+    def restore(self, row: Any, *, is_own: bool = True) -> Any:
+        """Return the old form of a row. Unless it `is_own`, it is the row of the level above."""
+        result = self._converted(self._own, self._rest(row, self._envelope))
+        if result is ABSENT and self._moves:
+            result = row
+        elif self._envelope and is_own:
+            result = _merged(without(self._rest(row, ()), self._envelope), result)
         for move in self._moves:
             old, new = move.old[len(self._own.old) :], move.new[len(self._new_rows) :]
             if move in self._levels:
                 old, value = old[:-1], self._levels[move].members(row, new)
             else:
-                value = self._converted(move, get(row, new))
-                if is_under(new, old):
-                    value = _merged(get(row, old), value)
+                value = self._converted(move, self._rest(row, new))
+                if is_under(new, old) and new != old:
+                    value = _merged(without(get(row, old), new[len(old) :]), value)
             if value is not ABSENT:
                 result = put(result, old, value)
             elif is_under(new, old) and get(result, old) is not ABSENT:
@@ -117,8 +152,9 @@ class _Level:
     def members(self, row: Any, path: Path) -> Any:
         """Return the collection that `path` gives in a row of the level above."""
         if not (rows := rows_of(path)):  # It has become a single value.
-            single = self._converted(self._own, get(row, path))
-            return single if single is ABSENT or single is None else [single]
+            single = get(row, path)
+            is_none = single is ABSENT or single is None
+            return single if is_none else [self.restore(row, is_own=False)]
         first = next(n for n, step in enumerate(rows) if isinstance(step, Every))
         holder = get(row, rows[:first])
         if not isinstance(holder, list if rows[first] is Every.ITEM else dict):
@@ -132,10 +168,9 @@ class _Level:
         if value is ABSENT or isinstance(value, dict | list):
             return value
         value = move.conversion.apply(value) if move.conversion else value
-        return value if self._keep(move, value) else None
+        return value if self._allows(move, value) else None
 
 
 def _merged(outer: Any, inner: Any) -> Any:
     """Return an object that was taken out of its envelope, with what stayed in the envelope."""
-    is_unwrapped = isinstance(outer, dict) and isinstance(inner, dict) and outer is not inner
-    return outer | inner if is_unwrapped else inner
+    return outer | inner if isinstance(outer, dict) and isinstance(inner, dict) else inner

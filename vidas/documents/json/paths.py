@@ -153,6 +153,20 @@ def exists(values: Iterable[Any], path: Path) -> bool:
     return any(isinstance(holder, kind) for holder in collect(values, path[:-1]))
 
 
+def without(holder: Any, path: Path) -> Any:
+    """Return a copy of `holder` without a path of keys, and without the objects that held only it.
+
+    >>> without({"a": {"b": 1}, "c": 2}, ("a", "b"))
+    {'c': 2}
+    """
+    if not (path and isinstance(holder, dict) and path[0] in holder):
+        return holder
+    inner = without(holder[path[0]], path[1:]) if path[1:] else ABSENT
+    if inner is ABSENT or (inner == {} and holder[path[0]]):
+        return {key: value for key, value in holder.items() if key != path[0]}
+    return {**holder, path[0]: inner}
+
+
 def put(holder: Any, path: Path, value: Any) -> Any:
     """Return a copy of `holder` with `value` at a path of keys, which is made where it is not.
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from vidas.documents.json.keys import is_keyed_by_ids
 from vidas.documents.json.paths import ABSENT, Every, Path, collect, get
 from vidas.documents.json.text import MAX_PATHS, TOO_WIDE, Document, TooComplexError
 
 #: Rows beyond these add cost and no evidence.
 _MAX_ROWS = 2000
-_ID = re.compile(r"^\d+$|\d{3}|^[0-9a-f-]{16,}$|^\w+:\w*\d|^(?:https?:/)?/", re.IGNORECASE)
-#: From this many keys on, an object whose values are all alike is a collection.
-_MANY_KEYS = 12
+#: In short lists that all have one length, such as coordinates, each place has its own meaning.
+_MAX_TUPLE = 4
 
 
 class Table:
@@ -91,8 +89,12 @@ class Table:
 
     @cached_property
     def inner_columns(self) -> dict[Path, list[Any]]:
-        """The columns that reach into a row's lists: to the first member, or a key of each."""
-        paths = [(*path[:-1], 0) for path in self.columns if path[-1:] == (Every.ITEM,)]
+        """The columns that reach into a row's lists: to one member, or to a key of each."""
+        paths: list[Path] = []
+        for path in (path for path in self.columns if path[-1:] == (Every.ITEM,)):
+            lengths = {len(cell) for cell in self.columns[path] if cell is not ABSENT} - {0}
+            is_tuple = len(lengths) == 1 and max(lengths) <= _MAX_TUPLE
+            paths += [(*path[:-1], n) for n in range(max(lengths) if is_tuple else 1)]
         columns = {}
         for rows in (path for path in self.lists if path[-1] is Every.ITEM):
             holders = [get(value, rows[:-1]) for value in self.values]
@@ -111,23 +113,3 @@ def _plain_members(holder: Any, path: Path) -> Any:
     if not isinstance(holder, list):
         return ABSENT
     return tuple(v for v in collect(holder, path) if not isinstance(v, dict | list))
-
-
-def is_keyed_by_ids(objects: Sequence[dict[str, Any]]) -> bool:
-    """Return whether the keys of these objects, all from one path, are data and not shape.
-
-    >>> is_keyed_by_ids([{"2026-01-01": 4.5}]), is_keyed_by_ids([{"line1": "a", "line2": "b"}])
-    (True, False)
-    """
-    keys = Counter(key for entries in objects for key in entries)
-    if 2 * sum(bool(_ID.search(key)) for key in keys) > len(keys):
-        return True
-    if len(keys) < _MANY_KEYS:
-        return False
-    values = [value for entries in objects[:50] for value in entries.values()]
-    if len(set(map(type, values))) > 1:
-        return False
-    if 4 * max(keys.values()) <= 3 * len(objects) and keys.total() < len(keys) * len(objects) / 8:
-        return True  # Each object has its own few of many keys.
-    shapes = Counter(frozenset(value) for value in values if isinstance(value, dict))
-    return 2 * max(shapes.values(), default=0) > len(values)

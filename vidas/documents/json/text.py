@@ -7,13 +7,17 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from vidas.documents import arguments
+from vidas.documents.json.keys import is_keyed_by_ids
 from vidas.safety import scrub, scrub_named
 
 #: A document that is nested deeper, or has more distinct paths, is not examined.
 MAX_DEPTH, MAX_PATHS = 64, 5000
 #: A sample keeps this many characters of a text.
 _MAX_TEXT = 5000
+#: An object with no more keys than this is kept whole, whatever they look like.
+_MANY_KEYS = 50
 TOO_DEEP = f"values nested more than {MAX_DEPTH} deep"
+TOO_LONG = "a number with thousands of digits"
 TOO_WIDE = f"more than {MAX_PATHS:,} distinct paths"
 
 
@@ -62,7 +66,8 @@ def excerpt(value: Any, members: int) -> Any:
         if depth > MAX_DEPTH:
             raise TooComplexError(TOO_DEEP)
         if isinstance(value, dict):
-            entries = islice(value.items(), max(members, MAX_PATHS + 1))
+            is_long = len(value) > max(members, _MANY_KEYS) and is_keyed_by_ids([value])
+            entries = islice(value.items(), members if is_long else MAX_PATHS + 1)
             return {_redacted(key): copy(inner, key, depth + 1) for key, inner in entries}
         if isinstance(value, list):
             return [copy(member, name, depth + 1) for member in value[:members]]

@@ -27,6 +27,8 @@ class Mention(NamedTuple):
     reading: str = ""
     #: Whether they are plainly used as keys. Any other text may be one too.
     is_lookup: bool = False
+    #: Whether the code asks there only if they lead to something.
+    is_test: bool = False
 
 
 class KeyUsage:
@@ -53,7 +55,8 @@ class KeyUsage:
                 self._texts.add(text.replace("\\", ""))
             for chain, line in () if node in inner else _chains_at(node, parents.get(node), inner):
                 reading = hash_of(_expression_around(node, parents))
-                mention = Mention(number, line, reading, not isinstance(node, ast.Constant))
+                is_lookup = not isinstance(node, ast.Constant)
+                mention = Mention(number, line, reading, is_lookup, _is_test(node, parents))
                 self._chains.setdefault(chain, []).append(mention)
 
     def mentions(self, name: str) -> bool:
@@ -124,6 +127,21 @@ def _key_and_holder(node: ast.Subscript | ast.Call) -> tuple[ast.AST | None, ast
     if isinstance(node.func, ast.Attribute) and node.func.attr in _GETTERS and node.args:
         return node.args[0], node.func.value
     return None, None
+
+
+def _is_test(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:
+    match parent := parents.get(node):
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            return node is parent.left and isinstance(node, ast.Constant)
+        case ast.Compare(ops=[ast.Is() | ast.IsNot()]) | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.If() | ast.IfExp() | ast.While():
+            return node is parent.test
+        case ast.BoolOp():
+            return _is_test(parent, parents)
+        case ast.Call(func=ast.Name(id="bool")):
+            return True
+    return False
 
 
 def _expression_around(node: ast.AST, parents: dict[ast.AST, ast.AST]) -> ast.AST:

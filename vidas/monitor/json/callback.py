@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
-from vidas.documents.json.paths import collect, parent_of
+from vidas.documents.json.paths import collect, parent_of, rows_of
 from vidas.documents.json.scripts import Scripts, place_of
 from vidas.documents.json.shape import Presence
 from vidas.documents.json.text import TOO_DEEP, Document, TooComplexError, read_exactly, write
@@ -79,7 +80,7 @@ class JsonMonitor:
         #: The paths that the spider's edit has left behind.
         self._left = self._left_by_edit() if state.edit(run) else {}
         self._known = {q: known for q, known in self._known.items() if q not in self._left}
-        self._checker = ShapeChecker(run.watched(self._known.values()))
+        self._checker = ShapeChecker(run.watched(self._known.values()), self._code.reads)
         self._checker.repairs += (
             repair
             for repair in filter(self._is_own, state.repairs)
@@ -104,6 +105,8 @@ class JsonMonitor:
         self._pauses: Counter[Query] = Counter()
         self._old_keys: dict[Query, set[str]] = {}
         self._old_values: dict[str, Any] = {}
+        #: The latest reply that led nowhere and came too late to be learned from.
+        self._end: Page | None = None
 
     def _left_by_edit(self) -> dict[Query, KnownQuery]:
         left: dict[Query, KnownQuery] = {}
@@ -121,6 +124,11 @@ class JsonMonitor:
     def has_paths(self) -> bool:
         """Whether there is anything to check in a document."""
         return bool(self._checker.known)
+
+    @property
+    def wants_documents(self) -> bool:
+        """Whether there is anything to check or to learn in another document."""
+        return self.has_paths or self.learner.wants_more or bool(self.learner.mapping.sent)
 
     def check(self, page: Page, value: Any = None) -> JsonCheck:
         """Return how the paths stand in a reply with this `value`, or in a page's scripts."""
@@ -157,7 +165,7 @@ class JsonMonitor:
         anomalies = {}
         for query in reading.failed:
             new_keys = self._new_keys(query, reading)
-            if self._known[query].usual.is_required or reading.failed[query] is Presence.RETYPED:
+            if self._is_required(query) or reading.failed[query] is Presence.RETYPED:
                 anomalies[query] = Anomaly.MISSING
             elif new_keys:  # Otherwise it is a key that is only not there today.
                 anomalies[query] = Anomaly.LACKING
@@ -172,6 +180,12 @@ class JsonMonitor:
         if is_due and check.number not in self._reviewed_numbers:
             self._keep(check)
         return check
+
+    def _is_required(self, query: Query) -> bool:
+        """Return whether a path is in every document. A cursor that has led on may well end."""
+        known = self._known[query]
+        is_cursor = known.path and known.path.is_sent and not rows_of(path_of(query))
+        return known.usual.is_required and not (is_cursor and query in self._working)
 
     def _values(self, query: Query, reading: Reading) -> set[str]:
         found = collect([reading.value], path_of(query))[:_TRIED_VALUES]
@@ -310,6 +324,8 @@ class JsonMonitor:
             except TooComplexError as error:
                 self.limit = str(error)
                 self.learner.stop()
+        elif not (check.plan or trace.requests or trace.error or self.in_scripts):
+            self._end = check.page
 
     def _learn(self, check: JsonCheck, trace: CallbackTrace) -> None:
         page = check.page
@@ -349,6 +365,10 @@ class JsonMonitor:
             )
             for repair in {**self.made, **stats.fitted}
         )
+        if self._end and self.learner.mapping.sent:
+            with suppress(ValueError, RecursionError, TooComplexError):
+                value = json.loads(self._end.html, strict=False)
+                self.learner.add_end(Document(self._end.url, value))
         idle_share = round((stats.idle + 0.5) / (stats.pages + 1), 3)
         learned = self.learner.learned(self._known, stats.absences, idle_share)
         repaired = {use.repair.query for use in repairs} | self._suggestions.keys()

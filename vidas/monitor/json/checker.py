@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -15,7 +15,7 @@ from vidas.documents.json.shape import Presence, presence
 from vidas.documents.links import LinkRule
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.json.paths import move_of, path_of
+from vidas.monitor.json.paths import move_of, path_of, query_for
 from vidas.monitor.repairs import Repair
 from vidas.safety import scrub
 
@@ -34,7 +34,11 @@ class Reading:
 class ShapeChecker:
     """Knows a callback's paths and their repairs."""
 
-    def __init__(self, watched: Sequence[KnownQuery]) -> None:
+    def __init__(
+        self, watched: Sequence[KnownQuery], is_read: Callable[[Path], bool] = lambda path: False
+    ) -> None:
+        """`is_read` returns whether the spider's code reads a path, though it is not known."""
+        self._is_read = cache(is_read)
         self.known = {known.query: known for known in watched}
         #: Oldest first.
         self.repairs: list[Repair] = []
@@ -68,8 +72,13 @@ class ShapeChecker:
         reading, plan = self.read(value), dict[Query, Repair]()
         while reading.failed and (fitting := self._fitting(value, reading, plan)):
             plan |= fitting
-            reading = self.read(restore(value, [move_of(repair) for repair in plan.values()]))
+            moves = [move_of(repair) for repair in plan.values()]
+            reading = self.read(restore(value, moves, copies=self._copies(moves)))
         return reading, plan
+
+    def _copies(self, moves: Sequence[Move]) -> list[Move]:
+        """Return the moves from a path that the spider reads too."""
+        return [m for m in moves if query_for(m.new) in self.known or self._is_read(m.new)]
 
     def _fitting(
         self, value: Any, reading: Reading, plan: Mapping[Query, Repair]
@@ -118,13 +127,13 @@ class ShapeChecker:
         own = {move.old for move in moves}
         moves += [Move(path, locate(path, moves)) for path in owners if path not in own]
 
-        def keep(move: Move, link: Any) -> bool:
+        def allows(move: Move, link: Any) -> bool:
             if move.old not in owners or is_blank(link) or self.allows(move.old, str(link), url):
                 return True
             refused.setdefault(owners[move.old], set()).add(scrub(str(link))[:300])
             return False
 
-        return restore(value, moves, keep), refused
+        return restore(value, moves, allows=allows, copies=self._copies(moves)), refused
 
     def allows(self, path: Path, link: str, base: str) -> bool:
         """Return whether a repair may give this value for a path, if the path gives links."""

@@ -76,6 +76,12 @@ class ShapeLearner:
         self._documents.append(document)
         self._characters += len(text)
 
+    def add_end(self, document: Document) -> None:
+        """Keep the last reply of a chain as a sample, so that its own keys are never new."""
+        document, text = shortened(document)
+        sample = sample_of(document.url, text)
+        self.samples[sample.digest] = sample
+
     def learned(
         self, known: Mapping[Query, KnownQuery], absences: Mapping[Query, int], idle_share: float
     ) -> dict[Query, KnownQuery]:

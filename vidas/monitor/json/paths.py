@@ -10,7 +10,7 @@ from typing import Any
 
 from vidas.documents.json.moves import Move
 from vidas.documents.json.paths import Path, format_path, parent_of, parse_path
-from vidas.documents.json.text import Document, excerpt, write
+from vidas.documents.json.text import Document, TooComplexError, excerpt, write
 from vidas.documents.page import normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.baseline import Sample
@@ -66,8 +66,8 @@ def shortened(document: Document) -> tuple[Document, str]:
     for members in _MEMBERS:
         value = excerpt(document.value, members)
         if len(text := write(value)) <= _MAX_SAMPLE:
-            break
-    return Document(document.url, value), text
+            return Document(document.url, value), text
+    raise TooComplexError(f"more than {_MAX_SAMPLE:,} characters of JSON outside of long lists")
 
 
 def sample_of(url: str, text: str) -> Sample:

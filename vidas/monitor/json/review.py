@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from vidas.documents.json.moves import Move
-from vidas.documents.json.paths import collect, is_under
+from vidas.documents.json.paths import collect, is_under, keys_in
 from vidas.documents.json.text import Document, TooComplexError
 from vidas.documents.layout import Layout
 from vidas.documents.query import Expression, Query
@@ -28,7 +28,7 @@ from vidas.monitor.run import Run
 from vidas.verify.alarm import Example
 
 if TYPE_CHECKING:  # A healthy crawl never loads the engine.
-    from vidas.repair.json.engine import Proposal
+    from vidas.repair.json.proof import Use
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,6 +69,7 @@ class JsonReview:
 
     def _repairs(self) -> Iterator[Repair]:
         from vidas.repair.json.engine import find_moves
+        from vidas.repair.json.proof import Proof
 
         wanted = {path_of(query): self._is_expected(known) for query, known in self.known.items()}
         new = [suspect.document for suspect in self.suspects]
@@ -80,9 +81,16 @@ class JsonReview:
             above = {step for query in own for step in query.lineage}
             old = [document_of(self.samples[each]) for each in digests if each in self.samples]
             in_scripts = is_of_scripts(self.callback)
-            for proposal in find_moves(wanted, old, new, rejected, has_fixed_keys=in_scripts):
+            proposals = find_moves(wanted, old, new, rejected, has_fixed_keys=in_scripts)
+            proof, doubts = Proof(proposals, old, new), dict[Query, str]()
+            for proposal in proposals:
                 query = query_for(proposal.move.old)
                 if query in self.known and (query in above or own.intersection(query.lineage)):
+                    doubts[query] = (
+                        next(filter(None, map(doubts.get, query.lineage)), "")
+                        or self._doubt(proposal.move)
+                        or proof.doubt_about(proposal, self._use_of(query))
+                    )
                     yield repair_for(
                         self.callback,
                         self.known[query],
@@ -91,7 +99,7 @@ class JsonReview:
                         confidence=proposal.confidence,
                         evidence=proposal.evidence,
                         arguments=self.run.arguments,
-                        doubt=self._doubt(proposal),
+                        doubt=doubts[query],
                     )
 
     def _is_expected(self, known: KnownQuery) -> bool:
@@ -99,9 +107,30 @@ class JsonReview:
             return True  # A cursor may be left out of the last reply, and is in every other.
         return known.usual.is_required and known.query not in self.working
 
-    def _doubt(self, proposal: Proposal) -> str:
-        move, checker = proposal.move, ShapeChecker(list(self.known.values()))
-        if SpiderCode(self.callback, self.run).has_fallback(move):
+    @property
+    def _code(self) -> SpiderCode:
+        return SpiderCode(self.callback, self.run)
+
+    def _use_of(self, query: Query) -> Use:
+        from vidas.repair.json.proof import Use
+
+        def is_named(query: Query) -> bool:
+            return all(map(code.mentions, keys_in(path_of(query))[-1:]))
+
+        code, members = self._code, [each for each in self.known if query in each.lineage[:-1]]
+        failed = self.failed.intersection([*query.lineage, *members])
+        is_script = is_of_scripts(self.callback) and len(query.lineage) == 2
+        return Use(
+            works_elsewhere=bool(failed) and failed <= self.working,
+            is_only_tested=not members and code.only_tests(self.known[query]),
+            is_named=is_script or is_named(query),
+            has_named_members=any(map(is_named, members)),
+        )
+
+    def _doubt(self, move: Move) -> str:
+        """Return what the spider's code and the rule for links have against a move."""
+        checker = ShapeChecker(list(self.known.values()))
+        if self._code.has_fallback(move):
             return "the spider itself looks there"
         paths = (path_of(query) for query, known in self.known.items() if known.usual.is_link)
         for path in (path for path in paths if is_under(path, move.old)):
@@ -109,7 +138,7 @@ class JsonReview:
                 links = texts_of(collect([value], (*move.new, *path[len(move.old) :]))[:20])
                 if links and not any(checker.allows(path, link, url) for link in links):
                     return "its links are unlike those that the spider used to follow"
-        return proposal.doubt
+        return ""
 
 
 def values_of(move: Move, document: Document, most: int) -> list[str]:

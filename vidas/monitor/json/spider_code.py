@@ -42,6 +42,20 @@ class SpiderCode:
             key=lambda m: (not m.is_lookup, m.module != start.module, m.line < start.line, m.line),
         )
 
+    def reads(self, path: Path) -> bool:
+        """Return whether the code plainly looks up a path, or one under it."""
+        return any(place.is_lookup for place in self.places_of(path, is_whole=False))
+
+    def only_tests(self, known: KnownQuery) -> bool:
+        """Return whether the code asks if a path is there, and has no use for its value."""
+        assert known.path
+        # What a flag or a number says is all in the test.
+        if known.path.is_sent or {"boolean", "number"}.intersection(known.path.types):
+            return False
+        places = self.places_of(path_of(known.query), is_whole=False)
+        lookups = [place for place in places if place.is_lookup or place.is_test]
+        return bool(lookups) and not known.fields and all(place.is_test for place in lookups)
+
     def source_of(self, places: Sequence[Mention]) -> str:
         """Return the ``file:line`` of the first of the places, or else of the callback."""
         place = places[0] if places else self._callback
@@ -73,8 +87,7 @@ class SpiderCode:
         if reading and self._usage.has_reading(reading) and not moves:
             return False
         for move in moves:
-            places = self.places_of(move.new, is_whole=False)
-            if keys_in(move.new) != keys_in(path) and any(place.is_lookup for place in places):
+            if keys_in(move.new) != keys_in(path) and self.reads(move.new):
                 return True
         if not reading or self._usage.has_reading(reading):
             return False

@@ -118,6 +118,15 @@ def _distance(one: Sequence[float], other: Sequence[float]) -> float:
     return max(0.0, max(lead(one, other), lead(other, one)) - chance) / (1 - chance)
 
 
+def share_narrow_range(old: Column, new: Column) -> bool:
+    """Return whether both hold decimals that vary little and overlap, as a town's latitudes do."""
+    for column in (old, new):
+        if len(column.counts) < 5 or not all(isinstance(value, float) for value in column.values):
+            return False
+    lows, highs = (old.sizes[0], new.sizes[0]), (old.sizes[-1], new.sizes[-1])
+    return max(lows) < min(highs) and max(highs) - min(lows) < abs(max(highs)) / 20
+
+
 def recurrence(old: Column, new: Column) -> float:
     """Return the share of the texts that both columns have, of those in the less varied one."""
     fewest = min(len(old.words), len(new.words))

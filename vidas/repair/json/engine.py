@@ -38,6 +38,8 @@ class Proposal:
     evidence: tuple[str, ...]
     #: Why it falls short of proof, if it does.
     doubt: str = ""
+    #: Whether records that were seen before bear it out.
+    has_known_records: bool = False
 
 
 def find_moves(
@@ -62,7 +64,7 @@ def find_moves(
         if (move.conversion or locate(move.old, above) != move.new) and can_apply(move, above):
             confidence = round(min(0.99, 1 / (1 + math.exp(SUGGESTION - match.points))), 2)
             doubt = next(filter(None, doubts), match.doubt)
-            proposals.append(Proposal(move, confidence, match.evidence, doubt))
+            proposals.append(Proposal(move, confidence, match.evidence, doubt, match.agreeing > 0))
     return proposals
 
 
@@ -118,12 +120,25 @@ def _new_lists(pair: TablePair, lost: Path) -> list[Path]:
     grouped = [(*path, *inner) for path in own for inner in pair.new.under(path).lists]
     if lost[-1] is Every.VALUE:
         own, grouped = [path for path in own if path[-1] is Every.VALUE], []
+    elif _is_single(pair.old, lost):
+        inside = (path[:n] for path in pair.new.columns for n in range(1, len(path)))
+        objects = [path for path in dict.fromkeys(inside) if not _has_objects(pair.old, path)]
+        own += [path for path in objects if _has_objects(pair.new, path)]
     keys = {path[-1:] for path in pair.old.under(lost).columns}
 
     def shared(path: Path) -> int:
         return len(keys.intersection(column[-1:] for column in pair.new.under(path).columns))
 
     return sorted([*own, *grouped], key=shared, reverse=True)[:_LISTS_TRIED]
+
+
+def _is_single(table: Table, rows: Path) -> bool:
+    """Return whether a list never had two members, so that one object may stand for it."""
+    return all(len(collect([value], rows)) <= 1 for value in table.values)
+
+
+def _has_objects(table: Table, path: Path) -> bool:
+    return any(isinstance(each, dict) for each in collect(table.values, path))
 
 
 def _match_rows(
@@ -157,7 +172,8 @@ def _match_rows(
     if naming is Naming.CONTRARY or not (is_expected or naming is Naming.SAME):
         points -= 3.5
     doubt = "" if points >= PROOF else "the evidence falls short of proof"
-    return Match(old, new, points, tuple(evidence), doubt=doubt)
+    agreeing = len(pair.records.pairs) if pair.records.is_certain else 0
+    return Match(old, new, points, tuple(evidence), doubt=doubt, agreeing=agreeing)
 
 
 def _best_rows(tried: list[tuple[Match, list[Match]]]) -> tuple[Match, list[Match]]:
@@ -209,7 +225,12 @@ def _has_moved(pair: TablePair, old: Path, new: Path) -> bool:
     if is_collection(old) or any(isinstance(step, Every) for step in new):
         return False
     is_left = exists(pair.new.values, old) and not is_under(new, old)
-    if is_left or any(isinstance(each, dict) for each in collect(pair.old.values, new)):
+    if is_left or _has_objects(pair.old, new):
         return False
+    for path in (path for path in pair.old.columns if is_under(path, old)):
+        # An envelope and what is in it may each have such a key, as they may an id.
+        inner = pair.likeness(path, (*new, *path[len(old) :]))
+        if inner is not None and inner < (pair.likeness(path) or 0):
+            return False
     held = [p[len(old) :] for p in (*pair.old.columns, *pair.old.lists) if is_under(p, old)]
     return 2 * sum(exists(pair.new.values, (*new, *path)) for path in held) > len(held)

@@ -19,7 +19,7 @@ from vidas.documents.json.paths import (
 )
 from vidas.documents.json.shape import Presence, presence
 from vidas.documents.json.tables import Table
-from vidas.repair.json.columns import Column, likeness, recurrence
+from vidas.repair.json.columns import Column, likeness, recurrence, share_narrow_range
 from vidas.repair.json.names import Naming, compare_names
 from vidas.repair.json.records import KnownRecords
 from vidas.words import count
@@ -54,6 +54,9 @@ class Match:
     conversion: Conversion | None = None
     #: Why it falls short of proof, if it does.
     doubt: str = ""
+    #: How many known records bear it out, and whether that is nearly all of them.
+    agreeing: int = 0
+    is_unanimous: bool = False
 
 
 class TablePair:
@@ -94,9 +97,9 @@ class TablePair:
         types = {self._before[old].type} if old in self._before else set()
         return old in self._before and presence(self.new.values, new, types) is Presence.HOLDS
 
-    def likeness(self, path: Path) -> float | None:
-        """Return how alike an old column and the new one at its path look, if there is one."""
-        old, new = self._before[path], self._after.get(path)
+    def likeness(self, path: Path, moved: Path | None = None) -> float | None:
+        """Return how alike an old column and a new one look, by default the one at its path."""
+        old, new = self._before[path], self._after.get(path if moved is None else moved)
         return likeness(old, new) if new and new.values and old.type == new.type else None
 
     def matches(
@@ -147,9 +150,16 @@ class TablePair:
         for other in options:
             if other.points <= match.points - MARGIN:
                 break
-            if other is not match and self._compete(match, other):
+            if other is not match and self._compete(match, other) and not self._wins(match, other):
                 return other
         return None
+
+    def _wins(self, match: Match, other: Match) -> bool:
+        """Return whether a second source for one path says the same, or is right less often."""
+        if match.old != other.old or match.points < other.points:
+            return False
+        is_twin = self._after[match.new].cells == self._after[other.new].cells
+        return is_twin or (match.is_unanimous and match.agreeing > other.agreeing)
 
     def _compete(self, one: Match, other: Match) -> bool:
         if one.old == other.old:
@@ -168,7 +178,8 @@ class TablePair:
             return None
         naming = compare_names(old.path, new.path)
         evidence = [(NAME_POINTS[naming], naming.value if old.path != new.path else "")]
-        if agreement.share >= 0.6 and agreement.surprise >= 3:
+        is_borne_out = agreement.share >= 0.6 and agreement.surprise >= 3
+        if is_borne_out:
             # Agreement that chance cannot explain outweighs how the names and values look.
             points = min(6.0, agreement.surprise * 0.75) * agreement.share + 2 * agreement.share**8
             evidence = [
@@ -186,7 +197,15 @@ class TablePair:
             evidence += self._by_looks(old, new)
             evidence += self._by_place(old, new, naming, is_expected)
         reasons = tuple(reason for _, reason in evidence if reason)
-        return Match(old.path, new.path, sum(p for p, _ in evidence), reasons, agreement.conversion)
+        return Match(
+            old.path,
+            new.path,
+            sum(points for points, _ in evidence),
+            reasons,
+            agreement.conversion,
+            agreeing=agreement.agreeing if is_borne_out else 0,
+            is_unanimous=is_borne_out and agreement.share >= 0.95,
+        )
 
     def _by_difference(
         self, old: Column, new: Column, naming: Naming, share: float, total: int
@@ -222,6 +241,8 @@ class TablePair:
         is_telling = min(len(old.values), len(new.values)) >= 5 and old.type != "boolean"
         points = min(4 * alike - 2, 2.0 if is_telling else 1.0)
         yield points, "its values look like the old ones" if alike >= 0.7 else ""
+        if share_narrow_range(old, new):
+            yield 2.0, "its numbers lie in the same narrow range"
         if (shared := recurrence(old, new)) >= 0.25:
             yield min(3.0, 5 * shared), "it has values that the old path had"
 
@@ -242,7 +263,7 @@ class TablePair:
         for n, step in enumerate(new.path):
             holder = new.path[:n]
             if isinstance(step, int) and any(collect(self.new.values, (*holder, 1))):
-                yield -2.5, "it is the first of several"
+                yield -2.5, "it is one of several"
             if n and not is_under(old.path, holder) and exists(self.old.values, holder):
                 yield -1.5, f"{format_path(holder)} was there before, for something else"
                 break

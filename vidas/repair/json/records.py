@@ -55,6 +55,10 @@ class KnownRecords:
         self.is_certain = False
         best = -1
         for joined, key in options:
+            # A key that misses a few of the records would hide just those whose values differ.
+            near = (other for other, _ in options if len(other) < 2 * len(joined))
+            if key is not None and any(set(joined) < set(other) for other in near):
+                continue
             pairs = sample_evenly(joined, _MAX_PAIRS)
             # Small numbers are shared by chance, and then so are a few other values.
             least = 1 if key is None else 2 if key.words else 3
@@ -84,6 +88,8 @@ class KnownRecords:
             _agreement(old, [(a, option.apply(b)) for a, b in values])._replace(conversion=option)
             for option in dict.fromkeys(c for a, b in tried for c in conversions_between(b, a))
         ]
+        if len({len(str(value).partition(".")[2]) for value in old.values}) == 1:
+            found.reverse()  # Among equals, the one that keeps the number of decimals is first.
         best = max(found, key=lambda each: each.agreeing, default=plain)
         is_proven = best.share >= _CONVERTED_SHARE and len({a for a, _ in values}) >= max(2, least)
         return best if is_proven and not _is_ambiguous(best, found) else plain

@@ -1,0 +1,44 @@
+"""An API renames `price` to `unit_price`. The spider reads it with `.get`, so it silently gives
+None.
+
+Right outcome: the true items, the verdict `repaired`, and one incident, a `redesign`.
+"""
+
+import scrapy
+
+WORDS = "Amber Birch Cedar Delta Ember Fjord".split(), "Lamp Mug Chair Desk Rug Vase".split()
+PRODUCTS = [
+    {
+        "id": 100 + n,
+        "name": f"{WORDS[0][n % 6]} {WORDS[1][n // 6]}",
+        "price": f"{8 + n * 37 % 83}.{10 + n * 13 % 90}",
+    }
+    for n in range(36)
+]
+
+
+def site(version, request):
+    key, at = "price" if version == "first" else "unit_price", int(request.query.get("at", 0))
+    records = [{"id": p["id"], "name": p["name"], key: p["price"]} for p in PRODUCTS[at : at + 12]]
+    return {"items": records, "next": f"/api?at={at + 12}" if at < 24 else None}
+
+
+class Shop(scrapy.Spider):
+    name = "s"
+    start_urls = ["/api"]
+
+    def parse(self, response):
+        data = response.json()
+        for record in data["items"]:
+            yield {"id": record["id"], "name": record.get("name"), "price": record.get("price")}
+        if data["next"]:
+            yield response.follow(data["next"])
+
+
+RUNS = ["first", "later"]
+
+
+def check(runs):
+    assert runs[1].exported(PRODUCTS)
+    assert runs[1].verdict == "repaired"
+    assert runs[1].causes == ["redesign"]
