@@ -46,6 +46,18 @@ def test_a_crawl_goes_on_in_postgresql_from_where_it_was_in_sqlite(project, web,
     assert contents(project.state / "vidas.sqlite3") == before
 
 
+def test_forms_are_copied(project, postgresql_url):
+    page = project.folder / "page.html"
+    page.write_text('<form><label>Email <input name="email"></label></form>')
+    project.vidas("forms", "add", page, "--url", "https://shop.example/")
+
+    assert project.vidas("copy", postgresql_url).exit_code == 0
+
+    assert contents(postgresql_url) == contents(project.state / "vidas.sqlite3")
+    project.store = postgresql_url
+    assert "Email" in project.vidas("forms", "show", 1).stdout
+
+
 def test_no_id_is_handed_out_twice_there_or_back(project, file, postgresql_url, tmp_path):
     back = tmp_path / "back up" / "store.db"
 

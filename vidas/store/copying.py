@@ -52,7 +52,7 @@ def _batches(table: sa.Table, reader: sa.Connection) -> Iterator[list[dict[str, 
     batch, size = [], 0
     rows = table.select().order_by(*table.primary_key).execution_options(yield_per=50)
     for row in reader.execute(rows):
-        batch.append(dict(row._mapping))
+        batch.append(dict(zip(table.columns.keys(), row, strict=True)))
         size += sum(len(value) for value in row if isinstance(value, str | bytes))
         if len(batch) >= _ROWS or size >= _BYTES:
             yield batch
