@@ -45,6 +45,7 @@ CAUSES = (
     "bad-values",
     "moved",
     "pipeline",
+    "form-change",
 )
 STATES = ("new", "acknowledged", "muted", "recovered", "accepted", "false-alarm", "dropped")
 _POLL_SECONDS = 1

@@ -40,6 +40,7 @@ _WHAT_TO_DO = {
     Cause.BLOCKED: "No selector can mend this. Look at the spider's pace, headers and cookies.",
     Cause.UNREACHABLE: "No selector can mend this. Check the site's URL and the network.",
     Cause.PIPELINE: "Look at the item pipelines, and at the values that reach them.",
+    Cause.FORM_CHANGE: "Update what the spider fills in, or where it sends it.",
     Cause.MOVED: "No selector can mend this. Update the start URLs, allowed_domains or rules.",
     Cause.SPIDER_ERROR: "Look at the spider's last edit and at its log.",
     Cause.FIELD_GONE: (

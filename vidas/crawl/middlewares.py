@@ -14,7 +14,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from twisted.python.failure import Failure
 
-from vidas.crawl import _compat, replies
+from vidas.crawl import _compat, replies, submissions
 from vidas.crawl.component import Component, item_kind
 from vidas.crawl.extension import Session
 from vidas.crawl.json_watcher import JsonWatcher, Recorder, json_recorder_of
@@ -24,6 +24,7 @@ from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, t
 from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.limits import PageLimit
 from vidas.documents.page import MAX_PAGE_BYTES, Page
+from vidas.monitor.forms.page import FormPage
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import symptom_of
 from vidas.safety import describe_error, scrub
@@ -47,6 +48,7 @@ class DownloaderMiddleware(Component):
             )
         self._lost = LostRequestCounter(crawler, self._extension)
         self._json = JsonWatcher(self._boundary, self._limits)
+        crawler.signals.connect(self._note_download, signals.response_downloaded)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         """Return the response, as soon as it need not wait for a repair."""
@@ -64,7 +66,13 @@ class DownloaderMiddleware(Component):
                     if isinstance(response, HtmlResponse):
                         await self._watch(session, site, sent, response)
                 self._lost.note_response(site, request, response)
+                submissions.note_reply(session, site, request, response)
         return response
+
+    def _note_download(self, response: Response, request: Request) -> None:
+        with self._boundary:
+            if session := self._extension.session:
+                submissions.note_download(session, request, response)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         """Count a request that failed, or that robots.txt forbids."""
@@ -118,11 +126,19 @@ class SpiderMiddleware(Component):
         for item in self._released():
             yield item
         async for output in start:
-            yield output
+            yield self._submitted(output, None)
 
     def process_start_requests(self, requests: Iterable[Any], spider: Spider) -> Iterable[Any]:
-        """Return the requests. Scrapy 2.13 to 2.15 need this beside older middlewares."""
-        return requests
+        """Return the start requests, for Scrapy before 2.13, and beside older middlewares."""
+        return (self._submitted(request, None) for request in requests)
+
+    def _submitted(self, output: Any, page: FormPage | None) -> Any:
+        """Return a spider's output as it is, unless it is a form's submission that is repaired."""
+        if isinstance(output, Request) and submissions.has_parameters(output):
+            with self._boundary:
+                if (session := self._extension.session) and (site := session.sites.of(output)):
+                    return submissions.repaired(site, output, page)
+        return output
 
     def _released(self) -> list[Any]:
         session = self._extension.session
@@ -131,22 +147,29 @@ class SpiderMiddleware(Component):
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        """Yield the callback's output as it is."""
+        """Yield the callback's output as it is, but for the repairs of forms."""
         for item in self._released():  # Only where Scrapy has not called `process_start`.
             yield item
         recorders, has_items, has_output = _recorders_of(response), False, False
+        forms = None
         async for output in result:
             with self._boundary:
                 if output is not None:
                     has_output = True
                     has_items |= not isinstance(output, Request)
                     self._note_output(output, response, recorders)
-            yield output
+                if isinstance(output, Request) and forms is None:
+                    forms = self._forms_of(response)
+            yield self._submitted(output, forms)
         with self._boundary:
             if recorders and (session := self._extension.session):
                 _end(session, response)
             if has_output and (session := self._extension.session):
                 replies.keep(session, response, has_items=has_items)
+
+    def _forms_of(self, response: object) -> FormPage | None:
+        session, request = self._extension.session, getattr(response, "request", None)
+        return submissions.form_page(session, request, response) if session and request else None
 
     def _note_output(
         self, output: object, response: Response, recorders: Sequence[Recorder]
@@ -172,6 +195,8 @@ class SpiderMiddleware(Component):
                 site.traffic.note(Symptom.RAISED, error, scrub(url))
                 if isinstance(response, Response) and failure.value:
                     replies.explain(failure.value, site, response, session.spider)
+                if forms := self._forms_of(response):
+                    site.forms.explain_exception(forms)
                 _end(session, response, error)
 
 

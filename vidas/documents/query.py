@@ -30,9 +30,12 @@ _translate = lru_cache(maxsize=4096)(css2xpath)
 
 @dataclass(frozen=True, slots=True)
 class Expression:
-    """A CSS or XPath selector, or a JSON path. It holds placeholders for any spider arguments."""
+    """A CSS or XPath selector, a JSON path, or the name of a form's field.
 
-    language: Literal["css", "xpath", "json"]
+    It holds placeholders for any spider arguments.
+    """
+
+    language: Literal["css", "xpath", "json", "form"]
     text: str
     variables: tuple[tuple[str, str | bool | int | float], ...] = ()
 
@@ -46,6 +49,8 @@ class Expression:
         """Return it as it is written in a spider: ``css('h1::text')``. A JSON path stands bare."""
         if self.language == "json":
             return self.text
+        if self.language == "form":
+            return f"form field {self.text!r}"
         arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
         return f"{self.language}({', '.join(arguments)})"
 

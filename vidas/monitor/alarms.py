@@ -27,7 +27,9 @@ ACCESS = frozenset({Symptom.BLOCKED, Symptom.UNREACHABLE, Symptom.REDIRECTED})
 #: Those of items that go into the pipelines and do not come out.
 PIPELINE = frozenset({Symptom.DROPPED, Symptom.FAILED})
 #: With these, a run has not seen all that it should, so its silence on other things proves nothing.
-PARTIAL = ACCESS | PIPELINE | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED}
+PARTIAL = (
+    ACCESS | PIPELINE | {Symptom.FEWER, Symptom.REPEATED, Symptom.RAISED, Symptom.FORM_CHANGED}
+)
 
 #: Trouble on this many more of the requests than usual is an alarm,
 _MARGIN = 0.15
@@ -60,6 +62,8 @@ class Finding:
     is_mended: bool = False
     #: For an alarm about exceptions, what they say about the pages.
     fault: Fault = Fault.CODE
+    #: Whether it makes the spider send what the site cannot use, which explains being kept out.
+    spoils_requests: bool = False
 
     @property
     def symptom(self) -> Symptom:
@@ -191,6 +195,7 @@ class QueryAlarms:
             is_pager=_is_pager(known, repair),
             repair=repair,
             is_mended=is_mended,
+            spoils_requests=known.may_post and repair is not None and not is_mended,
         )
 
 

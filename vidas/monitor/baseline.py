@@ -9,12 +9,13 @@ import hashlib
 import zlib
 from dataclasses import dataclass, field, replace
 
-from vidas.documents import arguments
+from vidas.documents import arguments, typed_values
 from vidas.documents.json.shape import PathProfile
 from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.edits import CodeHashes
+from vidas.monitor.forms.known import KnownForm
 from vidas.safety import scrub
 from vidas.verify.items import Record
 from vidas.verify.profile import Profile
@@ -46,7 +47,7 @@ class Sample:
     @classmethod
     def of(cls, page: Page, output: PageOutput | None = None) -> Sample:
         """Return the page without its credentials, or the arguments that its queries take."""
-        html = arguments.hide(scrub(page.html))
+        html = arguments.hide(typed_values.remove(scrub(page.html)))
         return cls(page.url, zlib.compress(html.encode(errors="replace"), 3), output)
 
     @property
@@ -121,6 +122,8 @@ class Baseline:
     counts: dict[str, tuple[RunSize, ...]] = field(default_factory=dict)
     #: For each callback that runs no query, the digest of a sample of what it reads.
     replies: dict[str, str] = field(default_factory=dict)
+    #: The forms that the spider submits.
+    forms: tuple[KnownForm, ...] = ()
 
     def redacted(self) -> Baseline:
         """Return a copy with no credentials in its values."""
@@ -160,6 +163,11 @@ def field_subject(kind: str, field: str) -> str:
 def query_subject(callback: str, query: Query) -> str:
     """Return the name under which alarms, incidents and repairs refer to a query."""
     return f"query {callback}: {query}"
+
+
+def form_subject(form: str) -> str:
+    """Return the name under which alarms and incidents refer to a whole form."""
+    return f"form {form}"
 
 
 def count_subject(arguments: str) -> str:

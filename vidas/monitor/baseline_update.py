@@ -16,8 +16,10 @@ from vidas.monitor.baseline import (
     RunSize,
     count_subject,
     field_subject,
+    form_subject,
     query_subject,
 )
+from vidas.monitor.forms.known import MAX_FORMS, KnownForm, field_query
 from vidas.monitor.incidents import Group, OpenIncident
 from vidas.monitor.pipelines import is_exported
 from vidas.monitor.repairs import Repair
@@ -76,7 +78,18 @@ def next_baseline(assessment: Assessment) -> Baseline | None:
         queries=_next_queries(assessment, damaged),
         counts=sizes,
         replies=old.replies if assessment.findings else _next_replies(assessment),
+        forms=_next_forms(assessment),
     )
+
+
+def _next_forms(assessment: Assessment) -> tuple[KnownForm, ...]:
+    """Return the forms that the spider submits. One that has changed stays as it was."""
+    seen, old = assessment.summary.forms, assessment.baseline.forms
+    changed = {change.form for change in seen.changes}
+    is_renewed = assessment.edit.is_general and assessment.is_complete
+    forms = {form.key: form for form in old if form.name in changed or not is_renewed}
+    forms |= {form.key: form for form in seen.taught if form.name not in changed}
+    return tuple(forms.values())[-MAX_FORMS:]
 
 
 def _next_replies(assessment: Assessment) -> dict[str, str]:
@@ -209,7 +222,15 @@ def forget(baseline: Baseline, incident: OpenIncident, repairs: Collection[Repai
     has_exports = any(map(is_exported, profiles))
     are_new = not has_exports and any(map(is_exported, incident.subjects))
     pipelines = "" if are_new else baseline.pipelines
-    return replace(baseline, profiles=profiles, queries=queries, counts=sizes, pipelines=pipelines)
+    forms = tuple(form for form in baseline.forms if subjects.isdisjoint(_subjects_of(form)))
+    return replace(
+        baseline, profiles=profiles, queries=queries, counts=sizes, pipelines=pipelines, forms=forms
+    )
+
+
+def _subjects_of(form: KnownForm) -> set[str]:
+    fields = (query_subject(form.name, field_query(name)) for name in form.outline.fields)
+    return {form_subject(form.name), *fields}
 
 
 def apply_update(

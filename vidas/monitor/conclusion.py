@@ -96,6 +96,7 @@ def conclude(
         notes=(
             *_baseline_notes(assessment, baseline),
             *_query_notes(assessment),
+            *_form_notes(assessment),
             *_coverage_notes(assessment, baseline or assessment.baseline),
         ),
     )
@@ -189,6 +190,19 @@ def _query_notes(assessment: Assessment) -> Iterator[str]:
                 f"A repair led to {count(seen.refused.count, 'link')} that the spider did not get, "
                 "as they are unlike its usual links or may log out, delete or buy: "
                 f"{', '.join(seen.refused.urls)}"
+            )
+
+
+def _form_notes(assessment: Assessment) -> Iterator[str]:
+    for change in assessment.harmless_changes:
+        field = f"form field {change.field!r} " if change.field else ""
+        yield f"Not enough for an alarm, but unusual: {field}{change.reason}."
+    known = {form.key for form in assessment.baseline.forms}
+    for form in assessment.summary.forms.taught:
+        if form.comes_back and form.key not in known:
+            yield (
+                f"The login at {form.outline.target} comes back as the login form. "
+                "That is taken as normal, so check that it succeeds."
             )
 
 

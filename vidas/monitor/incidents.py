@@ -36,6 +36,7 @@ class Cause(StrEnum):
     BAD_VALUES = "bad-values"
     MOVED = "moved"
     PIPELINE = "pipeline"
+    FORM_CHANGE = "form-change"
 
 
 _ACCESS_CAUSES = {
@@ -96,10 +97,12 @@ def group_by_cause(
 ) -> list[Group]:
     """Return a run's findings in groups, one for each incident that they open or continue.
 
-    A site that keeps the spider out is one cause. Whatever else is newly wrong is another.
+    A site that keeps the spider out is one cause, unless the spider sends it a form that no longer
+    fits. Whatever else is newly wrong is another.
     """
     groups = []
-    if access := [finding for finding in findings if finding.symptom in ACCESS]:
+    access = [finding for finding in findings if finding.symptom in ACCESS]
+    if access and not any(finding.spoils_requests for finding in findings):
         # A block page also empties fields, shrinks the run and trips up callbacks.
         explained = [f for f in findings if f.repair is None and f.symptom is not Symptom.GARBLED]
         earlier = next((each for each in incidents if each.cause in _ACCESS_CAUSES), None)
@@ -131,6 +134,8 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     """Return the cause of a new incident on a site that lets the spider in."""
     symptoms = {finding.symptom for finding in findings if not finding.is_after_spider}
     queries = [finding for finding in findings if finding.query]
+    if not symptoms.isdisjoint({Symptom.RENAMED, Symptom.FORM_CHANGED}):
+        return Cause.FORM_CHANGE
     if not queries and _is_in_pipelines(findings):
         return Cause.PIPELINE
     if is_edited and not queries:

@@ -37,6 +37,8 @@ class RepairKind(StrEnum):
     QUERY = "query"
     #: A path in JSON, which is put back into the document.
     PATH = "path"
+    #: The name under which a value is sent with a form.
+    FORM_FIELD = "form-field"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

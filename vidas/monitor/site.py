@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property, partial
 
+from vidas.documents import typed_values
 from vidas.documents.json.scripts import LINKED_DATA
 from vidas.documents.json.usage import parses_json
 from vidas.documents.page import Page
@@ -13,6 +14,7 @@ from vidas.monitor.alarms import Finding, field_finding
 from vidas.monitor.baseline import Baseline, Sample
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.exceptions import Raised, compared
+from vidas.monitor.forms.monitor import FormMonitor
 from vidas.monitor.json.callback import JsonCheck, JsonMonitor
 from vidas.monitor.json.paths import name_for
 from vidas.monitor.page import CallbackTrace, CheckedItem, PageCheck
@@ -48,6 +50,7 @@ class SiteMonitor:
         """`others_repairs` returns the repairs that the run's other workers have made so far."""
         self.domain = domain
         self.traffic = Traffic()
+        self.forms = FormMonitor(state, run)
         self.callbacks: dict[str, CallbackMonitor] = {}
         self._json: dict[str, JsonMonitor] = {}
         self._state, self._run = state, run
@@ -123,7 +126,7 @@ class SiteMonitor:
         """Count a block page. That cannot wait for its callback, which may close the spider."""
         self.traffic.says_empty |= check.says_empty
         if check.is_block_page:
-            words = scrub(" ".join(check.page.texts))[:120]
+            words = typed_values.remove(scrub(" ".join(check.page.texts)))[:120]
             self.traffic.note(Symptom.BLOCKED, words, check.page.url)
 
     def end_page(self, callback: str, check: PageCheck, trace: CallbackTrace) -> None:
@@ -239,6 +242,7 @@ class SiteMonitor:
             posts=self._posts,
             replies=self._replies,
             violations=self._violations,
+            forms=self.forms.summary(),
         )
 
     def _item_summary(self, kind: str) -> ItemSummary:

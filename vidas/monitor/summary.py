@@ -14,6 +14,7 @@ from typing import TypeVar
 from vidas.documents.query import Query
 from vidas.monitor.baseline import KnownQuery, RunSize, Sample
 from vidas.monitor.exceptions import Raised
+from vidas.monitor.forms.changes import FormsSummary
 from vidas.monitor.lost_requests import LostRequests
 from vidas.monitor.pipelines import PipelineLosses
 from vidas.monitor.repairs import Repair
@@ -280,6 +281,7 @@ class SiteSummary:
     #: For each callback that runs no query, a sample of what it reads.
     replies: dict[str, Sample] = field(default_factory=dict)
     violations: ViolationCounts = field(default_factory=ViolationCounts)
+    forms: FormsSummary = field(default_factory=FormsSummary)
 
     @property
     def is_uneventful(self) -> bool:
@@ -300,6 +302,7 @@ class SiteSummary:
             posts=self.posts or other.posts,
             replies=other.replies | self.replies,
             violations=self.violations + other.violations,
+            forms=self.forms + other.forms,
         )
 
 

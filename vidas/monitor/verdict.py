@@ -9,6 +9,7 @@ from vidas.documents.query import Query
 from vidas.monitor.alarms import PARTIAL, Finding, QueryAlarms, field_finding, traffic_findings
 from vidas.monitor.baseline import Baseline, count_subject
 from vidas.monitor.edits import Edit
+from vidas.monitor.forms.alarms import FormAlarms
 from vidas.monitor.pipelines import is_exported, pipeline_alarms
 from vidas.monitor.run import Ending, Run, SiteState, Verdict
 from vidas.monitor.sizes import has_new_records, trusted
@@ -78,6 +79,11 @@ class Assessment:
         #: The alarms that stand.
         self.findings = self._weigh(repaired, unrepaired)
         self.findings += self._unit_findings()
+        forms = FormAlarms(summary.forms, self.findings, state.accepted)
+        self.findings = forms.findings() + self.findings
+        self.repairs |= {use.repair: use for use in forms.repairs()}
+        #: The changes of submitted forms that seem to have done no harm.
+        self.harmless_changes = forms.harmless
         #: The queries that failed, with too little else to make that an alarm.
         self.unconfirmed = [finding for finding in unrepaired if finding not in self.findings]
         self.symptoms = {finding.symptom for finding in self.findings}

@@ -44,6 +44,7 @@ CAUSES = {
     Cause.SPIDER_ERROR: "the fault seems to be in the spider",
     Cause.BAD_VALUES: "values no longer look as they did",
     Cause.PIPELINE: "the item pipelines lose or spoil more items than usual",
+    Cause.FORM_CHANGE: "a form that the spider submits has changed",
     Cause.MOVED: "the site redirects elsewhere, or its URLs have a new form",
 }
 CLOSINGS = {

@@ -17,7 +17,7 @@ from vidas.crawl.source import literals_of
 from vidas.documents.arguments import has_placeholder
 from vidas.documents.query import Expression
 from vidas.errors import VidasError
-from vidas.monitor.repairs import Repair
+from vidas.monitor.repairs import Repair, RepairKind
 from vidas.settings import project_root
 
 #: What each name that takes CSS is called when it takes XPath.
@@ -105,6 +105,8 @@ def _python_edits(repair: Repair, text: str) -> Iterator[_Edit]:
     except (SyntaxError, ValueError) as error:
         raise VidasError(f"The file of {repair.source} is not valid Python: {error}.") from None
     found = [node for node in literals_of(old.text, tree) if node.lineno == node.end_lineno]
+    if repair.kind is RepairKind.FORM_FIELD:  # Elsewhere the same word may be an item's key.
+        found = [node for node in found if node.lineno == line and node.value == old.text]
     if not found:
         raise VidasError(
             f"{old} is not written out in {repair.source}. Put {new} in its place by hand."

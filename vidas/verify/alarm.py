@@ -27,6 +27,9 @@ class Symptom(StrEnum):
     MOVED = "moved"
     MISREAD = "misread"
     UNMATCHED = "unmatched"
+    # Of a form that the spider submits.
+    RENAMED = "renamed"  # A field has a new name, which all requests were given.
+    FORM_CHANGED = "form-changed"
     # Of a run.
     FEWER = "fewer"
     REPEATED = "repeated"
