@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import system_lxml
+
 CONDA_PREFIX = Path(sys.prefix, "servers")
 
 
@@ -75,3 +77,4 @@ def install():
 
 if __name__ == "__main__":
     install()
+    system_lxml.install()
