@@ -183,6 +183,15 @@ def test_a_late_correction_goes_to_its_field_or_nowhere(service):
         service.label_field(1, date.number, "day", key=date.key)
 
 
+def test_a_late_correction_of_one_of_two_fields_that_look_alike_is_refused(service):
+    save(service, form("From", "Time", "To", "Time"))
+    first = service.form(1).form.fields[1]
+    assert service.label_field(1, 2, "start", key=first.key).fields[1].corrected
+    save(service, form("To", "Time"))
+    with pytest.raises(VidasError, match="no longer has that field"):
+        service.label_field(1, 2, "start", key=first.key)
+
+
 def test_types_that_differ_only_in_case_are_one(service):
     save(service, OLD + form("Qwxz") + form("Vbnk", "Zorblat", action="/z"))
     types = [service.label_form(*each).type for each in ((1, "Rail"), (2, "RAIL"), (3, "Login"))]

@@ -41,6 +41,20 @@ document.addEventListener("submit", (event) => {
   else submittedAt = event.timeStamp;
 });
 
+// After an answer in a queue, its row is where it was on the screen, and the next has the focus.
+document.addEventListener("submit", ({ target }) => {
+  const row = target.closest("[data-keeps-place]");
+  if (row) sessionStorage.rowTop = row.getBoundingClientRect().top;
+});
+
+const answered = document.getElementById("answered");
+if (answered) {
+  if (sessionStorage.rowTop) answered.style.scrollMarginTop = `${sessionStorage.rowTop}px`;
+  answered.scrollIntoView();
+  const next = answered.querySelector("button[name=type]") ? answered : answered.nextElementSibling;
+  addEventListener("pageshow", () => next?.querySelector("[data-row]").focus({ preventScroll: true }));
+}
+
 for (const menu of all("details.menu")) {
   menu.addEventListener("toggle", () => menu.open && menu.querySelector("input[list]")?.focus());
 }

@@ -142,6 +142,13 @@ class FormIndex:
         self._examples[form] = Example(form, form_type, by_index)
         self._predict = None
 
+    def reuse(self, other: FormIndex) -> None:
+        """Take over another index's work on the examples that both have. No answer changes."""
+        for form, own in self._examples.items():
+            same = other._examples.get(form)
+            if same and (same.form_type, same.field_types) == (own.form_type, own.field_types):
+                self._examples[form] = same
+
     def classify(self, form: Form) -> Classification:
         """Return the likeliest types of a form and of its fields, each with a confidence.
 

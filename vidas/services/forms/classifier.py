@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
@@ -18,6 +19,8 @@ from vidas.store.forms.index import FieldIndex
 
 #: How many forms are classified at a time when none in particular is asked for.
 BATCH = 200
+#: Work in the background waits until nothing has been asked for this many seconds.
+_IDLE_SECONDS = 1.0
 
 
 class FormClassifier:
@@ -32,19 +35,41 @@ class FormClassifier:
         self._lock = threading.Lock()
         #: The model, and the version of the store's types that it was built for.
         self._model, self._model_version = FormIndex(), types.UNCLASSIFIED
+        self._last_asked = 0.0
 
     def pending(self) -> int:
         """Return how many forms are stale."""
         with self._transaction() as connection:
             return reading.count_forms(connection, types.is_stale(connection))
 
-    def refresh(self, ids: Sequence[int] | None = None, *, batch: int = BATCH) -> int:
+    def refresh(self, ids: Sequence[int] | None = None, *, batch: int | None = None) -> int:
         """Classify those of these forms that are stale, or else a batch. Return how many."""
+        self._last_asked = time.monotonic()
+        try:
+            return self._refresh(ids, batch or BATCH, lambda: None)
+        finally:
+            self._last_asked = time.monotonic()
+
+    def refresh_when_idle(self, *, batch: int) -> None:
+        """Classify all stale forms, and give way whenever another thread asks for some."""
+        # A thread that computes slows every other, which has to wait for it after each query.
+        self._wait_until_idle()
+        while self._refresh(None, batch, self._wait_until_idle):
+            pass
+
+    def _wait_until_idle(self) -> None:
+        while (left := self._last_asked + _IDLE_SECONDS - time.monotonic()) > 0:
+            time.sleep(left)
+
+    def _refresh(self, ids: Sequence[int] | None, batch: int, pause: Callable[[], None]) -> int:
         with self._transaction() as connection:
             if not (stale := types.stale_forms(connection, ids, batch)):
                 return 0
         model, current = self._current_model()
-        answers = [model.classify(form) for _, _, form in stale]
+        answers = []
+        for _, _, form in stale:
+            answers.append(model.classify(form))
+            pause()
         with self._database.writing() as connection:
             for (id, digest, form), answer in zip(stale, answers, strict=True):
                 types.save_inferred(connection, id, digest, form, answer, current)
@@ -62,7 +87,9 @@ class FormClassifier:
                 is_outdated = current != self._model_version
                 corrected = types.corrected_forms(connection) if is_outdated else []
             if is_outdated:
-                self._model, self._model_version = _build_model(parameters, corrected), current
+                model = _build_model(parameters, corrected)
+                model.reuse(self._model)
+                self._model, self._model_version = model, current
             return self._model, current
 
     @contextmanager

@@ -22,6 +22,7 @@ from vidas.safety import scrub
 from vidas.services.fetching import Fetcher, FetchError, decode
 from vidas.store.database import Database
 from vidas.store.forms.records import SavedForm
+from vidas.store.forms.rows import clean
 from vidas.store.forms.saving import save_page
 from vidas.urls import typed_url
 
@@ -50,6 +51,8 @@ class ImportResult:
     forms: tuple[SavedForm, ...] = ()
     #: Why no form was found.
     error: str | None = None
+    #: The page's URL after any redirect, if it was read.
+    url: str | None = None
 
 
 class FormImporter:
@@ -98,9 +101,8 @@ class FormImporter:
         except VidasError as error:
             return ImportResult(source, error=str(error))
         saved = save_page(self._database, url, forms, moved_from=moved_from, just_seen=seen)
-        return ImportResult(
-            source, tuple(saved), None if forms else _with_losses(_no_form(source), saved)
-        )
+        problem = None if forms else _with_losses(_no_form(source), saved)
+        return ImportResult(source, tuple(saved), problem, clean(url))
 
 
 def pages_to_add(arguments: Sequence[str]) -> list[str | Path | ImportResult]:

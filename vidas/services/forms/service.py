@@ -34,9 +34,10 @@ from vidas.store.forms.records import (
     FormDetail,
     FormMatch,
     FormRecord,
+    FormSummary,
     Listing,
     SearchResult,
-    field_key,
+    field_keys,
 )
 from vidas.store.forms.rows import batches, clean
 from vidas.store.forms.search import Query, search
@@ -46,6 +47,9 @@ from vidas.words import squeeze
 MAX_QUERY_FIELDS, MAX_TYPE_LENGTH = 100, 60
 #: How many forms are read at a time.
 _BATCH = 500
+#: How many are classified at a time while someone may be waiting.
+_SMALL_BATCH = 20
+_QUEUE_ROUNDS = 4
 
 
 class FormService:
@@ -73,6 +77,11 @@ class FormService:
         """Return how many sites, pages, forms, fields and clusters the store holds."""
         with self._database.reading() as connection:
             return reading.counts(connection, self._clusters)
+
+    def summary(self) -> FormSummary:
+        """Return how many forms the store has, and how many may need a look."""
+        with self._database.reading() as connection:
+            return reading.summary(connection)
 
     def types(self) -> tuple[list[str], list[str]]:
         """Return the types of forms, and those of fields, that are built in or in use."""
@@ -150,7 +159,7 @@ class FormService:
 
         def change(form: Form, corrections: Corrections) -> Corrections:
             if key:
-                return corrections.with_field(form, _index_by_key(id, form, number, key), type)
+                return corrections.with_field(form, _index_by_key(id, form, key), type)
             if not 1 <= number <= len(form.fields):
                 raise NotFoundError(
                     f"Form {id} has no field {number}. `vidas forms show {id}` lists its fields."
@@ -160,17 +169,20 @@ class FormService:
         return self._correct(id, change)
 
     def ambiguous_fields(self, *, offset: int = 0, limit: int = 50) -> Listing[AmbiguousField]:
-        """Return some of the fields whose type is ambiguous, the most ambiguous first."""
-        pending = self.infer_batch()
-        # What is shown must be up to date, and classifying it again may take a field off the list.
-        while True:
+        """Return some of the fields whose type is ambiguous, the most ambiguous first.
+
+        However many forms are stale, only a few and those that are returned are classified.
+        """
+        self._classifier.refresh(batch=_SMALL_BATCH)
+        # Classifying a field's form again may take it off the list, and bring another into view.
+        for rounds_left in reversed(range(_QUEUE_ROUNDS)):
             with self._database.reading() as connection:
                 rows, total = reading.ambiguous_fields(connection, offset=offset, limit=limit)
                 forms = reading.records(connection, list({id for id, _ in rows}), self._clusters)
-            if not pending or not (classified := self._classifier.refresh(list(forms))):
-                items = (AmbiguousField(forms[id], forms[id].fields[n - 1]) for id, n in rows)
-                return Listing(tuple(items), total, pending)
-            pending = max(pending - classified, 0)
+            if not rounds_left or not self._classifier.refresh(list(forms)):
+                break
+        items = (AmbiguousField(forms[id], forms[id].fields[n - 1]) for id, n in rows)
+        return Listing(tuple(items), total, self._classifier.pending())
 
     def infer_batch(self) -> int:
         """Classify one batch of stale forms, and return how many are left."""
@@ -182,6 +194,10 @@ class FormService:
         while done < total and (classified := self._classifier.refresh()):
             done = min(done + classified, total)
             progress(done, total)
+
+    def infer_when_idle(self) -> None:
+        """Classify every stale form, in the pauses between this service's other work."""
+        self._classifier.refresh_when_idle(batch=_SMALL_BATCH)
 
     def clusters(
         self, *, offset: int = 0, limit: int = 40, text: str | None = None
@@ -288,17 +304,13 @@ def _parse_threshold(value: str | float) -> float:
     return float(value)
 
 
-def _index_by_key(id: int, form: Form, number: int, key: str) -> int:
-    """Return the index of the field with this key, which had this number."""
-    found = [i for i, f in enumerate(form.fields) if field_key(f.kind, f.name, f.label) == key]
-    if number - 1 in found:
-        return number - 1
-    if len(found) != 1:
+def _index_by_key(id: int, form: Form, key: str) -> int:
+    if key not in (keys := field_keys(form)):
         raise NotFoundError(
             f"Form {id} has changed, and no longer has that field. Nothing was corrected. "
             "Open the form again."
         )
-    return found[0]
+    return keys.index(key)
 
 
 def _checked_type(type: str | None, names: TypeNames) -> str | None:

@@ -41,9 +41,9 @@ class Clusters:
         query = self._select(self.id, _SIZE).group_by(self.id).order_by(_SIZE.desc(), self.id)
         if text and text.strip():
             has_text = field_texts.c.label.contains(normalize(text) or clean(text), autoescape=True)
-            named = sa.func.lower(field_texts.c.label).contains(
-                clean(text).strip().lower(), autoescape=True
-            )
+            # A meaning, such as "check-in date", is stored with its punctuation.
+            as_typed = clean(text).strip().lower()
+            named = sa.func.lower(field_texts.c.label).contains(as_typed, autoescape=True)
             texts = sa.select(field_texts.c.id).where(has_text | named)
             matches = fields.c.text_id.in_(texts) | self.id.in_(texts)
             query = query.having(sa.func.max(sa.case((matches, 1), else_=0)) == 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import TypedDict, Unpack
 
 import sqlalchemy as sa
@@ -20,10 +21,12 @@ from vidas.store.forms.records import (
     FormCounts,
     FormDetail,
     FormRecord,
+    FormSummary,
     TypeCandidate,
+    field_keys,
 )
 from vidas.store.forms.rows import Row, clean
-from vidas.store.forms.saving import site_name
+from vidas.store.forms.saving import page_digest, site_name
 from vidas.store.forms.types import Corrections
 from vidas.store.schema import (
     changes,
@@ -50,6 +53,8 @@ class FormFilter(TypedDict, total=False):
     subject: str | None
     #: Part of a field's label or options.
     text: str | None
+    #: The URL of a page that it is on.
+    url: str | None
     changed: bool
     gone: bool
 
@@ -68,6 +73,9 @@ def condition(**filters: Unpack[FormFilter]) -> Condition:
         words = field_texts.c.label + " " + field_texts.c.options
         has_text = words.contains(normalize(text) or clean(text), autoescape=True)
         found.append(forms.c.id.in_(sa.select(fields.c.form_id).join(field_texts).where(has_text)))
+    if url := filters.get("url"):
+        on_page = sa.select(occurrences.c.form_id).join(pages).filter_by(digest=page_digest(url))
+        found.append(forms.c.id.in_(on_page))
     if filters.get("changed"):
         found.append(forms.c.changed_at.is_not(None))
     return sa.and_(*found)
@@ -147,13 +155,20 @@ def ambiguous_fields(
 
 def counts(connection: sa.Connection, clusters: Clusters) -> FormCounts:
     """Return how many sites, pages, forms, fields and clusters the store holds."""
-    sites = sa.select(forms.c.site).where(_IS_PRESENT).distinct().subquery()
     return FormCounts(
-        sites=_count(connection, sites),
+        **asdict(summary(connection)),
         pages=_count(connection, pages),
-        forms=_count(connection, forms, _IS_PRESENT),
         fields=_count(connection, fields.join(forms), _IS_PRESENT),
         clusters=clusters.count(connection),
+    )
+
+
+def summary(connection: sa.Connection) -> FormSummary:
+    """Return those of the counts that are quick to take in a large store."""
+    sites = sa.select(forms.c.site).where(_IS_PRESENT).distinct().subquery()
+    return FormSummary(
+        sites=_count(connection, sites),
+        forms=_count(connection, forms, _IS_PRESENT),
         ambiguous_fields=_count(connection, fields.join(forms), _IS_PRESENT, _IS_AMBIGUOUS),
         changed_forms=_count(connection, forms, condition(changed=True)),
         gone_forms=_count(connection, forms, ~_IS_PRESENT),
@@ -190,8 +205,11 @@ def _form_record(row: Row, field_rows: list[Row]) -> FormRecord:
             meaning=meaning,
             cluster=stored.cluster,
             change=stored.change,
+            key=key,
         )
-        for field, stored, meaning in zip(form.fields, field_rows, meanings, strict=True)
+        for field, stored, meaning, key in zip(
+            form.fields, field_rows, meanings, field_keys(form), strict=True
+        )
     )
     return FormRecord(
         id=row.id,

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Generic, TypeVar
 
+from vidas.forms.form import Form
 from vidas.store.forms.rows import digest
 
 T = TypeVar("T")
@@ -61,21 +63,20 @@ class FieldRecord:
     cluster: int | None
     #: "added" or "changed", if its form's last change did that to it.
     change: str | None
+    #: What finds this field again, even if its form has changed and it has another number.
+    key: str
 
     @property
     def title(self) -> str:
         """What to call the field in a message."""
         return self.label or self.name or self.kind
 
-    @property
-    def key(self) -> str:
-        """What finds this field again, even if its form has changed and it has another number."""
-        return field_key(self.kind, self.name, self.label)
 
-
-def field_key(kind: str, name: str, label: str | None) -> str:
-    """Return the `key` of a field."""
-    return digest(f"{kind}\n{name}\n{label or ''}")
+def field_keys(form: Form) -> list[str]:
+    """Return the `key` of each field. Fields that look alike keep theirs only while all do."""
+    looks = [f"{field.kind}\n{field.name}\n{field.label or ''}" for field in form.fields]
+    counts, whole = Counter(looks), digest("\n".join(looks))
+    return [digest(look if counts[look] == 1 else f"{whole}{n}") for n, look in enumerate(looks)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -176,17 +177,23 @@ class ClusterDetail:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FormCounts:
-    """How much the store holds about forms."""
+class FormSummary:
+    """How many forms the store has, and how many may need a look."""
 
     sites: int
-    pages: int
     forms: int
-    fields: int
-    clusters: int
     ambiguous_fields: int
     changed_forms: int
     gone_forms: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FormCounts(FormSummary):
+    """How much the store holds about forms."""
+
+    pages: int
+    fields: int
+    clusters: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,6 +77,11 @@ def site_name(url: str) -> str:
     return (f"{host}:{port}" if port else host)[-_MAX_SITE_LENGTH:]
 
 
+def page_digest(url: str) -> str:
+    """Return what the store finds the page at a URL by."""
+    return digest(canonical(_page_url(url)))
+
+
 def _page_url(url: str) -> str:
     return str(clean(url).partition("#")[0])
 
@@ -96,7 +101,7 @@ def _blank_if_secret(item: T) -> T:
 
 
 def _page_id(connection: sa.Connection, url: str) -> int | None:
-    query = sa.select(pages.c.id).filter_by(digest=digest(canonical(url)))
+    query = sa.select(pages.c.id).filter_by(digest=page_digest(url))
     return connection.execute(query).scalar()
 
 
@@ -132,9 +137,9 @@ class _PageWriter:
         self._versions = FormVersions(connection, self._site, url)
         self._url = url
         self._page_id = _page_id(connection, url) or insert(
-            connection, pages, digest=digest(canonical(url)), url=url
+            connection, pages, digest=page_digest(url), url=url
         )
-        old_ids = {_page_id(connection, _page_url(old)) for old in moved_from}
+        old_ids = {_page_id(connection, old) for old in moved_from}
         self._old_page_ids = [id for id in old_ids if id and id != self._page_id]
         #: The forms that are on this page, or were, and so have not come here from elsewhere.
         self._taken: set[int] = set()
