@@ -74,7 +74,8 @@ def condition(**filters: Unpack[FormFilter]) -> Condition:
         has_text = words.contains(normalize(text) or clean(text), autoescape=True)
         found.append(forms.c.id.in_(sa.select(fields.c.form_id).join(field_texts).where(has_text)))
     if url := filters.get("url"):
-        on_page = sa.select(occurrences.c.form_id).join(pages).filter_by(digest=page_digest(url))
+        is_page = pages.c.digest == page_digest(url)
+        on_page = sa.select(occurrences.c.form_id).join(pages).where(is_page)
         found.append(forms.c.id.in_(on_page))
     if filters.get("changed"):
         found.append(forms.c.changed_at.is_not(None))
