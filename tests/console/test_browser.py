@@ -96,6 +96,10 @@ def test_a_correction_is_previewed_and_then_used(project, web, start, page):
 
     expect(marked(page, "New")).to_have_text(re.compile(r"EUR 10\d"))
     expect(marked(page, "New")).to_be_in_viewport()
+    page.set_viewport_size({"width": 360, "height": 700})
+    answer.fill("EUR 103 ")
+    answer.press("Enter")
+    expect(page.get_by_role("button", name="Use this from the next run")).to_be_in_viewport()
     assert project.ask("repairs") == []
     page.get_by_role("button", name="Use this from the next run").click()
     expect(page.get_by_role("status")).to_contain_text("The next run uses")

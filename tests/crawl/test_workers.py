@@ -1,7 +1,10 @@
 """One run that several processes share, through one PostgreSQL."""
 
 import itertools
+import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +17,7 @@ from redis import Redis
 
 from tests.services.store import Store
 from tests.support import shop
-from tests.support.project import Bug, Project, in_order
+from tests.support.project import QUIET, Bug, Project, in_order
 from tests.support.waiting import wait_for
 from vidas.crawl import workers
 from vidas.crawl.item_codec import pack
@@ -354,3 +357,27 @@ def test_a_repair_that_may_feed_another_workers_post_is_only_suggested(crew):
         crew.crawl(design, [(0, 0), (1, 1)], spider=Bidding)
 
     assert sorted(repair["state"] for repair in crew.ask("repairs")) == ["applied", "suggested"]
+
+
+def test_the_exit_code_does_not_come_from_stats_that_workers_share(project, web, redis):
+    web.pages = shop.pages(numbers=range(8))
+    (project.folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
+    settings = QUIET | {
+        "SPIDER_MODULES": ["tests.store.released.spider"],
+        "STATS_CLASS": "scrapy_redis.stats.RedisStatsCollector",
+        "REDIS_URL": redis,
+        "SCHEDULER_PERSIST": True,
+        "VIDAS_COLLECT_FORMS": True,
+        "VIDAS_DIR": str(project.state),
+    }
+    (project.folder / "settings.py").write_text(
+        "\n".join(f"{k}={v!r}" for k, v in settings.items())
+    )
+    shared = Redis.from_url(redis)
+    shared.hset("shop:stats", mapping={"vidas/forms/errors": 1, "vidas/items_checked": 100})
+
+    command = [sys.executable, "-m", "vidas", "crawl", "shop", "-a", f"_url={web.url}"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(command, cwd=project.folder, env=environment, capture_output=True)
+
+    assert (done.returncode, shared.hget("shop:stats", "vidas/items_checked")) == (0, b"108"), done

@@ -42,7 +42,16 @@ def baselines(spider: str | None, project: str | None, as_json: bool) -> None:
     if as_json:
         print_json(found)
     else:
-        headings = ("SPIDER", "SITE", "VERSION", "CREATED (UTC)", "BY", "QUERIES", "FIELDS")
+        headings = (
+            "SPIDER",
+            "SITE",
+            "VERSION",
+            "CREATED (UTC)",
+            "BY",
+            "QUERIES",
+            "FIELDS",
+            "CHANGES",
+        )
         print_table(headings, map(_row, found, spider_names(found)))
 
 
@@ -51,7 +60,8 @@ def _row(record: BaselineRecord, spider: str) -> tuple[object, ...]:
     if record.current:
         version += " provisional" if record.provisional else " current"
     created, fields = stamp(record.created_at), ", ".join(record.fields)
-    return spider, record.site, version, created, record.origin, len(record.queries), fields
+    what = len(record.queries), fields, "; ".join(record.changes)
+    return spider, record.site, version, created, record.origin, *what
 
 
 @baselines.command()

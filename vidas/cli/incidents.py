@@ -250,11 +250,11 @@ def accept(incident: int, note: str) -> None:
     A repair that fell short of proof or failed its trial is not accepted with the incident. To use
     one, run `vidas repairs accept` first.
     """
+    is_outage = _service().is_outage(incident)
     record = _service().accept(incident, note=note)
-    print_line(
-        f"Incident {incident} is closed: for {record.spider}, this change is normal from now on."
-    )
-    _warn_of_what_remains(record)
+    outcome = "" if is_outage else f": for {record.spider}, this change is normal from now on"
+    print_line(f"Incident {incident} is closed{outcome}.")
+    _warn_of_what_remains(record, is_outage=is_outage)
 
 
 @incidents.command("false-alarm")
@@ -266,22 +266,19 @@ def false_alarm(incident: int, note: str) -> None:
     Runs like its last one are normal from now on, and so are runs like the earlier ones. Other
     damage is still an alarm. A repair that gave that run's items values stays in force.
     """
+    is_outage = _service().is_outage(incident)
     record = _service().false_alarm(incident, note=note)
     print_line(f"Incident {incident} is closed as a false alarm.")
     print_lines(
         f"Repair {repair.id} of {repair.query} is {repair.state}." for repair in record.repairs
     )
-    _warn_of_what_remains(record)
+    _warn_of_what_remains(record, is_outage=is_outage)
 
 
-def _warn_of_what_remains(record: IncidentRecord) -> None:
-    from vidas.reporting.text import describe_acceptance
+def _warn_of_what_remains(record: IncidentRecord, *, is_outage: bool) -> None:
+    from vidas.reporting.text import OUTAGE, describe_acceptance
 
-    print_lines(describe_acceptance(record))
-    if record.cause in ("blocked", "unreachable", "moved", "spider-error"):
-        print_line(
-            "But a run that fails and gives no items is never normal. To wait one out, use `mute`."
-        )
+    print_lines([OUTAGE] if is_outage else describe_acceptance(record))
 
 
 COMMANDS = [incidents]

@@ -127,7 +127,10 @@ def close(args: _Note, number: int, decision: str) -> _Outcome:
     """Close an incident, as the new normal or as a false alarm."""
     incidents = services().incidents
     decide = incidents.accept if decision == "accept" else incidents.false_alarm
+    is_outage = incidents.is_outage(number)
     record = decide(number, note=args.note)
+    if is_outage:
+        return _Outcome(record, f"Incident {number} is closed. {text.OUTAGE}")
     message = f"The next run of {record.spider} takes this to be normal."
     return _Outcome(record, " ".join([message, *text.describe_acceptance(record)]))
 

@@ -16,6 +16,7 @@ from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.incidents import Cause
 from vidas.reporting.exports import incidents_to_csv
+from vidas.reporting.text import OUTAGE
 from vidas.services.corrections import Correction
 from vidas.services.incident_detail import Change
 from vidas.services.sanitize import ANCHOR
@@ -116,6 +117,7 @@ def incident(number: int) -> str:
         "incident.html",
         incident=record,
         changes=changes,
+        outage=OUTAGE if services().incidents.is_outage(number) else "",
         has_patch=_patchable_repairs(record),
         quarantined=services().quarantine.size(spider),
         **shown,

@@ -74,7 +74,7 @@ def overview() -> str:
 def _group(status: StatusRecord) -> str:
     if status.needs_attention:
         return "attention"
-    if status.open_incidents or status.state == "settled":
+    if status.open_incidents or status.quarantined or status.state == "settled":
         return "review"
     return "learning" if status.state in ("learning", "running") else "healthy"
 

@@ -32,7 +32,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
 
 _TONES = {
     "bad": ("unchecked", "broken", "unfinished", "overdue", "not mended", "rejected"),
-    "warn": ("repaired", "mended", "applied", "suggested", "emptied"),
+    "warn": ("repaired", "mended", "corrected", "applied", "suggested", "emptied"),
     "info": ("learning", "running", "provisional", "released"),
     "good": ("healthy", "accepted", "recovered", "current"),
 }
@@ -138,9 +138,7 @@ def cause(kind: Cause) -> str:
 @_filter
 def state(incident: IncidentRecord) -> str:
     """Return how an incident was closed, or else whether it is mended."""
-    if incident.closed_at:
-        return incident.state
-    return "mended" if incident.mended else "not mended"
+    return incident.state if incident.closed_at else incident.standing
 
 
 @_filter
@@ -152,10 +150,7 @@ def advice(incident: IncidentRecord) -> str:
     if incident.mended:
         queries = "a query" if len(incident.alarms) == 1 else f"{len(incident.alarms)} queries"
         return f"vidas repaired {queries} during the run{fields}. Check the values, then accept."
-    rejected = {repair.query for repair in incident.repairs if repair.state is State.REJECTED}
-    accepted = {r.query for r in incident.repairs if r.replacement and r.state is State.ACCEPTED}
-    broken = {a.query for a in incident.alarms if a.query and (not a.mended or a.query in rejected)}
-    if broken and broken <= accepted:
+    if incident.is_corrected:
         return (
             f"Items were missing or wrong{fields}. "
             "Each query now has a repair, and the next run will tell."
@@ -180,10 +175,10 @@ def name(change: Change) -> str:
 
 
 @_filter
-def standing(change: Change) -> str:
+def standing(change: Change, incident: IncidentRecord) -> str:
     """Return the state of a change's repair, or that there is none."""
     if (repair := change.repair) is None:
-        return "not mended"
+        return "corrected" if incident.is_corrected else "not mended"
     return (
         "emptied" if repair.replacement is None and repair.state is State.APPLIED else repair.state
     )

@@ -180,12 +180,12 @@ class Extension:
                     await run_in_thread(self._abandon, started, self.boundary.cause)
                     is_on_record = True
             started.heartbeat.stop()
-        stats = result.stats | {
-            "vidas/items_checked": started.heartbeat.items if started else 0,
-            "vidas/quarantined": self._session.quarantine.kept if self._session else 0,
-        }
-        for name, value in stats.items():
-            self._crawler.stats.set_value(name, value)
+        stats = self._crawler.stats
+        for name, value in result.stats.items():
+            stats.set_value(name, value)
+        # These add up where workers share their stats.
+        stats.inc_value("vidas/items_checked", 0)
+        stats.inc_value("vidas/quarantined", self._session.quarantine.kept if self._session else 0)
         await send_signal(
             self._crawler, verdict_reached, spider=self._spider, verdict=result.verdict.value
         )

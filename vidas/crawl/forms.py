@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+#: The signal that some of a crawl's forms were not stored.
+forms_lost = object()
 #: With this many pages still to be stored, the crawl waits for the store.
 _MAX_BACKLOG = 32
 _OUTCOMES = ("new", "changed", "unchanged", "gone")
@@ -102,8 +104,10 @@ class FormPipeline:
 
             await run_in_thread(self._attempt, recluster_if_due, self._database)
         for name in _STATS:
-            self._crawler.stats.set_value(f"vidas/forms/{name}", counts[name])
-        if not self._has_failed:
+            self._crawler.stats.inc_value(f"vidas/forms/{name}", counts[name])
+        if self._has_failed:
+            self._crawler.signals.send_catch_log(forms_lost)
+        else:
             outcomes = ", ".join(f"{counts[name]} {name}" for name in _OUTCOMES)
             logger.info(
                 "Pages read for forms: %d. Forms: %s. `vidas forms list` shows them.",
@@ -127,7 +131,8 @@ class FormCollector:
             )
         except VidasError as error:
             logger.error("No forms are stored, and the crawl goes on: %s", printable(str(error)))
-            crawler.stats.set_value("vidas/forms/errors", 1)
+            crawler.stats.inc_value("vidas/forms/errors")
+            crawler.signals.send_catch_log(forms_lost)
             raise NotConfigured from None
         has_own_pipeline = isinstance(getattr(crawler.spider, "form_pipeline", None), FormPipeline)
         if not is_wanted or has_own_pipeline:

@@ -34,6 +34,10 @@ _VERDICTS = {
 _REPAIR_HINT = (
     "`vidas repairs diff` gives the repairs as a patch; `vidas repairs reject ID` undoes one."
 )
+OUTAGE = (
+    "A run that fails and gives no items is never normal, so the next such run raises the alarm "
+    "again. To wait for it to pass, mute the incident."
+)
 CAUSES = {
     Cause.REDESIGN: "the site's markup has changed",
     Cause.FIELD_SWAP: "fields have changed places",
@@ -95,6 +99,8 @@ def describe_status(status: StatusRecord) -> Iterator[str]:
         yield f"a run was due {ago(status.due_at)}"
     if status.running and status.state != "running":
         yield "it is running now"
+    if status.quarantined:
+        yield f"it has {count(status.quarantined, 'item')} in quarantine"
 
 
 def headline(alarm: AlarmRecord) -> str:
@@ -131,7 +137,7 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
 def _state(incident: IncidentRecord) -> str:
     if incident.closed_at:
         return f"closed {moment(incident.closed_at)} ({incident.state})"
-    words = ["mended" if incident.mended else "not mended"]
+    words = [incident.standing]
     if incident.acknowledged_at:
         words.append("acknowledged")
     if incident.muted_until:

@@ -74,6 +74,11 @@ class IncidentService(Service):
             )
         return found[0]
 
+    def is_outage(self, incident: int) -> bool:
+        """Return whether its last run failed and gave no items, which accepting cannot excuse."""
+        update = self._read(incidents.pending_update_of, incident)
+        return update is not None and update.is_outage
+
     def most_urgent(self, statuses: Iterable[StatusRecord]) -> list[IncidentRecord | None]:
         """Return the open incident to look at first, for each of these spiders."""
         with self._database.reading() as connection:

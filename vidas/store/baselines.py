@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import pairwise, zip_longest
 
 import sqlalchemy as sa
 
 from vidas.monitor.baseline import Baseline, PageOutput, Sample
+from vidas.monitor.baseline_changes import describe_changes
 from vidas.safety import scrub
 from vidas.store.database import dump, insert, keep_newest, load, now
 from vidas.store.records import BaselineRecord
 from vidas.store.schema import baselines, samples, sites, spiders
 
 VERSIONS_KEPT = 10
+#: Besides, the version before each of this many of the operator's decisions is kept, to undo it.
+_DECISIONS_KEPT = 5
 
 
 def newest_version(connection: sa.Connection, site: int) -> int:
@@ -63,7 +67,8 @@ def add(
         data=dump(baseline) if baseline else None,
         samples=" ".join(sorted(digests)),
     )
-    keep_newest(connection, baselines, VERSIONS_KEPT, baselines.c.site_id == site)
+    is_spared = baselines.c.version.in_(_before_decisions(connection, site))
+    keep_newest(connection, baselines, VERSIONS_KEPT, baselines.c.site_id == site, ~is_spared)
     stored = set(connection.scalars(sa.select(samples.c.digest).filter_by(site_id=site)))
     for digest, page in (pages or {}).items():
         key, output = {"site_id": site, "digest": digest}, page.output and dump(page.output)
@@ -77,6 +82,22 @@ def add(
     return version
 
 
+def _before_decisions(connection: sa.Connection, site: int) -> list[int]:
+    """Return the versions that the operator's latest decisions have replaced."""
+    versions = connection.execute(
+        sa.select(baselines.c.version, baselines.c.origin)
+        .filter_by(site_id=site)
+        .order_by(baselines.c.version.desc())
+    )
+    # The decision itself may have dropped out, which leaves a gap above the version before it.
+    replaced = [
+        older.version
+        for newer, older in pairwise(versions)
+        if newer.version > older.version + 1 or not newer.origin.startswith("run ")
+    ]
+    return replaced[:_DECISIONS_KEPT]
+
+
 def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
     """Return the versions of a site's baseline, newest first."""
     query = (
@@ -85,9 +106,9 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
         .where(sites.c.id == site)
         .order_by(baselines.c.version.desc())
     )
-    found: list[BaselineRecord] = []
-    for row in connection.execute(query):
-        baseline = load(row.data, Baseline) if row.data else Baseline(provisional=False)
+    rows, found = connection.execute(query).all(), list[BaselineRecord]()
+    loaded = [load(row.data, Baseline) if row.data else Baseline(provisional=False) for row in rows]
+    for row, baseline, earlier in zip_longest(rows, loaded, loaded[1:]):
         fields = {field for profile in baseline.profiles.values() for field in profile.fields}
         record = BaselineRecord(
             project=row.project,
@@ -100,6 +121,7 @@ def records(connection: sa.Connection, site: int) -> list[BaselineRecord]:
             provisional=baseline.provisional,
             fields=tuple(sorted(fields)),
             queries=tuple(str(known.query) for its in baseline.queries.values() for known in its),
+            changes=tuple(describe_changes(earlier, baseline)) if earlier and row.data else (),
         )
         found.append(record)
     return found

@@ -136,6 +136,28 @@ class IncidentRecord:
         return repair.query == alarm.query and repair.source not in sources - {alarm.source}
 
     @property
+    def is_corrected(self) -> bool:
+        """Return whether the operator has accepted a repair for all that the run left unmended."""
+        accepted = [r for r in self.repairs if r.state is State.ACCEPTED and r.replacement]
+        rejected = [repair for repair in self.repairs if repair.state is State.REJECTED]
+        # A small run or an exception follows from what else was broken.
+        unmended = [
+            alarm
+            for alarm in self.alarms
+            if not alarm.mended or any(self.is_for(repair, alarm) for repair in rejected)
+            if alarm.symptom not in (Symptom.FEWER, Symptom.RAISED)
+        ]
+        answered = (any(self.is_for(repair, alarm) for repair in accepted) for alarm in unmended)
+        return bool(unmended) and all(answered)
+
+    @property
+    def standing(self) -> str:
+        """Return "mended", "corrected" or "not mended"."""
+        if self.mended:
+            return "mended"
+        return "corrected" if self.is_corrected else "not mended"
+
+    @property
     def empty_fields(self) -> list[str]:
         """Return the fields that lack values, and that stay so if the incident is accepted."""
         in_force = [r for r in self.repairs if r.state not in (State.REJECTED, State.RETIRED)]
@@ -181,6 +203,8 @@ class StatusRecord:
     #: incidents the operator has dealt with, it is "muted" or "settled".
     state: str
     needs_attention: bool
+    #: The items in quarantine that wait for a decision.
+    quarantined: int = 0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -198,6 +222,8 @@ class BaselineRecord:
     provisional: bool
     fields: tuple[str, ...]
     queries: tuple[str, ...]
+    #: How it differs from the last version before it that is still kept, in phrases.
+    changes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -20,6 +20,7 @@ from vidas.store.runs import INCOMPLETE, last_run, living
 from vidas.store.schema import (
     alarms,
     missed_runs,
+    quarantine,
     runs,
     schedules,
     spiders,
@@ -80,6 +81,9 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
     shown = runs.alias("shown")
     shown_id = sa.func.coalesce(of_its_runs(newest, ~is_alive), of_its_runs(newest))
     alarm_count = sa.select(sa.func.count()).where(alarms.c.run_id == shown.c.id)
+    waiting = sa.select(sa.func.count()).where(
+        quarantine.c.spider_id == spiders.c.id, quarantine.c.released_at.is_(None)
+    )
     return sa.select(
         spiders.c.id.label("spider"),
         *spiders.c["project", "name"],
@@ -87,6 +91,7 @@ def _query(alive: Collection[int]) -> sa.Select[*tuple[Any, ...]]:
         *shown.c["verdict", "reason", "started_at", "ended_at"],
         shown.c["items"].label("item_count"),
         alarm_count.scalar_subquery().label("alarms"),
+        waiting.correlate(spiders).scalar_subquery().label("quarantined"),
         of_its_runs(newest, is_alive).label("alive"),
         shown.c.id.label("run"),
         of_its_runs(sa.func.aggregate_strings(start, " "), _SINCE_RETIRED).label("starts"),
@@ -118,6 +123,7 @@ def _record(
         retired=state == "retired",
         state=state,
         needs_attention=state in _URGENT,
+        quarantined=row.quarantined,
     )
 
 

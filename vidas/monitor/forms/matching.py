@@ -87,7 +87,8 @@ def _tests(
     def mean_the_same(one: KnownField, other: KnownField) -> bool:
         # Fields of one meaning may still ask for different things, such as "Topic" and "Shelf".
         is_synonym = one.name in before and before[one.name] == after.get(other.name)
-        return is_synonym and visible(old).index(one) == visible(new).index(other)
+        is_only = is_synonym and list(after.values()).count(after[other.name]) == 1
+        return is_only and visible(old).index(one) == visible(new).index(other)
 
     yield have_same_options, "it has the same options"
     yield mean_the_same, "it means the same, and stands in the same place"
