@@ -23,16 +23,17 @@ _Offset = Annotated[int, Meta(ge=0, le=LARGEST)]
 _MatchLimit = Annotated[int, Meta(ge=1, le=100)]
 
 
-class _First(Struct):
-    """The start of a list."""
-
-    limit: _Limit = 100
-
-
-class _Slice(_First):
+class _Slice(Struct):
     """Any part of a list."""
 
+    limit: _Limit = 100
     offset: _Offset = 0
+
+
+class _ClusterSlice(_Slice):
+    """A part of the list of clusters, or of those with `q` in their meaning or a label."""
+
+    q: str | None = None
 
 
 class _SpiderSlice(_Slice, kw_only=True):
@@ -143,7 +144,8 @@ def _quarantine(args: _SpiderSlice) -> object:
 
 @_route("/forms", _FormSlice)
 def _forms(args: _FormSlice) -> object:
-    if args.type:  # A page can say that its list is not whole yet. A script would take it to be.
+    # A page can say that its list is not whole yet. A script would take it to be.
+    if args.type or args.subject:
         services().forms.infer()
     return args.find(args.limit, args.offset).items
 
@@ -177,6 +179,11 @@ def _ambiguous_fields(args: _Slice) -> object:
     return services().forms.ambiguous_fields(limit=args.limit, offset=args.offset).items
 
 
-@_route("/forms/clusters", _First)
-def _clusters(args: _First) -> object:
-    return services().forms.clusters(limit=args.limit)
+@_route("/forms/clusters", _ClusterSlice)
+def _clusters(args: _ClusterSlice) -> object:
+    return services().forms.clusters(limit=args.limit, offset=args.offset, text=args.q)
+
+
+@_route("/forms/clusters/<id:cluster>", _Slice)
+def _cluster(args: _Slice, cluster: int) -> object:
+    return services().forms.cluster(cluster, limit=args.limit, offset=args.offset)

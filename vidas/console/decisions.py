@@ -70,6 +70,8 @@ class _Label(Struct):
     type: str | None = None
     undo: bool = False
     field: Number = 0
+    #: The field's key, by which it is found even if a crawl has changed its number.
+    key: str | None = None
 
 
 class _Outcome(NamedTuple):
@@ -213,8 +215,11 @@ def add_forms(args: UrlArgument) -> _Outcome:
     service.recluster_if_due()
     outcomes = Counter(saved.outcome for saved in added.forms)
     summary = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
-    first = url_for("forms.form", number=added.forms[0].id)
-    return _Outcome(added, f"Forms on {added.source}: {summary}.", first)
+    if len(added.forms) == 1:
+        page = url_for("forms.form", number=added.forms[0].id)
+    else:
+        page = url_for("forms.listing", url=added.url)
+    return _Outcome(added, f"Forms on {added.source}: {summary}.", page)
 
 
 @_decision("/forms/<id:number>/label", _Label)
@@ -223,8 +228,10 @@ def label(args: _Label, number: int) -> _Outcome:
     if (args.type is None) != args.undo:
         raise VidasError("Give either a `type`, or `undo`.")
     if args.field:
-        record = services().forms.label_field(number, args.field, args.type)
-        subject = f"The field “{shorten(record.fields[args.field - 1].title, 80)}”"
+        record = services().forms.label_field(number, args.field, args.type, key=args.key)
+        keys = {each.key: each for each in record.fields}
+        corrected = keys.get(args.key or "") or record.fields[args.field - 1]
+        subject = f"The field “{shorten(corrected.title, 80)}”"
     else:
         record, subject = services().forms.label_form(number, args.type), f"Form {number}"
     state = "left to inference again" if args.undo else f"now of the type `{args.type}`"

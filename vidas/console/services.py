@@ -80,7 +80,7 @@ class Services:
         def classify() -> None:
             try:
                 with suppress(StoreError):  # The next page says what is wrong with it.
-                    service.infer()
+                    service.infer_when_idle()
             finally:
                 self._classifying.release()
 
