@@ -15,7 +15,7 @@ from vidas.crawl.limits import LimitLog
 from vidas.crawl.sites import SITE_META
 from vidas.documents.limits import MAX_HITS, PageLimit
 from vidas.documents.links import links_in
-from vidas.documents.page import Element, Page, normalize_text
+from vidas.documents.page import Element, Hit, Page, normalize_text
 from vidas.documents.query import Expression, Query
 from vidas.monitor.callback import CallbackMonitor
 from vidas.monitor.page import (
@@ -77,15 +77,18 @@ class PageRecorder:
         return repair.replacement if repair else query.expression
 
     def permitted(self, query: Query, scope: Element, found: Sequence[S]) -> Sequence[S]:
-        """Return `found` without the links that a repair must not lead to, and note those."""
+        """Return `found` without a repair's surplus hits, or links that it must not lead to."""
         applied = self._trace.applied
         if not applied or applied.keys().isdisjoint(query.lineage):
             return found
         with self._boundary:
             answer, unwanted = self.answer(query), set[object]()
-            for hit in answer.hits(scope) if answer else ():
+            hits = answer.hits(scope) if answer else []
+            if query in applied and (single := applied[query].single_hit):
+                found = _only(found, single.among(hits), hits)
+            for hit in hits:
                 if not self._callback.permits(query, hit, self.page):
-                    unwanted.add(hit.element if hit.is_element else hit.value)
+                    unwanted.add(_key_of(hit))
                     self._trace.refused.update(scrub(ln.value) for ln in links_in(hit, self.page))
             return [selector for selector in found if _node_of(selector) not in unwanted]
         return []
@@ -153,6 +156,18 @@ class PageRecorder:
         # The page and the response refer to each other, and would wait for the garbage collector.
         self._check = PageCheck(Page("", check.page.url), check.number)
         self._trace = CallbackTrace(trace.applied)
+
+
+def _only(found: Sequence[S], kept: Sequence[Hit], hits: Sequence[Hit]) -> Sequence[S]:
+    """Return the selectors of the `kept` hits, if those are not all the `hits`."""
+    if len(kept) == len(hits):
+        return found
+    keys = set(map(_key_of, kept))
+    return [selector for selector in found if _node_of(selector) in keys][: len(kept)]
+
+
+def _key_of(hit: Hit) -> object:
+    return hit.element if hit.is_element else hit.value
 
 
 def _node_of(selector: Selector) -> object:

@@ -19,6 +19,7 @@ from scrapy.selector import Selector, SelectorList
 from vidas.crawl import _compat, source
 from vidas.documents.page import Element, Found
 from vidas.documents.query import Expression, Query
+from vidas.documents.xpath import compile_xpath
 from vidas.monitor.page import QueryUse
 from vidas.safety import scrub
 
@@ -39,7 +40,7 @@ class RecordingSelectorList(SelectorList):
 
     def __iter__(self) -> Iterator[Any]:
         if self.use:
-            self.use.took_all = True
+            self.use.took_all = self.use.was_iterated = True
         return super().__iter__()
 
     def __getitem__(self, pos: Any) -> Any:
@@ -47,6 +48,10 @@ class RecordingSelectorList(SelectorList):
         if self.use:
             self.use.took_first |= pos == 0
             self.use.took_all |= pos != 0
+            if isinstance(pos, slice):
+                self.use.was_iterated = True
+            else:
+                self.use.positions |= {pos.__index__()}
             self.use.took_slice |= isinstance(pos, slice) and bool(pos.start or (pos.stop or 0) < 0)
         return taken
 
@@ -56,9 +61,21 @@ class RecordingSelectorList(SelectorList):
         return SelectorList(list.__getitem__(self, slice(1)))
 
     def get(self, default: str | None = None) -> Any:
+        self._note_markup()
         return self._first().get(default)
 
     extract_first = get
+
+    def getall(self) -> list[str]:
+        self._note_markup()
+        return super().getall()
+
+    extract = getall
+
+    def _note_markup(self) -> None:
+        if self.use and self:
+            tag = getattr(_compat.ROOT_SLOT.__get__(list.__getitem__(self, 0)), "tag", "a")
+            self.use.took_markup |= tag != "a"
 
     @property
     def attrib(self) -> Mapping[str, str]:
@@ -148,11 +165,26 @@ class RecordingSelector(Selector):
     ) -> Sequence[RecordingSelector]:
         """Return what parsel finds, without a second search if vidas has just tried the same."""
         xpath = expression.xpath
+        if expression.order:
+            return self._find_in_order(expression, root)
         nodes = known.get((xpath, root)) if known and not expression.variables else None
         if nodes is None:
             return super().xpath(xpath, None, **expression.bindings)
-        plain = (str(node) if isinstance(node, str) else node for node in nodes)
+        plain = (_as_parsed(node) if isinstance(node, str) else node for node in nodes)
         return [_compat.make_hit(type(self), node, xpath) for node in plain]
+
+    def _find_in_order(self, expression: Expression, root: Element) -> list[RecordingSelector]:
+        """Return the hits in their old positions, with an empty one for each that has gone."""
+        xpath = expression.xpath
+        nodes = compile_xpath(xpath).find(root, expression.bindings)
+        ordered: list[object] = []
+        for index in expression.arrange(nodes, root):
+            node = nodes[index or 0]
+            if isinstance(node, str):
+                ordered.append("" if index is None else _as_parsed(node))
+            else:
+                ordered.append(root.makeelement(node.tag) if index is None else node)
+        return [_compat.make_hit(type(self), node, xpath) for node in ordered]
 
     @property
     def attrib(self) -> dict[str, str]:
@@ -183,6 +215,11 @@ def _can_store(variable: object) -> bool:
 def _plain(text: str) -> str:
     # str() would give the name of an enum's member, where parsel runs its value.
     return str.__str__(text)
+
+
+def _as_parsed(text: str) -> str:
+    # Python keeps one object for each single character, and some spiders test that with ``is``.
+    return text[0] if len(text) == 1 else str(text)
 
 
 @lru_cache(maxsize=1024)

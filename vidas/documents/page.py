@@ -9,6 +9,7 @@ from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urljoin
 
+from lxml import etree
 from lxml.html import HtmlElement
 from parsel import Selector
 
@@ -22,6 +23,9 @@ MAX_PAGE_BYTES = 10_000_000
 MAX_VALUE = 300
 _MAX_ATTRIBUTES = 100
 _NAME = re.compile(r"[\w:-]+")
+_STRING = etree.XPath("string()", smart_strings=False)
+_FRAME = frozenset({"head", "header", "nav", "footer", "aside"})
+_CONTENT = frozenset({"main", "article", "section"})
 _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
 
 
@@ -30,9 +34,14 @@ def normalize_text(text: str) -> str:
     return " ".join(text.split(maxsplit=MAX_VALUE // 2 + 1))[:MAX_VALUE]
 
 
+def whole_text(element: Element) -> str:
+    """Return the text of an element of HTML or XML, and of all that is in it."""
+    return str(_STRING(element))
+
+
 def text_of(element: Element) -> str:
     """Return the normalized text of the element and of all that is in it."""
-    return normalize_text(element.text_content())
+    return normalize_text(whole_text(element))
 
 
 def attributes_of(element: Element) -> list[tuple[str, str]]:
@@ -63,6 +72,17 @@ def lineage(
     upwards = chain((element,), element.iterancestors())
     inside = upwards if below is None else takewhile(lambda step: step is not below, upwards)
     return islice(inside, most)
+
+
+def frame_around(element: Element) -> str | None:
+    """Return the tag of the outermost header, menu, sidebar or footer that holds the element."""
+    tags = [str(holder.tag) for holder in lineage(element) if holder.tag in _FRAME]
+    return tags[-1] if tags else None
+
+
+def is_in_page_frame(element: Element) -> bool:
+    """Return whether it is in the frame of the page itself, and not in an article's header."""
+    return bool(frame_around(element)) and _CONTENT.isdisjoint(e.tag for e in lineage(element))
 
 
 def position_of(element: Element, most: int | None = None) -> int:

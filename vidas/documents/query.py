@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, Literal, TypeVar
 
 from lxml import etree
@@ -19,6 +20,7 @@ from vidas.documents.arguments import (
     reveal_variable,
 )
 from vidas.documents.page import Element, Found, Hit, Page, Scope, element_hit, normalize_text
+from vidas.documents.positions import OTHERS, Order, arrangement
 from vidas.documents.xpath import compile_xpath, literal, normal_form
 
 T = TypeVar("T")
@@ -38,6 +40,8 @@ class Expression:
     language: Literal["css", "xpath", "json", "form"]
     text: str
     variables: tuple[tuple[str, str | bool | int | float], ...] = ()
+    #: For a repair, the labels by which its hits are put back in the positions that they had.
+    order: Order = ()
 
     def __post_init__(self) -> None:
         if self.variables:
@@ -52,7 +56,9 @@ class Expression:
         if self.language == "form":
             return f"form field {self.text!r}"
         arguments = [repr(self.text), *(f"{name}={value!r}" for name, value in self.variables)]
-        return f"{self.language}({', '.join(arguments)})"
+        call = f"{self.language}({', '.join(arguments)})"
+        labels = ", ".join(map(repr, takewhile(OTHERS.__ne__, self.order)))
+        return f"{call} in the order {labels}" if self.order else call
 
     @property
     def xpath(self) -> str:
@@ -78,7 +84,7 @@ class Expression:
         >>> Expression("xpath", "text()").is_equivalent(Expression("xpath", "./text()"))
         True
         """
-        if other is None or self.variables != other.variables:
+        if other is None or (self.variables, self.order) != (other.variables, other.order):
             return False
         return normal_form(self.xpath, at_root=at_root) == normal_form(other.xpath, at_root=at_root)
 
@@ -105,6 +111,8 @@ class Expression:
             memo[xpath, scope] = found
         else:
             found = [str(found)]
+        if self.order:
+            found = [found[index] for index in self.arrange(found, scope) if index is not None]
         hits = [_hit(node, scope) for node in (found[:1] if first_only or function else found)]
         if prefix:
             hits = [
@@ -113,13 +121,23 @@ class Expression:
             ]
         return [hit for hit in hits if hit.value or (hit.is_element and not function)]
 
+    def arrange(self, nodes: Sequence[Any], scope: Element) -> Sequence[int | None]:
+        """Return the indexes of the `nodes` that it found in its order, and None for each gap."""
+        return arrangement(self.order, [_hit(node, scope) for node in nodes], scope)
+
     def elements(self, scope: Element) -> list[Element]:
         """Return the elements among its hits, without the cost of reading their text."""
         compiled = compile_xpath(self.xpath)
         found = compiled.find(scope, self.bindings)
-        if compiled.function or not isinstance(found, list):
+        if compiled.function or self.order or not isinstance(found, list):
             return [hit.element for hit in self.hits(scope) if hit.is_element]
         return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
+
+    def blanks(self, scope: Element) -> list[Any]:
+        """Return lxml's results for the blank texts that it finds, which are no hits."""
+        found = compile_xpath(self.xpath).find(scope, self.bindings)
+        nodes = found if isinstance(found, list) else []
+        return [node for node in nodes if isinstance(node, str) and node.isspace()]
 
     def count(self, scope: Element) -> int:
         """Return how many nodes its path finds under `scope`, blank ones too."""

@@ -13,6 +13,7 @@ from vidas.documents.arguments import holds_secret
 from vidas.documents.labels import label_of
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Scope, attribute_hit, texts_under
+from vidas.documents.positions import Order, is_out_of_order
 from vidas.documents.query import Expression
 from vidas.safety import is_redacted, scrub
 
@@ -22,6 +23,8 @@ Cells: TypeAlias = list[tuple[Scope, list[Hit]]]
 #: A query remembers at most this many records, values in all, and values of one record.
 _RECORDS, _VALUES, _VALUES_EACH = 300, 900, 40
 _LABELS = 100
+#: The order of hits is checked in this many rows of a page.
+_ORDERED_ROWS = 3
 #: A query that had one hit on each of this many pages or rows is taken never to have more.
 _SURELY_SINGLE = 10
 
@@ -43,6 +46,8 @@ class QueryProfile:
     first_only: bool = False
     #: Whether the callback leaves out some of its hits by position, as in ``rows[1:]``.
     is_sliced: bool = False
+    #: The labels of the hits that the callback takes by position, as in ``cells[1]``.
+    order: Order = ()
     #: The attribute that the callback takes from its hits through ``.attrib``, if any.
     attribute: str | None = None
     #: Whether the callback follows its hits. Its values are then absolute URLs.
@@ -72,6 +77,13 @@ class QueryProfile:
         """Return whether some page or row has several hits, where very many had just one each."""
         is_single = self.most_hits == 1 and self.filled >= _SURELY_SINGLE and not self.is_link
         return is_single and any(count > 1 for count in counts)
+
+    def is_out_of_order(self, cells: Cells) -> bool:
+        """Return whether the hits that the callback takes by position have moved."""
+        if not self.order:
+            return False
+        lists = [(scope.element, hits) for scope, hits in cells if len(hits) > 1][-_ORDERED_ROWS:]
+        return bool(lists) and all(is_out_of_order(self.order, hits, row) for row, hits in lists)
 
     def disparity(self, count: float) -> float:
         """Return by how many factors of e `count` differs from its mean number of hits, if any."""

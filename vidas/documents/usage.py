@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from vidas.documents.query import Expression
+from vidas.documents.query import Expression, Query
 
 #: The methods that run a query: its language, and its position among their arguments.
 _QUERY_METHODS: dict[str, tuple[Literal["css", "xpath"], int]] = {
@@ -38,6 +38,9 @@ class Usage:
     has_other_fallback: bool = False
     #: Whether it removes the query's hits from the page.
     is_dropped: bool = False
+    #: The indexes by which it takes hits, if it takes them in no other way. With -1 among them,
+    #: it also counts on their number.
+    positions: frozenset[int] = frozenset()
     #: The queries written after it in the same function or list, nearest first.
     followers: tuple[Expression, ...] = ()
 
@@ -57,10 +60,10 @@ def find_usage(
     anywhere: dict[str, list[Usage]] = defaultdict(list)
     where_run: dict[str, list[Usage]] = defaultdict(list)
     for module in modules:
-        constants = _constants(module)
+        constants, functions = _constants(module), _functions(module)
         for node in ast.walk(module):
             if isinstance(node, _FUNCTIONS):
-                for text, usage in _Function(node, constants).usages():
+                for text, usage in _Function(node, constants, functions).usages():
                     anywhere[text].append(usage)
                     if lines and node.lineno <= lines.get(text, 0) <= _end_of(node)[0]:
                         where_run[text].append(usage)
@@ -70,14 +73,31 @@ def find_usage(
     return {text: _combined(usages) for text, usages in (anywhere | where_run).items()}
 
 
+def lines_of(sources: Mapping[Query, str]) -> dict[str, int]:
+    """Return the line on which each query ran, by its text, given each one's ``file:line``."""
+    lines = {query.expression.text: place.rpartition(":")[2] for query, place in sources.items()}
+    return {text: int(line) for text, line in lines.items() if line.isdecimal()}
+
+
 def _combined(usages: list[Usage]) -> Usage:
     return Usage(
         is_tested=any(usage.is_tested for usage in usages),
         has_other_fallback=any(usage.has_other_fallback for usage in usages),
         is_only_tested=all(usage.is_only_tested for usage in usages),
         is_dropped=any(usage.is_dropped for usage in usages),
+        positions=_all_of(usage.positions for usage in usages),
         followers=max((usage.followers for usage in usages), key=len),
     )
+
+
+def _all_of(positions: Iterable[frozenset[int]]) -> frozenset[int]:
+    """Return the positions that several uses take, or none if any of them takes none."""
+    each = list(positions)
+    return frozenset().union(*each) if all(each) else frozenset()
+
+
+def _functions(module: ast.Module) -> dict[str, ast.FunctionDef | ast.AsyncFunctionDef]:
+    return {node.name: node for node in ast.walk(module) if isinstance(node, _FUNCTIONS)}
 
 
 def _constants(module: ast.Module) -> dict[str, str]:
@@ -107,8 +127,13 @@ def _string(node: ast.AST) -> str | None:
 class _Function:
     """Follows the results of queries through one function."""
 
-    def __init__(self, node: ast.AST, constants: dict[str, str]) -> None:
-        self._constants = constants
+    def __init__(
+        self,
+        node: ast.AST,
+        constants: dict[str, str],
+        functions: Mapping[str, ast.FunctionDef | ast.AsyncFunctionDef],
+    ) -> None:
+        self._constants, self._functions = constants, functions
         self._parents = {
             child: parent for parent in ast.walk(node) for child in ast.iter_child_nodes(parent)
         }
@@ -123,6 +148,7 @@ class _Function:
                 is_only_tested=bool(tests) and all(tests),
                 has_other_fallback=self._has_other_fallback(call),
                 is_dropped=self._is_dropped(call),
+                positions=frozenset(self._positions_of(call) or ()),
                 followers=tuple(calls[later] for later in in_order[index + 1 :]),
             )
             yield calls[call].text, usage
@@ -172,6 +198,68 @@ class _Function:
                     return [one for use in uses for one in self._tests_of(use, may_be_named=False)]
         return [False]
 
+    def _positions_of(self, node: ast.AST, seen: frozenset[str] = frozenset()) -> set[int] | None:
+        """Return the indexes that are taken from a list of hits, or None if it has other uses.
+
+        `seen` are the names through which the list has been followed so far.
+        """
+        match parent := self._parents.get(node):
+            case ast.Attribute(attr="getall" | "extract"):
+                return self._positions_of(self._parents[parent], seen)
+            case ast.Subscript(value=value, slice=index) if value is node:
+                return self._positions_in(parent, index)
+            case ast.comprehension(iter=source) if source is node:
+                holder = self._parents[parent]
+                is_list = isinstance(holder, ast.ListComp | ast.GeneratorExp)
+                return self._positions_of(holder, seen) if is_list else None
+            case ast.Call(func=ast.Name(id="list" | "tuple" | "map")):
+                return self._positions_of(parent, seen)
+            case ast.Call(func=ast.Name(id="len")):
+                match self._parents.get(parent):
+                    case ast.Compare(ops=[ast.Eq() | ast.NotEq()]):
+                        return {-1}
+                return set()
+            case ast.Call(func=ast.Name(id="zip"), args=[ast.Tuple(elts=n) | ast.List(elts=n), _]):
+                return set(range(len(n)))
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=arguments):
+                return self._positions_in_call(name, arguments, node)
+            case ast.Assign(targets=[ast.Tuple(elts=names) | ast.List(elts=names)]):
+                return _unpacked(names)
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.NamedExpr(target=ast.Name(id=name)):
+                return set() if name in seen else self._positions_by_name(name, seen)
+            case ast.UnaryOp(op=ast.Not()) | ast.If() | ast.Assert():
+                return set()
+            case ast.IfExp(test=test) if test is node:
+                return set()
+        return None
+
+    def _positions_in(self, subscript: ast.AST, index: ast.AST) -> set[int] | None:
+        match index:
+            case ast.Constant(value=int(position)):
+                return {position}
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(position))):
+                return {-position}
+            case ast.Slice(upper=ast.Constant(value=int(end)), step=None):
+                return set(range(end)) if self._positions_of(subscript) else None
+        return None
+
+    def _positions_by_name(self, name: str, seen: frozenset[str]) -> set[int] | None:
+        uses = [self._positions_of(read, seen | {name}) for read in self._reads_of(name)]
+        return None if None in uses else set().union(*filter(None, uses))
+
+    def _positions_in_call(
+        self, name: str, arguments: list[ast.expr], node: ast.AST
+    ) -> set[int] | None:
+        """Follow the list into a function of the same module, but not into a further one."""
+        if name not in self._functions or node not in arguments:
+            return None
+        function = self._functions[name]
+        parameters = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
+        for parameter, argument in zip(parameters, arguments, strict=False):
+            if argument is node:
+                return _Function(function, {}, {})._positions_by_name(parameter, frozenset())
+        return None
+
     def _has_other_fallback(self, call: ast.AST) -> bool:
         result = self._result_of(call)
         match self._parents.get(result):
@@ -196,6 +284,13 @@ class _Function:
             for node in self._parents
             if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load)
         ]
+
+
+def _unpacked(names: list[ast.expr]) -> set[int]:
+    """Return the positions that an assignment such as ``a, b, *rest = hits`` takes."""
+    fixed = [not isinstance(name, ast.Starred) for name in names]
+    taken = set(range([*fixed, False].index(False)))
+    return taken | {-1} if fixed[-1:] == [True] else taken
 
 
 def _end_of(node: ast.AST) -> tuple[int, int]:

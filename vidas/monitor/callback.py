@@ -73,6 +73,10 @@ class CallbackMonitor:
             is_unproven = repair.doubt and not repair.is_withdrawn and repair not in state.accepted
             if self._is_own(repair) and not is_unproven:
                 self._checkers[repair.query].repairs.append(repair)
+            if self._is_own(repair) and repair.new_urls and repair in state.accepted:
+                for query, checker in self._checkers.items():
+                    if repair.query in query.lineage:
+                        checker.allow_urls_like(repair.new_urls)
 
     def _is_own(self, repair: Repair) -> bool:
         return repair.callback == self.callback and repair.query in self._checkers
@@ -83,7 +87,7 @@ class CallbackMonitor:
         if check.cells and not check.is_block_page:
             for query, cells in check.cells.items():
                 if query in check.anomalies or has_hits(cells):
-                    self._checkers[query].count_page(has_failed=query in check.anomalies)
+                    self._checkers[query].count_page(page, check.anomalies.get(query))
             self._keep_copy(check)
             if (check.anomalies or check.plan) and page.url in self._sampled_urls:
                 self._comparable = self._comparable or PageCopy.of(check)
@@ -213,6 +217,8 @@ class CallbackMonitor:
             decision = None if query in doubted else result.decisions.get(query)
             cells = decision.cells if decision else ()
             self._checkers[query].note_review(cells, is_mended=query in mended)
+            if result.was_stopped:  # Another would take as long.
+                self._checkers[query].give_up()
         if proven:
             self._suspects.clear()
 
@@ -270,7 +276,7 @@ class CallbackMonitor:
         return CallbackSummary(
             pages=stats.pages,
             raised=stats.raised,
-            queries=stats.query_summaries(),
+            queries=stats.query_summaries(self._run.modules),
             repairs=tuple(repairs),
             suggestions=tuple(self._suggestions.values()),
             refused=stats.refused,

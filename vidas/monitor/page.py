@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -77,6 +77,11 @@ class QueryUse:
     took_first: bool = False
     took_all: bool = False
     took_slice: bool = False
+    #: The indexes by which it took single hits, and whether it also went through them.
+    positions: frozenset[int] = frozenset()
+    was_iterated: bool = False
+    #: Whether it took elements other than anchors as HTML, which it then reads by itself.
+    took_markup: bool = False
     #: Whether it took ``.attrib``, and the name that it looked up there, if its code spells it out.
     took_attributes: bool = False
     attribute: str | None = None
@@ -158,6 +163,15 @@ def read_cells(
     except (etree.XPathError, re.error):
         # A query that ran on one page may fail on another: its parts are tried only on a match.
         return []
+
+
+def read_repaired_cells(usual: QueryProfile, repair: Repair, scopes: Sequence[Scope]) -> Cells:
+    """Return what a repair gives the callback in each scope."""
+    if repair.single_hit is None:
+        return read_cells(usual, repair.replacement, scopes)
+    cells = read_cells(replace(usual, first_only=False), repair.replacement, scopes)
+    most = 1 if usual.first_only else None
+    return [(scope, repair.single_hit.among(hits)[:most]) for scope, hits in cells]
 
 
 def has_hits(cells: Cells) -> bool:

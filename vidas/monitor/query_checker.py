@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -11,10 +12,10 @@ from typing import NamedTuple
 
 from vidas.documents.labels import label_of
 from vidas.documents.links import LinkRule, page_number
-from vidas.documents.page import Hit, Page, Scope
+from vidas.documents.page import Hit, Page, Scope, whole_text
 from vidas.documents.query_profile import Cells
 from vidas.monitor.baseline import KnownQuery
-from vidas.monitor.page import Anomaly, has_hits, read_cells
+from vidas.monitor.page import Anomaly, has_hits, read_cells, read_repaired_cells
 from vidas.monitor.repairs import Repair
 from vidas.verify.features import Shape
 
@@ -27,6 +28,8 @@ _FREE_REVIEWS, _FREE_REVIEWS_IF_OPTIONAL = 2, 5
 _CHANCE = 0.03
 #: A query that has hits in this share of its scopes is expected to have some.
 _EXPECTED = 0.3
+#: A value of up to this length may turn up on any page by chance.
+_SHORT = 3
 
 
 class QueryResult(NamedTuple):
@@ -54,10 +57,13 @@ class QueryChecker:
         self._siblings = [
             other for other in others if other.query.parent == known.query.parent and other != known
         ]
+        self._new_urls: list[str] = []
         self._labels = {known.usual.label}
         #: Whether it has worked in this run, on pages that had changed and on those that had not.
         self._has_worked = {False: False, True: False}
         self._recent_failures: deque[bool] = deque(maxlen=_RECENT)
+        #: Whether, since the last review, it has missed a whole list that its page still shows.
+        self._has_lost_list = False
         self._reviews = 0
         #: How many more pages it has to fail on before the next review.
         self._pause = 0
@@ -66,17 +72,21 @@ class QueryChecker:
         """Return what answers for the query in `scopes`. `marks` gives their page's layout."""
         usual = self.known.usual
         cells = read_cells(usual, self.known.query.expression, scopes)
-        unrepaired = QueryResult(cells, None, self._anomaly(cells))
+        anomaly = Anomaly.DIFFERENT if usual.is_out_of_order(cells) else self._anomaly(cells)
+        unrepaired = QueryResult(cells, None, anomaly)
         if (repair := self._fitting_repair(marks)) is None:
             return unrepaired
-        repaired = read_cells(usual, repair.replacement, scopes)
+        repaired = read_repaired_cells(usual, repair, scopes)
         # A query that found nothing is still used wherever it works. One that found the wrong
         # thing may look fine on a page, so the layout decides or, if it is the same, the values do.
         is_misread = repair.misread and (
             repair.layout or self._likeness(repaired) > self._likeness(cells)
         )
         if unrepaired.anomaly or is_misread:
-            return QueryResult(repaired, repair, self._anomaly(repaired))
+            is_ordered = repair.replacement and repair.replacement.order
+            has_shifted = not is_ordered and usual.is_out_of_order(repaired)
+            anomaly = Anomaly.DIFFERENT if has_shifted else self._anomaly(repaired)
+            return QueryResult(repaired, repair, anomaly)
         return unrepaired if has_hits(cells) else QueryResult(repaired, repair, None)
 
     def _fitting_repair(self, marks: Callable[[], frozenset[int]]) -> Repair | None:
@@ -140,9 +150,14 @@ class QueryChecker:
             return False
         return self._link_rule.allows(link, page)
 
+    def allow_urls_like(self, urls: Sequence[str]) -> None:
+        """Let repairs lead to URLs of this form too."""
+        self._new_urls += urls
+        self.__dict__.pop("_link_rule", None)
+
     @cached_property
     def _link_rule(self) -> LinkRule:
-        return LinkRule(self.known.usual.values)
+        return LinkRule([*self.known.usual.values, *self._new_urls])
 
     @cached_property
     def _only_leads_on(self) -> bool:
@@ -153,15 +168,32 @@ class QueryChecker:
     def excuses_lack(self, page: Page, *, has_changed: bool) -> bool:
         """Return whether finding nothing is unremarkable, for a query that sometimes does."""
         usual = self.known.usual
+        if self.has_lost_values_on(page):
+            return False
         is_expected = has_changed or usual.fill_rate >= _EXPECTED or usual.records.get(page.url)
         return not self.is_flagged and (self._has_worked[has_changed] or not is_expected)
+
+    def has_lost_values_on(self, page: Page) -> bool:
+        """Return whether a page on which it finds nothing still shows most of what it found."""
+        old = [value for value in self.known.usual.records.get(page.url, ()) if value]
+        if not old:
+            return False
+        if self.known.usual.is_link:
+            shown = {page.resolve(anchor.get("href", "")) for anchor in page.root.iter("a")}
+            return 2 * len(shown.intersection(old)) > len(old)
+        text = "".join(whole_text(page.root).split())
+        kept = [value for value in old if len(value) > _SHORT and value.replace(" ", "") in text]
+        return 2 * len(kept) > len(old)
 
     def note_success(self, *, has_changed: bool) -> None:
         """Note that it works on a page, which has or has not changed for other queries."""
         self._has_worked[has_changed] = True
 
-    def count_page(self, *, has_failed: bool) -> None:
+    def count_page(self, page: Page, anomaly: Anomaly | None) -> None:
         """Count a page on which it had hits or an anomaly. Each page counts once."""
+        has_failed = anomaly is not None
+        if anomaly in (Anomaly.MISSING, Anomaly.LACKING) and self.known.usual.most_hits > 1:
+            self._has_lost_list |= self.has_lost_values_on(page)
         self._recent_failures.append(has_failed)
         if has_failed and self._pause:
             self._pause -= 1
@@ -174,7 +206,7 @@ class QueryChecker:
     @property
     def is_due(self) -> bool:
         """Whether it has failed often enough to be reviewed."""
-        needed = min(_SEVERAL, len(self._recent_failures) or 1)
+        needed = 1 if self._has_lost_list else min(_SEVERAL, len(self._recent_failures) or 1)
         return not self.is_paused and sum(self._recent_failures) >= needed
 
     @property
@@ -186,13 +218,17 @@ class QueryChecker:
 
     def note_review(self, cells: Sequence[tuple[Scope, Sequence[Hit]]], *, is_mended: bool) -> None:
         """Take the hits that a review approved as normal, and space out fruitless reviews."""
-        self.is_flagged = False
+        self.is_flagged = self._has_lost_list = False
         self._labels.update(_label(hits[0], scope) for scope, hits in cells if hits)
         self.is_approved |= bool(cells)
         self._reviews += 1
         free = _FREE_REVIEWS if self.known.usual.is_required else _FREE_REVIEWS_IF_OPTIONAL
         if not is_mended and self._reviews >= free:
             self._pause = _RECENT * 2 ** min(self._reviews - free, 20)
+
+    def give_up(self) -> None:
+        """Ask for no more reviews in this run."""
+        self._pause = sys.maxsize
 
 
 def _is_later(link: str, url: str) -> bool:

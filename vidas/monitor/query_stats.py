@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import ast
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import cache
 
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, Scope
+from vidas.documents.positions import MAX_POSITIONS, Order, OrderCounter
 from vidas.documents.query import Query
 from vidas.documents.query_profile import Cells, QueryProfile, QueryProfiler
+from vidas.documents.usage import Usage, find_usage, lines_of
 from vidas.monitor import field_mapping
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.page import (
@@ -33,6 +37,8 @@ MAX_TOUCHED = 10_000
 _MAPPED_PAGES, _MAPPED_ROWS = 12, 30
 #: Whether it gives links is looked into on this many pages, and then on one in as many.
 _FOLLOWED_PAGES = 20
+#: The order of its hits is learned from this many pages, and from this many rows of each.
+_ORDERED_PAGES, _ORDERED_ROWS = 20, 3
 #: A new query that ran once, where it had this many chances, was built for that one page.
 _ONE_OFF_AMONG = 5
 
@@ -129,8 +135,13 @@ class CallbackStats:
             for stats in wanting:
                 stats.samples.append((digest, has_hits(cells[stats.query])))
 
-    def query_summaries(self) -> tuple[QuerySummary, ...]:
-        """Return what was seen of each query, each after the query that it runs under."""
+    def query_summaries(self, modules: Sequence[ast.Module]) -> tuple[QuerySummary, ...]:
+        """Return what was seen of each query, each after the query that it runs under.
+
+        `modules` are the spider's source.
+        """
+        lines = lines_of({query: stats.source for query, stats in self.queries.items()})
+        usage = cache(lambda: find_usage(modules, lines))
         return tuple(
             QuerySummary(
                 query=query,
@@ -142,7 +153,7 @@ class CallbackStats:
                 missing=stats.anomalies[Anomaly.MISSING],
                 lacking=stats.anomalies[Anomaly.LACKING],
                 different=stats.anomalies[Anomaly.DIFFERENT],
-                taught=stats.learned() if self._has_learned(stats) else None,
+                taught=stats.learned(usage) if self._has_learned(stats) else None,
                 may_be_sent=self._may_be_sent(stats),
             )
             for query, stats in self.queries.items()
@@ -181,6 +192,9 @@ class QueryStats:
         self._pages_with_hits = self._idle_pages = 0
         self._mapped_pages = self._requesting_pages = 0
         self._took_all = self._took_slice = self._is_posted = self._has_children = False
+        self._order = OrderCounter()
+        self._positions: set[int] = set()
+        self._was_iterated = False
         self._last_use: QueryUse | None = None
         #: How closely the fields of items, and the values handed on, follow its hits.
         self._fields: Counter[str] = Counter()
@@ -207,14 +221,17 @@ class QueryStats:
         self._last_use, self._has_children = use, has_children
         self._took_all |= use.took_all
         self._took_slice |= use.took_slice
+        self._was_iterated |= use.was_iterated
+        self._positions |= use.positions
         self._requesting_pages += bool(trace.requests)
         reading = self.reading
         first_only = (use.took_first or reading.first_only) and not (self._took_all or has_children)
         attribute = None if has_children else reading.attribute or use.attribute
         if use.took_attributes and not attribute and self.wants_items:
             attribute = field_mapping.attribute_used(self._hits(None, scopes), page, trace)
-        is_link = reading.is_link and not has_children
-        may_be_link = bool(trace.requests) and not (is_link or has_children) and self._is_link_turn
+        is_region = has_children or use.took_markup
+        is_link = reading.is_link and not is_region
+        may_be_link = bool(trace.requests) and not (is_link or is_region) and self._is_link_turn
         may_be_posted = not self._is_posted and not all(sent.is_get for sent in trace.requests)
         needs_hits = may_be_link or may_be_posted or self.wants_items
         hits = self._hits(attribute, scopes) if needs_hits else []
@@ -253,6 +270,23 @@ class QueryStats:
         if has_hits(cells):
             self._pages_with_hits += 1
             self._idle_pages += not has_output
+            if self._order.pages < _ORDERED_PAGES and not self._order.is_hopeless:
+                self._add_order(cells)
+
+    def _add_order(self, cells: Cells) -> None:
+        lists = [(scope.element, hits) for scope, hits in cells if 1 < len(hits) <= MAX_POSITIONS]
+        if lists and not self.reading.is_link:
+            self._order.add(lists[-_ORDERED_ROWS:])
+
+    def _learned_order(self, usage: Callable[[], dict[str, Usage]]) -> Order:
+        """Return the labels of the hits that the callback takes by position, if it takes any."""
+        known = self.known.usual.order if self.known else ()
+        if not (known or self._order.order([0])):
+            return ()
+        in_source = usage().get(self.query.expression.text, Usage()).positions
+        positions = in_source or (() if self._was_iterated else self._positions)
+        # Pages in two orders are a change that is under way, which must not become normal.
+        return (self._order.order(positions) or known) if positions else ()
 
     def wants_sample(self, cells: Cells) -> bool:
         """Return whether to keep the page, to show where hits sit or what a normal miss is like."""
@@ -265,11 +299,12 @@ class QueryStats:
         """Whether its values are handed on, or go where vidas cannot see."""
         return not self.reading.is_link and (bool(self._best(self._carried)) or not self._fed())
 
-    def learned(self) -> KnownQuery:
+    def learned(self, usage: Callable[[], dict[str, Usage]]) -> KnownQuery:
         """Return the query as the next baseline knows it."""
+        usual = self.found.added_to(self.reading)
         return KnownQuery(
             query=self.query,
-            usual=replace(self.found.added_to(self.reading), is_sliced=self._took_slice),
+            usual=replace(usual, is_sliced=self._took_slice, order=self._learned_order(usage)),
             source=self.source,
             fields=self._fed(),
             may_post=self._is_posted,

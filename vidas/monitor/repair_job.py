@@ -15,7 +15,7 @@ from vidas.documents.arguments import hide
 from vidas.documents.layout import Layout, marks
 from vidas.documents.page import Page
 from vidas.documents.query import Expression, Query, scopes_of
-from vidas.documents.usage import Usage, find_usage
+from vidas.documents.usage import Usage, find_usage, lines_of
 from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.page import PageCheck
 from vidas.monitor.repairs import Repair
@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # A healthy crawl never loads the engine.
 
 #: From this resemblance on, a page has the very layout that a repair was made for.
 _SAME_LAYOUT = 0.6
+_NEW_URLS = "the links have their old texts, but lead to a new form of URL"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,6 +61,8 @@ class RepairResult:
 
     decisions: dict[Query, Decision]
     repairs: tuple[Repair, ...]
+    #: Whether the review was stopped, and so decided nothing.
+    was_stopped: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,12 +82,26 @@ class RepairJob:
     approved: frozenset[Query]
     rejected: tuple[Repair, ...]
 
-    def review(self) -> RepairResult:
-        """Return the repairs that the pages call for, each with the doubt about it, if any."""
+    def review(self, must_stop: Callable[[], bool] = bool) -> RepairResult:
+        """Return the repairs that the pages call for, each with the doubt about it, if any.
+
+        `must_stop` is asked again and again, and ends the review as soon as it returns True.
+        """
+        from vidas.repair.time_limit import ReviewStoppedError, stopping_when
+
+        try:
+            with stopping_when(must_stop):
+                return self._review()
+        except ReviewStoppedError:
+            return RepairResult({}, (), was_stopped=True)
+
+    def _review(self) -> RepairResult:
         from vidas.repair.engine import DecisionKind, decide_repairs
         from vidas.repair.proof import Proposal
 
-        usage = find_usage(self.run.modules, self._lines())
+        usage = find_usage(
+            self.run.modules, lines_of({one.query: one.source for one in self.queries})
+        )
         queries = [known.query for known in self.queries]
         dropped = [q for q in queries if usage.get(q.expression.text, Usage()).is_dropped]
         parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))
@@ -103,19 +120,15 @@ class RepairJob:
         for known in (known for known in self.queries if known.query in replacements):
             query = known.query
             above = (repairs[parent].doubt for parent in query.lineage if parent in repairs)
-            doubt = next(filter(None, above), "") or proposal.doubt_about(
+            decision = decisions[query]
+            doubt = _NEW_URLS if decision.new_urls else next(filter(None, above), "")
+            doubt = doubt or proposal.doubt_about(
                 query,
                 [(parse(copy), copy.answers) for copy in self.working[query]],
                 has_repaired_layout=self._has_repaired_layout(query, pages[-1]),
             )
-            decision = decisions[query]
             repairs[query] = self._repair(known, decision, layout(targets[query].pages), doubt)
         return RepairResult(decisions, tuple(repairs.values()))
-
-    def _lines(self) -> dict[str, int]:
-        """Return the line of the spider's source on which each query ran, by its text."""
-        lines = {one.query.expression.text: one.source.rpartition(":")[2] for one in self.queries}
-        return {text: int(line) for text, line in lines.items() if line.isdecimal()}
 
     def _has_repaired_layout(self, query: Query, page: Page) -> bool:
         earlier = self.pages[-1].plan.get(query)
@@ -159,6 +172,8 @@ class RepairJob:
             examples=tuple(examples[:3]),
             arguments=self.run.arguments,
             doubt=hide(doubt),
+            single_hit=decision.single_hit,
+            new_urls=decision.new_urls,
         )
 
 

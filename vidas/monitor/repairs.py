@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from vidas.documents.layout import Layout
 from vidas.documents.query import Expression, Query
+from vidas.documents.single_hit import SingleHit
 from vidas.monitor.baseline import query_subject
 from vidas.verify.alarm import Example
 
@@ -64,6 +65,10 @@ class Repair:
     doubt: str = ""
     #: Whether it failed its trial. It is then not tried again unless the operator accepts it.
     is_withdrawn: bool = False
+    #: What its hit is like, if the query gave just one and the replacement might give more.
+    single_hit: SingleHit | None = None
+    #: If its links lead to a new form of URL, some of those. Accepting it allows that form.
+    new_urls: tuple[str, ...] = ()
 
     @property
     def subject(self) -> str:

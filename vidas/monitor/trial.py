@@ -164,7 +164,9 @@ class Trial:
             own |= below
         for field in sorted(own.intersection(item.suspects)):
             # The repair may have found something for one row of a page, and not for another.
-            if item.record.get(field) or known.usual.is_required or field not in known.fields:
+            # A position whose column has gone is rightly empty.
+            is_due = known.usual.is_required or field not in known.fields
+            if item.record.get(field) or (is_due and not known.usual.order):
                 return f"{field} {item.suspects[field]}"
         for field in item.reformatted.intersection(known.fields):
             # The site may write a value in a new way. The callback must not be what mangles it.

@@ -17,7 +17,7 @@ from vidas.repair.features import Evidence, cardinality, identity, old_role, val
 from vidas.repair.features import context as surroundings
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.page_index import index_of
-from vidas.repair.query_text import asks_for_first
+from vidas.repair.query_text import asks_for_first, takes_all_text
 from vidas.repair.scoring import Candidate
 from vidas.repair.seeds import find_seeds
 from vidas.repair.target import RepairTarget
@@ -76,6 +76,22 @@ def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) ->
 def is_sure_rename(candidate: Candidate) -> bool:
     """Return whether it finds what the query does with the names that surely replaced its own."""
     return any(e.identifies and "renamed_in_place" in e.features for e in candidate.evidence)
+
+
+def without_blanks(
+    target: RepairTarget, candidate: Candidate, scopes: Sequence[Scope]
+) -> Expression:
+    """Return the candidate's expression, less the texts of empty cells if the query gave none."""
+    old, new = target.query.expression, candidate.expression
+    if target.usual.first_only or target.usual.order or takes_all_text(old) or new.function:
+        return new
+    blanks = [text for scope in scopes for text in new.blanks(scope.element)]
+    # A space between two elements keeps their words apart.
+    are_cells = blanks and all(text.is_text and not len(text.getparent()) for text in blanks)
+    if not are_cells or any(old.blanks(scope.element) for scope, _ in target.cells):
+        return new
+    filled = f'({new.xpath})[normalize-space(translate(., "\N{NO-BREAK SPACE}", " "))]'
+    return Expression("xpath", filled, new.variables)
 
 
 def _cost_of_blanks(context: ScoringContext, expression: Expression) -> float:

@@ -14,7 +14,16 @@ from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
 from vidas.documents.labels import label_of
-from vidas.documents.page import Element, Hit, Page, Scope, lineage, texts_under
+from vidas.documents.page import (
+    Element,
+    Hit,
+    Page,
+    Scope,
+    frame_around,
+    is_in_page_frame,
+    lineage,
+    texts_under,
+)
 from vidas.documents.query import Expression, Query, sample_evenly
 from vidas.documents.query_profile import Cells
 from vidas.documents.tokens import name_of
@@ -29,7 +38,6 @@ _BESIDE = 4
 _VARIED = 0.6
 #: Of a page's rows this many are looked at, and of a template's pages this many are compared.
 _ROWS, _COMPARED = 6, 4
-_FRAME = frozenset({"head", "header", "nav", "footer", "aside"})
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -115,9 +123,9 @@ class AnsweredPage:
                 start = self._positions[places[0]]
                 end = self._positions[places[-1]] + sum(1 for _ in texts_under(places[-1]))
                 near = self.page.text_hits[max(0, start - reach) : end + reach]
-                takes_all = in_frame or _is_in_frame(places[0])
+                takes_all = in_frame or frame_around(places[0])
                 texts.update(
-                    text for text in near if takes_all or not _is_in_page_frame(text.element)
+                    text for text in near if takes_all or not is_in_page_frame(text.element)
                 )
         return texts
 
@@ -173,7 +181,7 @@ class Template:
 
     def is_new_block(self, text: Hit) -> bool:
         """Return whether `text` stands in markup that is new, and outside the page's frame."""
-        return not _is_in_frame(text.element) and Markup.of(text.element) not in self._texts
+        return not frame_around(text.element) and Markup.of(text.element) not in self._texts
 
     def lost_texts(self, page: AnsweredPage) -> list[Hit]:
         """Return the fixed texts that stood beside the query's hits, and do not on `page`."""
@@ -212,7 +220,7 @@ class Template:
     def is_frame_restyled(self, page: AnsweredPage) -> bool:
         """Return whether words in the header, menus or footer stand in other markup on `page`."""
         return all(
-            any(_is_in_frame(before) and any(_changes(before, after)) for before, after in pairs)
+            any(frame_around(before) and any(_changes(before, after)) for before, after in pairs)
             for pairs in (_counterparts(old, page) for old in self.pages[:_COMPARED])
         )
 
@@ -240,16 +248,6 @@ class Template:
 
 def _path(element: Element) -> tuple[Markup, ...]:
     return tuple(map(Markup.of, lineage(element)))
-
-
-def _is_in_frame(element: Element) -> bool:
-    return any(holder.tag in _FRAME for holder in lineage(element))
-
-
-def _is_in_page_frame(element: Element) -> bool:
-    """Return whether it is in the frame of the page itself, and not in an article's header."""
-    is_content = any(holder.tag in ("main", "article", "section") for holder in lineage(element))
-    return _is_in_frame(element) and not is_content
 
 
 def _names_above(element: Element) -> set[str]:

@@ -10,6 +10,7 @@ from statistics import fmean
 from lxml import etree
 
 from vidas.documents.page import Element, lineage, normalize_text, walk
+from vidas.repair.time_limit import checkpoint
 
 _DIGITS = re.compile(r"\d+")
 
@@ -70,6 +71,7 @@ class Alignment:
 
     def likeness(self, before: Element, after: Element) -> float:
         """Return the share of the signs, from 0 to 1, that `after` is what became of `before`."""
+        checkpoint()
         old, new = self.old.spans[before], self.new.spans[after]
         sizes = sorted((1 + self.old.size(before), 1 + self.new.size(after)))
         signs = [

@@ -6,7 +6,7 @@ its position tests, and so gives on pages that no review has seen what the query
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache, cached_property
@@ -16,7 +16,7 @@ from typing import NamedTuple
 from cssselect import SelectorError
 from lxml import etree
 
-from vidas.documents.page import Element, Hit, Scope, lineage
+from vidas.documents.page import Element, Hit, Scope, frame_around, is_in_page_frame, lineage
 from vidas.documents.query import Expression
 from vidas.repair.counterparts import Alignment, Outline
 from vidas.repair.page_index import index_of
@@ -76,7 +76,7 @@ def find_edits(target: RepairTarget, scopes: Sequence[Scope]) -> list[Edit]:
     edits: dict[Expression, Edit] = {}
     for edit in search.edits():
         edits.setdefault(edit.expression, edit)
-    return [edit for edit in edits.values() if search.is_of_use(edit.expression)]
+    return [search.out_of_frame(e) for e in edits.values() if search.is_of_use(e.expression)]
 
 
 class _Search:
@@ -85,6 +85,8 @@ class _Search:
         self._expression = target.query.expression
         self._words = frozenset(target.words)
         self._outline = cache(Outline)
+        self._bearers = cache(self._count_bearers)
+        self._read = cache(self._hits_of)
 
     def edits(self) -> Iterator[Edit]:
         """Yield the query with its vanished names replaced, and with one more change besides."""
@@ -104,8 +106,34 @@ class _Search:
                 yield self._edit(changes | {part: choice._replace(is_sure=False)})
             if self._can_drop(part):
                 yield self._edit(changes | {part: _DROP})
-        for expression in restructured(best.expression):
-            yield Edit(expression, best.cost + _CHANGE_COST)
+        yield from self._restructured(best)
+
+    def _restructured(self, edit: Edit) -> Iterator[Edit]:
+        """Yield the edit with one change of its steps or positions.
+
+        One that keeps a sure edit's names is sure too, if all such changes find the same.
+        """
+        ways = list(filter(self.is_of_use, restructured(edit.expression)))
+        names = _names_in(edit.expression)
+        named = [way for way in ways if edit.is_sure and _names_in(way) == names]
+        agree = all(self._read(way) == self._read(named[0]) for way in named[1:])
+        for way in ways:
+            base = edit if agree and way in named else Edit(way, 0.0)
+            yield base._replace(expression=way, cost=edit.cost + _CHANGE_COST)
+
+    def out_of_frame(self, edit: Edit) -> Edit:
+        """Return the edit without the hits that it has gained in the page's menus or footer."""
+        expression = edit.expression
+        elements = [hit.element for hits in self._read(expression) for hit in hits]
+        stray = list(filter(is_in_page_frame, elements))
+        if (
+            not (self._target.avoids_frame and 0 < len(stray) < len(elements))
+            or expression.function
+        ):
+            return edit
+        frames = " | ".join(sorted({f"ancestor::{frame_around(element)}" for element in stray}))
+        narrow = Expression("xpath", f"({expression.xpath})[not({frames})]", expression.variables)
+        return edit._replace(expression=narrow, cost=edit.cost + _CHANGE_COST)
 
     def is_of_use(self, expression: Expression) -> bool:
         """Return whether it finds something, and not just what the query does."""
@@ -116,7 +144,7 @@ class _Search:
         is_plausible = 0 < max(map(len, found)) <= self._target.usual.most_plausible
         return is_plausible and found != self._found_by_query
 
-    def _read(self, expression: Expression) -> list[list[Hit]]:
+    def _hits_of(self, expression: Expression) -> list[list[Hit]]:
         return [self._target.read(expression, scope) for scope in self._scopes]
 
     @cached_property
@@ -240,11 +268,28 @@ class _Search:
         return sorted(
             new,
             key=lambda name: (
+                self._is_commoner(name, part),
                 name.attribute != part.name.attribute,
                 -_similarity(part.name, name),
                 name_cost(name.value, self._words),
             ),
         )
+
+    def _is_commoner(self, name: Name, part: Part) -> bool:
+        """Return whether several elements have the new name, where just one had the part's."""
+        return self._bearers(part) == 1 and self._name_counts[name] > 1
+
+    def _count_bearers(self, part: Part) -> int:
+        return sum(map(part.matches, self._outline(self._old[0].element).spans))
+
+    @cached_property
+    def _name_counts(self) -> Counter[Name]:
+        elements = self._outline(self._scopes[0].element).spans
+        return Counter(name for element in elements for name in names_of(element))
+
+
+def _names_in(expression: Expression) -> list[Name]:
+    return [part.name for part in parts_of(expression) if part.name.attribute]
 
 
 def _rank(choices: Sequence[_Choice]) -> tuple[int, float]:

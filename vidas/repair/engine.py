@@ -6,23 +6,28 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import chain
 from statistics import fmean
 from typing import TypeAlias
 
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query import Expression, Query, rows_of, sample_evenly, scopes_of
+from vidas.documents.single_hit import SingleHit
 from vidas.documents.tokens import name_of
 from vidas.repair.candidates import (
     add_slow_evidence,
     current_candidate,
     find_candidates,
     is_sure_rename,
+    without_blanks,
 )
+from vidas.repair.moved_links import with_new_urls
 from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.query_text import is_by_position, takes_all_text
-from vidas.repair.rows import Rows, find_renamed_rows, find_rows
+from vidas.repair.rows import Rows, find_renamed_rows, find_rows, is_stale
 from vidas.repair.scoring import Candidate, is_convincing, is_disproved, needs_no_search
 from vidas.repair.target import RepairTarget
+from vidas.repair.time_limit import checkpoint
 from vidas.repair.weights import ROWS, SCORES, VETOES
 
 #: The candidate that each query has been given so far.
@@ -53,6 +58,10 @@ class Decision:
     cells: tuple[tuple[Scope, tuple[Hit, ...]], ...] = ()
     #: Whether the replacement finds what the query does with the names that replaced its own.
     is_rename: bool = False
+    #: What the replacement's hit is like, if it is to give no more than one.
+    single_hit: SingleHit | None = None
+    #: The links that it gives, if they lead to a new form of URL.
+    new_urls: tuple[str, ...] = ()
 
     @property
     def works(self) -> bool:
@@ -68,23 +77,82 @@ class Decision:
 
 def decide_repairs(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
     """Return decisions on a callback's outermost queries and those under them, from all `pages`."""
-    return _decide(targets, scopes_of(None, pages), suspect_all=False)
+    scopes = scopes_of(None, pages)
+    decisions = _decide(targets, scopes, suspect_all=False)
+    for target in targets:
+        if not _links_work(target, decisions) and (moved := with_new_urls(target, pages)):
+            again = _decide([moved], scopes, suspect_all=False)
+            if _links_work(target, again):
+                decisions |= _noting_new_urls(moved, again)
+    return decisions
+
+
+def _links_work(target: RepairTarget, decisions: dict[Query, Decision]) -> bool:
+    links = [leaf.query for leaf in target.leaves if leaf.usual.is_link]
+    return all(query in decisions and decisions[query].works for query in links)
+
+
+def _noting_new_urls(
+    target: RepairTarget, decisions: dict[Query, Decision]
+) -> dict[Query, Decision]:
+    """Return the decisions, with the URLs of a new form on the outermost that replaces a query."""
+    for leaf in (leaf for leaf in target.leaves if leaf.new_urls):
+        for query in leaf.query.lineage:
+            if decisions[query].replacement:
+                decisions[query] = replace(decisions[query], new_urls=leaf.new_urls)
+                break
+    return decisions
 
 
 def _decide(
     targets: Sequence[RepairTarget], scopes: Sequence[Scope], *, suspect_all: bool
 ) -> dict[Query, Decision]:
+    checkpoint()
     if not scopes:
         return {}
     new = NewPages(sample_evenly(scopes))
     # A query may have hits on the samples and none in its profile, if the callback edits the tree.
     targets = [target for target in targets if target.usual.filled and target.hits]
+    decisions: dict[Query, Decision] = {}
+    for target in targets:
+        decisions |= _restore_order(target, Decision(DecisionKind.KEEP), new)
+    targets = [target for target in targets if target.query not in decisions]
     leaves = [target for target in targets if not target.children]
-    decisions = _decide_values(leaves, new, suspect_all)
+    decisions |= _decide_values(leaves, new, suspect_all)
     for target in targets:
         if target.children:
             decisions |= _decide_rows(target, new, suspect_all)
+        if (decision := decisions[target.query]).replacement:
+            decisions |= _restore_order(target, decision, new)
     return decisions
+
+
+def _restore_order(target: RepairTarget, basis: Decision, new: NewPages) -> dict[Query, Decision]:
+    """Return the decisions that put a list back in its order, if the callback needs that.
+
+    The list is that of the replacement in `basis` or, with none, what answers for the query now.
+    """
+    usual, expression = target.usual, basis.replacement or target.current
+    if not (usual.order and expression) or expression.order:
+        return {}
+    ordered = replace(expression, order=usual.order)
+    found = [(scope, target.read(expression, scope)) for scope in new.scopes]
+    if ordered in target.rejected or not usual.is_out_of_order(found):
+        return {}
+    decision = replace(
+        basis,
+        outcome=DecisionKind.REPLACE,
+        replacement=ordered,
+        misread=basis.misread or not basis.replacement,
+        score=basis.score or 2 * SCORES["enough"],
+        evidence=(
+            *basis.evidence,
+            "the spider takes them by position, and their labels have moved",
+        ),
+        cells=tuple((scope, tuple(target.read(ordered, scope))) for scope in new.scopes),
+    )
+    below = _decide(target.children, rows_of(ordered, new.scopes), suspect_all=False)
+    return {target.query: decision, **below}
 
 
 # Queries that read values.
@@ -205,13 +273,27 @@ def _keep_or_replace(
     score = max(claim.score, SCORES["enough"])
     return Decision(
         DecisionKind.REPLACE,
-        claim.expression,
+        claim.expression if is_sure_rename(claim) else without_blanks(target, claim, new.scopes),
         misread,
         score,
         claim.reasons,
         cells,
         is_sure_rename(claim),
+        _single_hit(target, claim, new),
     )
+
+
+def _single_hit(target: RepairTarget, claim: Candidate, new: NewPages) -> SingleHit | None:
+    """Return what the claim's hit is like, if the query and it both have one at most everywhere."""
+    usual, old = target.usual, target.query.expression
+    # Under its new names, the query gives on any page just what it would have given.
+    if usual.most_hits > 1 or usual.is_link or claim.expression.function or is_sure_rename(claim):
+        return None
+    before = (old.hits(scope.element) for scope, _ in target.cells)
+    now = (claim.expression.hits(scope.element) for scope in new.scopes)
+    if any(len(hits) > 1 for hits in chain(before, now)):
+        return None
+    return SingleHit.of(list(claim.hits), is_first=is_by_position(old))
 
 
 def _empty_or_abstain(target: RepairTarget, current: Candidate | None, claims: _Claims) -> Decision:
@@ -311,7 +393,8 @@ def _score_rows(
     """Return more for rows that give more whole records, and as many empty ones as before."""
     working = [leaf for leaf in target.leaves if _works(leaf, decisions)]
     scores = sum(min(ROWS["query_score_max"], decisions[leaf.query].score) for leaf in working)
-    whole = _count_whole(rows, [leaf for leaf in working if leaf in target.children], decisions)
+    fresh = [row for row in rows.scopes if not is_stale(target, row)]
+    whole = _count_whole(fresh, [leaf for leaf in working if leaf in target.children], decisions)
     empty_share = 1 - max(leaf.usual.fill_rate for leaf in target.leaves)
     usually_empty = empty_share * target.usual.hits / target.usual.filled
     stray = abs((len(rows.scopes) - whole) / pages - usually_empty)
@@ -326,11 +409,13 @@ def _score_rows(
     )
 
 
-def _count_whole(rows: Rows, leaves: list[RepairTarget], decisions: dict[Query, Decision]) -> int:
+def _count_whole(
+    rows: list[Scope], leaves: list[RepairTarget], decisions: dict[Query, Decision]
+) -> int:
     """Return how many of the rows have most of the values that a record usually has."""
     needed = [
         (leaf.usual, decisions[leaf.query].replacement or leaf.query.expression)
         for leaf in _mostly_filled(leaves, ROWS["needed_fill_rate"])
     ]
-    found = (sum(bool(usual.read(query, row)) for usual, query in needed) for row in rows.scopes)
+    found = (sum(bool(usual.read(query, row)) for usual, query in needed) for row in rows)
     return sum(count >= ROWS["whole_share"] * len(needed) for count in found)

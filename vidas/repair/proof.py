@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import starmap, takewhile
 from statistics import median
@@ -120,6 +120,9 @@ def _decide(case: _Case) -> str:
     signs = _Signs(case)
     if doubt := signs.answer_of_the_spider():
         return doubt
+    if signs.only_restores_order:
+        # A row may come with a state, as an old price does in a sale.
+        return "other pages have them in the usual order" if case.working else ""
     if case.replacement and signs.was_something_else:
         return "earlier pages had that markup for something else"
     if signs.is_redesigned:
@@ -202,6 +205,12 @@ class _Signs:
     def is_frame_restyled(self) -> bool:
         """Whether the markup of the page's header, menus or footer changed."""
         return _most([self._template.is_frame_restyled(page) for page in self._pages])
+
+    @property
+    def only_restores_order(self) -> bool:
+        """Whether the replacement is the query as it stands, with its hits put back in order."""
+        new, current = self._case.replacement, self._target.current
+        return new is not None and bool(new.order) and replace(new, order=()) == current
 
     @property
     def is_pager(self) -> bool:

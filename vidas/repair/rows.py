@@ -15,6 +15,7 @@ from vidas.repair.edits import find_edits
 from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.seeds import find_seeds
 from vidas.repair.target import RepairTarget
+from vidas.repair.time_limit import checkpoint
 from vidas.repair.tree_matching import clustered_tree_matching, subtree_similarity, tree_of
 from vidas.repair.weights import ROWS
 from vidas.repair.writer import SelectorWriter, cheapest_by_elements, cheapest_first
@@ -25,6 +26,8 @@ _MAX_SETS = 6
 _MAX_WAYS = 6
 #: A set of more rows than this is written in one way: some take XPath quadratic time.
 _MANY_ROWS = 1000
+#: So many texts of this length, kept from the old rows, tell where the rows are now.
+_TEXTS_TO_TELL, _TELLING_LENGTH = 3, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +46,27 @@ def find_renamed_rows(target: RepairTarget, new: NewPages) -> Rows | None:
     """Return the rows that the query finds under its new names, if it is sure what those are."""
     refused = [rows_of(rejected, new.scopes) for rejected in target.rejected if rejected]
     for edit in find_edits(target, new.scopes):
-        if edit.is_sure and (scopes := rows_of(edit.expression, new.scopes)) not in refused:
+        scopes = rows_of(edit.expression, new.scopes) if edit.is_sure else []
+        if scopes and scopes not in refused and not _miss_old_texts(target, scopes, new):
             return Rows(edit.expression, tuple(scopes), edit.likeness, is_rename=True)
     return None
+
+
+def _miss_old_texts(target: RepairTarget, rows: Sequence[Scope], new: NewPages) -> bool:
+    """Return whether the pages still have texts of the old rows, and mostly not in these."""
+    kept = {text for scope in new.scopes for text in _wording(scope) if text in target.own_texts}
+    inside = {text for row in rows for text in _wording(row)}
+    return len(kept) >= _TEXTS_TO_TELL and 2 * len(kept & inside) < len(kept)
+
+
+def _wording(scope: Scope) -> list[str]:
+    return [text.value for text in texts_under(scope.element) if len(text.value) >= _TELLING_LENGTH]
+
+
+def is_stale(target: RepairTarget, row: Scope) -> bool:
+    """Return whether all that a row says stood outside the rows on the old pages."""
+    texts = [text.value for text in texts_under(row.element, 30)]
+    return bool(texts) and target.other_texts.issuperset(texts)
 
 
 def find_rows(target: RepairTarget, new: NewPages) -> list[Rows]:
@@ -53,6 +74,7 @@ def find_rows(target: RepairTarget, new: NewPages) -> list[Rows]:
     seen = {tuple(rows_of(rejected, new.scopes)) for rejected in target.rejected if rejected}
     found = []
     for expression in _expressions(target, new):
+        checkpoint()
         scopes = tuple(rows_of(expression, new.scopes))
         is_new = scopes and scopes not in seen and not are_nested(scopes)
         if is_new and not target.is_partly_outside([row.element for row in scopes]):

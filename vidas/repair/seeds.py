@@ -26,6 +26,7 @@ from vidas.repair.new_pages import ScoringContext
 from vidas.repair.page_index import index_of
 from vidas.repair.scoring import weigh
 from vidas.repair.target import RepairTarget
+from vidas.repair.time_limit import checkpoint
 from vidas.repair.weights import FEATURES, SEEDS
 from vidas.repair.writer import is_name
 
@@ -81,6 +82,7 @@ def _quick_scores(context: ScoringContext, scopes: Sequence[Scope]) -> Iterator[
         sources = (context.old_values[index], *context.stated_values[index].values())
         expected = [values for values in sources if values][:3]
         for element, named in _name_matches(target, scope, elements):
+            checkpoint()
             for hit in _possible_hits(target, scope, element):
                 score = SEEDS["named"] * named + target.tags.get(element.tag, SEEDS["other_tag"])
                 score += SEEDS["known_value"] * (hit.value in target.tokens)

@@ -11,13 +11,14 @@ from zlib import crc32
 
 from vidas.documents.labels import Label, key_of, label_keys, label_of
 from vidas.documents.links import LinkRule
-from vidas.documents.page import Element, Hit, Page, Scope, texts_under
+from vidas.documents.page import Element, Hit, Page, Scope, is_in_page_frame, texts_under
 from vidas.documents.query import Expression, Query, sample_evenly, scopes_of
 from vidas.documents.query_profile import Cells, QueryProfile
 from vidas.documents.structured_data import Property, full_text, read_structured_data
 from vidas.documents.tokens import TokenSet, words_in
 from vidas.repair.page_index import PageIndex, index_of, left_out_share, mixture, tag_path
 from vidas.repair.query_text import Part, parts_of
+from vidas.repair.time_limit import checkpoint
 from vidas.repair.weights import CONTEXT, IDENTITY, SHAPE, WORDS
 from vidas.verify.features import Shape
 
@@ -38,9 +39,12 @@ class RepairTarget:
     #: Replacements that the user has turned down; None stands for leaving it empty.
     rejected: frozenset[Expression | None] = frozenset()
     children: list[RepairTarget] = field(default_factory=list)
+    #: URLs of a new form, to which its links seem to have moved.
+    new_urls: tuple[str, ...] = ()
 
     def read(self, expression: Expression, scope: Scope) -> list[Hit]:
         """Return the hits that have a value; all of them if the query never had any."""
+        checkpoint()
         hits = self.usual.read(expression, scope)
         return [hit for hit in hits if hit.value or not self._has_values]
 
@@ -100,8 +104,18 @@ class RepairTarget:
             p for p in named if all(_lies_in(p, hit.element) for hit in sample_evenly(self.hits))
         ]
 
+    @cached_property
+    def avoids_frame(self) -> bool:
+        """Whether none of its hits was in the page's header, menus or footer."""
+        return not any(is_in_page_frame(hit.element) for hit in self.hits)
+
     def is_partly_outside(self, elements: Sequence[Element]) -> bool:
-        """Return whether a wrapper that the query names holds some of the elements, but not all."""
+        """Return whether only some of the elements lie where all of the query's hits did.
+
+        That is in a wrapper that the query names, or outside the page's header, menus and footer.
+        """
+        if self.avoids_frame and len(set(map(is_in_page_frame, elements))) > 1:
+            return True
         return any(len({_lies_in(part, e) for e in elements}) > 1 for part in self._wrappers)
 
     # Its values.
@@ -119,7 +133,7 @@ class RepairTarget:
     @cached_property
     def link_rule(self) -> LinkRule:
         """The rule for the URLs that a repair of it may give."""
-        return LinkRule(self.known)
+        return LinkRule([*self.known, *self.new_urls])
 
     @cached_property
     def shape(self) -> Shape:
@@ -230,11 +244,15 @@ class RepairTarget:
     # What else the old pages had.
 
     @cached_property
+    def own_texts(self) -> frozenset[str]:
+        """Its values, and each text in the elements that it found."""
+        elements = (hit.element for hit in self.hits if hit.is_element)
+        return self.known | {text.value for element in elements for text in texts_under(element)}
+
+    @cached_property
     def other_texts(self) -> frozenset[str]:
         """What the old pages said besides its values."""
-        elements = (hit.element for hit in self.hits if hit.is_element)
-        own = {text.value for element in elements for text in texts_under(element)}
-        return frozenset(text for page in self.pages for text in page.texts) - self.known - own
+        return frozenset(text for page in self.pages for text in page.texts) - self.own_texts
 
     @cached_property
     def other_labels(self) -> frozenset[str]:

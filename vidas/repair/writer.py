@@ -14,6 +14,7 @@ from vidas.documents.page import Element, Hit, attributes_of, lineage, position_
 from vidas.documents.query import Expression
 from vidas.documents.tokens import MAX_FOLDER, NAMING_ATTRIBUTES, words_in
 from vidas.documents.xpath import literal
+from vidas.repair.time_limit import checkpoint
 from vidas.repair.weights import COSTS
 
 _NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
@@ -131,6 +132,7 @@ class SelectorWriter:
 
     def drafts(self, element: Element) -> Iterator[Draft]:
         """Yield selectors that find `element` by its markup and by that around it."""
+        checkpoint()
         if element is self._scope:
             yield self._xpath(".", 0)
             return

@@ -76,6 +76,11 @@ def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
             f"The repair of {repair.query.expression} leaves it empty, "
             "so there is nothing to paste."
         )
+    if repair.replacement.order:
+        raise VidasError(
+            f"The spider takes the hits of {repair.query.expression} by position, and they have "
+            f"moved. Change the positions by hand, at {repair.source}."
+        )
     if has_placeholder(repair.replacement.text):
         raise VidasError(
             f"{repair.replacement} holds a spider argument, which vidas does not keep. "
