@@ -112,10 +112,17 @@ def diff(ids: tuple[int, ...]) -> None:
 @click.argument("query")
 @click.option("--css", help="Your selector, as CSS.")
 @click.option("--xpath", help="Your selector, as XPath.")
+@click.option("--path", help="For JSON, the new path, such as items[].offer.price.")
 @click.option("--value", help="The right value on any one of the incident's stored pages.")
 @click.option("--accept", "is_final", is_flag=True, help="Use the result from the next run on.")
 def correct(
-    incident: int, query: str, css: str | None, xpath: str | None, value: str | None, is_final: bool
+    incident: int,
+    query: str,
+    css: str | None,
+    xpath: str | None,
+    path: str | None,
+    value: str | None,
+    is_final: bool,
 ) -> None:
     """Give your own repair, and see what it finds on the pages stored with the incident.
 
@@ -127,11 +134,12 @@ def correct(
     answers = [
         Expression("css", css) if css else None,
         Expression("xpath", xpath) if xpath else None,
+        Expression("json", path) if path else None,
         value,
     ]
     given = [answer for answer in answers if answer]
     if len(given) != 1:
-        raise click.UsageError("Give one of --css, --xpath and --value.")
+        raise click.UsageError("Give one of --css, --xpath, --path and --value.")
     service = _service()
     correction = service.correct(incident, query, given[0], accept=is_final)
     print_line(f"{correction.repair.query.expression} becomes {correction.repair.replacement}")

@@ -25,6 +25,7 @@ from vidas.repair.new_pages import NewPages, ScoringContext
 from vidas.repair.target import RepairTarget
 from vidas.safety import scrub
 from vidas.services.base import find_open_incident
+from vidas.services.path_corrections import IncidentPath
 from vidas.store import baselines, incidents, repairs
 from vidas.verify.alarm import Example
 from vidas.words import nearest, squeeze
@@ -78,8 +79,8 @@ class IncidentQuery:
 
     callback: str
     known: KnownQuery
-    #: Whether the callback runs other queries under this one's matches.
-    has_children: bool
+    #: All the callback's queries.
+    queries: Sequence[KnownQuery]
     samples: Mapping[str, Sample]
     #: The pages stored with the incident.
     pages: Sequence[Sample]
@@ -96,10 +97,28 @@ class IncidentQuery:
         return cls(
             callback=callback,
             known=known,
-            has_children=any(k.query.parent == known.query for k in baseline.queries[callback]),
+            queries=baseline.queries[callback],
             samples=baselines.samples_of(connection, site, baseline),
             pages=incidents.pages_of(connection, incident.id, callback),
             repairs=repairs.of_site(connection, site, repairs.IN_FORCE),
+        )
+
+    @property
+    def has_children(self) -> bool:
+        """Whether the callback runs other queries under this one's matches."""
+        return any(other.query.parent == self.known.query for other in self.queries)
+
+    def as_path(self) -> IncidentPath:
+        """Return it as the JSON path that it is."""
+        own = (repair for repair in self.repairs.values() if repair.callback == self.callback)
+        known = {each.query for each in self.queries} - {self.known.query}
+        return IncidentPath(
+            callback=self.callback,
+            known=self.known,
+            paths=self.queries,
+            repairs=[repair for repair in own if repair.query in known],
+            old_samples=self.old_pages,
+            new_samples=self.pages,
         )
 
     @property
@@ -126,6 +145,10 @@ class IncidentQuery:
 
     def correct(self, answer: Expression | str) -> Correction:
         """Return the repair for a selector, or for a value that one of the pages should give."""
+        if self.known.query.is_path:
+            return Correction(*self.as_path().correct(answer))
+        if isinstance(answer, Expression) and answer.language == "json":
+            raise VidasError(f"{self.known.query} reads markup. Give a selector, or a right value.")
         known, new = self.known, [sample.page() for sample in self.pages]
         old = [sample.page() for sample in self.old_pages]
         if not (new and old and (scopes := self.scopes(new))):

@@ -8,15 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from vidas.documents.json.moves import Move
+from vidas.documents.json.paths import is_written_path
 from vidas.documents.page import Hit, Page
 from vidas.documents.query import Expression, scopes_of
 from vidas.documents.query_profile import Cells
-from vidas.errors import NotFoundError
+from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.alarms import ACCESS
-from vidas.monitor.baseline import KnownQuery, query_subject
+from vidas.monitor.baseline import KnownQuery, Sample, query_subject
 from vidas.monitor.incidents import queries_in
 from vidas.services.base import Service, find_open_incident
 from vidas.services.corrections import IncidentQuery
+from vidas.services.marked_replies import MarkedReply
 from vidas.services.sanitize import sanitize
 from vidas.store import baselines
 from vidas.store.records import AlarmRecord, IncidentRecord, RepairRecord
@@ -38,6 +41,11 @@ class Change:
     alarms: tuple[AlarmRecord, ...]
     #: Newest first.
     repairs: tuple[RepairRecord, ...]
+
+    @property
+    def is_path(self) -> bool:
+        """Whether its query is a JSON path."""
+        return is_written_path(self.query)
 
     @property
     def repair(self) -> RepairRecord | None:
@@ -68,8 +76,8 @@ class MarkedPage:
 class Comparison:
     """A page from before a change, beside one from after it."""
 
-    old: MarkedPage | None
-    new: MarkedPage | None
+    old: MarkedPage | MarkedReply | None
+    new: MarkedPage | MarkedReply | None
     #: Which of the incident's stored pages `new` is, counting from 1, and how many there are.
     number: int
     total: int
@@ -104,8 +112,8 @@ class IncidentDetailService(Service):
         old_urls = {sample.url for sample in query.old_pages}
         samples = sorted(query.pages, key=lambda sample: sample.url not in old_urls)
         number = min(number, len(samples))
-        new = _new_page(query, samples[number - 1].page(), correction) if samples else None
-        old = _old_page(query, new.page.url if new else None)
+        sample = samples[number - 1] if samples else None
+        old, new = (_replies if query.known.query.is_path else _pages)(query, sample, correction)
         return Comparison(old=old, new=new, number=number, total=len(samples))
 
 
@@ -170,6 +178,30 @@ def _urgency(change: Change) -> tuple[bool, ...]:
     # Being shut out comes first, as it explains the rest.
     is_shut_out = any(alarm.symptom in ACCESS for alarm in change.alarms)
     return not is_shut_out, all(alarm.mended for alarm in change.alarms), change.kind != "field"
+
+
+def _replies(
+    query: IncidentQuery, sample: Sample | None, correction: Expression | None
+) -> tuple[MarkedReply | None, MarkedReply | None]:
+    """Return an old reply that has the path, if possible from the sample's URL, and the sample."""
+    path, old, new = query.as_path(), None, None
+    own = Move(path.path, path.path)
+    for each in sorted(query.old_pages, key=lambda each: each.url != (sample and sample.url)):
+        if (old := MarkedReply(path.document(each), own)).right:
+            break
+    if sample:
+        move = path.move_for(correction or query.replacement)
+        new = MarkedReply(path.document(sample), move, None if move.new == own.new else own.new)
+    return old, new
+
+
+def _pages(
+    query: IncidentQuery, sample: Sample | None, correction: Expression | None
+) -> tuple[MarkedPage | None, MarkedPage | None]:
+    if correction and correction.language == "json":
+        raise VidasError(f"{query.known.query} reads markup. Give a selector.")
+    new = _new_page(query, sample.page(), correction) if sample else None
+    return _old_page(query, sample.url if sample else None), new
 
 
 def _new_page(query: IncidentQuery, page: Page, correction: Expression | None) -> MarkedPage:

@@ -47,7 +47,7 @@ _DEFAULT_STYLE = """
 :where(html) { font: 14px/1.45 system-ui, sans-serif; color: #222 }
 :where(body) { margin: 16px } :where(a) { color: #2456c7 } :where(img) { max-width: 100% }
 """
-_MARK_STYLE = """
+MARK_STYLE = """
 html { scroll-behavior: auto !important }
 [data-vidas] { visibility: visible !important; opacity: 1 !important }
 [data-vidas=right], [data-vidas=wrong] {
@@ -78,7 +78,7 @@ def sanitize(page: Page, *, right: Iterable[Element] = (), wrong: Iterable[Eleme
     content = _CLEANER.clean(html.tostring(root, encoding="unicode"))
     return (
         f"<!doctype html>{outermost}<style>{_DEFAULT_STYLE}</style>"
-        f"{content}<style>{_MARK_STYLE}</style>"
+        f"{content}<style>{MARK_STYLE}</style>"
     )
 
 

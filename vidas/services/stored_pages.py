@@ -15,7 +15,7 @@ from vidas.documents.page import MAX_PAGE_BYTES
 from vidas.errors import VidasError
 from vidas.files import read_bytes
 from vidas.monitor.baseline import Baseline, Sample
-from vidas.monitor.json.paths import callback_of, is_of_scripts
+from vidas.monitor.json.paths import callback_of, is_of_scripts, is_page
 from vidas.monitor.replay import SitePages, StoredPage
 from vidas.reporting.text import describe_incident
 from vidas.safety import escaped
@@ -72,7 +72,7 @@ def _pages(connection: sa.Connection, site: int, incident_ids: Iterable[int]) ->
         for incident in incident_ids
         for callback in incidents.callbacks_with_pages(connection, incident)
         for sample in incidents.pages_of(connection, incident, callback)
-        if not is_of_scripts(callback)  # Of such a page only the JSON is kept.
+        if not is_of_scripts(callback) or is_page(sample)
     }
     # Queries that still work go on taking samples after a change, and those are no old pages.
     earlier = [
@@ -85,7 +85,7 @@ def _stored(name: str, sample: Sample) -> StoredPage:
     callback = callback_of(name)
     output = sample.output if sample.output and sample.output.callback == callback else None
     page = StoredPage(callback=callback, url=sample.url, text=sample.page().html, output=output)
-    return page if name == callback else replace(page, format="json")
+    return page if name == callback or is_of_scripts(name) else replace(page, format="json")
 
 
 def write_folder(folder: Path, incident: IncidentRecord, site: SitePages, patch: str) -> None:

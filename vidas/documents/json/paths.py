@@ -77,6 +77,11 @@ def parse_path(text: str) -> Path:
     return tuple(steps)
 
 
+def is_written_path(query: str) -> bool:
+    """Return whether a query, as an alarm writes it, is a path and no selector or form field."""
+    return bool(query) and not query.startswith(("css(", "xpath(", "form field "))
+
+
 def type_of(value: object) -> str:
     """Return the name of a value's JSON type. Integers and decimals are both numbers."""
     return "null" if value is None else _TYPES.get(type(value), "number")

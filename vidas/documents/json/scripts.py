@@ -18,7 +18,7 @@ from vidas.documents.json.paths import Path, get, put
 from vidas.documents.json.text import ExactNumber, write
 
 LINKED_DATA = "ld+json"
-GRAPH, _FIRST, _LIST, _BY_ID = "@graph", "first-ld+json", "ld+json-list", "script#"
+GRAPH, FIRST, _LIST, _BY_ID = "@graph", "first-ld+json", "ld+json-list", "script#"
 #: The most scripts that are read on a page, and the most assignments in one.
 _MAX_SCRIPTS, _MAX_ASSIGNMENTS = 200, 20
 _OPENING = re.compile(r"<!--|<script\b[^<>]{0,2000}>", re.IGNORECASE)
@@ -74,7 +74,7 @@ class Scripts:
         elif LINKED_DATA in opening.lower():
             self._first_linked = self._first_linked or block
             is_first = takes_first and block is self._first_linked
-            for place, inside in _nodes(block.value, _FIRST if is_first else LINKED_DATA):
+            for place, inside in _nodes(block.value, FIRST if is_first else LINKED_DATA):
                 yield f"{place}:{_type_of(get(block.value, inside))}", block, inside
         elif named := _ID.search(opening):
             yield f"{_BY_ID}{named[1]}", block, ()

@@ -16,7 +16,7 @@ from vidas.documents.json.shape import Presence
 from vidas.documents.json.text import TOO_DEEP, Document, TooComplexError, read_exactly, write
 from vidas.documents.page import Page
 from vidas.documents.query import Query
-from vidas.monitor.baseline import KnownQuery, PageOutput
+from vidas.monitor.baseline import KnownQuery, PageOutput, Sample
 from vidas.monitor.callback import BATCH
 from vidas.monitor.json.checker import Reading, ShapeChecker
 from vidas.monitor.json.learning import ShapeLearner
@@ -207,9 +207,8 @@ class JsonMonitor:
         except TooComplexError as error:
             self.limit = str(error)
             return
-        self._suspects[check.number] = Suspect(
-            check.number, document, text, frozenset(check.anomalies)
-        )
+        text, failed = check.page.html if self.in_scripts else text, frozenset(check.anomalies)
+        self._suspects[check.number] = Suspect(check.number, document, text, failed)
         if len(self._suspects) > 2 * BATCH:
             del self._suspects[next(iter(self._suspects))]
 
@@ -386,8 +385,12 @@ class JsonMonitor:
             suggestions=tuple(self._suggestions.values()),
             refused=stats.refused,
             samples=self.learner.samples,
-            reviewed=tuple(sample_of(each.document.url, each.text) for each in shown),
+            reviewed=tuple(map(self._sample_of, shown)),
         )
+
+    def _sample_of(self, suspect: Suspect) -> Sample:
+        url, text = suspect.document.url, suspect.text
+        return Sample.of(Page(text, url)) if self.in_scripts else sample_of(url, text)
 
 
 def _keys_of(holders: list[Any]) -> set[str]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from vidas.documents.json.moves import Move
 from vidas.documents.json.paths import Path, format_path, parent_of, parse_path
+from vidas.documents.json.scripts import Scripts
 from vidas.documents.json.text import Document, TooComplexError, excerpt, write
 from vidas.documents.page import normalize_text
 from vidas.documents.query import Expression, Query
@@ -75,6 +77,17 @@ def sample_of(url: str, text: str) -> Sample:
     return Sample(url, zlib.compress(text.encode(), 3))
 
 
-def document_of(sample: Sample) -> Document:
-    """Return the document in a sample."""
-    return Document(sample.url, json.loads(zlib.decompress(sample.body)))
+def is_page(sample: Sample) -> bool:
+    """Return whether a sample is a whole page, as an incident keeps for the JSON in scripts."""
+    return zlib.decompressobj().decompress(sample.body, 1) not in (b"{", b"[")
+
+
+def document_of(sample: Sample, *, takes_first: bool = False) -> Document:
+    """Return the document in a sample. `takes_first` is as for `Scripts`."""
+    text = zlib.decompress(sample.body).decode()
+    # An API may also have answered with a single value.
+    if is_page(sample) and "<script" in text.lower():
+        return shortened(Document(sample.url, Scripts(text, takes_first=takes_first).value))[0]
+    with suppress(ValueError):
+        return Document(sample.url, json.loads(text))
+    return Document(sample.url, {})

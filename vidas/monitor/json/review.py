@@ -37,6 +37,7 @@ class Suspect:
 
     number: int
     document: Document
+    #: The document's text, or the page that has it in its scripts.
     text: str
     failed: frozenset[Query]
 

@@ -5,14 +5,19 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from vidas.documents.json.paths import ABSENT, Path, is_blank, is_collection, type_of
+from vidas.documents.json.paths import ABSENT, Path, is_blank, is_collection, keys_in, type_of
 from vidas.documents.query import sample_evenly
+from vidas.repair.json.names import words_in
 
 _PROFILED = 200
+#: Past this many pairs of columns, each is compared with a few that share a word or a value.
+_ALL_PAIRS, _SHORTLIST = 4000, 8
+#: A word or a value that more columns than this have singles none of them out.
+_COMMON = 50
 #: What redaction leaves of a secret, which says nothing of how it looked.
 _REDACTED = re.compile(r"-(?:\d{8})?")
 
@@ -116,6 +121,27 @@ def _distance(one: Sequence[float], other: Sequence[float]) -> float:
 
     chance = min(0.6, 0.6 * (1 / len(one) + 1 / len(other)) ** 0.5)
     return max(0.0, max(lead(one, other), lead(other, one)) - chance) / (1 - chance)
+
+
+def shortlists(lost: Collection[Column], gained: Collection[Column]) -> Iterator[list[Column]]:
+    """Yield for each lost column the new ones to compare it with: all, unless they are many."""
+    if len(lost) * len(gained) <= _ALL_PAIRS:
+        yield from ([*gained] for _ in lost)
+        return
+    holders: dict[object, list[Column]] = {}
+    for column in gained:
+        for trait in _traits(column):
+            holders.setdefault(trait, []).append(column)
+    for column in lost:
+        sharing = (holders.get(trait, []) for trait in _traits(column))
+        votes = Counter(other for its in sharing if len(its) <= _COMMON for other in its)
+        yield [other for other, _ in votes.most_common(_SHORTLIST)]
+
+
+def _traits(column: Column) -> list[object]:
+    """Return the words of a column's key, and some of its values."""
+    words = [(word,) for key in keys_in(column.path)[-2:] for word in words_in(key)]
+    return [*dict.fromkeys([*words, *map(str, column.values)])]
 
 
 def share_narrow_range(old: Column, new: Column) -> bool:

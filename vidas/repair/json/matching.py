@@ -19,7 +19,7 @@ from vidas.documents.json.paths import (
 )
 from vidas.documents.json.shape import Presence, presence
 from vidas.documents.json.tables import Table
-from vidas.repair.json.columns import Column, likeness, recurrence, share_narrow_range
+from vidas.repair.json.columns import Column, likeness, recurrence, share_narrow_range, shortlists
 from vidas.repair.json.names import Naming, compare_names
 from vidas.repair.json.records import KnownRecords
 from vidas.words import count
@@ -122,7 +122,9 @@ class TablePair:
         self, lost: Collection[Column], gained: Collection[Column], wanted: Mapping[Path, bool]
     ) -> list[Match]:
         found = (
-            self._match(old, new, wanted.get(old.path, True)) for old in lost for new in gained
+            self._match(old, new, wanted.get(old.path, True))
+            for old, candidates in zip(lost, shortlists(lost, gained), strict=True)
+            for new in candidates
         )
         return [match for match in found if match and match.points >= SUGGESTION]
 

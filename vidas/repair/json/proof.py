@@ -19,6 +19,7 @@ from vidas.documents.json.paths import (
     collect,
     exists,
     format_path,
+    is_collection,
     is_under,
     keys_in,
     parent_of,
@@ -97,7 +98,7 @@ class Proof:
             return "the spider only tests whether this key is there"
         if use.works_elsewhere and not proposal.has_known_records:
             return "other replies still have the old path, and no known record shows a move"
-        if word := _state_in_name(move):
+        if word := state_in_name(move.old, move.new):
             if not (self._is_redesigned and proposal.has_known_records):
                 return f"its name says {word!r}, which may be a state or another record"
         elif not self._is_redesigned or use.works_elsewhere:
@@ -107,7 +108,7 @@ class Proof:
     @cached_property
     def _is_redesigned(self) -> bool:
         moves = [each.move for each in self.proposals if not each.doubt]
-        return sum(not _state_in_name(move) for move in moves) >= _REDESIGN
+        return sum(not state_in_name(move.old, move.new) for move in moves) >= _REDESIGN
 
     def _is_entry(self, move: Move, use: Use) -> bool:
         """Return whether an object or a list may have made way for another, as cities do."""
@@ -147,13 +148,13 @@ def _spelling(path: Path) -> str:
     return "".join(_words_of(path))
 
 
-def _state_in_name(move: Move) -> str:
+def state_in_name(before: Path, after: Path) -> str:
     """Return a word that the new path has gained and that may tell a state, if there is one."""
-    old = set(_words_of(move.old))
+    old = set(_words_of(before))
     harmless = {"last"} if old & _LATEST else set()
-    if not isinstance(move.old[-1], str):
+    if is_collection(before):
         harmless.add("list")
-    return min((set(_words_of(move.new)) - old - harmless) & (_ENDED | _OTHER), default="")
+    return min((set(_words_of(after)) - old - harmless) & (_ENDED | _OTHER), default="")
 
 
 @dataclass(frozen=True, slots=True)
