@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import FrameType, NoneType
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
-from scrapy.http import HtmlResponse
+from scrapy.http import HtmlResponse, TextResponse, XmlResponse
 from scrapy.loader import ItemLoader
 from scrapy.selector import Selector, SelectorList
 
 from vidas.crawl import _compat, source
-from vidas.documents.page import Element, Found
+from vidas.documents.page import Element, Found, Page, is_xml
 from vidas.documents.query import Expression, Query
 from vidas.documents.xpath import compile_xpath
 from vidas.monitor.page import QueryUse
@@ -126,7 +126,8 @@ class RecordingSelector(Selector):
     root = property(_lend_root, _compat.ROOT_SLOT.__set__)
 
     def css(self, query: str) -> Any:
-        if not self._is_recorded(query):
+        # In XML, CSS with capitals means other tags than in HTML, so it is recorded as XPath.
+        if not self._is_recorded(query) or (self.type == "xml" and not query.islower()):
             return super().css(query)
         return self._run(_query_of("css", _plain(query), self._query))
 
@@ -143,7 +144,7 @@ class RecordingSelector(Selector):
         return (
             self._recorder is not None
             and isinstance(query, str)
-            and self.type == "html"
+            and self.type in ("html", "xml")
             and hasattr(self._tree(), "tag")
             and not _compat.has_own_namespaces(self)
         )
@@ -156,7 +157,7 @@ class RecordingSelector(Selector):
         found = self._find(answer, root, recorder.page.found) if answer else []
         hits = RecordingSelectorList(recorder.permitted(query, root, found))
         for hit in hits:
-            hit._recorder, hit._query = recorder, query
+            hit._recorder, hit._query, hit.type = recorder, query, self.type
         hits.use = recorder.note_query(query, len(hits))
         return hits
 
@@ -227,38 +228,66 @@ def _query_of(language: Literal["css", "xpath"], text: str, parent: Query | None
     return Query(Expression(language, text), parent)
 
 
-def is_recordable(response: HtmlResponse) -> bool:
+def is_recordable(response: TextResponse) -> bool:
     """Return whether the response is read in Scrapy's own way, and so can be watched unnoticed."""
     kind = type(response)
+    if isinstance(response, XmlResponse) and not is_xml(_declared(response.text)):
+        return False
     if any(getattr(kind, name) is not getattr(HtmlResponse, name) for name in _READ_EARLY):
         return False
     cached = _compat.cached_selector(response)
     return cached is None or (
-        type(cached) in (Selector, RecordingSelector) and cached.type == "html"
+        type(cached) in (Selector, RecordingSelector) and cached.type == _type_of(response)
     )
 
 
-def _selector_of(response: HtmlResponse) -> RecordingSelector:
+def _type_of(response: TextResponse) -> Literal["html", "xml"]:
+    return "xml" if isinstance(response, XmlResponse) else "html"
+
+
+def _declared(xml: str) -> str:
+    xml = xml.lstrip()
+    return xml if xml.startswith("<?xml") else f'<?xml version="1.0"?>{xml}'
+
+
+def page_of(response: TextResponse, spider: type) -> Page:
+    """Return a recordable response as the page that the spider's queries will run on.
+
+    Its text says whether it is XML, so that every copy of it is parsed in the same way.
+    """
+    text, url, parse = response.text, scrub(response.url), partial(tree_of, response)
+    if not isinstance(response, XmlResponse):
+        return Page(f"\n{text}" if is_xml(text) else text, url, parse=parse)
+    if "xmlns" in text and source.removes_namespaces(spider):
+        plain = Selector(response)
+        plain.remove_namespaces()
+        return Page(_declared(plain.get()), url)
+    return Page(_declared(text), url, parse=parse)
+
+
+def _selector_of(response: TextResponse) -> RecordingSelector:
     """Return the response's selector, after making it one that can record."""
     cached = _compat.cached_selector(response)
     if isinstance(cached, RecordingSelector):
         return cached
     if cached is None:
-        selector = RecordingSelector(root=_UNPARSED, type="html")
+        selector = RecordingSelector(root=_UNPARSED, type=_type_of(response))
         selector._is_unused = True
     else:  # A middleware has parsed the page, and may have edited it.
-        selector = RecordingSelector(root=cached.root, type="html", namespaces=cached.namespaces)
+        selector = RecordingSelector(
+            root=cached.root, type=cached.type, namespaces=cached.namespaces
+        )
     selector.response = response
     _compat.cache_selector(response, selector)
     return selector
 
 
-def tree_of(response: HtmlResponse) -> Element:
+def tree_of(response: TextResponse) -> Element:
     """Return the tree that a recordable response's queries run on, for reading only."""
     return _selector_of(response)._tree()  # type: ignore[no-any-return]
 
 
-def start_recording(response: HtmlResponse, recorder: PageRecorder) -> None:
+def start_recording(response: TextResponse, recorder: PageRecorder) -> None:
     """Report the queries on a recordable response to `recorder`. Its copies are not watched."""
     _selector_of(response)._recorder = recorder
 

@@ -21,6 +21,7 @@ from cssselect import SelectorError
 from parsel import css2xpath
 from scrapy import Spider
 
+from vidas.documents.query import xml_css2xpath
 from vidas.monitor.code_hashes import hash_reachable
 from vidas.monitor.edits import CodeHashes, short_hash
 from vidas.settings import project_root
@@ -132,8 +133,19 @@ def literals_of(expression: str, tree: ast.Module) -> Iterator[ast.Constant]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             with suppress(SelectorError):
-                if expression == node.value or expression == css2xpath(node.value):
+                if expression == node.value or expression in _translations(node.value):
                     yield node
+
+
+def _translations(css: str) -> tuple[str, str]:
+    return css2xpath(css), xml_css2xpath(css)
+
+
+@cache
+def removes_namespaces(spider: type) -> bool:
+    """Return whether the spider's source calls ``remove_namespaces`` anywhere."""
+    nodes = (node for module in _modules(spider) for node in ast.walk(_parse(module)))
+    return any(isinstance(n, ast.Attribute) and n.attr == "remove_namespaces" for n in nodes)
 
 
 @cache

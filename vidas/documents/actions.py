@@ -11,7 +11,7 @@ import unicodedata
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from vidas.documents.page import Hit, normalize_text
+from vidas.documents.page import Hit, normalize_text, whole_text
 
 #: Verbs with which a title seldom starts. A space in a phrase is optional.
 _CLEAR_VERBS = """
@@ -154,7 +154,7 @@ def _is_action_label(label: str, url: str) -> bool:
 def is_action(link: Hit) -> bool:
     """Return whether following the link would log out, delete, buy or the like."""
     element = link.element
-    labels = [element.text_content(), element.get("title", ""), element.get("aria-label", "")]
+    labels = [whole_text(element), element.get("title", ""), element.get("aria-label", "")]
     labels += [image.get("alt", "") for image in element.findall("img")]
     return (
         is_action_url(link.value)

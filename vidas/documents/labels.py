@@ -16,6 +16,7 @@ from vidas.documents.page import (
     text_hits,
     text_of,
     walk,
+    whole_text,
 )
 from vidas.safety import scrub
 
@@ -149,7 +150,7 @@ def _last_text(element: Element) -> Hit | None:
     inside = list(islice(walk(element), _BLOCK_ELEMENTS))
     if len(inside) == _BLOCK_ELEMENTS:
         # A block is no label, but it does stand between a value and one, as a long text would.
-        return Hit(element, "-" * (_MAX_LABEL + 1)) if element.text_content().strip() else None
+        return Hit(element, "-" * (_MAX_LABEL + 1)) if whole_text(element).strip() else None
     texts = [hit for inner in inside for hit in text_hits(inner)]
     return next((hit for hit in reversed(texts) if _wordy(hit.value)), None)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, islice, takewhile
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -24,6 +24,7 @@ MAX_VALUE = 300
 _MAX_ATTRIBUTES = 100
 _NAME = re.compile(r"[\w:-]+")
 _STRING = etree.XPath("string()", smart_strings=False)
+_HTML_TAG = re.compile(r"<(?:!doctype\s+)?html\b", re.IGNORECASE)
 _FRAME = frozenset({"head", "header", "nav", "footer", "aside"})
 _CONTENT = frozenset({"main", "article", "section"})
 _NOT_SHOWN = frozenset({"script", "style", "noscript", "template", "svg"})
@@ -90,8 +91,13 @@ def position_of(element: Element, most: int | None = None) -> int:
     return sum(1 for _ in islice(element.itersiblings("*", preceding=True), most))
 
 
+def is_xml(text: str) -> bool:
+    """Return whether a page's text is to be parsed as XML: it says so, and is no XHTML."""
+    return text.startswith("<?xml") and not _HTML_TAG.search(text, 0, 2000)
+
+
 class Page:
-    """A page's HTML and URL, parsed when it is first needed.
+    """A page's HTML or XML and its URL, parsed when it is first needed.
 
     `parse` gives the tree, if the caller has one or will need it too.
     """
@@ -109,7 +115,11 @@ class Page:
     @cached_property
     def root(self) -> Element:
         """The root of its tree."""
-        return self._parse() if self._parse else Selector(self.html or "<html/>", type="html").root
+        if self._parse:
+            return self._parse()
+        kind: Literal["xml", "html"] = "xml" if is_xml(self.html) else "html"
+        root: Element = Selector(self.html or "<html/>", type=kind).root
+        return root
 
     @cached_property
     def elements(self) -> list[Element]:

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from lxml import etree
 from parsel import css2xpath
+from parsel.csstranslator import GenericTranslator
 
 from vidas.documents.arguments import (
     has_placeholder,
@@ -28,6 +29,8 @@ T = TypeVar("T")
 #: Pages and rows beyond these add cost and no evidence.
 _MAX_SCOPES = 60
 _translate = lru_cache(maxsize=4096)(css2xpath)
+#: Translates CSS for XML, in whose names case matters.
+xml_css2xpath = GenericTranslator().css_to_xpath
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +134,7 @@ class Expression:
         found = compiled.find(scope, self.bindings)
         if compiled.function or self.order or not isinstance(found, list):
             return [hit.element for hit in self.hits(scope) if hit.is_element]
-        return [node for node in found if isinstance(node, Element) and isinstance(node.tag, str)]
+        return [node for node in found if isinstance(getattr(node, "tag", None), str)]
 
     def blanks(self, scope: Element) -> list[Any]:
         """Return lxml's results for the blank texts that it finds, which are no hits."""

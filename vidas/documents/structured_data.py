@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from vidas.documents.page import Element, Hit, Page
+from vidas.documents.page import Element, Hit, Page, whole_text
 from vidas.documents.tokens import TokenSet
 
 #: The most values that are read, the characters in one and in all, and their nesting.
@@ -47,7 +47,7 @@ def read_structured_data(page: Page) -> dict[Property, TokenSet]:
 def full_text(hits: Sequence[Hit]) -> TokenSet:
     """Return what some hits say, uncut, to compare with a property that may hold all of it."""
     return TokenSet(
-        hit.element.text_content()[:_MAX_LENGTH] if hit.is_element else hit.value for hit in hits
+        whole_text(hit.element)[:_MAX_LENGTH] if hit.is_element else hit.value for hit in hits
     )
 
 
@@ -63,7 +63,7 @@ def _values(page: Page) -> Iterator[tuple[Property, str]]:
     for element in page.root.xpath(_MICRODATA_LEAVES):
         key = _microdata_property(element)
         if key.type or key.name not in _OWNERS_VALUE:
-            yield key, element.get("content") or element.text_content()
+            yield key, element.get("content") or whole_text(element)
 
 
 def _microdata_property(element: Element) -> Property:

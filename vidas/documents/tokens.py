@@ -81,7 +81,10 @@ def words_in(text: str) -> frozenset[str]:
 
 def own_words(element: Element) -> frozenset[str]:
     """Return the stems in the element's classes, id and other names, and in its link's folders."""
-    return _words_of(tuple(attributes_of(element)))
+    words = _words_of(tuple(attributes_of(element)))
+    is_html = issubclass(type(element), Element)
+    # In XML, a tag is a name.
+    return words if is_html else words | words_in(str(element.tag).rpartition("}")[2])
 
 
 @lru_cache(maxsize=4096)

@@ -139,7 +139,7 @@ class _Function:
         }
 
     def usages(self) -> Iterator[tuple[str, Usage]]:
-        calls = {node: query for node in self._parents if (query := self._query_run_by(node))}
+        calls = {node: queries for node in self._parents if (queries := self._queries_run_by(node))}
         in_order = sorted(calls, key=_end_of)
         for index, call in enumerate(in_order):
             tests = self._tests_of(call)
@@ -149,27 +149,32 @@ class _Function:
                 has_other_fallback=self._has_other_fallback(call),
                 is_dropped=self._is_dropped(call),
                 positions=frozenset(self._positions_of(call) or ()),
-                followers=tuple(calls[later] for later in in_order[index + 1 :]),
+                followers=tuple(q for later in in_order[index + 1 :] for q in calls[later]),
             )
-            yield calls[call].text, usage
+            yield from ((query.text, usage) for query in calls[call])
 
-    def _query_run_by(self, node: ast.AST) -> Expression | None:
+    def _queries_run_by(self, node: ast.AST) -> list[Expression]:
         match node:
             case ast.Call(func=ast.Attribute(attr=method), args=args) if method in _QUERY_METHODS:
                 language, position = _QUERY_METHODS[method]
-                text = self._text_of(args[position]) if len(args) > position else None
-                return Expression(language, text) if text else None
+                texts = self._texts_of(args[position]) if len(args) > position else []
+                return [Expression(language, text) for text in texts]
             case ast.Call(func=ast.Attribute(attr="follow_all"), keywords=keywords):
                 for keyword in keywords:
-                    if keyword.arg in ("css", "xpath") and (text := self._text_of(keyword.value)):
-                        return Expression(_QUERY_METHODS[keyword.arg][0], text)
-        return None
+                    if keyword.arg in ("css", "xpath") and (texts := self._texts_of(keyword.value)):
+                        return [Expression(_QUERY_METHODS[keyword.arg][0], text) for text in texts]
+        return []
 
-    def _text_of(self, node: ast.AST) -> str | None:
+    def _texts_of(self, node: ast.AST) -> list[str]:
+        """Return the strings that an argument may be."""
         match node:
+            case ast.IfExp(body=one, orelse=other):
+                return self._texts_of(one) + self._texts_of(other)
             case ast.Name(id=name) | ast.Attribute(attr=name):
-                return self._constants.get(name)
-        return _string(node)
+                text = self._constants.get(name)
+            case _:
+                text = _string(node)
+        return [text] if text else []
 
     def _result_of(self, node: ast.AST) -> ast.AST:
         """Return the expression that gives a query's hits or texts, as ``css(q).get()`` does."""
@@ -267,7 +272,7 @@ class _Function:
                 later = values[values.index(result) + 1 :]
                 parts = [part for value in later for part in ast.walk(value)]
                 is_call = any(isinstance(part, ast.Call) and part.args for part in parts)
-                return is_call and not any(map(self._query_run_by, parts))
+                return is_call and not any(map(self._queries_run_by, parts))
         return False
 
     def _is_dropped(self, node: ast.AST) -> bool:

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
+from parsel import Selector
+
 from vidas.documents.arguments import hide
 from vidas.documents.layout import Layout, marks
-from vidas.documents.page import Page
+from vidas.documents.page import Page, is_xml
 from vidas.documents.query import Expression, Query, scopes_of
 from vidas.documents.usage import Usage, find_usage, lines_of
 from vidas.monitor.baseline import KnownQuery, Sample
@@ -183,5 +185,5 @@ def _without(dropped: Sequence[Query], page: Page) -> Page:
         for _, element in scopes_of(query, [page]):
             if element.getparent() is not None:
                 with suppress(ValueError):  # lxml cannot move a text with control characters.
-                    element.drop_tree()
+                    Selector(root=element, type="xml" if is_xml(page.html) else "html").drop()
     return page

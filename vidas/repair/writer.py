@@ -11,7 +11,7 @@ from itertools import islice, takewhile
 
 from vidas.documents.labels import Label
 from vidas.documents.page import Element, Hit, attributes_of, lineage, position_of, text_of
-from vidas.documents.query import Expression
+from vidas.documents.query import Expression, xml_css2xpath
 from vidas.documents.tokens import MAX_FOLDER, NAMING_ATTRIBUTES, words_in
 from vidas.documents.xpath import literal
 from vidas.repair.time_limit import checkpoint
@@ -62,6 +62,10 @@ class Draft:
 
     def taking(self, part: str) -> Expression:
         """Return an expression for "" (the elements), "text", "all text", "filled text" or "@a"."""
+        # An expression's CSS is read as for HTML, where a tag's case does not matter.
+        is_xml = not all(isinstance(element, Element) for element in islice(self.found, 1))
+        if self.is_css and is_xml and not self.text.islower():
+            return replace(self, text=xml_css2xpath(self.text), is_css=False).taking(part)
         if part == "filled text":
             path = Expression("css", self.text).xpath if self.is_css else self.text
             return Expression("xpath", f"{path}/text()[normalize-space()]")

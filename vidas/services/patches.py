@@ -6,7 +6,8 @@ import ast
 import difflib
 import io
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.repairs import Repair, RepairKind
 from vidas.settings import project_root
+from vidas.words import some_of
 
 #: What each name that takes CSS is called when it takes XPath.
 _FOR_XPATH = {
@@ -26,6 +28,8 @@ _FOR_XPATH = {
     "restrict_css": "restrict_xpaths",
     **{f"{verb}_css": f"{verb}_xpath" for verb in ("add", "replace", "get", "nested")},
 }
+#: What the names of a spider's class, or of one that is mixed into spiders, have among them.
+_SPIDER = re.compile(r"Spider\b|\b(?:parse|start|start_requests)\b")
 
 
 class _Edit(NamedTuple):
@@ -37,17 +41,29 @@ class _Edit(NamedTuple):
     text: str
 
 
-def unified_diff(repairs: Iterable[Repair]) -> Iterator[str]:
+class Paste(NamedTuple):
+    """A repair to paste, with the spider that it is for."""
+
+    repair: Repair
+    spider: str = ""
+    #: The spiders that run the same line and still need the query. If the spider itself is among
+    #: them, that is for another of its sites.
+    others: tuple[str, ...] = ()
+
+
+def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
     """Yield the lines of a patch, for ``patch -p0`` in the project's folder."""
-    by_file: dict[str, list[Repair]] = {}
-    for repair in repairs:
-        by_file.setdefault(repair.source.rpartition(":")[0], []).append(repair)
-    for file, its_repairs in by_file.items():
+    by_file: dict[str, dict[object, list[Paste]]] = {}
+    for paste in (Paste(each) if isinstance(each, Repair) else each for each in repairs):
+        source, query = paste.repair.source, paste.repair.query.expression
+        places = by_file.setdefault(source.rpartition(":")[0], {})
+        places.setdefault((source, query), []).append(paste)
+    for file, places in by_file.items():
         text = _read(file)
         old = list(io.StringIO(text, newline=""))
         new = old.copy()
         edits_for = _python_edits if file.endswith(".py") else _wrapper_edits
-        edits = {edit for repair in its_repairs for edit in edits_for(repair, text)}
+        edits = {edit for pastes in places.values() for edit in edits_for(pastes, text)}
         # From the end, so that an edit does not move the columns of those that are still to come.
         for number, start, end, written in sorted(edits, reverse=True):
             content = new[number - 1].encode()
@@ -89,7 +105,22 @@ def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
     return repair.query.expression, repair.replacement, int(repair.source.rpartition(":")[2])
 
 
-def _wrapper_edits(repair: Repair, text: str) -> Iterator[_Edit]:
+def _replacements(pastes: Sequence[Paste]) -> dict[str, Expression]:
+    """Return what each spider is to run in one place."""
+    found: dict[str, Expression] = {}
+    for paste in pastes:
+        _, new, _ = _parts(paste.repair)
+        if found.setdefault(paste.spider, new) != new:
+            raise VidasError(
+                "Two repairs replace one query, each on its own layout. "
+                "Name the ones to paste by id."
+            )
+    return found
+
+
+def _wrapper_edits(pastes: Sequence[Paste], text: str) -> Iterator[_Edit]:
+    _replacements(pastes)
+    repair = pastes[0].repair
     old, new, number = _parts(repair)
     lines = dict(enumerate(io.StringIO(text, newline=""), 1))
     line = lines.get(number, "").rstrip()
@@ -103,7 +134,8 @@ def _wrapper_edits(repair: Repair, text: str) -> Iterator[_Edit]:
     )
 
 
-def _python_edits(repair: Repair, text: str) -> Iterator[_Edit]:
+def _python_edits(pastes: Sequence[Paste], text: str) -> Iterator[_Edit]:
+    repair, replacements = pastes[0].repair, _replacements(pastes)
     old, new, line = _parts(repair)
     try:
         tree = ast.parse(text.removeprefix("\ufeff"))
@@ -119,11 +151,56 @@ def _python_edits(repair: Repair, text: str) -> Iterator[_Edit]:
     literal = min(found, key=lambda node: abs(node.lineno - line))
     # A link extractor's CSS is recorded as XPath, so only the literal shows what this place takes.
     takes_css = old.language == "css" or literal.value != old.text
-    if takes_css and new.language == "xpath":
+    if takes_css and any(each.language == "xpath" for each in replacements.values()):
         yield _rename_for_xpath(literal, tree, new)
-    selector = new.text if takes_css else new.xpath
-    quoted = repr(selector) if '"' in selector or "\\" in repr(selector) else f'"{selector}"'
-    yield _Edit(literal.lineno, literal.col_offset, literal.end_col_offset or 0, quoted)
+        takes_css = False
+    selectors = {name: e.text if takes_css else e.xpath for name, e in replacements.items()}
+    kept = str(literal.value) if takes_css else old.xpath
+    others = {name for paste in pastes for name in paste.others}
+    if not others and len(set(selectors.values())) == 1:
+        code = _quoted(selectors[pastes[0].spider])
+    elif others.isdisjoint(selectors) and _is_in_method_of_spider(literal, tree):
+        choices = (f"{_quoted(s)} if self.name == {_quoted(n)} else " for n, s in selectors.items())
+        code = f"({''.join(choices)}{_quoted(kept)})"
+    elif all(map(_can_stand_beside_query, (paste.repair for paste in pastes))):
+        code = _quoted(
+            (", " if takes_css else " | ").join([*dict.fromkeys(selectors.values()), kept])
+        )
+    else:
+        raise VidasError(
+            f"{repair.source} is also run by {some_of(others or selectors)}, for which {new} "
+            "would be wrong. Put it in by hand, for the one site that needs it."
+        )
+    yield _Edit(literal.lineno, literal.col_offset, literal.end_col_offset or 0, code)
+
+
+def _quoted(text: str) -> str:
+    return repr(text) if '"' in text or "\\" in repr(text) else f'"{text}"'
+
+
+def _is_in_method_of_spider(literal: ast.Constant, tree: ast.Module) -> bool:
+    """Return whether ``self`` at this place is a spider, and not some helper's object."""
+    return any(
+        isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef)
+        and [argument.arg for argument in method.args.args[:1]] == ["self"]
+        and any(literal in ast.walk(statement) for statement in method.body)
+        for kind in ast.walk(tree)
+        if isinstance(kind, ast.ClassDef) and _SPIDER.search(_heading_of(kind))
+        for method in kind.body
+    )
+
+
+def _heading_of(kind: ast.ClassDef) -> str:
+    """Return the names of a class, of its bases and of its methods."""
+    methods = (getattr(statement, "name", "") for statement in kind.body)
+    return " ".join([kind.name, *map(ast.unparse, kind.bases), *methods])
+
+
+def _can_stand_beside_query(repair: Repair) -> bool:
+    """Return whether one selector may ask for both the query's hits and the replacement's."""
+    old, new, _ = _parts(repair)
+    is_selector = repair.kind is RepairKind.QUERY
+    return is_selector and not (repair.misread or old.function or new.function)
 
 
 def _rename_for_xpath(literal: ast.Constant, tree: ast.Module, new: Expression) -> _Edit:
