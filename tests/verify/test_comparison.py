@@ -13,6 +13,7 @@ from vidas.verify.comparison import compare
 from vidas.verify.model import train
 from vidas.verify.profile import Profile, merge
 from vidas.verify.record_sample import RecordSample
+from vidas.verify.units import UnitCounter
 
 
 def shop(number):
@@ -139,7 +140,107 @@ def test_examples_are_of_the_same_records(catalogue, name):
         assert shown <= true
 
 
-@pytest.mark.parametrize("rate", [0.2, 0.5, 0.83, 0.8 / 0.9, 1.037, 1.22, 1 / 0.7, 1.6, 4])
+SPOILED = {
+    "markup": ("name", "<b>{name}</b>".format_map, Symptom.MARKUP),
+    "label": ("name", "Name: {name}".format_map, Symptom.GLUED),
+    "teaser": ("name", lambda item: item["name"][:9] + "…", Symptom.SHORTENED),
+    "no cents": ("price", lambda item: float(int(item["price"])), Symptom.SHORTENED),
+    "words": ("price", lambda item: "Ask us", Symptom.UNLIKE),
+    "zero": ("price", lambda item: 0, Symptom.STUCK),
+    "one name": ("name", lambda item: "The Shop", Symptom.STUCK),
+    "epoch": ("closes", lambda item: "1970-01-01", Symptom.STUCK),
+    "twice": ("weight", lambda item: item["weight"] * 2, Symptom.DOUBLED),
+    "copy": ("lon", lambda item: item["lat"], Symptom.SWAPPED),
+    "degrees": ("price", lambda item: round(item["price"] * 1.8 + 32, 1), Symptom.UNIT),
+    "day for month": ("opens", lambda item: f"2031-{item['opens'][8:]}-03", Symptom.UNLIKE),
+}
+
+
+@pytest.mark.parametrize("size", [4, 40])
+@pytest.mark.parametrize(("field", "change", "symptom"), SPOILED.values(), ids=SPOILED)
+def test_known_records_that_are_all_spoiled_alike(field, change, symptom, size):
+    run = changed(records(size), field, change)
+    assert symptoms(learned(records(size)), run) == {field: symptom}
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after"),
+    [
+        ("name", "{name} - Sale".format_map, "{name}".format_map),
+        ("name", "{name}".format_map, "{name} - {price}% off".format_map),
+        ("price", lambda item: item["price"], lambda item: 9.99),
+        ("price", lambda item: item["price"], lambda item: item["list"]),
+        ("lat", lambda item: item["lat"], lambda item: int(item["lat"] * 100) / 100),
+        ("stock", lambda item: int(item["price"]), lambda item: 0),
+    ],
+    ids=["sale ends", "sale begins", "one price", "list price", "fewer digits", "sold out"],
+)
+def test_known_records_may_all_change_their_state(field, before, after):
+    items = changed(records(5), "list", lambda item: round(item["price"] + item["lat"] / 3, 2))
+    old = learned(*[changed(items, field, before)] * 2)
+    assert symptoms(old, changed(items, field, after)) == {}
+
+
+def test_values_that_move_to_the_next_record_unless_they_are_ranks(catalogue):
+    def shifted(items, field):
+        return [item | {field: items[n - 1][field]} for n, item in enumerate(items)]
+
+    assert symptoms(catalogue, shifted(records(), "price")) == {"price": Symptom.UNLIKE}
+    ranked = [item | {"rank": n} for n, item in enumerate(records())]
+    assert symptoms(learned(ranked), shifted(ranked, "rank")) == {}
+
+
+def test_a_small_run_with_each_record_twice():
+    assert symptoms(learned(records(3)), records(3) * 2) == {"": Symptom.REPEATED}
+
+
+def test_numbers_that_moved_on_and_changed_places():
+    def table(week):
+        wins = {f"Club {name}": 10 + n * 7 % 30 for n, name in enumerate(NOUNS)}
+        return [{"club": k, "won": n + week, "lost": 45 - n + week} for k, n in wins.items()]
+
+    assert symptoms(learned(table(0)), table(1)) == {}
+    found = symptoms(learned(table(0)), swapped(table(1), "won", "lost"))
+    assert found == dict.fromkeys(["won", "lost"], Symptom.SWAPPED)
+
+
+def test_records_are_known_by_their_words_and_a_date_together():
+    nights = [
+        {"hotel": hotel, "night": f"2031-05-0{day}", "rate": 80.25 + day * 7 + len(hotel)}
+        for hotel in NOUNS[:3]
+        for day in range(1, 4)
+    ]
+    run = changed(nights, "rate", lambda item: item["rate"] * 10)
+    assert symptoms(learned(nights), run) == {"rate": Symptom.RESCALED}
+
+
+@pytest.mark.parametrize(
+    ("reply", "rate", "expected"),
+    [
+        ('{"currency": "EUR"}', 0.86, {"price": Symptom.UNIT}),
+        ("<i>&euro;</i>", 0.86, {"price": Symptom.UNIT}),
+        ('{"currency": "EUR"}', 1, {}),
+        ('{"currency": "USD", "also": "EUR"}', 0.86, {}),
+    ],
+)
+def test_bare_numbers_that_move_as_the_replies_change_their_currency(reply, rate, expected):
+    def profile(items, text):
+        units, own = UnitCounter(), profile_of(items)
+        units.add(text)
+        return replace(own, sample=replace(own.sample, units=units.means()))
+
+    old, new = profile(records(), '{"currency": "USD"}'), profile(priced(rate)(records()), reply)
+    assert {alarm.field: alarm.symptom for alarm in compare(old, new, [])} == expected
+
+
+def test_new_names_of_one_length_are_not_cut_off():
+    def named(nouns):
+        return [{"name": f"{word} {noun}"} for noun in nouns for word in ADJECTIVES]
+
+    assert not any(course([named(NOUNS[:4]), named(NOUNS[4:8])], with_checker=True))
+
+
+@pytest.mark.parametrize("rate", [0.2, 0.5, 0.62, 0.83, 0.8 / 0.9, 1.037, 1.22, 1 / 0.7, 1.6, 4])
 def test_sales_and_price_rises_are_quiet(catalogue, rate):
     assert symptoms(catalogue, priced(rate)(records())) == {}
 

@@ -29,7 +29,7 @@ def refusal(response: Response) -> str | None:
 
 
 def keep(session: Session, response: Response, *, has_items: bool) -> None:
-    """Keep a response that its callback has read to the end, if the callback has no sample."""
+    """Learn from one of the first responses that a callback has read to the end."""
     request = response.request
     if not (request and isinstance(response, TextResponse)):
         return
@@ -39,6 +39,8 @@ def keep(session: Session, response: Response, *, has_items: bool) -> None:
     site, callback = session.sites.of(request), _compat.callback_name(request, session.spider)
     if site and site.wants_reply(callback):
         site.keep_reply(callback, _page(response))
+    if site and has_items and not site.units.is_full:
+        site.units.add(response.text)
 
 
 def explain(error: BaseException, site: SiteMonitor, response: Response, spider: Spider) -> None:

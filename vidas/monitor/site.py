@@ -29,6 +29,7 @@ from vidas.verify.checker import RunChecker
 from vidas.verify.comparison import compare
 from vidas.verify.items import Record, SizeLimit, without
 from vidas.verify.profile import Profile, Profiler
+from vidas.verify.units import UnitCounter
 
 _MAX_FILLED_FIELDS = 10_000
 #: A field has a fixed form if its values, with their numbers set aside, come this often each.
@@ -58,6 +59,8 @@ class SiteMonitor:
         self._edit = state.edit(run)
         self._violations = ViolationCounts()
         self._profilers: dict[str, Profiler] = {}
+        #: For an exported kind with no profile of its own, the one from before the pipelines.
+        self._stand_ins: dict[str, Profile] = {}
         self._checkers = {
             kind: RunChecker(model, sensitivity=run.sensitivity)
             for kind, model in state.models.items()
@@ -67,6 +70,8 @@ class SiteMonitor:
         #: Whether the spider sent anything but GET requests.
         self._posts = False
         self._replies: dict[str, Sample] = {}
+        #: The units named by the first replies that gave items.
+        self.units = UnitCounter()
         self._others_repairs = others_repairs
         self._repairs_received = 0
 
@@ -176,14 +181,15 @@ class SiteMonitor:
         if name not in self._profilers:
             if not (is_changed or name in self._checkers):
                 return
-            self._profilers[name] = Profiler()
+            self._profilers[name] = Profiler(arguments=self._run.arguments)
             # If the same pipelines have never changed such items, they should look as before.
             is_as_before = self._run.pipelines == self._baseline.pipelines
             if name not in self._checkers and kind in self._checkers and is_as_before:
                 model = self._state.models[kind]
                 self._checkers[name] = RunChecker(model, sensitivity=self._run.sensitivity)
+                self._stand_ins[name] = self._baseline.profiles[kind]
         record = without(record, self._run.ignored)
-        self._profilers[name].add(record)
+        self._profilers[name].add(record, url)
         if name in self._checkers:
             self._checkers[name].add(record, url)
 
@@ -246,9 +252,9 @@ class SiteMonitor:
         )
 
     def _item_summary(self, kind: str) -> ItemSummary:
-        profile = self._profilers.get(kind, Profiler()).profile()
+        profile = self._profilers.get(kind, Profiler()).profile(self.units.means())
         items, checker = profile.items, self._checkers.get(kind)
-        old, run = self._baseline.profiles.get(kind, Profile()), self._run
+        old, run = (self._stand_ins | self._baseline.profiles).get(kind, Profile()), self._run
         alarms = checker.alarms() if checker else []
         alarms = compare(old, profile, alarms, sensitivity=run.sensitivity, ignored=run.ignored)
         filled = dict.fromkeys(old.fields, 0.0)

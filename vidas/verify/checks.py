@@ -151,7 +151,7 @@ _CONCLUSIVE = frozenset(
     }
 )
 #: Checks that can tell in a run of a few items. Empty values are left to the comparison.
-_PLAIN_IN_SMALL_RUNS = (_CONCLUSIVE | {Check.LABEL_JOINED}) - {Check.MISSING}
+_PLAIN_IN_SMALL_RUNS = (_CONCLUSIVE | {Check.LABEL_JOINED, Check.STUCK}) - {Check.MISSING}
 
 
 class CusumCounter:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -29,7 +29,7 @@ from vidas.verify.items import (
     text_of,
 )
 from vidas.verify.quantities import numbers_in, typical
-from vidas.verify.record_sample import RecordSample, RecordSampler, merge_samples
+from vidas.verify.record_sample import RecordSample, RecordSampler, changed_shares, merge_samples
 from vidas.verify.turnover import Turnover
 
 #: How many items' values are kept for a field.
@@ -73,6 +73,8 @@ class FieldRun:
     doubled: float = 0.0
     #: The median of its numbers, if it held numbers.
     typical: float | None = None
+    #: The share of the known records in which it had a new value, if several were known.
+    changed: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -152,8 +154,8 @@ class Profiler:
                 self._fields[path].add(self._items, values, record, self._random)
         self._items += 1
 
-    def profile(self) -> Profile:
-        """Return the profile of the items so far."""
+    def profile(self, units: Mapping[str, float] | None = None) -> Profile:
+        """Return the profile of the items so far, whose pages named these `units`."""
         fields = {
             path: FieldProfile(
                 origin=counter.stats(self._items), history=(counter.run(self._items),)
@@ -161,7 +163,9 @@ class Profiler:
             for path, counter in self._fields.items()
         }
         records = RecordStats(runs=min(1, self._items), items=self._items, repeated=self._repeated)
-        sample = RecordSample(latest=self._sampler.records(), arguments=self._arguments)
+        sample = RecordSample(
+            latest=self._sampler.records(), arguments=self._arguments, units=dict(units or {})
+        )
         return Profile(items=self._items, records=records, fields=fields, sample=sample)
 
     def _admit(self, path: str) -> bool:
@@ -276,7 +280,7 @@ def merge(
         origin=FieldStats(runs=1, items=new.items, longest_gap=new.items),
         history=(FieldRun(items=new.items),),
     )
-    fields = {}
+    fields, changed = {}, changed_shares(old.sample, new.sample)
     for path in old.fields | new.fields:
         before, now = old.fields.get(path), new.fields.get(path)
         if path in skip:
@@ -284,7 +288,7 @@ def merge(
         elif path in relearn or before is None:
             merged = now
         else:
-            merged = _merge_field(before, now or absent)
+            merged = _merge_field(before, now or absent, changed.get(path))
         if merged is not None:
             fields[path] = merged
     # If there are too many, the skipped fields stay, and then those that most items have.
@@ -317,11 +321,11 @@ def _presence(profile: FieldProfile) -> float:
     return latest.present / (latest.items or 1)
 
 
-def _merge_field(profile: FieldProfile, new: FieldProfile) -> FieldProfile:
+def _merge_field(profile: FieldProfile, new: FieldProfile, changed: float | None) -> FieldProfile:
     run = new.origin
     if not run.items:
         return profile
-    runs = (*profile.history, *new.history)
+    runs = (*profile.history, *(replace(one, changed=changed) for one in new.history))
     history = runs[:_ORIGIN_RUNS] + runs[_ORIGIN_RUNS:][-_LATEST_RUNS:]
     profile = replace(profile, history=history, was_damaged=False)
     if profile.origin.runs < _ORIGIN_RUNS or profile.origin.filled < _ORIGIN_VALUES:

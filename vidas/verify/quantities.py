@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from statistics import median_low
 from typing import NamedTuple
 
@@ -20,11 +21,12 @@ _SYSTEMS = {
     "area": "m² m2 sqm, ft² ft2 sqft",
     "volume": "ml l litre litres liter liters, gal gallon gallons",
     "speed": "km/h kmh kph, m/s, mph, kn kt knots",
-    "temperature": "°c ℃, °f ℉",
+    "temperature": "°c ℃ celsius, °f ℉ fahrenheit",
     "power": "kw, hp bhp",
     "energy": "kj, kcal",
     "pressure": "hpa mbar, inhg",
     "share": "%",
+    "everything": "metric, imperial",
 }
 _PLAIN = re.compile(r"[-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
 _AMOUNT = re.compile(
@@ -36,6 +38,12 @@ _WORD = re.compile(r"[^\s.,:()*+−-]+")
 #: Seconds or milliseconds since 1970, from the year 2001 to 2033.
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_WRITTEN_TIME = re.compile(
+    r"(?:[a-z]{3,9},? )??(\d\d?|[a-z]{3,9})[/. -](\d\d?|[a-z]{3,9})(?:[/-]|\.(?=\d{4})|,? )"
+    r"(\d{4}|\d\d)(?:,? (?:at )?(\d\d?):(\d\d)(?::\d\d)? ?(?:([ap])m)? ?(?:[a-z]{3}|[-+]\d{4})?)?",
+    re.IGNORECASE,
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class Unit(NamedTuple):
@@ -47,7 +55,7 @@ class Unit(NamedTuple):
     system: str
 
 
-_UNITS = {
+UNITS = {
     word: Unit(word, measure, system)
     for measure, systems in _SYSTEMS.items()
     for system in systems.split(", ")
@@ -55,6 +63,7 @@ _UNITS = {
 }
 
 
+@lru_cache(maxsize=4096)  # Each field is compared with every other.
 def number_of(text: str) -> float | None:
     """Return the number that `text` is, with or without a unit; None for any other text.
 
@@ -82,31 +91,46 @@ def unit_of(text: str) -> Unit | None:
     """
     if not (amount := _AMOUNT.fullmatch(text)):
         # Alone, a code of two letters is more likely a country or a size.
-        return _UNITS.get(text.lower()) if len(text) > 2 or not text.isalpha() else None
+        return UNITS.get(text.lower()) if len(text) > 2 or not text.isalpha() else None
     before = _WORD.findall(amount["before"].lower())[-1:]
     after = _WORD.findall(amount["after"].lower().replace("sq ft", "sqft"))
     # In "5 in stock", the word after the number is no unit.
     if after[:1] == ["in"] and len(after) > 1:
         after = []
     # Only a currency comes before its number.
-    if before and (unit := _UNITS.get(before[0])) and unit.measure == "money":
+    if before and (unit := UNITS.get(before[0])) and unit.measure == "money":
         return unit
-    return (_UNITS.get(after[0]) or _UNITS.get(after[0].partition("/")[0])) if after else None
+    return (UNITS.get(after[0]) or UNITS.get(after[0].partition("/")[0])) if after else None
 
 
 def time_of(text: str) -> float | None:
-    """Return the seconds since 1970 of an ISO date or a Unix time; None for any other text.
+    """Return the seconds since 1970 of a date, a time on one, or a Unix time; None for other text.
 
-    >>> time_of("2001-09-10"), time_of("1000080000000"), time_of("20010910")
-    (1000080000.0, 1000080000.0, None)
+    A date that may begin with its month or its day is taken to begin with its month.
+
+    >>> time_of("2001-09-10"), time_of("1000080000000"), time_of("9/10/01 12:00 AM")
+    (1000080000.0, 1000080000.0, 1000080000.0)
+    >>> time_of("Mon, 10 Sep 2001"), time_of("20010910")
+    (1000080000.0, None)
     """
     if unix := _UNIX_TIME.fullmatch(text):
         return float(unix[1])
-    if _DATE.match(text):
-        with suppress(ValueError, OverflowError):
+    with suppress(ValueError, OverflowError):
+        if _DATE.match(text):
             time = datetime.fromisoformat(text)
             return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+        if written := _WRITTEN_TIME.fullmatch(text):
+            return _written_time(*written.groups(""))
     return None
+
+
+def _written_time(one: str, other: str, year: str, hour: str, minute: str, half: str) -> float:
+    is_day_first = other.isalpha() or (one.isdigit() and int(one) > 12)
+    day, month = (one, other) if is_day_first else (other, one)
+    number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour or 0)
+    years = int(year) + (2000 if len(year) == 2 else 0)
+    return datetime(years, number, int(day), hours, int(minute or 0), tzinfo=UTC).timestamp()
 
 
 def numbers_in(texts: Iterable[str]) -> list[float]:

@@ -9,7 +9,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from heapq import nsmallest
 from itertools import islice
 from typing import NamedTuple
@@ -21,11 +21,16 @@ from vidas.verify.items import FETCH_DETAIL, MAX_WIDTH, TIMESTAMP, Record, Trunc
 MAX_RECORDS, _MAX_LENGTH = 100, 200
 #: A field can be a key if this share of the records have a value of their own in it.
 _UNIQUE = 0.9
+_SEVERAL = 3
+#: This many fields are tried as the part of a key that its words lack.
+_COMBINED = 10
 _ID_NAME = re.compile(r"(?i:(?:^|[._ -])(?:id|uuid|sku|key|code|isbn|ean|gtin))$|[a-z]I[dD]$")
 _MEASUREMENT = re.compile(r"(?:\D{0,3} ?)?[\d,]*[.,]\d+(?: ?\D{1,3})?|\W\d+")
 _LETTER = re.compile(r"[^\W\d_]")
 #: Stands for the key of records that only their words taken together tell apart.
 _ALL_WORDS = ""
+#: Starts a key of all the words and one more field, such as a hotel's name and the night.
+_WORDS_AND = "\0"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +42,10 @@ class SampledRecord:
 
     def key(self, path: str) -> str:
         """Return the record's value of the key `path`; empty if it has none."""
-        if path != _ALL_WORDS:
+        if _is_field(path):
             return self.texts.get(path, "")
-        return _words(self.texts.values())
+        own = self.texts.get(path.removeprefix(_WORDS_AND), "")
+        return f"{own}\n{_words(self.texts.values())}".strip()
 
     def redacted(self) -> SampledRecord:
         """Return a copy with no credentials in it."""
@@ -55,6 +61,8 @@ class RecordSample:
     earlier: tuple[SampledRecord, ...] = ()
     #: The hash of the spider's arguments in the latest run.
     arguments: str = ""
+    #: How often the pages of that run named each unit or currency, on average.
+    units: dict[str, float] = field(default_factory=dict)
 
     @property
     def records(self) -> tuple[SampledRecord, ...]:
@@ -87,7 +95,8 @@ class RecordSampler:
         """Offer the run's next item."""
         if isinstance(record, TruncatedRecord) and record.lacks_fields:
             return
-        if self._key and _hash(text_of(record.get(self._key, ()))) >= self._highest_hash:
+        field_key = self._key if self._key and _is_field(self._key) else None
+        if field_key and _hash(text_of(record.get(field_key, ()))) >= self._highest_hash:
             return
         filled = islice(((path, values) for path, values in record.items() if values), MAX_WIDTH)
         sampled = SampledRecord({path: text_of(own)[:_MAX_LENGTH] for path, own in filled}, url)
@@ -114,20 +123,29 @@ def find_keys(records: Sequence[SampledRecord]) -> list[str]:
 
     The records' words taken together are always among them, if only as the last resort.
     """
-    ids, names, others = [], [], []
+    ids, names, others, shared = [], [], [], []
     for path in dict.fromkeys(path for record in records for path in record.texts):
         values = {record.texts[path] for record in records if path in record.texts}
         if len(values) < _UNIQUE * len(records):
-            continue
-        if _ID_NAME.search(path):
+            shared += [] if any(map(_MEASUREMENT.fullmatch, values)) else [_WORDS_AND + path]
+        elif _ID_NAME.search(path):
             ids.append(path)
         elif any(map(_is_lasting, values)):
             names.append(path)
         elif not any(map(_MEASUREMENT.fullmatch, values)):
             others.append(path)
-    if len({record.key(_ALL_WORDS) for record in records}) >= _UNIQUE * len(records):
+
+    def is_key(path: str) -> bool:
+        return len({record.key(path) for record in records}) >= _UNIQUE * len(records)
+
+    if is_key(_ALL_WORDS):
         return [*ids, *names, _ALL_WORDS, *others]
-    return [*ids, *names, *others, _ALL_WORDS]
+    combined = [] if ids or names else list(filter(is_key, shared[:_COMBINED]))
+    return [*ids, *names, *combined, *others, _ALL_WORDS]
+
+
+def _is_field(key: str) -> bool:
+    return key != _ALL_WORDS and not key.startswith(_WORDS_AND)
 
 
 def pair_up(old: Sequence[SampledRecord], new: Sequence[SampledRecord]) -> list[Pair]:
@@ -137,6 +155,16 @@ def pair_up(old: Sequence[SampledRecord], new: Sequence[SampledRecord]) -> list[
     """
     candidates = [_pairs_by(path, old, new) for path in find_keys(new)]
     return max(candidates, key=_agreement)
+
+
+def changed_shares(old: RecordSample, new: RecordSample) -> dict[str, float]:
+    """Return the share of known records with a new value, for each field that several have."""
+    known, changed = Counter[str](), Counter[str]()
+    for before, after in pair_up(old.records, new.latest):
+        for path in before.texts.keys() & after.texts.keys():
+            known[path] += 1
+            changed[path] += before.texts[path] != after.texts[path]
+    return {path: changed[path] / count for path, count in known.items() if count >= _SEVERAL}
 
 
 def merge_samples(
@@ -157,7 +185,8 @@ def merge_samples(
     replaced = set(map(id, was.values()))
     others = [record for record in old.records if id(record) not in replaced]
     earlier = _without(others[: MAX_RECORDS - len(updated)], forgotten)
-    return RecordSample(latest=tuple(updated), earlier=earlier, arguments=new.arguments)
+    units = old.units if skip else new.units
+    return replace(new, latest=tuple(updated), earlier=earlier, units=units)
 
 
 def _without(records: Sequence[SampledRecord], paths: set[str]) -> tuple[SampledRecord, ...]:
@@ -168,7 +197,8 @@ def _without(records: Sequence[SampledRecord], paths: set[str]) -> tuple[Sampled
 
 
 def _pairs_by(path: str, old: Sequence[SampledRecord], new: Sequence[SampledRecord]) -> list[Pair]:
-    before, after = _index(path, old), _index(path, new)
+    # Of two old records with one key, the first is from the later run.
+    before, after = {record.key(path): record for record in reversed(old)}, _index(path, new)
     pairs = [Pair(before[key], record) for key, record in after.items() if key in before]
     if _ID_NAME.search(path) or sum(_is_name(new.key(path)) for _, new in pairs) >= len(after) / 2:
         return pairs

@@ -19,6 +19,8 @@ _RUNS = 3
 _CHANGING_RUNS = 6
 #: A feed is live if a run usually renews this share of its records.
 _LIVE = 0.2
+#: The share of a list of the latest records that may be new, and of readings that change.
+_TRICKLE, _MOST = 0.08, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,18 +59,28 @@ def is_live(history: Sequence[Turnover]) -> bool:
 def is_frozen(history: Sequence[Turnover], latest: Turnover) -> bool:
     """Return whether a live feed has stood still for far longer than it ever did."""
     runs = (*history, latest)
-    new, changed = [run.new for run in runs], [run.changed for run in runs]
-    return _has_stopped(new, after=_RUNS) or _has_stopped(changed, after=_CHANGING_RUNS)
+    new, changed = (
+        _before_pause([run.new for run in runs]),
+        _before_pause([run.changed for run in runs]),
+    )
+    if _is_lively(new, _RUNS, _LIVE) or _is_lively(changed, _CHANGING_RUNS, _LIVE):
+        return True
+    # Fewer changes, or fewer runs, will do if there never was a run without any.
+    if all(new) and _is_lively(new, _RUNS + 1, _TRICKLE):
+        return True
+    return all(changed) and _is_lively(changed, _RUNS + 1, _MOST)
 
 
-def _has_stopped(shares: Sequence[float], *, after: int) -> bool:
+def _before_pause(shares: Sequence[float]) -> Sequence[float]:
+    """Return the shares before a last row of zeros that is far longer than any other, or none."""
     if shares[-1]:
-        return False
+        return ()
     *earlier_pauses, pause = (len(list(runs)) for moved, runs in groupby(shares, bool) if not moved)
-    if pause < _RUNS * (max(earlier_pauses, default=0) + 1):
-        return False
-    before = shares[:-pause]
-    return sum(map(bool, before)) >= after and median(before) >= _LIVE
+    return shares[:-pause] if pause >= _RUNS * (max(earlier_pauses, default=0) + 1) else ()
+
+
+def _is_lively(shares: Sequence[float], runs: int, usual: float) -> bool:
+    return sum(map(bool, shares)) >= runs and median(shares) >= usual
 
 
 def _content(record: SampledRecord) -> frozenset[tuple[str, str]]:

@@ -11,7 +11,6 @@ from itertools import pairwise
 from vidas.verify.checks import Check
 from vidas.verify.features import Shape
 from vidas.verify.field_classifier import FieldClassifier
-from vidas.verify.items import MAX_LENGTH
 from vidas.verify.quantities import number_of, numbers_in
 
 _MARKUP = re.compile(
@@ -78,7 +77,7 @@ class ValueChecker:
         guesses = dict(zip(unknown, self._classifiers[path].guess(path, unknown), strict=True))
         results = []
         for text in texts:
-            failed = dict.fromkeys(_check_characters(text), "")
+            failed = dict.fromkeys(check_characters(text), "")
             is_unusual = text in guesses and not field.knows(text, slack=_NEAR)
             if is_unusual:
                 failed.update(field.check(text, previous))
@@ -136,7 +135,9 @@ class FieldModel:
             self._lengths.setdefault(pattern, set()).add(length)
         words = [_WORD.findall(text) for text in texts]
         self._end_words = {end: {_pattern(own[end])[0] for own in words} for end in (_START, _END)}
-        self._short = sorted(map(len, texts))[int(_SHORTEST * len(texts))]
+        lengths = sorted(map(len, texts))
+        self._short = lengths[int(_SHORTEST * len(texts))]
+        self._long = lengths[len(texts) * 3 // 4] - _KNOWN
         [(length, times)] = Counter(map(len, texts)).most_common(1)
         #: The length that most values have, as hashes and other ids do.
         self._fixed_length = length if times > len(texts) / 2 else 0
@@ -170,9 +171,7 @@ class FieldModel:
             yield Check.TEXT_JOINED, joined
             if joined.endswith(_COLONS) and text.startswith(joined):
                 yield Check.LABEL_JOINED, joined
-        # Different texts of one length have been cut to fit.
-        is_as_long = len(previous) == len(text) < MAX_LENGTH and len(text) != self._fixed_length
-        if text.endswith(_ELLIPSES) or (is_as_long and _pattern(previous) != _pattern(text)):
+        if text.endswith(_ELLIPSES) or self._is_cut_to_fit(text, previous):
             yield Check.CLIPPED, ""
         if len(text) < self._short:
             yield Check.SHORT, ""
@@ -181,6 +180,14 @@ class FieldModel:
                 yield Check.UNLIKE, ""
             if not self.is_enumeration and self.shape.novelty(text) >= _VERY_UNLIKE:
                 yield Check.VERY_UNLIKE, ""
+
+    def _is_cut_to_fit(self, text: str, previous: str) -> bool:
+        """Return whether two texts are of one length, which many of the field's values exceed."""
+        if not len(previous) == len(text) < self._long or len(text) == self._fixed_length:
+            return False
+        last_word, other = (_WORD.findall(own)[_END] for own in (text, previous))
+        is_whole = last_word == other or self._is_usual_at(_END, last_word)
+        return not is_whole and _pattern(previous) != _pattern(text)
 
     def gain(self, text: str, rest: str) -> float:
         """Return how much likelier a value `rest` is than the whole `text`, as a log ratio."""
@@ -217,7 +224,7 @@ class FieldModel:
         return _pattern(word)[0] in self._end_words[end]
 
 
-def _check_characters(text: str) -> Iterator[Check]:
+def check_characters(text: str) -> Iterator[Check]:
     """Yield the checks that `text` fails whatever its field is."""
     if not text.isascii() and _GARBLED.search(text):
         yield Check.GARBLED

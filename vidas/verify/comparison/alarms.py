@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,7 +10,7 @@ from itertools import chain
 from vidas.verify import turnover
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checks import Rate
-from vidas.verify.comparison import exchanges, losses, scales
+from vidas.verify.comparison import exchanges, losses, rewrites, scales
 from vidas.verify.comparison.evidence import LOSSES, MOST, SEVERAL, Evidence
 from vidas.verify.items import is_doubled
 from vidas.verify.profile import Profile
@@ -19,6 +20,7 @@ from vidas.verify.units import unit_alarm
 _VAGUE = frozenset({Symptom.UNLIKE, Symptom.SHORTENED, Symptom.GLUED})
 #: Doubling is an alarm in this much more of the values than in any earlier run.
 _DOUBLED = 0.4
+_LONG = 16
 
 
 def compare(
@@ -37,14 +39,16 @@ def compare(
     if not (old.items and new.items):
         return list(alarms)
     evidence = Evidence(old, new, sensitivity=sensitivity, ignored=ignored)
-    confirmed = (exchanges.confirmed(evidence, alarm, alarms) for alarm in alarms)
+    confirmed = filter(None, (exchanges.confirmed(evidence, alarm, alarms) for alarm in alarms))
     by_field = {alarm.field: _with_known_records(evidence, alarm) for alarm in confirmed}
     vague = {path for path, alarm in by_field.items() if alarm.symptom in _VAGUE}
     for alarm in chain(
         exchanges.in_known_records(evidence),
         _changed_units(evidence),
         scales.in_known_records(evidence),
+        scales.in_another_unit(evidence),
         _doubled_fields(evidence),
+        rewrites.in_known_records(evidence),
         exchanges.in_ranges(evidence),
         scales.in_ranges(evidence),
     ):
@@ -53,7 +57,7 @@ def compare(
             vague.discard(alarm.field)
     for alarm in losses.loss_alarms(evidence):
         by_field.setdefault(alarm.field, alarm)
-    found = list(by_field.values()) or list(_frozen(evidence))
+    found = list(by_field.values()) or [*_repeated(evidence)] or [*_frozen(evidence)]
     # Beside plain damage, values that look different are likely to be part of it.
     is_drift = all(alarm.may_be_drift for alarm in found)
     return [replace(alarm, may_be_drift=is_drift) for alarm in found]
@@ -104,9 +108,22 @@ def _doubled_fields(evidence: Evidence) -> Iterator[Alarm]:
             if is_doubled((new.texts[path],)) and not is_doubled((old.texts[path],))
         ]
         is_common = found.hits >= SEVERAL and evidence.is_beyond_chance(found, usual)
-        if is_common or len(known) >= SEVERAL:
+        # A short text, or a list of small numbers, may repeat itself by chance.
+        is_long = all(len(text) >= _LONG for text in evidence.new_texts(path))
+        is_plain = is_long and SEVERAL <= found.hits == found.total and not usual.hits
+        if is_common or is_plain or len(known) >= SEVERAL:
             reason = f"holds its content twice in {found} items"
             yield evidence.alarm(path, Symptom.DOUBLED, reason, found.share, known or None)
+
+
+def _repeated(evidence: Evidence) -> Iterator[Alarm]:
+    """Yield an alarm if each record of a small run comes more than once, as none did before."""
+    copies = Counter(frozenset(record.texts.items()) for record in evidence.records)
+    found = Rate(evidence.new.records.repeated, evidence.new.items)
+    was_distinct = evidence.old.records.items >= SEVERAL and not evidence.old.records.repeated
+    if was_distinct and found.hits and len(copies) >= SEVERAL and min(copies.values()) > 1:
+        reason = f"the records repeat: {found} items are the same as an earlier one"
+        yield Alarm(symptom=Symptom.REPEATED, reason=reason, share=found.share)
 
 
 def _frozen(evidence: Evidence) -> Iterator[Alarm]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,9 @@ SEVERAL, MOST = 3, 0.8
 #: From this many runs on, a field's history shows how far it moves when healthy.
 SETTLED_RUNS = 3
 LOSSES = frozenset({Symptom.EMPTY, Symptom.ABSENT})
+#: A sale price against its list price, and the reverse.
+_PRICE_RATES = (0.25, 1), (1, 4)
+_SMALL_COUNT = 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +85,32 @@ class Evidence:
         unchanged = [old.texts[path] for old, new in known if old.texts[path] == new.texts[path]]
         # Zero is zero in any unit.
         return len(set(unchanged)) >= 2 and len(unchanged) >= MOST * len(known)
+
+    def is_volatile(self, path: str) -> bool:
+        """Return whether most known records have had a new value in some healthy run."""
+        return any((run.changed or 0) > 0.5 for run in self.fields[path].history)
+
+    def is_stable(self, path: str) -> bool:
+        """Return whether known records have been seen to keep their values from run to run."""
+        is_seen = any(run.changed is not None for run in self.fields[path].history)
+        return is_seen and not self.is_volatile(path)
+
+    def is_name(self, path: str) -> bool:
+        """Return whether the field holds words that differ from record to record."""
+        texts = self.old_texts(path)
+        words = {re.sub(r"\d", "", text) for text in texts if "/" not in text}
+        size = min(len(self.old.sample.records), len(texts))
+        return len(words) > max(min(4, max(SEVERAL, size) - 1), len(set(texts)) / 2)
+
+    def are_prices(self, path: str, other: str) -> bool:
+        """Return whether one field was a little above another throughout, as a list price is."""
+        records = [record.texts for record in self.old.sample.records if path in record.texts]
+        both = [numbers_in([texts[path], texts.get(other, "")]) for texts in records]
+        rates = [pair[0] / pair[1] for pair in both if pair and pair[1]]
+        sides = (sum(low <= rate <= high for rate in rates) for low, high in _PRICE_RATES)
+        # Bedrooms and bathrooms are close too, but they have few values.
+        is_amount = any(pair[0] % 1 or pair[0] > _SMALL_COUNT for pair in both if pair)
+        return is_amount and max(sides) >= 0.9 * len(records)
 
     def old_texts(self, path: str) -> list[str]:
         """Return a sample of the field's values in the baseline."""

@@ -13,13 +13,12 @@ from vidas.verify.comparison.evidence import MOST, SETTLED_RUNS, SEVERAL, Eviden
 from vidas.verify.items import MAX_FIELDS, MAX_WIDTH, parent_of
 from vidas.verify.model import MIN_VALUES
 from vidas.verify.profile import FieldProfile, FieldRun
-from vidas.verify.quantities import numbers_in
 from vidas.verify.turnover import is_live
 
 #: A field that is empty in at most this share of the items counts as always filled.
 _RARELY = 0.03
 #: One that is empty in more than this share may vanish with no alarm.
-_MOSTLY = 0.7
+_MOSTLY = 0.8
 #: A loss is an alarm from this share of the items, if it crept in or takes several fields at once.
 _CREPT, _TOGETHER = 0.25, 0.2
 #: Of any two runs, the later one must have the larger loss this many times as often as not.
@@ -64,8 +63,9 @@ def _vanished(evidence: Evidence, path: str) -> Alarm | None:
     usual = Rate(max(0, missing.hits - pooled_items), max(0, missing.total - pooled_items))
     if usual.share > _MOSTLY or (usual.share > _RARELY and _may_end(evidence, path)):
         return None
-    is_known = field.was_damaged or _known_losses(evidence, path) >= SEVERAL
-    if not (is_known and usual.share <= _RARELY):
+    needed = SEVERAL if usual.share <= _RARELY else MIN_VALUES
+    is_known = _known_losses(evidence, path) >= needed
+    if not (is_known or (field.was_damaged and usual.share <= _RARELY)):
         if found.total < SEVERAL or _may_be_gap(field, run, pooled_items):
             return None
         if not evidence.is_beyond_chance(found, usual):
@@ -91,7 +91,7 @@ def _known_losses(evidence: Evidence, path: str) -> int:
 
 def _may_end(evidence: Evidence, path: str) -> bool:
     """Return whether an optional field may be gone for a good reason, as a sale's price may."""
-    is_mark = len(set(evidence.old_texts(path))) <= _MARKS
+    is_mark = _is_mark(evidence.old_texts(path))
     if is_mark or _OFFER_NAME.search(path) or _is_second_price(evidence, path):
         return True
     # Other records may have no such field, unless a few runs have shown that they all do.
@@ -100,15 +100,13 @@ def _may_end(evidence: Evidence, path: str) -> bool:
     return _known_losses(evidence, path) < MIN_VALUES and not is_usual_ground
 
 
+def _is_mark(texts: Sequence[str]) -> bool:
+    return len(set(texts)) <= _MARKS and not all(text.replace(".", "").isdigit() for text in texts)
+
+
 def _is_second_price(evidence: Evidence, path: str) -> bool:
-    """Return whether the field's numbers stay close to another field's in each record."""
-    records = [record.texts for record in evidence.old.sample.records if path in record.texts]
-    for other in evidence.fields.keys() - {path}:
-        both = [numbers_in([texts[path], texts.get(other, "")]) for texts in records]
-        rates = [pair[0] / pair[1] for pair in both if pair and pair[1]]
-        if rates and sum(0.4 <= rate <= 2.5 for rate in rates) >= 0.9 * len(records):
-            return True
-    return False
+    others = (other for other in evidence.fields if evidence.run_of(other).filled)
+    return any(evidence.are_prices(path, other) for other in others if other != path)
 
 
 def _dwindling(evidence: Evidence, path: str) -> Alarm | None:
@@ -150,7 +148,7 @@ def _emptied_together(evidence: Evidence, paths: Sequence[str]) -> Iterator[Alar
     found = Rate(len(damaged), len(evidence.records))
     # What is sold out loses its price and its stock, but it keeps its name.
     is_hollow = len(lost) >= max(3, len(required) - 1) or (
-        len(lost) >= (len(required) - 1) / 2 and any(_is_name(evidence, path) for path in lost)
+        len(lost) >= (len(required) - 1) / 2 and any(evidence.is_name(path) for path in lost)
     )
     is_common = found.hits >= SEVERAL and found.share >= _TOGETHER
     known = sum(
@@ -168,13 +166,6 @@ def _emptied_together(evidence: Evidence, paths: Sequence[str]) -> Iterator[Alar
 def _joint(usual: dict[str, Rate], paths: Sequence[str]) -> Rate:
     """Return how often, at most, all of `paths` used to be empty at once."""
     return min((usual[path] for path in paths), key=lambda rate: rate.share)
-
-
-def _is_name(evidence: Evidence, path: str) -> bool:
-    """Return whether the field holds words that differ from record to record."""
-    texts = evidence.old_texts(path)
-    words = {re.sub(r"\d", "", text) for text in texts if "/" not in text}
-    return len(words) > max(4, len(set(texts)) / 2)
 
 
 def _symptom(evidence: Evidence, path: str) -> Symptom:

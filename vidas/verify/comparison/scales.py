@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from statistics import median_low, mode
+from statistics import fmean, median_low, mode
 
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.checks import Rate
 from vidas.verify.comparison.evidence import MOST, SEVERAL, Evidence, Numbers
-from vidas.verify.quantities import number_of, unit_of
+from vidas.verify.model import MIN_VALUES
+from vidas.verify.quantities import number_of, numbers_in, unit_of
+from vidas.verify.record_sample import Pair
+from vidas.verify.units import replaced_unit
 
 #: A slip of the decimal point is plain in this share of the known records, with this many values.
 _SOME, _VALUES = 0.2, 5
 #: Two rates are the same within this share, which leaves room for rounding.
 _TOLERANCE = 0.005
+#: Or within this one, for a shop that rounds its converted prices.
+_ROUNDED = 0.1
 #: A sale, its end or a price rise may multiply every price by any rate up to this, or divide it.
 _PRICE_CHANGE = 9
 #: But hardly by one of these: pounds to a kilogram, kilometres to a mile, centimetres to an inch,
@@ -31,11 +36,7 @@ _MIRRORED, _CLOSELY_MIRRORED = 0.25, 0.05
 def in_known_records(evidence: Evidence) -> Iterator[Alarm]:
     """Yield an alarm for each field whose known numbers were all multiplied by one rate."""
     for path in evidence.fields:
-        rates = []
-        for pair in evidence.pairs_with(path):
-            old, new = number_of(pair.old.texts[path]), number_of(pair.new.texts[path])
-            if old and new and 0 < abs(new / old) < math.inf:
-                rates.append((new / old, pair))
+        rates = _rates(path, evidence.pairs_with(path))
         moved = [rate for rate, _ in rates if rate != 1]
         slips = [rate for rate in moved if _is_slip(rate)]
         # Other arguments may ask for another currency.
@@ -49,6 +50,47 @@ def in_known_records(evidence: Evidence) -> Iterator[Alarm]:
                 reason, damaged = f"{change} in {found} known records", [new for _, new in pairs]
                 yield evidence.alarm(path, Symptom.RESCALED, reason, found.share, damaged)
                 break
+        else:
+            yield from _in_other_degrees(evidence, path, [pair for _, pair in rates])
+
+
+def _in_other_degrees(evidence: Evidence, path: str, pairs: Sequence[Pair]) -> Iterator[Alarm]:
+    both = [numbers_in([old.texts[path], new.texts[path]]) for old, new in pairs]
+    for values, unit in (both, "Fahrenheit"), ([pair[::-1] for pair in both], "Celsius"):
+        fitting = [celsius for celsius, other in values if abs(1.8 * celsius + 32 - other) < 1]
+        if len(set(fitting)) >= SEVERAL and len(fitting) >= MOST * len(pairs):
+            found = Rate(len(fitting), len(pairs))
+            reason = f"has been converted to {unit} in {found} known records"
+            yield evidence.alarm(path, Symptom.UNIT, reason, found.share)
+
+
+def in_another_unit(evidence: Evidence) -> Iterator[Alarm]:
+    """Yield an alarm for each field of bare numbers that moved as the pages changed their unit."""
+    change = replaced_unit(evidence.old.sample.units, evidence.new.sample.units)
+    if change is None or evidence.has_other_arguments:
+        return
+    # By field, the share of the known records that moved by one rate.
+    moved = {}
+    for path in evidence.fields:
+        pairs = evidence.pairs_with(path)
+        rates = [rate for rate, _ in _rates(path, pairs) if not _is_same(rate, 1)]
+        is_bare = not any(unit_of(new.texts[path]) for _, new in pairs)
+        if is_bare and len(rates) >= max(SEVERAL, MOST * len(pairs)):
+            usual = median_low(rates)
+            moved[path] = fmean(math.isclose(rate, usual, rel_tol=_ROUNDED) for rate in rates)
+    for path in [path for path, share in moved.items() if share >= MOST] or moved:
+        reason = "seems to be in another unit: its pages say {1} where they said {0}"
+        yield evidence.alarm(path, Symptom.UNIT, reason.format(*change))
+
+
+def _rates(path: str, pairs: Sequence[Pair]) -> list[tuple[float, Pair]]:
+    """Return the known records that have numbers other than zero, each with new over old."""
+    rates = []
+    for pair in pairs:
+        old, new = number_of(pair.old.texts[path]), number_of(pair.new.texts[path])
+        if old and new and 0 < abs(new / old) < math.inf:
+            rates.append((new / old, pair))
+    return rates
 
 
 def in_ranges(evidence: Evidence) -> Iterator[Alarm]:
@@ -90,9 +132,14 @@ def _is_slip(rate: float) -> bool:
 
 def _is_price_change(rate: float) -> bool:
     """Return whether a sale or a price rise may have moved every value by `rate`."""
+    if rate < 0:
+        return False
     factor = max(rate, 1 / rate)
-    is_conversion = any(math.isclose(factor, own, rel_tol=_TOLERANCE / 2) for own in _CONVERSIONS)
-    return rate > 0 and factor <= _PRICE_CHANGE and not is_conversion
+    # 38% off is near to a mile for each kilometre, but nearer to a whole percentage.
+    off_percent = min(abs(100 * own - round(100 * own)) / (100 * own) for own in (rate, 1 / rate))
+    tolerance = min(_TOLERANCE / 2, max(off_percent, _TOLERANCE / 10))
+    is_conversion = any(math.isclose(factor, own, rel_tol=tolerance) for own in _CONVERSIONS)
+    return factor <= _PRICE_CHANGE and not is_conversion
 
 
 def _is_same(rate: float, other: float) -> bool:
@@ -144,6 +191,12 @@ def _has_changed_sign(evidence: Evidence, field: Numbers) -> bool:
         math.isclose(old, new, rel_tol=tolerance)
         for old, new in zip(_quartiles(field.old), mirrored, strict=True)
     )
+    if field.is_settled and len(field.new) < MIN_VALUES:  # Too few to have quartiles.
+        lower, _, upper = _quartiles(field.old)
+        is_mirrored |= lower <= mirrored[1] <= upper
+    rates = [rate for rate, _ in _rates(field.path, evidence.pairs_with(field.path))]
+    if len(rates) >= SEVERAL:
+        is_mirrored &= fmean(math.isclose(-rate, 1, rel_tol=_MIRRORED) for rate in rates) >= MOST
     found, usual = Rate(len(field.new), len(field.new)), Rate(0, len(field.old))
     return is_mirrored and evidence.is_beyond_chance(found, usual)
 
