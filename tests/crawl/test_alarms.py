@@ -75,13 +75,13 @@ def results(count):
     return {"/": framed(f"<ul>{rows}</ul>" if count else '<p class="none">No matches</p>')}
 
 
-@pytest.mark.parametrize(("sizes", "verdict"), [((3, 0, 5, 1), "healthy"), ((200,), "broken")])
-def test_no_items_is_an_incident_only_for_a_spider_that_always_has_many(
+@pytest.mark.parametrize(("sizes", "verdict"), [((3, 0, 5, 1), "healthy"), ((3,), "broken")])
+def test_no_items_is_an_incident_only_for_a_spider_that_always_had_some(
     project, web, sizes, verdict
 ):
     for size in sizes:
         web.pages = results(size)
-        assert project.crawl(Search).counts() == (0, 0, 0)
+        assert (project.crawl(Search).verdict == "broken") == (size == 0)
     web.pages = results(0)
 
     crawl = project.crawl(Search)

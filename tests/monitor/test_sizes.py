@@ -68,11 +68,9 @@ def test_feeds_that_swing_at_random_are_quiet(spread):
     assert marks.count("x") / len(marks) < 0.01
 
 
-@pytest.mark.parametrize(
-    ("counts", "is_alarm"), [([3], False), ([3, 4, 3], True), ([200], True), ([3, 0, 0, 0], True)]
-)
-def test_only_a_new_small_search_is_believed_when_it_says_it_is_empty(counts, is_alarm):
-    assert bool(too_few({}, [*map(size, counts)], is_feed=True, says_empty=True)) == is_alarm
+@pytest.mark.parametrize("counts", [[1], [3], [3, 4, 3], [200], [3, 0, 0, 0]])
+def test_no_items_is_an_alarm_however_few_there_were(counts):
+    assert too_few({}, [*map(size, counts)], is_feed=True)
 
 
 def test_one_kind_of_item_may_not_vanish_among_many_others():

@@ -23,8 +23,8 @@ from vidas.monitor.lost_requests import Loss
 from vidas.monitor.site import SiteMonitor
 from vidas.urls import host_of
 
-#: Of a page's links, this many are compared with a `CrawlSpider`'s rules, on this many start pages.
-_LINKS, _START_PAGES = 1000, 20
+#: Of a page's links, this many are compared with a `CrawlSpider`'s rules, on this many index pages.
+_LINKS, _INDEX_PAGES = 1000, 20
 
 
 class LostRequestCounter:
@@ -33,7 +33,7 @@ class LostRequestCounter:
     def __init__(self, crawler: Crawler, extension: Extension) -> None:
         self._crawler, self._extension = crawler, extension
         self._offsite: Any = None
-        self._start_pages = 0
+        self._index_pages = 0
         crawler.signals.connect(self._find_offsite_filter, signals.spider_opened)
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._dropped, signals.request_dropped)
@@ -56,9 +56,9 @@ class LostRequestCounter:
                 urls = _compat.sitemap_urls(spider, request, page)
                 yield from (url for url in urls if not any(p.search(url) for p in patterns))
         elif isinstance(spider, CrawlSpider) and isinstance(page, HtmlResponse):
-            is_start = request.callback is None and self._start_pages < _START_PAGES
-            if is_start and recorder_of(page):
-                self._start_pages += 1
+            is_wanted = self._index_pages < _INDEX_PAGES and _is_index(spider, request)
+            if is_wanted and recorder_of(page):
+                self._index_pages += 1
                 yield from _unmatched_links(spider, page)
 
     def _find_offsite_filter(self) -> None:
@@ -99,6 +99,12 @@ def _is_login_in_place_of_content(response: Response) -> bool:
     # Many sites have a login form on every page.
     recorder = recorder_of(response)
     return recorder is not None and recorder.has_anomalies and is_login_page(recorder.page)
+
+
+def _is_index(spider: CrawlSpider, request: Request) -> bool:
+    """Return whether a request is for a start page, or for one that is read only for its links."""
+    indexes = [number for number, rule in enumerate(spider.rules) if not rule.callback]
+    return request.callback is None or request.meta.get("rule") in indexes
 
 
 def _unmatched_links(spider: CrawlSpider, page: HtmlResponse) -> Iterator[str]:

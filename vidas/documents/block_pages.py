@@ -15,12 +15,20 @@ _DATA_CHARACTERS, _DATA_KEYS = 100, 3
 #: Beside its message, a refusal in JSON has at most this many values, such as a request's id.
 _OTHER_VALUES = 2
 
-_LIMIT = r"(?:quota|allowance|(?:rate|request|usage|call|api|query|daily|hourly|monthly).?limit)"
-_SPENT = r"(?:exceeded|reached|exhausted|used\ up)"
+_LIMIT = (
+    r"(?:quota|allowance|kontingent|cuota|\bcota\b"
+    r"|(?:rate|request|usage|call|api|query|view|hourly|daily|monthly).?(?:limit|cap\b))"
+)
+_SPENT = (
+    r"(?:exceeded|reached|exhausted|used\ up|\bhit\b|\bspent\b"
+    r"|überschritten|erreicht|dépassé|atteint|excedid|superad|superat|alcanzad|atingid)"
+)
 #: Words that refuse a client wherever they stand.
 _REFUSAL = re.compile(
     rf"""
-    too\ many\ (?:requests|calls|queries) | rate.?limited
+    too\ many\ (?:requests|calls|queries|lookups|searches) | rate.?limited
+    | zu\ viele\ anfragen | trop\ de\ requêtes | demasiadas\ (?:solicitudes|peticiones)
+    | muitas\ (?:requisições|solicitações) | troppe\ richieste
     | {_LIMIT} [^.]{{0,40}} {_SPENT} | (?:{_SPENT}|\bover) [^.]{{0,30}} {_LIMIT}
     | (?:invalid|missing|expired)\ (?:api.?key|access.?token) | access.denied
     | unusual\ traffic | checking\ your\ browser | are\ (?:a\ )?human | solve\ the\ captcha
@@ -32,7 +40,8 @@ _REFUSAL_IN_MESSAGE = re.compile(
     rf"""
     {_REFUSAL.pattern} | {_LIMIT} | limit [^.]{{0,30}} {_SPENT} | throttl | slow\ down | ^429$
     | too\ many | (?:calls|requests)\ (?:per|a)\  | (?:out\ of|no|insufficient)\ credits
-    | unauthori[sz]ed | forbidden
+    | unauthori[sz]ed | forbidden | used\ up | upgrade\ (?:your|to) | retry.?after
+    | \b(?:blocked|banned|suspended)\b | (?:key|token|plan|subscription)\ (?:has\ )?expired
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -42,20 +51,26 @@ _HINT = re.compile(
     r"|maintenance|temporarily unavailable",
     re.IGNORECASE,
 )
-_CHALLENGE = re.compile(r"captcha|challenge|cookies|just a moment", re.IGNORECASE)
+_CHALLENGE = re.compile(
+    r"captcha|challenge|cookies|just a moment|incapsula|datadome|perimeterx|cdn-cgi", re.IGNORECASE
+)
 _NOTHING_FOUND = re.compile(
     r"""
     \b(?:no|0|zero)\ (?:\w+\ ){0,3}?
       (?:results?|match(?:es|ing)?|found|items|products|entries|records|listings|to\ show)\b
     | \bnothing\ (?:\w+\ )?(?:found|here|match\w*|new|listed|to\ (?:show|see|display))\b
-    | \b(?:not|n['’]t)\ (?:find|match|return)\ any | \bthere\ are\ (?:currently\ )?no\b
+    | (?:\bnot|n['’]t)\ (?:find|match|return|have)\ any | \bthere\ are\ (?:currently\ )?no\b
+    | \bno\ (?:\w+\ ){1,3}?(?:available|listed|scheduled|yet|today|right\ now|at\ the\ moment)\b
+    | \bkeine\ (?:\w+\ )?(?:treffer|ergebnisse|gefunden) | \baucun\ résultat | \bgeen\ resultaten
+    | \b(?:sin|sem|nenhum|ningún|nessun|no\ hay)\ r[ei]sulta[dt]o
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_IN_SCRIPT = "ancestor::script or ancestor::noscript or ancestor::style"
 _EMPTY_CLASS = re.compile(r"\b(?:empty|none|nothing|no[-_]?(?:results?|items|match\w*))\b", re.I)
 #: The keys under which a JSON reply speaks of itself, and not of a record.
 _MESSAGE_KEY = re.compile(
-    r"err|^fault|message|msg|^detail$|reason|status|^code$|^note$|^info|warning|^meta$",
+    r"err|fehler|^fault|message|mensa[jg]e|meldung|msg|^detail$|reason|status|^code$|^note$|^info|warning|^meta$",
     re.IGNORECASE,
 )
 
@@ -94,6 +109,13 @@ def says_nothing_found(page: Page, old: Sequence[Page]) -> bool:
         for hit in page.text_hits
         if hit.value in new_texts
     )
+
+
+def has_in_scripts(page: Page, values: Sequence[str]) -> bool:
+    """Return whether the page's scripts hold at least half of `values`, less any currency sign."""
+    code = " ".join(script.text or "" for script in page.root.iter("script"))
+    cores = [core for value in values[:20] if len(core := re.sub(r"^\W+|\W+$", "", value)) > 3]
+    return bool(cores) and 2 * sum(core in code for core in cores) >= len(cores)
 
 
 def is_login_page(page: Page) -> bool:
@@ -154,6 +176,12 @@ def _is_filled_by_script(page: Page) -> bool:
     if not scripts or _CHALLENGE.search(said) or _asks_for_password(page):
         return False
     if page.root.xpath("//*[@id='app' or @id='root' or @id='__next' or @id='__nuxt']"):
+        return True
+    if any("json" in script.get("type", "") for script in scripts):
+        return True
+    has_words = page.root.xpath(f"//body//text()[normalize-space()][not({_IN_SCRIPT})]")
+    has_empty_element = page.root.xpath("//body/*[not(self::script or self::iframe or *)]")
+    if has_empty_element and not has_words and any(script.get("src") for script in scripts):
         return True
     return any(
         len(code) >= _DATA_CHARACTERS and len(re.findall(r"[\w\"']:", code)) >= _DATA_KEYS

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from vidas.documents.block_pages import has_in_scripts
 from vidas.documents.json.paths import parse_path, rows_of
 from vidas.documents.links import leads_through_pages
+from vidas.documents.page import Page
 from vidas.documents.query import Query
 from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.baseline import KnownQuery, RunSize, count_subject, field_subject, query_subject
@@ -57,6 +60,8 @@ class Finding:
     query: Query | None = None
     source: str = ""
     is_pager: bool = False
+    #: Whether the values that the query no longer finds are in a script of the page.
+    is_in_script: bool = False
     repair: Repair | None = None
     #: Whether a repair was applied to every page affected.
     is_mended: bool = False
@@ -173,6 +178,18 @@ class QueryAlarms:
                 if alarm := unit_alarm(known.usual.values, changed, min(entry.filled, len(new))):
                     yield self._finding(query, alarm, None)
 
+    def _is_in_script(self, known: KnownQuery) -> bool:
+        if known.path:
+            return False
+        return any(
+            has_in_scripts(page, known.usual.records.get(page.url) or known.usual.values)
+            for page in self._reviewed
+        )
+
+    @cached_property
+    def _reviewed(self) -> list[Page]:
+        return [sample.page() for sample in self._seen.reviewed[:_SEVERAL]]
+
     def _reason(self, verb: str, affected: int) -> str:
         if self._seen.pages > 1:
             return f"{verb} on {affected} of {self._seen.pages} pages"
@@ -193,6 +210,7 @@ class QueryAlarms:
             query=query,
             source=self.entries[query].source,
             is_pager=_is_pager(known, repair),
+            is_in_script=alarm.symptom is Symptom.UNMATCHED and self._is_in_script(known),
             repair=repair,
             is_mended=is_mended,
             spoils_requests=known.may_post and repair is not None and not is_mended,
@@ -244,7 +262,7 @@ def traffic_findings(
     if not check_size:
         too_small = None
     elif arguments in sizes and not (may_differ and traffic.items):
-        too_small = too_few(traffic.kinds, earlier, is_feed=is_feed, says_empty=traffic.says_empty)
+        too_small = too_few(traffic.kinds, earlier, is_feed=is_feed)
     else:
         too_small = None if traffic.items else empty_search(earlier, says_empty=traffic.says_empty)
     if too_small:

@@ -19,10 +19,11 @@ from vidas.monitor.edits import CodeHashes, short_hash
 _MAX_KEYS = 1000
 #: An item loader's methods, whose first argument names a field.
 _LOADER_METHOD = re.compile(r"(add|replace)_(css|xpath|jmes|value)")
-_LOGGER = re.compile(r"_*(log|logger|logging|print)", re.IGNORECASE)
+_LOGGER = re.compile(r"_*(log|logger|logging|print|stats|sleep|warnings)", re.IGNORECASE)
 #: Settings that change neither the pages crawled nor the items that the spider yields.
 _HARMLESS_SETTING = re.compile(
-    r"(LOG|FEED|VIDAS|CONCURRENT|AUTOTHROTTLE)_[A-Z_]+|FEEDS|ITEM_PIPELINES|DOWNLOAD_DELAY"
+    r"(LOG|FEED|VIDAS|CONCURRENT|AUTOTHROTTLE|RETRY|STATS|TELNETCONSOLE|MEMUSAGE)_[A-Z_]+"
+    r"|FEEDS|ITEM_PIPELINES|(RANDOMIZE_)?DOWNLOAD_(DELAY|TIMEOUT)"
 )
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _UNHASHED = frozenset({"annotation", "returns", "type_comment", "ctx", "kind"})
@@ -145,6 +146,8 @@ class _Reader:
         if self.splits_keys and (key := _key_set_by(node)):
             self.keys[key].append((node, variables))
             return ""
+        if _sets_only_harmless_settings(node):
+            return ""
         if isinstance(node, _FUNCTIONS):
             variables = defaultdict(list, variables | self.program.variables_of(node))
         self._note_names(node, variables)
@@ -242,6 +245,13 @@ def _is_skipped(node: object, variables: _Definitions) -> bool:
         return isinstance(node.value, ast.Constant)
     target = _target_of(node)
     return isinstance(node, ast.Pass) or (isinstance(target, ast.Name) and target.id in variables)
+
+
+def _sets_only_harmless_settings(node: ast.AST) -> bool:
+    target, value = _target_of(node), getattr(node, "value", None)
+    if not (target and _last_name(target) == "custom_settings" and isinstance(value, ast.Dict)):
+        return False
+    return all(_HARMLESS_SETTING.fullmatch(_string(key) or "") for key in value.keys)
 
 
 def _target_of(node: object) -> ast.expr | None:

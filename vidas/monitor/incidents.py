@@ -104,7 +104,8 @@ def group_by_cause(
     access = [finding for finding in findings if finding.symptom in ACCESS]
     if access and not any(finding.spoils_requests for finding in findings):
         # A block page also empties fields, shrinks the run and trips up callbacks.
-        explained = [f for f in findings if f.repair is None and f.symptom is not Symptom.GARBLED]
+        unproven = (f for f in findings if f.repair is None or f.repair.doubt)
+        explained = [finding for finding in unproven if finding.symptom is not Symptom.GARBLED]
         earlier = next((each for each in incidents if each.cause in _ACCESS_CAUSES), None)
         groups.append(Group(_access_cause(access), tuple(explained), earlier))
         findings = [finding for finding in findings if finding not in explained]
@@ -150,6 +151,7 @@ def diagnose(findings: Sequence[Finding], *, is_edited: bool = False) -> Cause:
     has_moved = len(moved) > (1 if is_misread else 0)
     is_beyond_single_fields = any(len(finding.fields) != 1 for finding in lost + moved)
     has_moved |= any(finding.repair and finding.repair.query.is_path for finding in lost)
+    has_moved |= any(finding.is_in_script for finding in lost)
     if has_moved or len(lost) > 2 or is_beyond_single_fields:
         return Cause.REDESIGN
     if Symptom.SWAPPED in symptoms or (is_misread and _have_changed_places(queries)):

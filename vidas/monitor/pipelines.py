@@ -129,8 +129,11 @@ def pipeline_alarms(
 
 def _drops_too_many(now: _Rate, earlier: Sequence[_Rate]) -> bool:
     kept = [1 - share for share in _shares(earlier)]
-    usual = max(min(kept), _MAX_DRIFT * min(kept[:_FIRST_RUNS]))
-    tolerance = min(_FILTER_TOLERANCE, _TOLERANCE + 1 - usual)
+    # A loss may have begun to creep in within the first runs.
+    has_only_fallen = len(kept) >= _FIRST_RUNS and kept == sorted(kept, reverse=True)
+    first = kept[0] if has_only_fallen else min(kept[:_FIRST_RUNS])
+    usual = max(min(kept), _MAX_DRIFT * first)
+    tolerance = min(_FILTER_TOLERANCE, _TOLERANCE + 1 - (first if has_only_fallen else usual))
     # Earlier runs that dropped nothing do not prove that the pipelines never do.
     by_chance = max(1 - usual, 1 / (sum(rate.items for rate in earlier) + 2))
     return 1 - now.share < (1 - tolerance) * usual and _evidence(now, by_chance) >= _EVIDENCE

@@ -11,6 +11,7 @@ from statistics import fmean, median
 from vidas.monitor.baseline import RunSize
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.profile import FieldProfile, Profile
+from vidas.words import count
 
 #: The sizes of the first runs are kept for good, so that a crawl cannot dwindle unnoticed.
 _FIRST_RUNS, _LAST_RUNS = 3, 17
@@ -32,29 +33,24 @@ _SWINGS = 1.5
 _MOSTLY_KNOWN = 0.75
 
 
-def too_few(
-    items: Mapping[str, int], runs: Sequence[RunSize], *, is_feed: bool, says_empty: bool = False
-) -> Alarm | None:
+def too_few(items: Mapping[str, int], runs: Sequence[RunSize], *, is_feed: bool) -> Alarm | None:
     """Return an alarm if a run has too few `items`, in all or of one kind, after these `runs`.
 
-    `is_feed` says that the spider's records turn over from run to run, and `says_empty` that a
-    page said that it has nothing to list.
+    `is_feed` says that the spider's records turn over from run to run.
     """
     runs = trusted(runs)
     totals = [run.total for run in runs]
     if not items:
-        # A small search may meet its first empty day before it has shown any pattern.
-        is_chance = says_empty and len(runs) < _SEVERAL and max(totals, default=0) < _FEW_ITEMS
-        return None if is_chance else _empty_run(totals)
-    series = {"items": (sum(items.values()), totals)}
+        return _empty_run(totals)
+    series = {"item": (sum(items.values()), totals)}
     for kind in dict.fromkeys(kind for run in runs for kind in run.items):
-        series[f"{kind!r} items"] = (items.get(kind, 0), [run.items.get(kind, 0) for run in runs])
+        series[f"{kind!r} item"] = (items.get(kind, 0), [run.items.get(kind, 0) for run in runs])
     for what, (now, before) in series.items():
         if before and now < _least(before, is_feed=is_feed):
             return _alarm(what, now, before)
-        if before and now < _least_of_first(before, is_feed=is_feed):
-            first = min(before[:_FIRST_RUNS])
-            reason = f"the run gave {now} {what}, where the first runs gave at least {first}"
+        if before and now < _least_of_first(before, now, is_feed=is_feed):
+            first = _first_size(before, now)
+            reason = f"the run gave {count(now, what)}, down by small steps from {first} at first"
             return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - now / first)
     return None
 
@@ -64,7 +60,7 @@ def _empty_run(totals: Sequence[int]) -> Alarm | None:
     if not any(totals):
         return None
     if all(totals):
-        return _alarm("items", 0, totals)
+        return _alarm("item", 0, totals)
     runs = groupby([*totals, 0], bool)
     *pauses, pause = (len(list(its)) for has_items, its in runs if not has_items)
     if pause <= _SEVERAL * max(pauses, default=1):
@@ -83,7 +79,7 @@ def empty_search(runs: Sequence[RunSize], *, says_empty: bool) -> Alarm | None:
         return None
     # Another small search may well find nothing.
     is_chance = median(totals) < _FEW_ITEMS and (says_empty or len(totals) < _SEVERAL)
-    return None if is_chance else _alarm("items", 0, totals)
+    return None if is_chance else _alarm("item", 0, totals)
 
 
 def _least(before: Sequence[int], *, is_feed: bool) -> float:
@@ -102,13 +98,22 @@ def _least(before: Sequence[int], *, is_feed: bool) -> float:
     return max(least, min(1, smallest))
 
 
-def _least_of_first(before: Sequence[int], *, is_feed: bool) -> float:
+def _least_of_first(before: Sequence[int], now: int, *, is_feed: bool) -> float:
     """Return how far a steady size may sink by small steps."""
-    first = min(before[:_FIRST_RUNS])
+    first = _first_size(before, now)
     is_steady = len(before) >= _SEVERAL and _swing(before, is_feed=False) < _STEADY_SWING
-    if not is_steady or first < 2 * _FEW_ITEMS:
+    # One slow day of a feed is no trend.
+    is_sudden = is_feed and before[-1] > _OF_CATALOGUE * first
+    if not is_steady or is_sudden or first < 2 * _FEW_ITEMS:
         return 0
     return first * (_OF_FIRST_FEED if is_feed else _OF_FIRST_CATALOGUE)
+
+
+def _first_size(before: Sequence[int], now: int) -> int:
+    """Return the size of the first runs, or of the very first if it has only ever fallen."""
+    has_only_fallen = all(later <= earlier for earlier, later in pairwise([*before, now]))
+    is_step = any(later < _OF_CATALOGUE * earlier - 1 for earlier, later in pairwise(before))
+    return before[0] if has_only_fallen and not is_step else min(before[:_FIRST_RUNS])
 
 
 def _swing(sizes: Sequence[int], *, is_feed: bool) -> float:
@@ -120,7 +125,7 @@ def _swing(sizes: Sequence[int], *, is_feed: bool) -> float:
 
 def _alarm(what: str, now: int, before: Sequence[int]) -> Alarm:
     usual = median(filter(None, before))
-    reason = f"the run gave {now} {what}, where {usual:.0f} are usual"
+    reason = f"the run gave {count(now, what)}, where {usual:.0f} are usual"
     return Alarm(symptom=Symptom.FEWER, reason=reason, share=1 - now / usual)
 
 
@@ -139,8 +144,10 @@ def with_run(runs: Sequence[RunSize], new: RunSize, *, is_feed: bool) -> tuple[R
     doubted = [run for run in (*runs, new) if run.is_doubted][-_SEVERAL:]
     totals = [run.total for run in doubted if run.total]
     is_stuck = len(set(totals)) < len(totals)
+    is_small = all(run.total < _FEW_ITEMS for run in normal)
+    # A small search has the same few results for days, but not always as many.
+    is_feed |= is_small and len({run.total for run in (*normal, new) if run.total}) > 1
     if is_feed and not is_stuck and (len(totals) == _SEVERAL or not new.is_doubted):
-        is_small = all(run.total < _FEW_ITEMS for run in normal)
         normal += [replace(run, is_doubted=False) for run in doubted if run.total or is_small]
         doubted = []
     if not new.is_doubted:
