@@ -141,8 +141,8 @@ def close(args: _Note, number: int, decision: str) -> _Outcome:
 def correct(args: _Correction, number: int) -> _Outcome:
     """Try the operator's own selector or value on an incident's pages, and perhaps accept it."""
     answer = args.selector() or args.value
-    if answer is None or [args.css, args.xpath, args.value].count(None) != 2:
-        raise BadRequest("Give one of `css`, `xpath` and `value`.")
+    if answer is None or [args.css, args.xpath, args.path, args.value].count(None) != 3:
+        raise BadRequest("Give one of `css`, `xpath`, `path` and `value`.")
     correction = services().repairs.correct(number, args.query, answer, accept=args.accept)
     result = {
         "query": str(correction.repair.query.expression),

@@ -55,15 +55,18 @@ class IncidentFilter(Struct):
 
 
 class SelectorArguments(Struct):
-    """A selector in either language."""
+    """A selector in either language, or a JSON path."""
 
     css: str | None = None
     xpath: str | None = None
+    path: str | None = None
 
     def selector(self) -> Expression | None:
         """Return the selector, if one is given."""
         if self.css:
             return Expression("css", self.css)
+        if self.path:
+            return Expression("json", self.path)
         return Expression("xpath", self.xpath) if self.xpath else None
 
 
@@ -79,7 +82,7 @@ class _Review(Struct):
     change: Number = 1
     page: Number = 1
     answer: str | None = None
-    #: What `answer` is: "css", "xpath", or else the right value.
+    #: What `answer` is: "css", "xpath", "path", or else the right value.
     by: str = ""
 
 
@@ -146,7 +149,7 @@ def _change_context(
         "page": comparison.number or 1,
     }
     if expression:
-        which[expression.language] = expression.text
+        which["path" if change.is_path else expression.language] = expression.text
     frames = {
         side: url_for(".stored_page", side=side, _anchor=ANCHOR, **which) for side in ("old", "new")
     }
@@ -158,6 +161,7 @@ def _try_correction(record: IncidentRecord, change: Change, args: _Review) -> Co
         return None
     refuse_other_sites()  # A selector can be made to take for ever.
     selectors = {"css": Expression("css", args.answer), "xpath": Expression("xpath", args.answer)}
+    selectors["path"] = Expression("json", args.answer)
     answer = selectors.get(args.by, args.answer)
     return services().repairs.correct(record.id, change.subject, answer)
 

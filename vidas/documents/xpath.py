@@ -10,6 +10,11 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from vidas.documents.json.from_script import NAME, from_script
+
+# Like parsel's has-class, it has to be known to the whole process, as parsel runs repairs too.
+etree.FunctionNamespace(None)[NAME] = from_script
+
 _CALL = re.compile(r"\s*(normalize-space|string)\((.+)\)\s*", re.DOTALL)
 _CUT = re.compile(r'normalize-space\(substring-after\((.+), "([^"]+)"\)\)', re.DOTALL)
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}

@@ -32,6 +32,8 @@ class PageOutput:
     has_requests: bool
     #: Whether a repair answered for one of its queries.
     is_repaired: bool = False
+    #: Whether the stored copy has only the start of the reply's long lists, and gives fewer items.
+    is_excerpt: bool = False
 
 
 @dataclass(frozen=True, slots=True)

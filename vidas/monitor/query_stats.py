@@ -236,7 +236,9 @@ class QueryStats:
         needs_hits = may_be_link or may_be_posted or self.wants_items
         hits = self._hits(attribute, scopes) if needs_hits else []
         if may_be_link:
-            is_link = field_mapping.is_followed(hits, page, trace.requests)
+            # Of an element, normalize-space() gives the callback the text and not the links.
+            is_text = self.query.expression.function and all(hit.is_element for hit in hits)
+            is_link = not is_text and field_mapping.is_followed(hits, page, trace.requests)
         if may_be_posted:
             self._is_posted = field_mapping.is_posted(hits, trace.requests)
         way = {"first_only": first_only, "attribute": attribute, "is_link": is_link}

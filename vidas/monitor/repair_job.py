@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ from vidas.verify.alarm import Example
 
 if TYPE_CHECKING:  # A healthy crawl never loads the engine.
     from vidas.repair.engine import Decision
+    from vidas.repair.json.client_rendered import Answer
     from vidas.repair.target import RepairTarget
 
 #: From this resemblance on, a page has the very layout that a repair was made for.
@@ -99,6 +100,7 @@ class RepairJob:
 
     def _review(self) -> RepairResult:
         from vidas.repair.engine import DecisionKind, decide_repairs
+        from vidas.repair.json.client_rendered import answer_from_scripts
         from vidas.repair.proof import Proposal
 
         usage = find_usage(
@@ -109,6 +111,9 @@ class RepairJob:
         parse = cache(lambda copy: _without(dropped, Page(scrub(copy.html), copy.url)))
         sample = cache(lambda digest: _without(dropped, self.samples[digest].page()))
         pages, targets = [parse(copy) for copy in self.pages], self._targets(sample)
+        working = [q for q, copies in self.working.items() if any(not c.plan for c in copies)]
+        if answers := answer_from_scripts(targets, pages, usage, working):
+            return self._result_of(answers, targets, pages)
         decisions = decide_repairs([t for t in targets.values() if not t.query.parent], pages)
         replacements = {
             query: decision.replacement
@@ -130,6 +135,33 @@ class RepairJob:
                 has_repaired_layout=self._has_repaired_layout(query, pages[-1]),
             )
             repairs[query] = self._repair(known, decision, layout(targets[query].pages), doubt)
+        return RepairResult(decisions, tuple(repairs.values()))
+
+    def _result_of(
+        self,
+        answers: Mapping[Query, Answer],
+        targets: Mapping[Query, RepairTarget],
+        pages: Sequence[Page],
+    ) -> RepairResult:
+        """Return the repairs that answer from the scripts of client-rendered pages."""
+        from vidas.repair.engine import Decision, DecisionKind
+
+        decisions, repairs = {}, dict[Query, Repair]()
+        for known in (known for known in self.queries if known.query in answers):
+            query, answer = known.query, answers[known.query]
+            is_new = answer.expression != targets[query].current
+            decisions[query] = decision = Decision(
+                DecisionKind.REPLACE if is_new else DecisionKind.KEEP,
+                answer.expression if is_new else None,
+                evidence=answer.evidence,
+                cells=tuple((scope, tuple(hits)) for scope, hits in answer.cells),
+            )
+            if is_new:
+                above = (repairs[step].doubt for step in query.lineage if step in repairs)
+                layout = Layout.between(targets[query].pages, pages)
+                repair = self._repair(known, decision, layout, max(above, default=""))
+                doubt = repair.doubt or hide(answer.doubt)
+                repairs[query] = replace(repair, confidence=answer.confidence, doubt=doubt)
         return RepairResult(decisions, tuple(repairs.values()))
 
     def _has_repaired_layout(self, query: Query, page: Page) -> bool:

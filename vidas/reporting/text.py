@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from vidas.documents.json.paths import is_written_path
 from vidas.monitor.incidents import Cause
 from vidas.monitor.repairs import State
 from vidas.monitor.run import Verdict
@@ -114,7 +115,7 @@ def headline(alarm: AlarmRecord) -> str:
 def describe_incident(incident: IncidentRecord) -> Iterator[str]:
     """Yield the lines that show an incident, with its alarms and their repairs."""
     age = f"in {count(incident.runs, 'run')} since {moment(incident.opened_at)}"
-    yield f"Incident {incident.id}, {incident.cause}: {CAUSES[incident.cause]}"
+    yield f"Incident {incident.id}, {incident.cause}: {_cause(incident)}"
     yield f"  {incident.project}/{incident.spider} on {incident.site}; {_state(incident)}; {age}"
     if incident.note:
         yield f"  Note: {incident.note}"
@@ -132,6 +133,13 @@ def describe_incident(incident: IncidentRecord) -> Iterator[str]:
                     yield f"              {describe_doubt(repair)}"
         if alarm.source:
             yield f"      in      {alarm.source}"
+
+
+def _cause(incident: IncidentRecord) -> str:
+    has_path = any(is_written_path(alarm.query) for alarm in incident.alarms)
+    if incident.cause is Cause.REDESIGN and has_path:
+        return "the shape of the site's data has changed"
+    return CAUSES[incident.cause]
 
 
 def _state(incident: IncidentRecord) -> str:

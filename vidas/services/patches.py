@@ -16,9 +16,11 @@ import yaml
 
 from vidas.crawl.source import literals_of
 from vidas.documents.arguments import has_placeholder
+from vidas.documents.json.from_script import NAME
 from vidas.documents.query import Expression
 from vidas.errors import VidasError
 from vidas.monitor.repairs import Repair, RepairKind
+from vidas.services.key_edits import key_edits
 from vidas.settings import project_root
 from vidas.words import some_of
 
@@ -97,6 +99,11 @@ def _parts(repair: Repair) -> tuple[Expression, Expression, int]:
             f"The spider takes the hits of {repair.query.expression} by position, and they have "
             f"moved. Change the positions by hand, at {repair.source}."
         )
+    if f"{NAME}(" in repair.replacement.text:
+        raise VidasError(
+            f"{repair.query.expression} is answered from the page's scripts, by a function that "
+            f"only vidas has: {repair.replacement}. Have the spider parse that JSON itself."
+        )
     if has_placeholder(repair.replacement.text):
         raise VidasError(
             f"{repair.replacement} holds a spider argument, which vidas does not keep. "
@@ -141,6 +148,10 @@ def _python_edits(pastes: Sequence[Paste], text: str) -> Iterator[_Edit]:
         tree = ast.parse(text.removeprefix("\ufeff"))
     except (SyntaxError, ValueError) as error:
         raise VidasError(f"The file of {repair.source} is not valid Python: {error}.") from None
+    if repair.query.is_path:
+        for key, code in key_edits(repair, tree):
+            yield _Edit(key.lineno, key.col_offset, key.end_col_offset or 0, code)
+        return
     found = [node for node in literals_of(old.text, tree) if node.lineno == node.end_lineno]
     if repair.kind is RepairKind.FORM_FIELD:  # Elsewhere the same word may be an item's key.
         found = [node for node in found if node.lineno == line and node.value == old.text]
