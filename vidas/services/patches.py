@@ -59,7 +59,7 @@ def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
     for paste in (Paste(each) if isinstance(each, Repair) else each for each in repairs):
         source, query = paste.repair.source, paste.repair.query.expression
         places = by_file.setdefault(source.rpartition(":")[0], {})
-        places.setdefault((source, query), []).append(paste)
+        places.setdefault((place_of(source, query), query), []).append(paste)
     for file, places in by_file.items():
         text = _read(file)
         old = list(io.StringIO(text, newline=""))
@@ -72,6 +72,15 @@ def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
             new[number - 1] = content[:start].decode() + written + content[end:].decode()
         for line in difflib.unified_diff(old, new, file, file):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def place_of(source: str, expression: Expression) -> str:
+    """Return the ``file:line`` where an expression is written that last ran at `source`."""
+    file, _, line = source.rpartition(":")
+    with suppress(VidasError, SyntaxError, ValueError):
+        found = literals_of(expression.text, ast.parse(_read(file).removeprefix("\ufeff")))
+        return f"{file}:{min((node.lineno for node in found), key=lambda n: abs(n - int(line)))}"
+    return source
 
 
 def _read(file: str) -> str:
