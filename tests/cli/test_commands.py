@@ -100,7 +100,10 @@ def test_the_demo(tmp_path, monkeypatch):
         "36 items, 36 of them right",
         "0 items, 0 of them right",
         "36 items, 36 of them right",
+        "12 items, 0 of them right",
+        "36 items, 36 of them right",
     ]
+    assert "books[].price is now books[].offer.amount" in output
     assert "Incident 1, redesign" in output
     monkeypatch.setenv("VIDAS_DIR", str(tmp_path / "demo"))
     assert (

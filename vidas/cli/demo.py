@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     "--console",
     "with_console",
     is_flag=True,
-    help="End in the console, with the incident and some forms.",
+    help="End in the console, with the incidents and some forms.",
 )
 @port_option
 def demo(keep: Path | None, with_console: bool, port: int) -> None:
-    """Watch a crawl survive a redesign, on a small shop served on loopback."""
+    """Watch a crawl survive a redesign and a changed API, on a small shop on loopback."""
     from vidas.demo.run import add_forms, run_demo, store_in
 
     if keep and keep.exists() and any(keep.iterdir()):

@@ -65,7 +65,10 @@ def replay(
     run = Run(ignored=(*options.ignored, *ignore), sensitivity=options.sensitivity)
     result = judging.replay(sites, replayer.run, run, options.method, new_only=new_only)
     if not result.old_pages + result.new_pages:
-        why = " ".join(result.notes) or "vidas keeps only pages on which it saw queries run."
+        why = (
+            " ".join(result.notes)
+            or "vidas keeps only pages on which it saw queries run, and JSON that gave something."
+        )
         raise VidasError(f"No page of {name} could be replayed. {why}")
     if as_json:
         print_json(result)

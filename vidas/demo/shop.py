@@ -1,10 +1,11 @@
-"""A bookshop with two designs.
+"""A bookshop with two designs, and an API with two shapes.
 
 To serve one for `scrapy crawl books`: ``python -m vidas.demo.shop [new]``.
 """
 
 from __future__ import annotations
 
+import json
 import random
 import sys
 import threading
@@ -95,6 +96,8 @@ def render(path: str, *, is_redesigned: bool) -> str | None:
     design = _NEW if is_redesigned else _OLD
     kind, _, digits = path.strip("/").partition("/")
     number = int(digits) if digits.isdecimal() else 0
+    if kind == "api" and 1 <= number <= len(BOOKS) / _PER_PAGE:
+        return json.dumps(_reply(number, is_redesigned=is_redesigned))
     if kind == "book" and 1 <= number <= len(BOOKS):
         return _FRAME.format(design["style"], design["book"].format(**BOOKS[number - 1]))
     if kind != "page" or not 1 <= number <= len(BOOKS) / _PER_PAGE:
@@ -103,6 +106,19 @@ def render(path: str, *, is_redesigned: bool) -> str | None:
     rows = "".join(design["row"].format(number=n, title=book["title"]) for n, book in shown)
     pager = design["pager"].format(number=number + 1) if number * _PER_PAGE < len(BOOKS) else ""
     return _FRAME.format(design["style"], design["list"].format(rows=rows, pager=pager))
+
+
+def _reply(number: int, *, is_redesigned: bool) -> dict[str, object]:
+    books = BOOKS[(number - 1) * _PER_PAGE : number * _PER_PAGE]
+    link = f"/api/{number + 1}" if number * _PER_PAGE < len(BOOKS) else None
+    if not is_redesigned:
+        return {"books": books, "next": link}
+    records = [
+        {key: value for key, value in book.items() if key != "price"}
+        | {"offer": {"amount": book["price"], "delivery": "€2.50"}}
+        for book in books
+    ]
+    return {"books": records, "links": {"first": "/api/1", "next": link}}
 
 
 class Shop(ThreadingHTTPServer):
@@ -116,6 +132,11 @@ class Shop(ThreadingHTTPServer):
         """Return the URL of the list's first page."""
         return f"http://127.0.0.1:{self.server_port}/page/1"
 
+    @property
+    def api_url(self) -> str:
+        """Return the URL of the API's first reply."""
+        return f"http://127.0.0.1:{self.server_port}/api/1"
+
 
 class _Handler(BaseHTTPRequestHandler):
     """Answers one request to the shop."""
@@ -127,7 +148,8 @@ class _Handler(BaseHTTPRequestHandler):
         page = render(self.path, is_redesigned=self.server.is_redesigned)
         body = (page or "Not found").encode()
         self.send_response(200 if page else 404)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
+        kind = "application/json" if body.startswith(b"{") else "text/html; charset=utf-8"
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

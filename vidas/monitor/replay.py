@@ -114,6 +114,10 @@ def _note(page: StoredPage, result: CallbackResult, *, is_old: bool) -> str:
     lacked = ", ".join(result.lacked)
     if not result.has_run:
         return f"{page.callback} was not replayed, as it needs {lacked}, which vidas does not keep"
+    if is_old and page.output is None and page.format == "json":
+        return (
+            f"What {page.callback} gave was not recorded, as for a last reply or one with secrets"
+        )
     if is_old and page.output is None:
         return f"What {page.callback} gave was not recorded; the next healthy crawl records it"
     if lacked:
@@ -146,7 +150,8 @@ def _differences(
     # How many requests a page gives often depends on the pages before it.
     if gave.has_requests and not result.has_requests:
         yield problem("it gives no requests any more")
-    if len(result.items) != gave.item_count:
+    is_part = gave.is_excerpt and 0 < len(result.items) < gave.item_count
+    if len(result.items) != gave.item_count and not is_part:
         yield problem(f"it gives {count(len(result.items), 'item')}, and gave {gave.item_count}")
         return
     for before, (_, after) in zip(gave.items, result.items, strict=False):

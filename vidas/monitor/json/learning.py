@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urljoin
 
 from vidas.documents.json.paths import (
@@ -68,10 +69,9 @@ class ShapeLearner:
         table = Table([Document(document.url, read)], has_fixed_keys=self._in_scripts)
         self._paths |= table.paths
         self.mapping.add(table, trace.items, trace.carried, trace.requests)
-        # An excerpt would not give the same items in a replay.
-        sample = replace(
-            sample_of(document.url, text), output=output if document == whole else None
-        )
+        if output and document != whole:
+            output = _for_excerpt(output, whole.value, document.value)
+        sample = replace(sample_of(document.url, text), output=output)
         self.samples[sample.digest] = sample
         self._documents.append(document)
         self._characters += len(text)
@@ -155,6 +155,21 @@ class ShapeLearner:
                 reading=places[0].reading if places else "",
             ),
         )
+
+
+def _for_excerpt(output: PageOutput, whole: Any, kept: Any) -> PageOutput | None:
+    """Return what a replay may expect of a copy that is redacted or cut short, if anything."""
+    values = {text for item in output.items for texts in item.values() for text in texts}
+    pairs, is_cut = [(whole, kept)], False
+    while pairs:
+        one, other = pairs.pop()
+        if isinstance(one, dict | list) and one != other:
+            is_cut |= len(other) < len(one)
+            members = (each.values() if isinstance(each, dict) else each for each in (one, other))
+            pairs += zip(*members, strict=False)
+        elif one != other and (set(texts_of([one])) - set(texts_of([other]))) & values:
+            return None
+    return replace(output, is_excerpt=is_cut)
 
 
 def _joined(base: str, link: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -60,10 +60,15 @@ class JsonReview:
         """The paths that fail in any of the documents."""
         return frozenset[Query]().union(*(suspect.failed for suspect in self.suspects))
 
-    def review(self) -> tuple[Repair, ...]:
-        """Return the repairs that the documents call for, each with the doubt about it, if any."""
+    def review(self, must_stop: Callable[[], bool] = bool) -> tuple[Repair, ...]:
+        """Return the repairs that the documents call for, each with the doubt about it, if any.
+
+        It ends as soon as `must_stop` returns True.
+        """
+        from vidas.repair.time_limit import ReviewStoppedError, stopping_when
+
         repairs: dict[Query, Repair] = {}
-        with suppress(TooComplexError):
+        with suppress(TooComplexError, ReviewStoppedError), stopping_when(must_stop):
             for repair in self._repairs():
                 repairs.setdefault(repair.query, repair)
         return tuple(repairs.values())

@@ -22,6 +22,7 @@ from vidas.documents.json.tables import Table
 from vidas.repair.json.columns import Column, likeness, recurrence, share_narrow_range, shortlists
 from vidas.repair.json.names import Naming, compare_names
 from vidas.repair.json.records import KnownRecords
+from vidas.repair.time_limit import checkpoint
 from vidas.words import count
 
 #: A match with this many points is proven, and one with this many is worth suggesting.
@@ -170,6 +171,7 @@ class TablePair:
         return one.new == other.new and self._before[one.old].cells != self._before[other.old].cells
 
     def _match(self, old: Column, new: Column, is_expected: bool) -> Match | None:
+        checkpoint()
         is_one_member = any(isinstance(step, int) for step in new.path)
         if (new.is_list and not old.is_list) or (old.is_list and is_one_member):
             return None

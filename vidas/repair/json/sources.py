@@ -17,6 +17,7 @@ from vidas.repair.json.columns import Column, likeness
 from vidas.repair.json.matching import NAME_POINTS
 from vidas.repair.json.names import Naming, compare_names
 from vidas.repair.json.proof import state_in_name
+from vidas.repair.time_limit import checkpoint
 from vidas.words import count
 
 #: A single value has to be right for this share of the known records, and a list for this share.
@@ -109,6 +110,7 @@ class Records:
         return Source(best.path, best.wording, best.share, best.known, best.naming, doubt)
 
     def _tried(self, column: Column, wanted: Wanted) -> Source | None:
+        checkpoint()
         if column.is_list != wanted.is_list:
             return None
         known = ((wanted.records.get(key), _members(column.cells[row])) for row, key in self.pairs)
