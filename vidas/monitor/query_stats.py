@@ -301,8 +301,8 @@ class QueryStats:
         """Whether its values are handed on, or go where vidas cannot see."""
         return not self.reading.is_link and (bool(self._best(self._carried)) or not self._fed())
 
-    def learned(self, usage: Callable[[], dict[str, Usage]]) -> KnownQuery:
-        """Return the query as the next baseline knows it."""
+    def learned(self, usage: Callable[[], dict[str, Usage]] = dict) -> KnownQuery:
+        """Return the query as the next baseline knows it. `usage` reads the spider's source."""
         usual = self.found.added_to(self.reading)
         return KnownQuery(
             query=self.query,
