@@ -380,4 +380,6 @@ def test_the_exit_code_does_not_come_from_stats_that_workers_share(project, web,
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run(command, cwd=project.folder, env=environment, capture_output=True)
 
-    assert (done.returncode, shared.hget("shop:stats", "vidas/items_checked")) == (0, b"108"), done
+    assert (done.returncode, shared.hget("shop:stats", "vidas/items_checked")) == (0, b"108"), (
+        done.stderr.decode()
+    )
