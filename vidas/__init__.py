@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -36,4 +37,11 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'vidas' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    # Importing makes many objects and no garbage, so collecting meanwhile only costs time.
+    is_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return getattr(import_module(_MODULES[name]), name)
+    finally:
+        if is_collecting:
+            gc.enable()

@@ -213,6 +213,13 @@ def test_a_form_that_moves_and_renames_stays_known_as_it_was():
     assert concluded(monitor, state).baseline.forms == state.baseline.forms
 
 
+def test_a_button_may_have_an_action_of_its_own():
+    button = '<button formaction="/export">Export</button>'
+    old, new = page(FROM, button), page(box("From", "n"), button)
+
+    assert outcome(old, new, sent("a=x", action="/export")) == ({"a": "n"}, "repaired")
+
+
 def test_a_new_action_is_an_alarm_only_if_the_old_one_fails():
     state, verdicts = learned((sent("a=x"), page(FROM))), []
     for fails in (False, True):

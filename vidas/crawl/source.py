@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from importlib.util import resolve_name
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import CodeType, FrameType, ModuleType
 
 from cssselect import SelectorError
@@ -150,10 +150,19 @@ def removes_namespaces(spider: type) -> bool:
 
 @cache
 def _shorten(file: str) -> str:
-    path, root = Path(file), project_root()
+    return name_in(project_root(), Path(file))
+
+
+def name_in(project: PurePath, file: PurePath) -> str:
+    r"""Return a file's name within the project, with the slashes that a patch needs.
+
+    >>> from pathlib import PureWindowsPath
+    >>> name_in(PureWindowsPath(r"C:\shop"), PureWindowsPath(r"C:\shop\spiders\books.py"))
+    'spiders/books.py'
+    """
     # Scrapyd runs each version of a project from an egg of its own.
-    root = next((folder for folder in path.parents if folder.suffix == ".egg"), root)
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+    root = next((folder for folder in file.parents if folder.suffix == ".egg"), project)
+    return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
 
 
 def syntax_trees(spider: Spider) -> tuple[ast.Module, ...]:

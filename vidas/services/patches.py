@@ -70,7 +70,8 @@ def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
         for number, start, end, written in sorted(edits, reverse=True):
             content = new[number - 1].encode()
             new[number - 1] = content[:start].decode() + written + content[end:].decode()
-        for line in difflib.unified_diff(old, new, file, file):
+        name = Path(file).as_posix()  # On Windows, 0.1.0 stored it with backslashes.
+        for line in difflib.unified_diff(old, new, name, name):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 

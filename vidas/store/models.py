@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import logging
+import pickle
 import re
 from contextlib import suppress
 from functools import cache
@@ -13,7 +13,6 @@ from pathlib import Path
 from time import time
 from uuid import uuid4
 
-import joblib
 import sqlalchemy as sa
 
 from vidas import verify
@@ -77,12 +76,10 @@ class ModelCache:
                 path,
             )
             return "", None
-        return row.inputs, joblib.load(io.BytesIO(content))
+        return row.inputs, pickle.loads(content)
 
     def _save(self, path: Path, inputs: str, model: Model) -> Model:
-        buffer = io.BytesIO()
-        joblib.dump(model, buffer)
-        content = buffer.getvalue()
+        content = pickle.dumps(model)  # joblib reads this too, and is slow to import.
         try:
             _replace(path, content)
             with self._database.writing() as connection:
@@ -123,4 +120,4 @@ def _software() -> str:
     """Return a text that changes whenever a model written earlier might mean something else."""
     files = sorted(Path(verify.__file__).parent.rglob("*.py"))
     code = _digest(b"".join(file.read_bytes() for file in files))
-    return " ".join([code, *map(metadata.version, ("scikit-learn", "numpy", "joblib"))])
+    return " ".join([code, *map(metadata.version, ("scikit-learn", "numpy"))])

@@ -125,7 +125,7 @@ class FormPage:
                 yield option.get("value", text_of(option)), text_of(option)
 
     def outlines(self) -> list[FormOutline]:
-        """Return the forms that have a form tag. This takes some times as long as parsing."""
+        """Return the forms, once for each action. This takes some times as long as parsing."""
         from vidas.forms.detection import detect_forms  # Most spiders submit no form.
 
         outlines = []
@@ -141,11 +141,12 @@ class FormPage:
                     )
                     for control in _one_for_each_name(form.controls)
                 }
-                if form.has_tag:
-                    target = target_of(form.action)
-                    outlines.append(
-                        FormOutline(target=target, id=form.id or form.name, fields=fields)
+                actions = [form.action, *(control.action for control in form.controls)]
+                for action in dict.fromkeys(filter(None, actions)):
+                    outline = FormOutline(
+                        target=target_of(action), id=form.id or form.name, fields=fields
                     )
+                    outlines.append(outline)
         return outlines
 
 
