@@ -22,13 +22,15 @@ _PAGE_NUMBER = re.compile(
 _SAYS_PAGE = re.compile(r"(?<![a-z])(?:pg|page|paged|offset|cursor)[-_=/]?\d|[?&]cursor=", re.I)
 #: A part of a URL is taken to be free, like a slug, once it has had this many forms.
 _FREE_AFTER = 3
+#: The elements whose ``href`` is a link.
+ANCHORS = ("a", "area", "link")
 
 
 def links_in(hit: Hit, page: Page) -> list[Hit]:
     """Return a hit's URLs: its own value or, for an element, those of the anchors in it."""
     if not hit.is_element:
         return [Hit(hit.element, page.resolve(hit.value), hit.attribute, hit.is_text, hit.after)]
-    anchors = (anchor for anchor in hit.element.iter("a", "area", "link") if anchor.get("href"))
+    anchors = (anchor for anchor in hit.element.iter(*ANCHORS) if anchor.get("href"))
     return [Hit(anchor, page.resolve(anchor.attrib["href"]), "href") for anchor in anchors]
 
 

@@ -7,9 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from vidas.documents.labels import Label, key_of, label_key
+from vidas.documents.links import ANCHORS
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
 from vidas.repair.edits import Edit, find_edits
@@ -58,7 +59,7 @@ def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) ->
     costs |= {way: edit.cost + _cost_of_blanks(context, way) for way, edit in edits.items()}
     rejected = {_read(context, expression) for expression in target.rejected if expression}
     columns: dict[Column, list[Expression]] = {}
-    for expression in cheapest_first(costs):
+    for expression in filter(partial(_gives_anchors_if_needed, context), cheapest_first(costs)):
         columns.setdefault(_read(context, expression), []).append(expression)
     found = []
     for column, ways in columns.items():
@@ -110,6 +111,14 @@ def _with_edits(candidate: Candidate, edits: Sequence[Edit]) -> Candidate:
     note = "a new name stands where the query's did" if best.likeness else "it is nearly the query"
     evidence = (*candidate.evidence, Evidence(features, note, identifies=best.is_sure))
     return replace(candidate, evidence=evidence)
+
+
+def _gives_anchors_if_needed(context: ScoringContext, expression: Expression) -> bool:
+    """Return whether it gives anchors, if the query did: ``follow`` takes nothing around one."""
+    if not context.target.takes_anchors:
+        return True
+    found = (e for scope in context.new.scopes[:3] for e in expression.elements(scope.element))
+    return all(element.tag in ANCHORS for element in found)
 
 
 def _gives_the_usual(context: ScoringContext, candidate: Candidate) -> bool:

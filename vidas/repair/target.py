@@ -10,7 +10,7 @@ from statistics import fmean
 from zlib import crc32
 
 from vidas.documents.labels import Label, key_of, label_keys, label_of
-from vidas.documents.links import LinkRule
+from vidas.documents.links import ANCHORS, LinkRule
 from vidas.documents.page import Element, Hit, Page, Scope, is_in_page_frame, texts_under
 from vidas.documents.query import Expression, Query, sample_evenly, scopes_of
 from vidas.documents.query_profile import Cells, QueryProfile
@@ -85,6 +85,12 @@ class RepairTarget:
         """Whether the callback gets elements from it, rather than texts or attributes."""
         scope, _ = self.filled[0]
         return self.query.expression.hits(scope.element)[0].is_element
+
+    @cached_property
+    def takes_anchors(self) -> bool:
+        """Whether the callback follows its hits, and gets them as anchors."""
+        elements = self.query.expression.elements(self.filled[0][0].element)
+        return self.usual.is_link and bool(elements) and all(e.tag in ANCHORS for e in elements)
 
     @cached_property
     def mixture(self) -> float:
