@@ -6,8 +6,12 @@ from decimal import Decimal
 
 import pytest
 
-from tests.json.api import SPIDER, Api, plain_feed, products, renamed
+from tests.json.api import ROOT, SPIDER, Api, plain_feed, products, renamed
+from vidas.documents.page import Page
+from vidas.monitor.json.paths import callback_of
 from vidas.monitor.repairs import Mode
+from vidas.monitor.run import Run
+from vidas.monitor.site import SiteMonitor
 
 
 def spider(rows, **fields):
@@ -292,3 +296,91 @@ def test_a_cursor_that_is_posted_waits_for_the_operator(tmp_path):
 
     assert (len(waiting.requests), waiting.verdict) == (1, "broken")
     assert (accepted.items, accepted.verdict) == (products(60), "healthy")
+
+
+COUNTED = """
+def parse(response):
+    data, page = response.json(), int(response.url.partition("page=")[2] or 1)
+    yield from data["items"]
+    if {more}:
+        yield response.follow(f"/api?page={{page + 1}}")
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "old", "new"),
+    [
+        ('page * 10 < data["total"]', lambda _: {"total": 40}, lambda _: {"meta": {"count": 40}}),
+        (
+            'page < data.get("total_pages", 1)',
+            lambda _: {"total_pages": 4, "size": 10},
+            lambda _: {"pageCount": 4, "pageSize": 10},
+        ),
+        (
+            'data.get("has_more")',
+            lambda link: {"has_more": bool(link)},
+            lambda link: {"paging": {"hasNext": bool(link), "hasPrevious": link != "/api?page=2"}},
+        ),
+        ('data.get("next")', lambda link: {"next": link}, lambda link: {"nextPage": link}),
+    ],
+    ids=["total", "pages", "flag", "link as a flag"],
+)
+def test_what_tells_of_more_pages_is_found_again(tmp_path, more, old, new):
+    api = Api(tmp_path, COUNTED.format(more=more))
+    api.crawl(paged(old))
+
+    run = api.crawl(paged(new))
+
+    assert (run.items, run.verdict) == (products(40), "repaired")
+
+
+def test_a_key_that_is_renamed_twice_and_then_back(tmp_path):
+    api = Api(tmp_path)
+    keys = ["price", "cost", "cost", "amount", "price"]
+
+    runs = [api.crawl(items(renamed(products(start=n), price=key))) for n, key in enumerate(keys)]
+
+    assert [run.items for run in runs] == [products(start=n) for n in range(5)]
+    assert " ".join(run.verdict for run in runs) == "learning repaired repaired repaired healthy"
+    assert (api.repairs(), api.incidents()) == (set(), [])
+
+
+def test_a_repair_after_which_the_callback_raises_is_withdrawn(tmp_path):
+    api = Api(tmp_path, SPIDER.replace('record.get("price")', 'float(record.get("price", 0))'))
+    api.crawl(items(products()))
+    reply = items([r | {"unitPrice": "?"} for r in renamed(products(), price="old")][:1])
+    reply["items"] += renamed(products(), price="unitPrice")[1:]
+
+    verdicts = [api.crawl(reply).verdict for _ in range(2)]
+
+    assert verdicts == ["broken", "broken"]
+    assert api.repairs() == {("items[].price", "items[].unitPrice", "suggested")}
+
+
+def test_a_worker_uses_the_repair_of_another(tmp_path):
+    api, reply = Api(tmp_path), items(renamed(products(), price="cost"))
+    api.crawl(items(products()))
+    _, state = api.start()
+    callback = callback_of(*state.baseline.queries)
+    first = SiteMonitor("", state, Run(code=SPIDER))
+    monitor, page = first.json(callback, in_scripts=False), Page(json.dumps(reply), f"{ROOT}/api")
+    monitor.check(page, reply)
+    monitor.adopt(job := monitor.take_job(), job.review())
+
+    second = SiteMonitor("", state, Run(code=SPIDER), first.repairs_made)
+    second.receive_repairs()
+    check = second.json(callback, in_scripts=False).check(page, reply)
+
+    assert (len(check.plan), check.anomalies) == (1, {})
+
+
+def test_a_reply_is_parsed_once_for_a_callback_that_calls_json(tmp_path, monkeypatch):
+    api, starts = Api(tmp_path), [f"/api?{n}" for n in range(40)]
+    api.crawl(items(products()), starts=starts)
+    texts, loads = [], json.loads
+    monkeypatch.setattr(json, "loads", lambda text, **how: texts.append(text) or loads(text, **how))
+
+    run = api.crawl(items(products(start=1)), starts=starts)
+
+    # The first 16 are parsed again to learn from, as the callback may have changed them.
+    assert sum(text in (run.sent[0].body, run.sent[0].text) for text in texts) == 40 + 16

@@ -1,14 +1,15 @@
 """The JSON in a page's scripts, as one object with a key for each, and writing it back.
 
-The keys are ``script#ID``, the name of a variable, and for JSON-LD the place and the type:
-``ld+json:Product``, ``@graph:Product``, ``ld+json-list:Product`` and ``first-ld+json:Product``.
+The keys are ``script#ID``, ``script@data-NAME``, ``script@type`` for a tag with neither, and the
+name of a variable. For JSON-LD they are the place and the type: ``ld+json:Product``,
+``@graph:Product``, ``ld+json-list:Product`` and ``first-ld+json:Product``.
 """
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from html import escape
 from itertools import islice
@@ -19,11 +20,13 @@ from vidas.documents.json.text import ExactNumber, write
 
 LINKED_DATA = "ld+json"
 GRAPH, FIRST, _LIST, _BY_ID = "@graph", "first-ld+json", "ld+json-list", "script#"
+_BY_ATTRIBUTE, _BY_TYPE, _JSON = "script@", "script@type", "application/json"
 #: The most scripts that are read on a page, and the most assignments in one.
 _MAX_SCRIPTS, _MAX_ASSIGNMENTS = 200, 20
 _OPENING = re.compile(r"<!--|<script\b[^<>]{0,2000}>", re.IGNORECASE)
 _CLOSING, _COMMENT_END = re.compile(r"</script", re.IGNORECASE), re.compile("-->")
 _ID = re.compile(r"""\sid\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
+_DATA = re.compile(r"\s(data-[\w-]{1,80})", re.IGNORECASE)
 _START = re.compile(r"\s*(?=[{\[])")
 _ASSIGNMENT = re.compile(r"""(?<![\w$])([\w$]{1,80})(?:["']\])?\s{0,9}=\s{0,9}(?=\{\s*"|\[\s*\{)""")
 _DECODER = json.JSONDecoder(parse_float=ExactNumber, strict=False)
@@ -37,6 +40,8 @@ class _Block(NamedTuple):
     start: int
     end: int
     value: Any
+    #: Where the name of its variable starts, if it has one.
+    variable: int | None = None
 
 
 class Scripts:
@@ -70,7 +75,7 @@ class Scripts:
             for found in islice(_ASSIGNMENT.finditer(text), _MAX_ASSIGNMENTS):
                 if found.start() >= done and (block := block_at(found.end())):
                     done = block.end - start
-                    yield found[1], block, ()
+                    yield found[1], block._replace(variable=start + found.start()), ()
         elif LINKED_DATA in opening.lower():
             self._first_linked = self._first_linked or block
             is_first = takes_first and block is self._first_linked
@@ -78,18 +83,29 @@ class Scripts:
                 yield f"{place}:{_type_of(get(block.value, inside))}", block, inside
         elif named := _ID.search(opening):
             yield f"{_BY_ID}{named[1]}", block, ()
+        elif _JSON in opening.lower():
+            marked = _DATA.search(opening)
+            yield f"{_BY_ATTRIBUTE}{marked[1]}" if marked else _BY_TYPE, block, ()
 
     def rename(self, name: str, new_name: str) -> None:
         """Have a script go by another key."""
         self._places[new_name] = self._places.pop(name)
         self.value[new_name] = self.value.pop(name)
 
-    def rewritten(self, restored: dict[str, Any]) -> str:
-        """Return the page with the scripts as they are in `restored`, a changed copy of `value`."""
+    def rewritten(self, restored: dict[str, Any], renamed: Mapping[str, str]) -> str:
+        """Return the page with the scripts as they are in `restored`, a changed copy of `value`.
+
+        `renamed` has the new key of each script that is restored from another as a whole.
+        """
         changed: dict[int, _Block] = {}
         edits = []
         for name, value in restored.items():
-            if name not in self._places:
+            source, _ = self._places.get(renamed.get(name, ""), (None, ()))
+            if source and source.variable and _is_variable(name) and renamed[name] not in restored:
+                # A spider's pattern may count on what stands around the name, such as "var".
+                edits.append((source.variable, source.variable + len(renamed[name]), name))
+                changed[source.start] = source._replace(value=value)
+            elif name not in self._places:
                 edits += self._insertion(name, value)
             elif value is not self.value[name]:
                 block, inside = self._places[name]
@@ -107,8 +123,11 @@ class Scripts:
         if any(place_of(other) == place and value is its for other, its in self.value.items()):
             return []
         if name.startswith(_BY_ID):
-            opening = f'<script id="{escape(name.removeprefix(_BY_ID))}" type="application/json">'
+            opening = f'<script id="{escape(name.removeprefix(_BY_ID))}" type="{_JSON}">'
             script = f"{opening}{_written(value)}</script>"
+        elif name.startswith(_BY_ATTRIBUTE):
+            mark = "" if name == _BY_TYPE else f" {handle_of(name)}"
+            script = f'<script type="{_JSON}"{mark}>{_written(value)}</script>'
         elif place == name:
             script = f"<script>window.{name} = {_written(value)};</script>"
         else:
@@ -126,7 +145,13 @@ def place_of(name: str) -> str:
 
 def handle_of(name: str) -> str:
     """Return the word by which a spider finds the script with this key."""
-    return name.removeprefix(_BY_ID) if place_of(name) == name else LINKED_DATA
+    if place_of(name) != name:
+        return LINKED_DATA
+    return _JSON if name == _BY_TYPE else name.removeprefix(_BY_ID).removeprefix(_BY_ATTRIBUTE)
+
+
+def _is_variable(name: str) -> bool:
+    return handle_of(name) == name
 
 
 def _scripts_in(html: str) -> Iterator[tuple[int, int, int]]:

@@ -14,6 +14,7 @@ _PARSERS = frozenset({"loads", "jmespath", "parse_js_object", "parse_js_objects"
 _GETTERS = frozenset({"get", "pop"})
 #: A value is still being worked out in these.
 _OPERATIONS = (ast.Subscript, ast.Attribute, ast.Call, ast.BinOp, ast.BoolOp, ast.IfExp)
+_CHARACTER_CLASS = re.compile(r"\\[A-Za-z]")
 _NAME = re.compile(r"[\w@$-]+")
 
 
@@ -52,7 +53,7 @@ class KeyUsage:
                 self.functions.setdefault(node.name, Mention(number, node.lineno))
             text = node.value if isinstance(node, ast.Constant) else None
             if isinstance(text, str) and not isinstance(parents[node], ast.Expr):
-                self._texts.add(text.replace("\\", ""))
+                self._texts.add(_CHARACTER_CLASS.sub(" ", text).replace("\\", ""))
             for chain, line in () if node in inner else _chains_at(node, parents.get(node), inner):
                 reading = hash_of(_expression_around(node, parents))
                 is_lookup = not isinstance(node, ast.Constant)
@@ -63,6 +64,11 @@ class KeyUsage:
         """Return whether any text in the code has `name` in it, as a selector or a pattern may."""
         whole = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
         return any(whole.search(text) for text in self._texts if name in text)
+
+    def looks_up(self, key: str) -> bool:
+        """Return whether the code has `key` in brackets or in a ``get``."""
+        chains = (its for chain, its in self._chains.items() if key in chain)
+        return any(mention.is_lookup for its in chains for mention in its)
 
     def has_reading(self, reading: str) -> bool:
         """Return whether the code still has the expression with this hash."""

@@ -303,7 +303,11 @@ class JsonMonitor:
         try:
             value = check.scripts.value if check.scripts else read_exactly(check.page.html)
             restored, refused = self._checker.restore(value, check.page.url, repairs)
-            return check.scripts.rewritten(restored) if check.scripts else write(restored), refused
+            if not check.scripts:
+                return write(restored), refused
+            whole = (move for move in map(move_of, repairs) if len(move.old) == len(move.new) == 1)
+            renamed = {str(move.old[0]): str(move.new[0]) for move in whole}
+            return check.scripts.rewritten(restored, renamed), refused
         except RecursionError:
             return None, {}
 

@@ -121,7 +121,7 @@ class JsonReview:
         from vidas.repair.json.proof import Use
 
         def is_named(query: Query) -> bool:
-            return all(map(code.mentions, keys_in(path_of(query))[-1:]))
+            return all(map(code.looks_up, keys_in(path_of(query))[-1:]))
 
         code, members = self._code, [each for each in self.known if query in each.lineage[:-1]]
         failed = self.failed.intersection([*query.lineage, *members])

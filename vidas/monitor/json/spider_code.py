@@ -46,6 +46,10 @@ class SpiderCode:
         """Return whether the code plainly looks up a path, or one under it."""
         return any(place.is_lookup for place in self.places_of(path, is_whole=False))
 
+    def looks_up(self, key: str) -> bool:
+        """Return whether the code plainly uses this text as a key, in any object."""
+        return self._usage.looks_up(key)
+
     def only_tests(self, known: KnownQuery) -> bool:
         """Return whether the code asks if a path is there, and has no use for its value."""
         assert known.path

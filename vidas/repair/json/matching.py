@@ -216,6 +216,8 @@ class TablePair:
     ) -> Iterator[Evidence]:
         """Yield what it means that the known records do not prove a match."""
         if not total or share >= 0.6:
+            if total and share == 1 and naming in (Naming.SAME, Naming.HOLDER, Naming.CLOSE):
+                yield 1.0, "known records have the same values there"
             return
         drift = self.records.drift(old, new) if self._is_live else None
         if drift is not None and drift <= _MOST_DRIFT:

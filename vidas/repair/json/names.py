@@ -11,6 +11,7 @@ from functools import lru_cache
 from vidas.documents.json.paths import Path, keys_in
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_COUNTING = frozenset({"total", "count", "nb", "found"})
 _FILLERS = frozenset({"is", "has", "the", "of", "at", "on"})
 #: Words that APIs use for one thing.
 _SYNONYMS = """
@@ -19,7 +20,7 @@ _SYNONYMS = """
     lng lon long longitude, quantity qty, count num number, zip zipcode postcode postal,
     city town locality, email mail, address addr, date time timestamp datetime, rating score,
     seller vendor merchant, brand maker manufacturer, stock inventory, currency ccy,
-    category genre, next after cursor continuation, item result record entry row data hit
+    category genre, next after cursor continuation more, item result record entry row data hit
 """
 _MEANING = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
 #: With one of these on one side only, a name stands for something else: `list_price` is no `price`.
@@ -68,6 +69,8 @@ def compare_names(old: Path, new: Path) -> Naming:
     last_old, last_new = words_in(before[-1]), words_in(after[-1])
     if "".join(all_old) == "".join(all_new):
         return Naming.SAME
+    if _counted(last_old) and _counted(last_old) == _counted(last_new) and last_old != last_new:
+        return Naming.CLOSE
     gained, lost = set(all_new) - set(all_old), set(last_old) - set(all_new)
     if _is_paging(all_old):  # Its usual names are `endCursor`, `last_id` and `start`.
         gained, lost = gained - {"end", "last", "start"}, lost - {"end", "last", "start"}
@@ -88,6 +91,13 @@ def compare_names(old: Path, new: Path) -> Naming:
     if _is_paging(all_old) and _is_paging(all_new):
         return Naming.CLOSE
     return Naming.RELATED if meant_old & meant_new else Naming.UNRELATED
+
+
+def _counted(words: tuple[str, ...]) -> str:
+    """Return "page" or "item" for a key that is the number of those, such as `total_pages`."""
+    others = {_MEANING.get(word, word) for word in words if word not in _COUNTING}
+    is_count = not _COUNTING.isdisjoint(words) and others in ({"page"}, {"item"}, set())
+    return min(others, default="item") if is_count else ""
 
 
 def _is_paging(words: list[str]) -> bool:

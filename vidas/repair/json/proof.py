@@ -19,7 +19,6 @@ from vidas.documents.json.paths import (
     collect,
     exists,
     format_path,
-    is_collection,
     is_under,
     keys_in,
     parent_of,
@@ -94,7 +93,8 @@ class Proof:
             return "the spider does not name that key, which may be data"
         if _spelling(move.old) == _spelling(move.new):
             return ""
-        if use.is_only_tested and compare_names(move.old, move.new) is not Naming.SAME:
+        is_namesake = compare_names(move.old, move.new) in (Naming.SAME, Naming.CLOSE)
+        if use.is_only_tested and not is_namesake:
             return "the spider only tests whether this key is there"
         if use.works_elsewhere and not proposal.has_known_records:
             return "other replies still have the old path, and no known record shows a move"
@@ -152,7 +152,7 @@ def state_in_name(before: Path, after: Path) -> str:
     """Return a word that the new path has gained and that may tell a state, if there is one."""
     old = set(_words_of(before))
     harmless = {"last"} if old & _LATEST else set()
-    if is_collection(before):
+    if "price" not in _words_of(after):
         harmless.add("list")
     return min((set(_words_of(after)) - old - harmless) & (_ENDED | _OTHER), default="")
 
