@@ -31,6 +31,7 @@ def alarms(counts, *, is_feed):
         ([200, 200, 200, 170], "...."),
         ([200, 200, 200, 150, 150, 150, 150, 200], "...xxxx."),
         ([100, 100, 100, 90, 81, 73, 65, 58], "......xx"),
+        ([100, 88, 77, 68, 60], "....x"),
         ([5, 0], ".x"),
         ([1, 0, 1, 0], ".x.x"),
         ([5, 5, 5, 3, 1], "....."),
@@ -71,6 +72,13 @@ def test_feeds_that_swing_at_random_are_quiet(spread):
 @pytest.mark.parametrize("counts", [[1], [3], [3, 4, 3], [200], [3, 0, 0, 0]])
 def test_no_items_is_an_alarm_however_few_there_were(counts):
     assert too_few({}, [*map(size, counts)], is_feed=True)
+
+
+def test_a_failure_makes_a_smaller_loss_of_a_feed_certain():
+    runs = [*map(size, [44, 31, 52])]
+
+    assert not too_few({"item": 10}, runs, is_feed=True)
+    assert too_few({"item": 10}, runs, is_feed=True, has_cause=True)
 
 
 def test_one_kind_of_item_may_not_vanish_among_many_others():

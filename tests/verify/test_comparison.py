@@ -233,6 +233,36 @@ def test_bare_numbers_that_move_as_the_replies_change_their_currency(reply, rate
     assert {alarm.field: alarm.symptom for alarm in compare(old, new, [])} == expected
 
 
+def test_a_field_that_holds_its_neighbours_old_values_as_after_a_new_column(catalogue):
+    run = [item | {"lon": item["lat"], "lat": item["price"]} for item in records()]
+    assert symptoms(catalogue, run) == dict.fromkeys(["lat", "lon"], Symptom.SWAPPED)
+
+
+def test_coordinates_from_the_other_side_of_the_world_are_quiet():
+    old = learned(*(changed(records(day=n), "lon", lambda item: item["lon"] + 5) for n in range(3)))
+    assert symptoms(old, changed(records(day=9), "lon", lambda item: item["lon"] + 156)) == {}
+
+
+def test_round_prices_and_a_new_range_beside_the_known_one_are_quiet():
+    items = [
+        {"no": n, "name": one["name"], "price": one["price"]} for n, one in enumerate(records())
+    ]
+    casks = [{"no": n, "name": f"Cask No. {n} (50 l)", "price": 90.25 + n} for n in range(40, 99)]
+    rounded = changed(items, "price", lambda item: round(item["price"] * 1.05))
+    for run in items + casks, rounded:
+        assert not any(course([items, run], with_checker=True))
+
+
+def test_readings_freeze_although_each_item_has_the_time_of_its_crawl():
+    def day(number, crawl):
+        chance = random.Random(number)
+        readings = ({"station": name, "degrees": chance.randrange(999) / 10} for name in NOUNS)
+        return [reading | {"seen": 1.9e9 + crawl + 0.25} for reading in readings]
+
+    found = course([day(min(crawl, 4), crawl) for crawl in range(8)])
+    assert found == [set()] * 7 + [{""}]
+
+
 def test_new_names_of_one_length_are_not_cut_off():
     def named(nouns):
         return [{"name": f"{word} {noun}"} for noun in nouns for word in ADJECTIVES]

@@ -251,6 +251,7 @@ def traffic_findings(
     may_differ: bool,
     was_stopped: bool,
     is_feed: bool,
+    has_failing_query: bool,
 ) -> Iterator[Finding]:
     """Yield the findings about a run's size, its failed requests and its exceptions.
 
@@ -262,7 +263,8 @@ def traffic_findings(
     if not check_size:
         too_small = None
     elif arguments in sizes and not (may_differ and traffic.items):
-        too_small = too_few(traffic.kinds, earlier, is_feed=is_feed)
+        has_cause = has_failing_query or bool(traffic.size.failed or traffic.size.raised)
+        too_small = too_few(traffic.kinds, earlier, is_feed=is_feed, has_cause=has_cause)
     else:
         too_small = None if traffic.items else empty_search(earlier, says_empty=traffic.says_empty)
     if too_small:

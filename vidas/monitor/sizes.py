@@ -11,6 +11,8 @@ from statistics import fmean, median
 from vidas.monitor.baseline import RunSize
 from vidas.verify.alarm import Alarm, Symptom
 from vidas.verify.profile import FieldProfile, Profile
+from vidas.verify.record_sample import MAX_RECORDS
+from vidas.verify.turnover import measure
 from vidas.words import count
 
 #: The sizes of the first runs are kept for good, so that a crawl cannot dwindle unnoticed.
@@ -27,16 +29,21 @@ _OF_FIRST_CATALOGUE, _OF_FIRST_FEED = 2 / 3, 0.5
 #: A swing is the usual step from run to run, as the logarithm of the ratio of their sizes. A feed
 #: is taken to have the first until its runs tell, and a size is steady under the second.
 _FEED_SWING, _STEADY_SWING = 0.7, 0.25
-#: A run may fall this many swings below the smallest one so far.
-_SWINGS = 1.5
+#: A run may fall this many swings below the smallest one so far, or by the second number if it is
+#: of a feed that is not known to be steady and nothing has failed.
+_SWINGS, _WIDE_SWINGS = 1.5, 2.3
 #: A catalogue's run consists of more than this share of records that were seen before.
 _MOSTLY_KNOWN = 0.75
+_MOSTLY_NEW = 0.5
 
 
-def too_few(items: Mapping[str, int], runs: Sequence[RunSize], *, is_feed: bool) -> Alarm | None:
+def too_few(
+    items: Mapping[str, int], runs: Sequence[RunSize], *, is_feed: bool, has_cause: bool = False
+) -> Alarm | None:
     """Return an alarm if a run has too few `items`, in all or of one kind, after these `runs`.
 
-    `is_feed` says that the spider's records turn over from run to run.
+    `is_feed` says that the spider's records turn over from run to run, and `has_cause` that a
+    query or a request has failed, which makes a smaller loss certain.
     """
     runs = trusted(runs)
     totals = [run.total for run in runs]
@@ -46,7 +53,7 @@ def too_few(items: Mapping[str, int], runs: Sequence[RunSize], *, is_feed: bool)
     for kind in dict.fromkeys(kind for run in runs for kind in run.items):
         series[f"{kind!r} item"] = (items.get(kind, 0), [run.items.get(kind, 0) for run in runs])
     for what, (now, before) in series.items():
-        if before and now < _least(before, is_feed=is_feed):
+        if before and now < _least(before, is_feed=is_feed, has_cause=has_cause):
             return _alarm(what, now, before)
         if before and now < _least_of_first(before, now, is_feed=is_feed):
             first = _first_size(before, now)
@@ -82,14 +89,16 @@ def empty_search(runs: Sequence[RunSize], *, says_empty: bool) -> Alarm | None:
     return None if is_chance else _alarm("item", 0, totals)
 
 
-def _least(before: Sequence[int], *, is_feed: bool) -> float:
+def _least(before: Sequence[int], *, is_feed: bool, has_cause: bool) -> float:
     """Return the fewest items that are normal after runs of these sizes."""
     smallest, is_new = min(before), len(before) < _SEVERAL
     is_small = median(before) < _FEW_ITEMS
     if is_small and (is_new or is_feed or smallest < max(before)):
         return 0 if is_new else min(1, smallest)
     swing = _swing(before, is_feed=is_feed)
-    share = max(exp(-_SWINGS * swing), 0 if is_feed else _OF_SWINGING_CATALOGUE)
+    is_steady = len(before) > 1 and _swing(before, is_feed=False) < _STEADY_SWING
+    swings = _WIDE_SWINGS if is_feed and not (is_steady or has_cause) else _SWINGS
+    share = max(exp(-swings * swing), 0 if is_feed else _OF_SWINGING_CATALOGUE)
     least = smallest * min(share, _OF_NEW_CATALOGUE if is_new else _OF_CATALOGUE)
     # Records that come and go by chance vary in number by about its square root. Any catalogue
     # may lose two.
@@ -156,7 +165,14 @@ def with_run(runs: Sequence[RunSize], new: RunSize, *, is_feed: bool) -> tuple[R
 
 
 def has_new_records(old: Profile, run: Profile) -> bool:
-    """Return whether many of a run's records are new, in each field that tells records apart."""
+    """Return whether most records are new in a usual run, or many are in this one."""
+    runs = old.records.turnover
+    # A sample of a large catalogue would not know the records of a run that is cut short.
+    is_whole = len(old.sample.latest) < MAX_RECORDS
+    if not runs and is_whole and (latest := measure(old.sample, run.sample)):
+        runs = (latest,)
+    if runs and median(one.new for one in runs) > _MOSTLY_NEW:
+        return True
     shares = (
         _known_share(old.fields[path], own)
         for path, own in run.fields.items()

@@ -125,7 +125,7 @@ class Assessment:
 
     def _weigh(self, repaired: list[Finding], unrepaired: list[Finding]) -> list[Finding]:
         """Return the findings about queries, traffic and fields that stand."""
-        common = [finding for finding in unrepaired if finding.alarm.share >= _COMMON]
+        common = [f for f in unrepaired if f.alarm.share >= _COMMON and not self._is_last_page(f)]
         of_traffic = self._traffic_findings(has_failing_query=bool(common))
         of_fields = self._field_findings(blamed=_unmended_fields(repaired + common))
         of_schema = self._schema_findings()
@@ -148,6 +148,16 @@ class Assessment:
         of_pipelines = self._loss_findings() + self._export_findings(explained | alarmed)
         return repaired + lost + late + of_traffic + unexplained + of_schema + of_pipelines
 
+    def _is_last_page(self, finding: Finding) -> bool:
+        """Return whether a pager is missing because a live feed did not fill its first page."""
+        if not (finding.is_pager and self.is_feed) or finding.repair:
+            return False
+        known = self._callbacks[finding.callback].known.values()
+        parents = {other.query.parent for other in known}
+        lists = (k for k in known if k.query in parents or (k.usual.is_link and not k.query.parent))
+        page_size = max((k.usual.most_hits for k in lists if k.query != finding.query), default=0)
+        return 0 < self.summary.traffic.items < page_size
+
     def _unit_findings(self) -> list[Finding]:
         """Return the findings about units on the pages, for the fields that have no other."""
         # Other arguments, or an edit, may ask for another country.
@@ -169,6 +179,7 @@ class Assessment:
             may_differ=self.edit.is_general and not is_suspect,
             was_stopped=self.ending is Ending.STOPPED,
             is_feed=self.is_feed,
+            has_failing_query=has_failing_query,
         )
         return list(findings)
 

@@ -36,7 +36,7 @@ _LISTS = (list, tuple, set, frozenset, deque)
 REPEAT_WINDOW = 1000
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 #: When and from which page a record was fetched differ even if the record is the same.
-FETCH_DETAIL = re.compile(rf"{TIMESTAMP.pattern}|https?://[^?]*\?")
+FETCH_DETAIL = re.compile(rf"{TIMESTAMP.pattern}|1\d{{9}}\.\d+$|https?://[^?]*\?")
 
 
 class SizeLimit(StrEnum):

@@ -8,6 +8,7 @@ from itertools import groupby
 from statistics import median
 
 from vidas.verify.items import FETCH_DETAIL
+from vidas.verify.quantities import time_of
 from vidas.verify.record_sample import RecordSample, SampledRecord, pair_up
 
 #: How many runs' turnover is remembered.
@@ -84,5 +85,7 @@ def _is_lively(shares: Sequence[float], runs: int, usual: float) -> bool:
 
 
 def _content(record: SampledRecord) -> frozenset[tuple[str, str]]:
+    """Return a record's values, less any that may only say when it was fetched."""
     texts = record.texts.items()
-    return frozenset(item for item in texts if not FETCH_DETAIL.match(item[1])) or frozenset(texts)
+    own = (item for item in texts if not FETCH_DETAIL.match(item[1]) and time_of(item[1]) is None)
+    return frozenset(own) or frozenset(texts)

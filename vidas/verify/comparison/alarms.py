@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from vidas.verify.checks import Rate
 from vidas.verify.comparison import exchanges, losses, rewrites, scales
 from vidas.verify.comparison.evidence import LOSSES, MOST, SEVERAL, Evidence
 from vidas.verify.items import is_doubled
+from vidas.verify.model import MIN_VALUES
 from vidas.verify.profile import Profile
 from vidas.verify.units import unit_alarm
 
@@ -20,7 +22,10 @@ from vidas.verify.units import unit_alarm
 _VAGUE = frozenset({Symptom.UNLIKE, Symptom.SHORTENED, Symptom.GLUED})
 #: Doubling is an alarm in this much more of the values than in any earlier run.
 _DOUBLED = 0.4
+#: A text of this many characters does not repeat itself by chance.
 _LONG = 16
+#: If this share of the items were damaged, some of them would be known records.
+_MANY = 0.4
 
 
 def compare(
@@ -40,7 +45,8 @@ def compare(
         return list(alarms)
     evidence = Evidence(old, new, sensitivity=sensitivity, ignored=ignored)
     confirmed = filter(None, (exchanges.confirmed(evidence, alarm, alarms) for alarm in alarms))
-    by_field = {alarm.field: _with_known_records(evidence, alarm) for alarm in confirmed}
+    standing = (alarm for alarm in confirmed if not _is_disproved(evidence, alarm))
+    by_field = {alarm.field: _with_known_records(evidence, alarm) for alarm in standing}
     vague = {path for path, alarm in by_field.items() if alarm.symptom in _VAGUE}
     for alarm in chain(
         exchanges.in_known_records(evidence),
@@ -61,6 +67,22 @@ def compare(
     # Beside plain damage, values that look different are likely to be part of it.
     is_drift = all(alarm.may_be_drift for alarm in found)
     return [replace(alarm, may_be_drift=is_drift) for alarm in found]
+
+
+def _is_disproved(evidence: Evidence, alarm: Alarm) -> bool:
+    """Return whether known records show that values which look different are sound."""
+    known = evidence.pairs_with(alarm.field)
+    if alarm.symptom is not Symptom.UNLIKE or len(known) < MIN_VALUES:
+        return False
+    texts = [(old.texts[alarm.field], new.texts[alarm.field]) for old, new in known]
+    if all(old == new for old, new in texts):
+        # Only new records differ, which is news unless they all say the same.
+        values = evidence.new_texts(alarm.field)
+        return alarm.share >= _MANY and len(set(values)) >= MOST * len(values)
+    try:  # Prices may become round ones.
+        return all(math.isclose(float(old), float(new), rel_tol=0.5) for old, new in texts)
+    except ValueError:
+        return False
 
 
 def _with_known_records(evidence: Evidence, alarm: Alarm) -> Alarm:

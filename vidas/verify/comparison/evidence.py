@@ -21,8 +21,8 @@ SEVERAL, MOST = 3, 0.8
 #: From this many runs on, a field's history shows how far it moves when healthy.
 SETTLED_RUNS = 3
 LOSSES = frozenset({Symptom.EMPTY, Symptom.ABSENT})
-#: A sale price against its list price, and the reverse.
-_PRICE_RATES = (0.25, 1), (1, 4)
+#: A sale price against its list price, the reverse, and one day's price against another's.
+_PRICE_RATES = (0.25, 1), (1, 4), (0.8, 1.25)
 _SMALL_COUNT = 9
 
 
@@ -103,7 +103,7 @@ class Evidence:
         return len(words) > max(min(4, max(SEVERAL, size) - 1), len(set(texts)) / 2)
 
     def are_prices(self, path: str, other: str) -> bool:
-        """Return whether one field was a little above another throughout, as a list price is."""
+        """Return whether two fields were as close throughout as two prices of one thing are."""
         records = [record.texts for record in self.old.sample.records if path in record.texts]
         both = [numbers_in([texts[path], texts.get(other, "")]) for texts in records]
         rates = [pair[0] / pair[1] for pair in both if pair and pair[1]]

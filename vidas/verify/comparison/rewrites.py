@@ -100,18 +100,15 @@ def _is_cut(old: str, new: str) -> bool:
 
 
 def _copied(evidence: Evidence, path: str, changed: Sequence[Pair]) -> Iterator[_Found]:
-    """Yield the records in which the field now repeats another, which has kept its own value."""
+    """Yield the records in which the field holds what another one held."""
     if time_of(changed[0].old.texts[path]) is not None:  # An estimate may become the actual time.
         return
     for other in (other for other in changed[0].old.texts if other != path):
-        copies = [
-            (pair, pair.new.texts[path])
-            for pair in changed
-            if pair.new.texts[path] == pair.new.texts.get(other) == pair.old.texts.get(other)
-        ]
-        # When a sale ends, the price becomes the list price.
-        if len({text for _, text in copies}) >= SEVERAL and not evidence.are_prices(path, other):
-            yield Symptom.SWAPPED, f"holds the value of {other}", [pair for pair, _ in copies]
+        copies = [pair for pair in changed if pair.new.texts[path] == pair.old.texts.get(other)]
+        is_varied = len({new.texts[path] for _, new in copies}) >= SEVERAL
+        # The price becomes the list price when a sale ends, and the old price when one begins.
+        if is_varied and not evidence.are_prices(path, other):
+            yield Symptom.SWAPPED, f"holds the value of {other}", copies
 
 
 def _collapsed(evidence: Evidence, path: str, changed: Sequence[Pair]) -> Iterator[_Found]:

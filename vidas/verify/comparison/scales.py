@@ -28,6 +28,8 @@ _CONVERSIONS = 2.2046, 1.6093, 2.54, 3.2808, 3.7854, 4.184
 #: A run's numbers are of another size if they are this many times beyond every earlier run's, and
 #: this many times beyond the usual run's.
 _BEYOND_RANGE, _BEYOND_USUAL = 8, 30
+#: One region is at most this many times as wide as another.
+_SPREAD = 10
 #: Numbers mirror the earlier ones if their quartiles do within this share, or, before the field
 #: has settled, within this one.
 _MIRRORED, _CLOSELY_MIRRORED = 0.25, 0.05
@@ -43,6 +45,8 @@ def in_known_records(evidence: Evidence) -> Iterator[Alarm]:
         for candidates in filter(None, [slips] if evidence.has_other_arguments else [slips, moved]):
             rate = median_low(candidates)
             pairs = [pair for own, pair in rates if _is_same(own, rate)]
+            if len(pairs) < MOST * len(rates):  # Some prices may be 90% off, to the nearest cent.
+                pairs = [pair for own, pair in rates if _is_same(own, rate) and _is_slip(own)]
             found = Rate(len(pairs), len(rates))
             is_damage = _is_damage(rate, {old.texts[path] for old, _ in pairs}, found.share)
             if is_damage and not _has_other_unit(evidence, path):
@@ -157,6 +161,8 @@ def _has_changed_size(evidence: Evidence, field: Numbers) -> bool:
     # What is often zero, as rain is, is also often next to nothing.
     if not (has_grown or (has_shrunk and 0 not in _quartiles(field.new))):
         return False
+    if _is_other_region(field):
+        return False
     if evidence.fields[field.path].was_damaged:
         return True
     old, new = ([abs(number) for number in own if number] for own in (field.old, field.new))
@@ -170,6 +176,14 @@ def _has_changed_size(evidence: Evidence, field: Numbers) -> bool:
 
     limits = now, math.sqrt(now) * math.sqrt(usual)
     return any(evidence.is_beyond_chance(beyond(at, new), beyond(at, old)) for at in limits)
+
+
+def _is_other_region(field: Numbers) -> bool:
+    """Return whether coordinates have moved as a whole, and lie as close together as before."""
+    numbers = [*field.old, *field.new]
+    is_precise = fmean(number != round(number, 2) for number in numbers) >= 0.5
+    spreads = sorted(own[-1] - own[0] for own in (field.old, field.new))
+    return is_precise and max(map(abs, numbers)) <= 180 and spreads[1] <= _SPREAD * spreads[0]
 
 
 def _has_gained_zeros(evidence: Evidence, field: Numbers) -> bool:
