@@ -17,6 +17,7 @@ OLD = [
     [
         "",
         "<p>Wait</p>",
+        "<div></div><script src='/cdn-cgi/check.js'></script>",
         "<p>We are checking your browser before you go on.</p>",
         '<p>Sign in to go on to the shop</p><input type="password">',
     ],
@@ -47,6 +48,10 @@ def test_nothing_is_a_block_page_without_old_pages():
     [
         "<p>No results</p>",
         "<p class='empty'>Leer</p>",
+        "<p>Sorry, we couldn't find anything.</p>",
+        "<p>Keine Treffer</p>",
+        "<tea-shop></tea-shop><script src='/main.js'></script>",
+        "<div></div><script type='application/json'>[1]</script>",
         "<div id='root'></div><script src='/main.js'></script>",
         "<script>state = {" + "name: 'Red Robe', price: 12, " * 9 + "}</script>",
     ],
@@ -67,6 +72,9 @@ def test_a_quota_message_within_the_template_is_a_block_page():
         ('{"success": false, "error": {"code": 429}, "request": "a1"}', True),
         ("<?xml version='1.0'?><error><text>Quota exceeded</text></error>", True),
         ("Rate limit exceeded", True),
+        ("Request limit hit. Try again in an hour.", True),
+        ('{"error": {"info": "Your plan has been used up."}}', True),
+        ('{"fehler": "Tageskontingent überschritten"}', True),
         ('{"results": [], "status": "ok", "quota_left": 40}', False),
         ('{"error": "No such product"}', False),
         ('{"id": 4, "town": "Oslo", "day": "Monday", "note": "Fishing quota reached"}', False),

@@ -65,6 +65,8 @@ def hashes(code):
         ('"other"', '"another"', ""),
         ("return 2", "return 3", ""),
         ('"DOWNLOAD_DELAY": 1', '"DOWNLOAD_DELAY": 5', ""),
+        ('"DEPTH_LIMIT": 9', '"DEPTH_LIMIT": 9, "RETRY_TIMES": 5', ""),
+        ('self.logger.info("A page")', 'self.crawler.stats.inc_value("pages")', ""),
         ('"$"', '"€"', "price"),
         ("text.strip(", "text.lstrip(", "price"),
         ("b::text", "i::text", "price"),

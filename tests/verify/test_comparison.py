@@ -234,8 +234,19 @@ def test_bare_numbers_that_move_as_the_replies_change_their_currency(reply, rate
 
 
 def test_a_field_that_holds_its_neighbours_old_values_as_after_a_new_column(catalogue):
-    run = [item | {"lon": item["lat"], "lat": item["price"]} for item in records()]
-    assert symptoms(catalogue, run) == dict.fromkeys(["lat", "lon"], Symptom.SWAPPED)
+    run = [item | {"lon": item["lat"], "lat": item["price"], "price": 9e9} for item in records()]
+    found = symptoms(catalogue, run)
+    assert (found["lat"], found["lon"]) == (Symptom.SWAPPED, Symptom.SWAPPED)
+
+
+def test_last_weeks_position_and_a_dry_day_are_quiet():
+    def week(number):
+        places = [random.Random(seed).sample(range(1, 12), 11) for seed in (number + 1, number)]
+        rain = [0.0 if number % 2 else round(0.05 + n * 0.08, 2) for n in range(11)]
+        rows = zip(NOUNS, *places, rain, strict=True)
+        return [dict(zip(["name", "place", "before", "rain"], row, strict=True)) for row in rows]
+
+    assert not any(course(list(map(week, range(4)))))
 
 
 def test_coordinates_from_the_other_side_of_the_world_are_quiet():

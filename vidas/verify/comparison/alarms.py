@@ -63,6 +63,7 @@ def compare(
             vague.discard(alarm.field)
     for alarm in losses.loss_alarms(evidence):
         by_field.setdefault(alarm.field, alarm)
+    by_field |= {alarm.field: alarm for alarm in rewrites.shifted(evidence, list(by_field))}
     found = list(by_field.values()) or [*_repeated(evidence)] or [*_frozen(evidence)]
     # Beside plain damage, values that look different are likely to be part of it.
     is_drift = all(alarm.may_be_drift for alarm in found)

@@ -45,7 +45,7 @@ _Values = Sequence[tuple[float, float]]
 
 
 class _Move(NamedTuple):
-    """How far two numbers of a record are from their own old values, and from each other's."""
+    """How far two numbers are from their own old values at least, and each other's at most."""
 
     old: tuple[float, float]
     straight: float
@@ -99,7 +99,8 @@ def _moves(evidence: Evidence, path: str, other: str) -> list[_Move]:
     for old, new in evidence.pairs_with(path, other):
         a, b, c, d = (number_of(one.texts[own]) for one in (old, new) for own in (path, other))
         if not (a is None or b is None or c is None or d is None or a == b):
-            moves.append(_Move((a, b), abs(c - a) + abs(d - b), abs(c - b) + abs(d - a)))
+            straight, crosswise = (abs(c - a), abs(d - b)), (abs(c - b), abs(d - a))
+            moves.append(_Move((a, b), min(straight), max(crosswise)))
     return moves
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from statistics import fmean
 
 from vidas.verify.alarm import Alarm, Symptom
@@ -39,6 +39,23 @@ def in_known_records(evidence: Evidence) -> Iterator[Alarm]:
                 reason, damaged = f"{phrase} in {found} known records", [new for _, new in pairs]
                 yield evidence.alarm(path, symptom, reason, found.share, damaged)
                 break
+
+
+def shifted(evidence: Evidence, damaged: Collection[str]) -> Iterator[Alarm]:
+    """Yield an alarm for each field that holds what a `damaged` one held, as after a new column.
+
+    Without that damage it may be meant to, as last week's position in a chart is.
+    """
+    sources = list(damaged)
+    for other in sources:
+        for path in [path for path in evidence.fields if path not in sources]:
+            known = evidence.pairs_with(path)
+            found = Rate(len(pairs := _holding(known, path, other)), len(known))
+            if found.share >= MOST and not evidence.is_volatile(path):
+                sources.append(path)
+                reason = f"holds the value of {other} in {found} known records"
+                records = [new for _, new in pairs]
+                yield evidence.alarm(path, Symptom.SWAPPED, reason, found.share, records)
 
 
 def _candidates(evidence: Evidence, path: str, changed: Sequence[Pair]) -> Iterator[_Found]:
@@ -93,22 +110,32 @@ def _stem(text: str) -> str:
 
 
 def _is_cut(old: str, new: str) -> bool:
-    if not old.startswith(_stem(new)) or time_of(old) is not None:
+    if _stem(new) in ("", "0") or not old.startswith(_stem(new)) or time_of(old) is not None:
         return False
     before, after = number_of(old), number_of(new)
     return before is None or after is None or abs(before - after) > _ROUNDING * abs(before)
 
 
 def _copied(evidence: Evidence, path: str, changed: Sequence[Pair]) -> Iterator[_Found]:
-    """Yield the records in which the field holds what another one held."""
+    """Yield the records in which the field now repeats another, which has kept its own value."""
     if time_of(changed[0].old.texts[path]) is not None:  # An estimate may become the actual time.
         return
     for other in (other for other in changed[0].old.texts if other != path):
-        copies = [pair for pair in changed if pair.new.texts[path] == pair.old.texts.get(other)]
-        is_varied = len({new.texts[path] for _, new in copies}) >= SEVERAL
-        # The price becomes the list price when a sale ends, and the old price when one begins.
-        if is_varied and not evidence.are_prices(path, other):
+        copies = _holding(changed, path, other)
+        copies = [pair for pair in copies if pair.new.texts.get(other) == pair.new.texts[path]]
+        # When a sale ends, the price becomes the list price.
+        if copies and not evidence.are_prices(path, other):
             yield Symptom.SWAPPED, f"holds the value of {other}", copies
+
+
+def _holding(pairs: Sequence[Pair], path: str, other: str) -> list[Pair]:
+    """Return the records whose `path` took the old value of `other`, unless chance explains it."""
+    found = [
+        Pair(old, new)
+        for old, new in pairs
+        if old.texts[path] != new.texts[path] == old.texts.get(other)
+    ]
+    return found if len({new.texts[path] for _, new in found}) >= SEVERAL else []
 
 
 def _collapsed(evidence: Evidence, path: str, changed: Sequence[Pair]) -> Iterator[_Found]:
