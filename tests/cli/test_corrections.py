@@ -65,7 +65,7 @@ def test_the_diff_mends_the_spider(project, web, newline):
     project.crawl(file)
 
     patch = project.vidas("repairs", "diff").stdout_bytes
-    subprocess.run(["git", "apply", "-p0"], input=patch, cwd=project.folder, check=True)
+    subprocess.run(["git", "apply"], input=patch, cwd=project.folder, check=True)
 
     assert b".xpath(" in patch
     assert in_order(project.crawl(file, plain=True).items) == RIGHT

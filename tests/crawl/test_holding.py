@@ -204,7 +204,7 @@ class SlowReviews:
         from vidas.monitor.repair_job import RepairJob
 
         self.items, self.have_passed, run = 0, threading.Event(), RepairJob.review
-        RepairJob.review = lambda review: self.have_passed.wait() and run(review)
+        RepairJob.review = lambda *arguments: self.have_passed.wait() and run(*arguments)
 
     def process_item(self, item):
         self.items += 1

@@ -109,7 +109,7 @@ def test_a_pasted_repair_retires(tmp_path, monkeypatch, reply):
     file.write_text(SPIDER)
 
     patch = api.vidas("repairs", "diff").stdout_bytes
-    subprocess.run(["git", "apply", "-p0"], input=patch, cwd=tmp_path, check=True)
+    subprocess.run(["git", "apply"], input=patch, cwd=tmp_path, check=True)
     api.spider = file.read_text()
     run = api.crawl(reply)
 

@@ -51,7 +51,7 @@ def test_a_wrapper_from_examples_survives_a_redesign(project, web):
     assert {repair["source"] for repair in project.ask("repairs")} == selectors
 
     subprocess.run(
-        ["git", "apply", "-p0"], input=project.vidas("repairs", "diff").stdout_bytes, check=True
+        ["git", "apply"], input=project.vidas("repairs", "diff").stdout_bytes, check=True
     )
     third = project.crawl("wrapper", wrapper="w.yaml")
     assert (third.verdict, in_order(third.items)) == ("healthy", in_order(shop.products()))

@@ -92,7 +92,7 @@ def accept(repair: int) -> None:
 def diff(ids: tuple[int, ...]) -> None:
     """Print repairs as a patch to the spider, by default all of this project's in force.
 
-    Apply it with `patch -p0`.
+    Apply it with `patch -p0` or `git apply`.
     """
     from vidas.reporting.text import describe_doubt
 
@@ -102,7 +102,11 @@ def diff(ids: tuple[int, ...]) -> None:
     else:
         records = [r for r in service.find() if r.replacement and project in (None, r.project)]
     click.echo(service.patch(records).encode(), nl=False)
-    for record in records:
+    for record, others in zip(records, service.sharing(records), strict=True):
+        if others:
+            names = (f"{n} on other sites" if n == record.spider else n for n in others)
+            kept = f"The patch keeps {record.query} working there."
+            print_line(f"{record.source} is also run by {', '.join(names)}. {kept}", err=True)
         if record.doubt:
             print_line(f"The patch includes repair {record.id}. {describe_doubt(record)}", err=True)
 

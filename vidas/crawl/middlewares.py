@@ -10,7 +10,7 @@ from typing import Any
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import HtmlResponse, Response, TextResponse
+from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.http.request import NO_CALLBACK
 from twisted.python.failure import Failure
 
@@ -20,10 +20,10 @@ from vidas.crawl.extension import Session
 from vidas.crawl.json_watcher import JsonWatcher, Recorder, json_recorder_of
 from vidas.crawl.lost_requests import LostRequestCounter
 from vidas.crawl.recorder import PageRecorder
-from vidas.crawl.selectors import is_recordable, recorder_of, start_recording, tree_of
+from vidas.crawl.selectors import is_recordable, page_of, recorder_of, start_recording
 from vidas.crawl.sites import inherit_site, site_name_of
 from vidas.documents.limits import PageLimit
-from vidas.documents.page import MAX_PAGE_BYTES, Page
+from vidas.documents.page import MAX_PAGE_BYTES
 from vidas.monitor.forms.page import FormPage
 from vidas.monitor.site import SiteMonitor
 from vidas.monitor.summary import symptom_of
@@ -63,7 +63,7 @@ class DownloaderMiddleware(Component):
                     sent = response.request or request
                     # Scripts are repaired first, so that the queries for them find them.
                     response = await self._json.watch(session, site, sent, response)
-                    if isinstance(response, HtmlResponse):
+                    if isinstance(response, HtmlResponse | XmlResponse):
                         await self._watch(session, site, sent, response)
                 self._lost.note_response(site, request, response)
                 submissions.note_reply(session, site, request, response)
@@ -87,7 +87,7 @@ class DownloaderMiddleware(Component):
                 site.traffic.note(symptom, error, scrub(request.url))
 
     async def _watch(
-        self, session: Session, site: SiteMonitor, request: Request, response: HtmlResponse
+        self, session: Session, site: SiteMonitor, request: Request, response: TextResponse
     ) -> None:
         if len(response.body) > MAX_PAGE_BYTES:
             self._limits.page(PageLimit.SIZE, response.url)
@@ -96,7 +96,7 @@ class DownloaderMiddleware(Component):
             return
         site.receive_repairs()
         callback = site.callback(_compat.callback_name(request, session.spider))
-        page = Page(response.text, scrub(response.url), parse=partial(tree_of, response))
+        page = page_of(response, type(session.spider))
         check = await session.buffer.pass_through(callback, callback.check(page))
         if self._boundary.is_intact:
             site.start_page(check)

@@ -9,6 +9,7 @@ with `meta` and `cb_kwargs` untouched.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
@@ -19,6 +20,7 @@ from twisted.internet.defer import Deferred, DeferredLock
 
 from vidas.crawl.error_boundary import ErrorBoundary
 from vidas.crawl.older_scrapy import Timer, run_in_thread, sleep
+from vidas.crawl.review_clock import ReviewClock
 from vidas.documents.page import Page
 from vidas.monitor.page import PageCheck
 from vidas.monitor.trial import Trials
@@ -31,6 +33,8 @@ _QUIET = 0.04
 _SPACING = 0.005
 #: The share of the timeout that may be spent waiting for other pages: to compare, or to be tried.
 _GATHERING = 1 / 6
+#: A review goes on for later pages after its own have left. It gets this many seconds at least.
+_LEAST_REVIEW = 120.0
 
 
 C = TypeVar("C", bound=PageCheck)
@@ -88,7 +92,8 @@ class PageBuffer:
     ) -> None:
         no_item_limit = crawler.settings.getfloat("CLOSESPIDER_TIMEOUT_NO_ITEM")
         self._timeout = min(timeout, no_item_limit / 2) if no_item_limit else timeout
-        self._boundary = boundary
+        self._review_seconds = max(_LEAST_REVIEW, 2 * timeout)
+        self._crawler, self._boundary = crawler, boundary
         self._after_review = after_review
         self._held: list[Page] = []
         self._reviewing: set[Monitor[Any]] = set()
@@ -156,7 +161,8 @@ class PageBuffer:
 
     async def _review(self, callback: Monitor[Any], job: Any) -> None:
         with self._boundary:
-            callback.adopt(job, await run_in_thread(job.review))
+            clock = ReviewClock(self._review_seconds, lambda: not self._crawler.crawling)
+            callback.adopt(job, await run_in_thread(partial(clock.run, job.review)))
             self._after_review()
         self._reviewing.discard(callback)
         self._progress.set()

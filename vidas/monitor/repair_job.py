@@ -22,7 +22,7 @@ from vidas.monitor.baseline import KnownQuery, Sample
 from vidas.monitor.page import PageCheck
 from vidas.monitor.repairs import Repair
 from vidas.monitor.run import Run
-from vidas.repair.time_limit import ReviewStoppedError
+from vidas.repair.time_limit import ReviewStoppedError, stopping_when
 from vidas.safety import scrub
 from vidas.verify.alarm import Example
 
@@ -86,10 +86,14 @@ class RepairJob:
     approved: frozenset[Query]
     rejected: tuple[Repair, ...]
 
-    def review(self) -> RepairResult:
-        """Return the repairs that the pages call for, each with the doubt about it, if any."""
+    def review(self, must_stop: Callable[[], bool] = bool) -> RepairResult:
+        """Return the repairs that the pages call for, each with the doubt about it, if any.
+
+        `must_stop` is asked again and again, and ends the review as soon as it returns True.
+        """
         try:
-            return self._review()
+            with stopping_when(must_stop):
+                return self._review()
         except ReviewStoppedError:
             return RepairResult({}, (), was_stopped=True)
 

@@ -53,10 +53,10 @@ class Paste(NamedTuple):
     others: tuple[str, ...] = ()
 
 
-def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
-    """Yield the lines of a patch, for ``patch -p0`` in the project's folder."""
+def unified_diff(pastes: Iterable[Paste]) -> Iterator[str]:
+    """Yield the lines of a patch, for ``patch -p0`` or ``git apply`` in the project's folder."""
     by_file: dict[str, dict[object, list[Paste]]] = {}
-    for paste in (Paste(each) if isinstance(each, Repair) else each for each in repairs):
+    for paste in pastes:
         source, query = paste.repair.source, paste.repair.query.expression
         places = by_file.setdefault(source.rpartition(":")[0], {})
         places.setdefault((place_of(source, query), query), []).append(paste)
@@ -71,6 +71,8 @@ def unified_diff(repairs: Iterable[Repair | Paste]) -> Iterator[str]:
             content = new[number - 1].encode()
             new[number - 1] = content[:start].decode() + written + content[end:].decode()
         name = Path(file).as_posix()  # On Windows, 0.1.0 stored it with backslashes.
+        # Git takes the first folder off a name, and ``patch -p0`` takes none.
+        name = name if Path(file).is_absolute() else f"./{name}"
         for line in difflib.unified_diff(old, new, name, name):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 

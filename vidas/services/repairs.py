@@ -11,6 +11,7 @@ from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.repairs import Repair, State
 from vidas.services.base import Service, find_open_incident, find_spiders
 from vidas.services.corrections import Correction, IncidentQuery
+from vidas.services.pasting import pastes_for
 from vidas.services.patches import unified_diff
 from vidas.store import incidents, repairs
 from vidas.store.records import IncidentState, RepairRecord, TouchRecord
@@ -80,13 +81,11 @@ class RepairService(Service):
 
     def patch(self, records: Sequence[RepairRecord]) -> str:
         """Return these repairs as a patch to the spiders' source."""
-        if len({(record.source, record.query) for record in records}) < len(records):
-            raise VidasError(
-                "Two repairs replace one query, each on its own layout. "
-                "Name the ones to paste by id."
-            )
-        with self._database.reading() as connection:
-            return "".join(unified_diff(repairs.get(connection, record.id) for record in records))
+        return "".join(unified_diff(self._read(pastes_for, records)))
+
+    def sharing(self, records: Sequence[RepairRecord]) -> list[tuple[str, ...]]:
+        """Return for each repair the spiders for which a patch must keep its query working."""
+        return [paste.others for paste in self._read(pastes_for, records)]
 
     def correct(
         self, incident: int, query: str, answer: Expression | str, *, accept: bool = False

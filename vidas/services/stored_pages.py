@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import sqlalchemy as sa
 
-from vidas.documents.page import MAX_PAGE_BYTES
+from vidas.documents.page import MAX_PAGE_BYTES, is_xml
 from vidas.errors import VidasError
 from vidas.files import read_bytes
 from vidas.monitor.baseline import Baseline, Sample
@@ -85,6 +85,8 @@ def _stored(name: str, sample: Sample) -> StoredPage:
     callback = callback_of(name)
     output = sample.output if sample.output and sample.output.callback == callback else None
     page = StoredPage(callback=callback, url=sample.url, text=sample.page().html, output=output)
+    if is_xml(page.text):
+        return replace(page, format="xml")
     return page if name == callback or is_of_scripts(name) else replace(page, format="json")
 
 
