@@ -23,7 +23,7 @@ every_format = pytest.mark.parametrize("format", EXPORTERS)
         ("jsonl", '{"name": "three",}', "not valid JSON"),
         ("jsonl", "[scrapy.core] INFO: Closing", "not a JSON object"),
         ("jsonl", "[1, 2]", "not a JSON object"),
-        pytest.param("jsonl", '{"a":' * 50_000, "nested too deeply", id="deep-json"),
+        pytest.param("jsonl", '{"a":' * 150_000, "nested too deeply", id="deep-json"),
         ("json", '{"name": three},', "not valid JSON"),
         ("json", "null,", "not a JSON object"),
         ("csv", "three", "this row has 1"),

@@ -153,7 +153,7 @@ def test_versions_and_their_samples_are_bounded(database):
                 connection,
                 site,
                 baseline_with(sample, "'; --\0\ud800"),
-                "test",
+                "run 1",
                 {sample.digest: sample},
             )
 

@@ -132,6 +132,7 @@ def test_a_changed_search_box_gets_its_id_once_its_old_pages_are_read(service):
     assert (record.id, record.type, record.page_count) == (1, "shop search", 3)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.sampled_from((A, B, C)), st.sampled_from(CONTENTS)), max_size=8))
 def test_after_any_visits_a_whole_crawl_leaves_the_store_as_the_site_is(tmp_path_factory, visits):
     service, site = FormService(Database(tmp_path_factory.mktemp("store") / "db")), dict(visits)

@@ -56,6 +56,7 @@ print(crawler.stats.get_value("vidas/verdict"), "sklearn" in sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_only_a_crawl_that_fits_a_model_loads_scikit_learn(web, tmp_path):
     rows = "".join("<li><b>{name}</b><i>{price}</i></li>".format(**one) for one in shop.products())
     web.pages["/"] = shop.framed(f"<ul>{rows}</ul>")

@@ -33,8 +33,9 @@ _MAX_WORDS = 5000
 _BINS = 24
 _FEATURES = len(Features._fields)
 _IS_RATIO = np.array([name.endswith("_ratio") for name in Features._fields])
-#: scikit-learn's C. Fields mostly differ plainly, so little regularisation is needed.
-_INVERSE_PENALTY = 3.0
+#: Fields mostly differ plainly, so little regularisation is needed. Weighing each example by this
+#: does what scikit-learn's C does, which has another name from its version 1.10 on.
+_EXAMPLE_WEIGHT = 3.0
 
 
 class FieldClassifier:
@@ -70,12 +71,11 @@ class FieldClassifier:
         shape = len(examples), _FEATURES * _BINS + len(common)
         counts = csr_array((np.ones(len(columns), np.float32), columns, starts), shape)
         counts.sum_duplicates()
-        regression = LogisticRegression(
-            C=_INVERSE_PENALTY, class_weight="balanced", solver="newton-cg", tol=1e-3
-        ).fit(counts, labels)
+        regression = LogisticRegression(class_weight="balanced", solver="newton-cg", tol=1e-3)
+        regression.fit(counts, labels, sample_weight=np.full(len(labels), _EXAMPLE_WEIGHT))
         weights, bias = regression.coef_, regression.intercept_
         if len(texts) == 2:  # scikit-learn then gives only the second field's lead over the first.
-            weights, bias = np.vstack([np.zeros_like(weights), weights]), np.append(0, bias)
+            weights, bias = np.vstack([np.zeros_like(weights), weights]), np.pad(bias, (1, 0))
         self._weights, self._bias = np.ascontiguousarray(weights.T), bias
 
     def _encode(self, texts: Sequence[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
