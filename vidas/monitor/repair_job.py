@@ -133,6 +133,7 @@ class RepairJob:
                 [(parse(copy), copy.answers) for copy in self.working[query]],
                 has_repaired_layout=self._has_repaired_layout(query, pages[-1]),
             )
+            doubt = doubt or decision.doubt
             repairs[query] = self._repair(known, decision, layout(targets[query].pages), doubt)
         return RepairResult(decisions, tuple(repairs.values()))
 

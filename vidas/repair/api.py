@@ -71,7 +71,8 @@ def decide_on_saved_pages(
     profiler = QueryProfiler()
     profiler.add([(scope, list(hits)) for scope, hits in before])
     target = RepairTarget(Query(expression), profiler.added_to(QueryProfile()), old, expression)
-    return decide_repairs([target], new).get(target.query, Decision(DecisionKind.ABSTAIN))
+    decision = decide_repairs([target], new).get(target.query)
+    return decision if decision and not decision.doubt else Decision(DecisionKind.ABSTAIN)
 
 
 def _by_published(method: str, expression: Expression, old: Page, new: Sequence[Page]) -> Decision:

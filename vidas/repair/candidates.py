@@ -202,6 +202,9 @@ def _expressions(
             drafts = [draft.first_only(element) for draft in drafts if element is seed.element]
         for draft in _likeliest(context, scope, element, drafts):
             written.append((draft.taking(part), draft.cost + extra_cost))
+            if part == "text" and _may_be_split(target, seed) and len(draft.found) == 1:
+                whole = Expression("xpath", f"normalize-space({draft.taking('').xpath})")
+                yield whole, draft.cost + COSTS["all_text"]
     function = target.query.expression.function
     takes_first = target.usual.first_only or function or seed.prefix
     for expression, cost in written:
@@ -214,6 +217,15 @@ def _expressions(
         elif wants_first and not takes_first:  # For hits that are not siblings.
             yield Expression("xpath", f"({expression.xpath})[1]"), cost + COSTS["first_of_type"]
         yield expression, cost
+
+
+def _may_be_split(target: RepairTarget, seed: Hit) -> bool:
+    """Return whether a text may be the start of a single value, as in ``$4<sup>.50</sup>``."""
+    # XPath's string functions give one text, even where there is none.
+    is_always_one = target.usual.most_hits == 1 and target.usual.is_required
+    is_first_part = seed.after is None and not seed.prefix and len(seed.element) > 0
+    is_struck_out = next(seed.element.iter("s", "del", "strike"), None) is not None
+    return is_always_one and is_first_part and not is_struck_out
 
 
 def _is_in_template(context: ScoringContext, label: Label) -> bool:

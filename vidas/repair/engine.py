@@ -23,12 +23,13 @@ from vidas.repair.candidates import (
 )
 from vidas.repair.moved_links import with_new_urls
 from vidas.repair.new_pages import NewPages, ScoringContext
+from vidas.repair.probability import APPLY_FROM, SUGGEST_FROM, doubt_for
 from vidas.repair.query_text import is_by_position, takes_all_text
 from vidas.repair.rows import Rows, find_renamed_rows, find_rows, is_stale
-from vidas.repair.scoring import Candidate, is_convincing, is_disproved, needs_no_search
+from vidas.repair.scoring import Candidate, confidence, is_convincing, is_disproved, needs_no_search
 from vidas.repair.target import RepairTarget
 from vidas.repair.time_limit import checkpoint
-from vidas.repair.weights import ROWS, SCORES, VETOES
+from vidas.repair.weights import MODEL, ROWS, SCORES, VETOES
 
 #: The candidate that each query has been given so far.
 _Claims: TypeAlias = dict[RepairTarget, Candidate]
@@ -62,6 +63,8 @@ class Decision:
     single_hit: SingleHit | None = None
     #: The links that it gives, if they lead to a new form of URL.
     new_urls: tuple[str, ...] = ()
+    #: The chance that it is right.
+    confidence: float = 0.0
 
     @property
     def works(self) -> bool:
@@ -69,10 +72,9 @@ class Decision:
         return self.outcome in (DecisionKind.KEEP, DecisionKind.REPLACE)
 
     @property
-    def confidence(self) -> float:
-        """From 0.5 at the threshold towards 1. It orders repairs, and is not calibrated."""
-        odds_against = math.exp((SCORES["enough"] - self.score) / SCORES["confidence_scale"])
-        return round(min(SCORES["confidence_max"], 1 / (1 + odds_against)), 2)
+    def doubt(self) -> str:
+        """Why the replacement is not likely enough to be applied, if it is not."""
+        return doubt_for(self.confidence) if self.outcome is DecisionKind.REPLACE else ""
 
 
 def decide_repairs(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> dict[Query, Decision]:
@@ -145,6 +147,7 @@ def _restore_order(target: RepairTarget, basis: Decision, new: NewPages) -> dict
         replacement=ordered,
         misread=basis.misread or not basis.replacement,
         score=basis.score or 2 * SCORES["enough"],
+        confidence=basis.confidence or APPLY_FROM,
         evidence=(
             *basis.evidence,
             "the spider takes them by position, and their labels have moved",
@@ -164,7 +167,7 @@ def _decide_values(
     claims: _Claims = {}
     current: dict[RepairTarget, Candidate | None] = {}
     undecided: dict[RepairTarget, list[Candidate]] = {}
-    min_score = SCORES["enough"] - SCORES["lead"]
+    min_score = SCORES["enough"] - SCORES["negligible"]
     for target in targets:
         context = ScoringContext(target, new)
         now = current_candidate(context)
@@ -180,7 +183,7 @@ def _decide_values(
         for target, candidates in undecided.items()
         if (choice := _choose(target, candidates, current[target], claims))
     }:
-        target = max(choices, key=lambda target: choices[target].score)
+        target = max(choices, key=lambda t: (not choices[t].is_doubted, choices[t].score))
         claims[target] = choices[target]
         del undecided[target]
     return {
@@ -196,21 +199,31 @@ def _choose(
 ) -> Candidate | None:
     """Return what should answer for the query, among the hits that no other query has claimed."""
     free = [candidate for candidate in candidates if not _owner(target, candidate, claims)]
+    # A suggestion leaves the feed as it is, so it is no answer to a query that misreads.
+    least = APPLY_FROM if current else SUGGEST_FROM
     if current and (_owner(target, current, claims) or is_disproved(current)):
         free = [candidate for candidate in free if not candidate.hits & current.hits]
         current = None
     # Under its new names, the query has the standing of one that still works.
-    standing = current or next((c for c in free if _is_query_renamed(target, c)), None)
-    if not free or not is_convincing(free[0], free[1:], target.usual):
+    standing = current or _renamed_query(target, free)
+    if not free or (chance := confidence(free[0], free, target.usual)) < least:
         return standing
     best = free[0]
-    if standing and not _displaces(target, best, standing):
+    if standing and (chance < APPLY_FROM or not _displaces(target, best, standing)):
         return standing
     # A less brittle selector may reach the same values in a wrapper.
-    least = best.score - SCORES["lead"]
-    alike = (other for other in free if other.values == best.values and other.score >= least)
+    lowest = best.score - SCORES["lead"]
+    alike = (other for other in free if other.values == best.values and other.score >= lowest)
     cheapest = min(alike, key=lambda candidate: candidate.cost)
-    return replace(best, expression=cheapest.expression, column=cheapest.column)
+    return replace(best, expression=cheapest.expression, column=cheapest.column, confidence=chance)
+
+
+def _renamed_query(target: RepairTarget, candidates: list[Candidate]) -> Candidate | None:
+    """Return the query under its new names, which its place proves whatever its rivals score."""
+    if renamed := next((c for c in candidates if _is_query_renamed(target, c)), None):
+        chance = confidence(renamed, candidates, target.usual)
+        return replace(renamed, confidence=max(APPLY_FROM, chance))
+    return None
 
 
 def _is_query_renamed(target: RepairTarget, candidate: Candidate) -> bool:
@@ -265,12 +278,13 @@ def _keep_or_replace(
     cells = tuple(zip(new.scopes, map(tuple, claim.column), strict=True))
     at_root = target.query.parent is None
     if claim is current or claim.expression.is_equivalent(target.current, at_root=at_root):
-        return Decision(DecisionKind.KEEP, score=claim.score, cells=cells)
+        chance = MODEL.confidence([claim.score])
+        return Decision(DecisionKind.KEEP, score=claim.score, cells=cells, confidence=chance)
     if target.query.is_equivalent(claim.expression):
         return Decision(DecisionKind.ABSTAIN)
     # Elements left empty make no candidate, but they would still answer in place of the repair.
     misread = any(target.current and target.usual.read(target.current, s) for s in new.scopes)
-    score = max(claim.score, SCORES["enough"])
+    score = claim.score if claim.is_doubted else max(claim.score, SCORES["enough"])
     return Decision(
         DecisionKind.REPLACE,
         claim.expression if is_sure_rename(claim) else without_blanks(target, claim, new.scopes),
@@ -280,6 +294,7 @@ def _keep_or_replace(
         cells,
         is_sure_rename(claim),
         _single_hit(target, claim, new),
+        confidence=claim.confidence or 0.0,
     )
 
 
@@ -304,8 +319,10 @@ def _empty_or_abstain(target: RepairTarget, current: Candidate | None, claims: _
     if owner := _owner(target, current, claims):
         notes += (f"its hits now belong to {', '.join(owner.fields) or owner.query}",)
     kind = DecisionKind.ABSTAIN if None in target.rejected else DecisionKind.EMPTY
-    score = SCORES["enough"] - min(0, current.score)
-    return Decision(kind, misread=True, score=score, evidence=notes)
+    # Either its hits are surely another query's, or the model doubts them by themselves.
+    taken = (claims[owner].confidence or MODEL.confidence([claims[owner].score])) if owner else 0.0
+    chance = max(taken, min(0.99, round(1 - MODEL.confidence([current.score]), 2)))
+    return Decision(kind, misread=True, evidence=notes, confidence=chance)
 
 
 # Queries that find rows. Rows are right if the queries under them work.
@@ -325,7 +342,8 @@ def _decide_rows(target: RepairTarget, new: NewPages, suspect_all: bool) -> dict
         return {target.query: Decision(DecisionKind.KEEP), **below}
     if target.query.is_equivalent(rows.expression):
         return unchanged
-    scores = [below[leaf.query].score for leaf in target.leaves if _works(leaf, below)]
+    working = [below[leaf.query] for leaf in target.leaves if _works(leaf, below)]
+    scores = [decision.score for decision in working]
     note = (
         "a new name stands where the query's did"
         if rows.is_rename
@@ -340,6 +358,7 @@ def _decide_rows(target: RepairTarget, new: NewPages, suspect_all: bool) -> dict
         score,
         (note,),
         is_rename=rows.is_rename,
+        confidence=max([APPLY_FROM * rows.is_rename, *(d.confidence for d in working)]),
     )
     return {target.query: repair, **below}
 

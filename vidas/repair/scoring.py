@@ -1,23 +1,24 @@
-"""Turning a candidate's features into a score, and the vetoes that no score outweighs."""
+"""Turning a candidate's features into a score and a confidence, and the vetoes on both."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from vidas.documents.page import Hit
 from vidas.documents.query import Expression
 from vidas.documents.query_profile import QueryProfile
-from vidas.documents.tokens import TokenSet
 from vidas.repair.features import Evidence
 from vidas.repair.new_pages import Column
-from vidas.repair.weights import FEATURES, SCORES, VETOES
+from vidas.repair.probability import MOST_TO_SUGGEST, Action, action_for
+from vidas.repair.weights import MODEL, SCORES, VETOES
 
 
 def weigh(features: Mapping[str, float]) -> float:
     """Return the sum of some features, each times its weight."""
-    return sum(FEATURES[name] * value for name, value in features.items())
+    return MODEL.score(features)
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,25 @@ class Candidate:
     evidence: tuple[Evidence, ...]
     #: How brittle the expression is.
     cost: float = 0.0
+    #: The chance that it is right, once it has been chosen from among others.
+    confidence: float | None = None
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether it was chosen with too little confidence to be applied."""
+        return self.confidence is not None and action_for(self.confidence) is not Action.APPLY
 
     @cached_property
     def features(self) -> dict[str, float]:
         """The value of every feature, which is 0 for one that was not observed."""
         observed = {name: value for each in self.evidence for name, value in each.features.items()}
-        return dict.fromkeys(FEATURES, 0.0) | observed | {"brittleness": self.cost}
+        is_identified = any(evidence.identifies for evidence in self.evidence)
+        return defaultdict(float, observed, identified=is_identified, brittleness=self.cost)
 
     @cached_property
     def score(self) -> float:
         """The weighted sum of its features."""
-        total = sum(weigh(evidence.features) for evidence in self.evidence)
-        return total + FEATURES["brittleness"] * self.cost
+        return weigh(self.features)
 
     @cached_property
     def hits(self) -> frozenset[Hit]:
@@ -56,7 +64,8 @@ class Candidate:
     def reasons(self) -> tuple[str, ...]:
         """The notes of the evidence that speaks for it, strongest first."""
         ranked = sorted(self.evidence, key=lambda evidence: -weigh(evidence.features))
-        return tuple(e.note for e in ranked if weigh(e.features) >= SCORES["worth_a_note"])
+        telling = (e for e in ranked if e.identifies or weigh(e.features) >= SCORES["worth_a_note"])
+        return tuple(evidence.note for evidence in telling if evidence.note)
 
     @property
     def label_objections(self) -> tuple[str, ...]:
@@ -90,48 +99,77 @@ def is_disproved(current: Candidate) -> bool:
     )
 
 
-def is_convincing(best: Candidate, others: Sequence[Candidate], usual: QueryProfile) -> bool:
-    """Return whether the best candidate is good enough, and far enough ahead, to be a repair."""
-    is_clear_list = usual.most_hits > 1 and best.score >= SCORES["unidentified_list"]
-    is_identified = is_clear_list or any(evidence.identifies for evidence in best.evidence)
-    if best.score < SCORES["enough"] or not is_identified:
-        return False
-    if usual.is_link:
-        return True
-    is_alone = len(best.column) == 1
-    if _is_vetoed(best) or (is_alone and best.score < SCORES["enough"] + SCORES["extra_if_alone"]):
-        return False
-    values = TokenSet(hit.value for hit in best.hits)
-    rivals = (other for other in others if not any(hit.value in values for hit in other.hits))
-    return all(best.score >= rival.score + SCORES["lead"] for rival in rivals)
+def confidence(best: Candidate, others: Sequence[Candidate], usual: QueryProfile) -> float:
+    """Return the chance that a candidate gives what the query should, and none of the `others`.
+
+    It is 0 after a veto, and only enough for a suggestion if a look-alike would do as well.
+    """
+    if is_vetoed(best, usual):
+        return 0.0
+    chance = MODEL.confidence(*_scores_by_side(best, others, usual))
+    return min(chance, MOST_TO_SUGGEST) if _may_be_look_alike(best, usual) else chance
 
 
-def _is_vetoed(candidate: Candidate) -> bool:
+def _may_be_look_alike(candidate: Candidate, usual: QueryProfile) -> bool:
+    """Return whether nothing identifies a single value, not even its place on several pages."""
     features = candidate.features
-    return (
+    is_in_place = features["same_place"] and len(candidate.column) > 1
+    return usual.most_hits == 1 and not (features["identified"] or is_in_place)
+
+
+def is_convincing(best: Candidate, others: Sequence[Candidate], usual: QueryProfile) -> bool:
+    """Return whether a candidate is likely enough to be applied."""
+    return action_for(confidence(best, others, usual)) is Action.APPLY
+
+
+def _scores_by_side(
+    best: Candidate, others: Sequence[Candidate], usual: QueryProfile
+) -> tuple[list[float], list[float]]:
+    """Return the scores of the candidates that give the same as `best`, and those of the rest."""
+    answer, alike = answer_of(best, usual), [best.score]
+    rivals: list[float] = []
+    for other in others:
+        if other is not best and not is_vetoed(other, usual):
+            (alike if answer_of(other, usual) == answer else rivals).append(other.score)
+    return alike, rivals
+
+
+def answer_of(candidate: Candidate, usual: QueryProfile) -> Hashable:
+    """Return what the callback would get from a candidate. Links count once, in any order."""
+    return tuple(map(frozenset, candidate.values)) if usual.is_link else candidate.values
+
+
+def is_vetoed(candidate: Candidate, usual: QueryProfile) -> bool:
+    """Return whether a candidate cannot be a repair, whatever its score."""
+    features = candidate.features
+    return not usual.is_link and (
         features["all_the_same"] >= VETOES["notice"]
         or features["first_variation"] > 0
         or features["label_attached"] > 0
         or features["shape_fit"] <= VETOES["shape_unacceptable"]
-        or _is_look_alike(candidate)
+        or (features["other_role"] >= VETOES["other_role"] and not features["identified"])
+        or (_is_something_else(candidate) and not _is_confirmed(candidate))
     )
 
 
-def _is_look_alike(candidate: Candidate) -> bool:
-    """Return whether values of the usual form all differ from what the same records had."""
+def _is_something_else(candidate: Candidate) -> bool:
+    """Return whether the old pages had the texts elsewhere, or all known records had others."""
     features = candidate.features
-    is_confirmed = (
+    # A change of format also changes every value, but then the form is not the usual one.
+    return features["stale_text"] >= VETOES["stale"] or (
+        len(candidate.column) > 1
+        and _record_balance(candidate) <= VETOES["records_all_differ"]
+        and features["shape_fit"] > VETOES["shape_usual"]
+    )
+
+
+def _is_confirmed(candidate: Candidate) -> bool:
+    features = candidate.features
+    return bool(
         features["steady_label_kept"]
         or features["bound_label_kept"]
         or features["same_role"] >= VETOES["same_role_confirms"]
         or _is_in_structured_data(candidate)
-    )
-    # A change of format also changes every value, but then the form is not the usual one.
-    return (
-        len(candidate.column) > 1
-        and _record_balance(candidate) <= VETOES["records_all_differ"]
-        and features["shape_fit"] > VETOES["shape_usual"]
-        and not is_confirmed
     )
 
 

@@ -24,10 +24,9 @@ from vidas.repair.features.context import tag_features, word_overlap
 from vidas.repair.features.value_shape import length_excess, shape_fit, stale_share
 from vidas.repair.new_pages import ScoringContext
 from vidas.repair.page_index import index_of
-from vidas.repair.scoring import weigh
 from vidas.repair.target import RepairTarget
 from vidas.repair.time_limit import checkpoint
-from vidas.repair.weights import FEATURES, SEEDS
+from vidas.repair.weights import SEED_TAGS, SEEDS
 from vidas.repair.writer import is_name
 
 #: A hit, after the index of its scope.
@@ -89,7 +88,7 @@ def _quick_scores(context: ScoringContext, scopes: Sequence[Scope]) -> Iterator[
                 covered = max([values.covers(hit.value) for values in expected], default=0.0)
                 score += SEEDS["expected_value"] * covered
                 if not target.usual.is_link:
-                    length = FEATURES["length_excess"] * length_excess(target, hit.value)
+                    length = SEEDS["length_excess"] * length_excess(target, hit.value)
                     score += length + SEEDS["other_text"] * (hit.value in target.other_texts)
                 if uses_label and (label := context.new.label(index, hit)):
                     score += SEEDS["label_kept"] * (label.key == target.label)
@@ -118,7 +117,8 @@ def _further_score(context: ScoringContext, index: int, hit: Hit) -> float:
     page = index_of(scope.page)
     words = page.words_around([hit], scope, context.new.label(index, hit))
     score = SEEDS["shared_words"] * word_overlap(context, words)
-    score += weigh(tag_features(context, scope, hit))
+    tags = tag_features(context, scope, hit)
+    score += sum(SEED_TAGS[name] * value for name, value in tags.items())
     if target.usual.is_link:
         return score
     alike = page.members.get(page.kinds.get(hit.element, ()), ())

@@ -1,126 +1,175 @@
-"""Every weight and threshold of the repair engine. They were set by hand.
+"""The weights and thresholds of the repair engine.
 
-The engine reads these tables as it runs, so a script that fits them can change them in place.
-Limits that only bound the time or the memory spent stand beside their code.
+The weights of the features in `SIGNS` are fitted by ``benchmarks/fit_scorer.py``, which writes
+``fitted.toml``. The other tables were set by hand. The engine reads them all as it runs, so a
+script can change them in place. Limits that only bound the time or the memory spent stand beside
+their code.
 """
 
 import math
+from importlib.resources import files
 
-#: A candidate's score is the sum of its features, each times its weight here. A weight is roughly
-#: a log-odds, and minus infinity rules a candidate out. Features run from 0 to 1 unless noted.
-FEATURES: dict[str, float] = {
+from vidas.repair.probability import Model
+
+FOR, AGAINST, EITHER = 1, -1, 0
+
+#: The features whose weights are fitted, and which way each may count. They run from 0 to 1 unless
+#: noted.
+SIGNS: dict[str, int] = {
     # -- identity --
     # Records that were seen before have their old values, or have others.
-    "records_kept": 6.0,
-    "records_changed": -3.0,
-    # The page's structured data has these values, or has others. It is often worded differently.
-    "structured_data_agrees": 5.5,
-    "structured_data_differs": -2.5,
+    "records_kept": FOR,
+    "records_changed": AGAINST,
+    # The page's structured data has these values, has them to the word, or has others.
+    "structured_data_agrees": FOR,
+    "structured_data_exact": FOR,
+    "structured_data_differs": AGAINST,
     # The query gave these values before, for any record.
-    "known_values": 4.5,
+    "known_values": FOR,
+    # Some evidence says that these are the same values, and not just similar ones.
+    "identified": FOR,
     # -- value shape --
     # The values are more like the old ones than other texts are. From -6 to 3.6.
-    "shape_fit": 1.0,
-    # By how many factors of e they are longer or shorter than any before. Up to 2.
-    "length_excess": -2.0,
+    "shape_fit": FOR,
+    # They start with the same order of words, numbers and signs as an old one.
+    "form_kept": FOR,
+    # By how many factors of e they are longer or shorter than any before; and than the mean, for a
+    # single value and for a list. Up to 2.
+    "length_excess": AGAINST,
+    "length_differs": AGAINST,
+    "item_length_differs": AGAINST,
     # Text that the old pages showed as something else is nearly always still that other thing.
-    "stale_text": -7.0,
-    # The right value with its label attached is still not what the callback expects.
-    "label_attached": -8.0,
-    # One value everywhere, where they used to differ; a new value, where they never did.
-    "all_the_same": -7.0,
-    "first_variation": -8.0,
-    # A link's URLs are like the old ones, are not, or only lead back to their own pages.
-    "urls_alike": 5.0,
-    "urls_unlike": -math.inf,
-    "urls_lead_nowhere": -math.inf,
-    # A pager's links all look alike, so the wrong one costs more than the right one earns.
-    "next_page": 2.0,
-    "other_page": -4.0,
+    "stale_text": AGAINST,
+    # One value is everywhere, where they used to differ; a list repeats itself, and did not.
+    "all_the_same": AGAINST,
+    "repeats": AGAINST,
+    # A link's URLs are like the old ones.
+    "urls_alike": FOR,
     # -- context --
-    # The label is kept. It stood before the value on page after page; or markup ties it to the
+    # The label is kept. It stood before the value on page after page; markup ties it to the
     # value; or it merely comes first, so that a neighbour inherits it when the value goes.
-    "steady_label_kept": 4.5,
-    "bound_label_kept": 3.5,
-    "loose_label_kept": 1.0,
-    # The label is spelled nearly the same, and is a new wording of it, or is another field's.
-    "label_reworded": 2.0,
-    "label_confusable": -3.0,
+    "steady_label_kept": FOR,
+    "bound_label_kept": FOR,
+    "loose_label_kept": FOR,
     # The label is another, which may be a new name for the same thing. That is less likely if the
     # old pages had the new label too, or if the new pages still have the old one.
-    "label_changed": -0.5,
-    "label_of_another": -2.0,
-    "old_label_elsewhere": -1.5,
-    # Classes, ids and other names around the hits use the same rare words.
-    "shared_words": 5.0,
+    "label_changed": AGAINST,
+    "label_of_another": AGAINST,
+    "old_label_elsewhere": AGAINST,
+    # Classes, ids and other names around the hits use the same rare words, or are spelled alike.
+    "shared_words": FOR,
+    "names_spelled_alike": FOR,
+    # They have gained a word such as "related", which names another thing.
+    "names_other_thing": AGAINST,
+    "same_kind": FOR,
+    "kind_elsewhere": AGAINST,
+    "next_text_kept": FOR,
     # The tag is the same, is that of a wrapper or of another heading, or is another altogether in
     # a template that has otherwise stayed as it was.
-    "same_tag": 0.8,
-    "related_tag": 0.4,
-    "other_tag": -1.5,
+    "same_tag": FOR,
+    "related_tag": FOR,
+    "other_tag": AGAINST,
     # No other kind of element has the tag that is kept, as with a page's one h1.
-    "rare_tag": 1.7,
-    # The value moved to another attribute, or between an attribute and the text.
-    "other_attribute": -0.5,
-    "other_part": -1.5,
+    "rare_tag": FOR,
     # The ancestors have the same tags.
-    "ancestor_tags": 1.0,
+    "ancestor_tags": FOR,
     # A long text has become a link, as a teaser for another record is, or has ceased to be one.
-    "link_changed": -2.5,
-    # The page shows the value as no longer true.
-    "struck_out": -math.inf,
+    "link_changed": AGAINST,
     # The hits are as far from the main heading as before. From -1 to 1.
-    "position": 1.0,
+    "position": FOR,
     # The share of the page's text that the hits hold, then and now: only one thing is the body.
-    "text_share": 5.0,
+    "text_share": FOR,
     # XTPath leads to the hits. It always finds something, so it only settles close calls.
-    "tree_path": 1.0,
+    "tree_path": FOR,
+    # -- place --
+    # In the order of the page's texts, the hits succeed the old ones, or other old texts.
+    "same_place": FOR,
+    "other_place": AGAINST,
+    # They lie between the same two texts as the old ones, with as many others or with more.
+    "stretch_kept": FOR,
+    "stretch_grown": FOR,
+    # Their element has the same tags as children.
+    "same_children": FOR,
+    # Some are in a menu, a footer, a sidebar or a figure, and the old ones were not.
+    "in_margin": AGAINST,
     # -- cardinality --
-    # The number of hits on a page or in a row is not the usual one.
-    "count_differs": -8.0,
-    # The share of pages or rows that lack a value that was always there, or one that was optional.
-    "required_missing": -9.0,
-    "optional_missing": -3.0,
+    # The number of hits on a page or in a row is not the usual one; is just that; and is just
+    # that, as several old pages or rows vouch.
+    "count_differs": AGAINST,
+    "count_kept": FOR,
+    "steady_count_kept": FOR,
+    # The share of pages or rows that lack a value that was always there.
+    "required_missing": AGAINST,
     # The logarithm of a list's length, up to the longest before, so that a whole list beats a part.
-    "list_length": 0.4,
-    # The hits are of several kinds, or are picked from among their like, and the old were not.
-    "mixed_kinds": -6.0,
-    "siblings_left_out": -3.0,
+    "list_length": FOR,
+    # The hits are of several kinds, are picked from among their like, or leave out some of their
+    # elements' text, and the old did not.
+    "mixed_kinds": AGAINST,
+    "siblings_left_out": AGAINST,
+    "text_left_out": AGAINST,
+    # The query gives a list; it is known from one page or row; there is only one new page or row.
+    "is_list": EITHER,
+    "one_old_scope": EITHER,
+    "one_new_scope": EITHER,
     # -- old role --
     # Such elements held the query's values on several old pages, or on one, perhaps by chance.
-    "same_role": 3.5,
-    "same_role_once": 0.5,
+    "same_role": FOR,
+    "same_role_once": FOR,
     # They held something else, and are taken to hold it still.
-    "other_role": -5.0,
-    # The old pages had them just where the query found nothing.
-    "was_alternative": -math.inf,
+    "other_role": AGAINST,
     # -- the selector --
     # It is the old query with a part or two changed; and, if those are names, how like the elements
     # with the old names are those with the new.
-    "edited_query": 0.0,
-    "renamed_in_place": 2.0,
-    # The sum of its `COSTS`, which has no limit. It settles ties and should not outweigh evidence.
-    "brittleness": -0.15,
+    "edited_query": FOR,
+    "renamed_in_place": FOR,
+    # The sum of its `COSTS`, which has no limit.
+    "brittleness": AGAINST,
 }
 
-#: Thresholds on a candidate's score.
+#: The features that are too rare in the corpora to be fitted, with weights set by hand.
+RULES: dict[str, float] = {
+    # The right value with its label attached is still not what the callback expects.
+    "label_attached": -8.0,
+    # There is a new value, where they never differed.
+    "first_variation": -8.0,
+    # The share of pages or rows that lack a value that was optional.
+    "optional_missing": -3.0,
+    # The value moved to another attribute, or between an attribute and the text.
+    "other_attribute": -0.5,
+    "other_part": -1.5,
+    # The label is spelled nearly the same, and is a new wording of it, or is another field's.
+    "label_reworded": 2.0,
+    "label_confusable": -3.0,
+    # A pager's links all look alike, so the wrong one costs more than the right one earns.
+    "next_page": 2.0,
+    "other_page": -4.0,
+    # A link's URLs are unlike the old ones, or only lead back to their own pages.
+    "urls_unlike": -math.inf,
+    "urls_lead_nowhere": -math.inf,
+    # The page shows the value as no longer true.
+    "struck_out": -math.inf,
+    # The old pages had the hits just where the query found nothing.
+    "was_alternative": -math.inf,
+}
+
+MODEL = Model.from_toml(files(__package__).joinpath("fitted.toml").read_text(encoding="utf-8"))
+#: The weight of every feature. A candidate's score is the sum of its features times these.
+FEATURES = MODEL.weights = dict.fromkeys(SIGNS, 0.0) | MODEL.weights | RULES
+
+#: Thresholds on a candidate's score, in which one point is a factor of e in its odds.
 SCORES: dict[str, float] = {
-    # What a replacement needs, and its lead over any candidate with other values.
-    "enough": 5.5,
+    # At this score a candidate with no rivals is as likely right as not.
+    "enough": MODEL.none,
+    # A candidate this far below `enough` is no rival to any that could be taken.
+    "negligible": 3.0,
+    # Candidates with the same values that are within this of each other are as good.
     "lead": 1.0,
-    # What is asked on top when there is only one page or row, with no others to bear it out.
-    "extra_if_alone": 0.75,
-    # A single value has many look-alikes, so something must identify it. A list needs only this.
-    "unidentified_list": 7.5,
     # The lead that a replacement needs over a query that still finds something.
     "lead_over_current": 3.0,
     # A query that has enough, and no evidence as bad as this, is kept without a search.
     "worst_without_search": -1.1,
     # Evidence from this weight on is shown to the operator.
-    "worth_a_note": 1.0,
-    # The points that multiply the odds behind a repair's confidence by e, and its ceiling.
-    "confidence_scale": 3.0,
-    "confidence_max": 0.99,
+    "worth_a_note": 0.75,
 }
 
 #: Thresholds on raw features, which hold whatever the weights in `FEATURES` are.
@@ -137,6 +186,10 @@ VETOES: dict[str, float] = {
     "same_role_confirms": 6 / 7,
     # From this `all_the_same` on, the text is a notice such as "sold out", wherever it stands.
     "notice": 5 / 7,
+    # From this `stale_text` on, texts are still what they were, unless something confirms them.
+    "stale": 0.9,
+    # From this `other_role` on, elements have that role still, unless something identifies them.
+    "other_role": 0.9,
     # The `shape_fit` above which values have the usual form, at which a relabelled query reads
     # something else, and at which no replacement is taken.
     "shape_usual": 0.0,
@@ -177,6 +230,8 @@ IDENTITY: dict[str, float] = {
     "known_exactly": 0.25,
     # From this `known_values` on, they identify a candidate.
     "known_identifies": 2.5 / 4.5,
+    # From this agreement on, the structured data has the very values.
+    "property_exact": 0.97,
     # Shorter numbers turn up anywhere by chance.
     "distinctive_digits": 4,
 }
@@ -286,7 +341,8 @@ OLD_ROLE: dict[str, float] = {
     "min_scopes": 3,
 }
 
-#: The scores by which hits become seeds. Two `FEATURES` weigh here too: the tags and the length.
+#: The scores by which hits become seeds. They are not fitted, so that the candidates on which
+#: the model is fitted do not depend on it.
 SEEDS: dict[str, float] = {
     # -- the quick score, of every hit --
     # The element's names have the query's words, and the share of that which children inherit.
@@ -301,6 +357,8 @@ SEEDS: dict[str, float] = {
     "other_text": -3.0,
     # The label is the usual one.
     "label_kept": 4.0,
+    # As the feature of this name.
+    "length_excess": -2.0,
     # -- the full score, of the shortlist --
     # As the features of these names.
     "shared_words": 2.0,
@@ -314,6 +372,17 @@ SEEDS: dict[str, float] = {
     # An element is no seed if its text is longer than this multiple of the longest, plus this.
     "size_factor": 5,
     "size_slack": 50,
+}
+
+#: What the features of a hit's tags add to its full score as a seed.
+SEED_TAGS: dict[str, float] = {
+    "same_tag": 0.8,
+    "related_tag": 0.4,
+    "other_tag": -1.5,
+    "rare_tag": 1.7,
+    "other_attribute": -0.5,
+    "other_part": -1.5,
+    "ancestor_tags": 1.0,
 }
 
 #: How the sets of elements that a seed's selectors find are ranked.

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from vidas.documents.page import MAX_VALUE, Hit, Scope
 from vidas.documents.query_profile import QueryProfile
 from vidas.repair.features import Evidence
 from vidas.repair.new_pages import Column, ScoringContext
-from vidas.repair.page_index import left_out_share, mixture
+from vidas.repair.page_index import index_of, left_out_share, mixture
 from vidas.repair.weights import CARDINALITY
 
 
@@ -21,6 +22,15 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
     ]
     count = fmean(counts)
     yield Evidence({"count_differs": _count_change(usual, count)}, "the number of hits differs")
+    is_kept, is_known_once = count * usual.filled == usual.hits, len(target.filled) == 1
+    features: dict[str, float] = {
+        "count_kept": is_kept,
+        "steady_count_kept": is_kept and not is_known_once,
+        "is_list": usual.most_hits > 1,
+        "one_old_scope": is_known_once,
+        "one_new_scope": len(column) == 1,
+    }
+    yield Evidence(features, "")
     missing = max(0.0, usual.fill_rate - len(counts) / len(column))
     features = {"required_missing": missing} if usual.is_required else {"optional_missing": missing}
     yield Evidence(features, "many pages or rows lack it")
@@ -32,12 +42,25 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
         return
     cells = context.new.filled(column, 3)
     mixed = mixture(cells) - target.mixture * CARDINALITY["mixture_slack"]
-    yield Evidence({"mixed_kinds": max(0.0, mixed)}, "the hits are of several kinds")
+    # By their roots, as one stray hit in thirty spoils a list nearly as surely as ten do.
+    yield Evidence({"mixed_kinds": math.sqrt(max(0.0, mixed))}, "the hits are of several kinds")
+    lost = max(0.0, _share_read(target.filled[:3]) - _share_read(cells))
+    yield Evidence({"text_left_out": lost}, "they are only a part of their elements' text")
     # A label is a good reason to pick one element from among its like.
     label = context.new.common_label(column)
     if not (label and (label.is_bound or label.key == usual.label)):
-        left_out = max(0.0, left_out_share(cells) - target.left_out_share)
+        left_out = math.sqrt(max(0.0, left_out_share(cells) - target.left_out_share))
         yield Evidence({"siblings_left_out": left_out}, "others like them are left out")
+
+
+def _share_read(cells: Sequence[tuple[Scope, Sequence[Hit]]]) -> float:
+    """Return the share of the text in the hits' elements that they give, or could if it is long."""
+    given = whole = 0
+    for scope, hits in cells:
+        texts, sizes = [hit for hit in hits if hit.is_text], index_of(scope.page).sizes
+        given += sum(len(hit.prefix + hit.value) for hit in texts)
+        whole += sum(min(MAX_VALUE, sizes.get(e, 0)) for e in {hit.element for hit in texts})
+    return min(1.0, given / whole) if whole else 1.0
 
 
 def _count_change(usual: QueryProfile, count: float) -> float:

@@ -69,8 +69,14 @@ def _structured_data(context: ScoringContext, column: Column) -> Iterator[Eviden
         for agreement in agreements
     )
     best = max(agreements[0], key=agreements[0].__getitem__)
+    values = (hit.value for hit in sample_hits(column))
+    is_exact = share >= IDENTITY["property_exact"] and any(map(is_distinctive, values))
     yield Evidence(
-        {"structured_data_agrees": share, "structured_data_differs": 1 - share},
+        {
+            "structured_data_agrees": share,
+            "structured_data_exact": is_exact,
+            "structured_data_differs": 1 - share,
+        },
         f"{share:.0%} of the values agree with the page's {best}",
         identifies=share >= IDENTITY["same"],
     )

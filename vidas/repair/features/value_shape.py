@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,8 @@ from vidas.repair.features import Evidence
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.target import RepairTarget
 from vidas.repair.weights import IDENTITY, SHAPE
+
+_WORDS, _NUMBER = re.compile(r"[^\W\d]+(?: [^\W\d]+)*"), re.compile(r"\d+")
 
 
 def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
@@ -33,6 +36,15 @@ def sample_hits(column: Column) -> list[Hit]:
 def is_distinctive(value: str) -> bool:
     """Return whether `value` is more than a short number, which may turn up anywhere."""
     return len(value) >= IDENTITY["distinctive_digits"] or not value.isdigit()
+
+
+def form_of(value: str) -> str:
+    """Return how a value starts, with "a" for each run of words and "9" for each number.
+
+    >>> form_of("Ships in 3-4 days")
+    'a 9-9 a'
+    """
+    return _NUMBER.sub("9", _WORDS.sub("a", value))[:8]
 
 
 def shape_fit(target: RepairTarget, value: str) -> float:
@@ -72,8 +84,16 @@ def _texts(target: RepairTarget, column: Column) -> Iterator[Evidence]:
         support = SHAPE["support_base"] + SHAPE["support_per_value"] * len(distinct)
         fit *= min(SHAPE["support_max"], support)
     yield Evidence({"shape_fit": fit}, "the values look as they did")
+    forms = {form_of(hit.value) for hit in sample_evenly(target.hits)}
+    kept = fmean(form_of(value) in forms for value in distinct)
+    yield Evidence({"form_kept": kept}, "they are written in the same form")
+    repeats = _repeated_share(column) - _repeated_share([old for _, old in target.filled])
+    yield Evidence({"repeats": max(0.0, repeats)}, "the lists repeat themselves")
     excess = fmean(length_excess(target, hit.value) for hit in hits)
     yield Evidence({"length_excess": excess}, "their lengths differ")
+    ratio = fmean(len(hit.value) + 2 for hit in hits) / fmean(len(h.value) + 2 for h in target.hits)
+    name = "item_length_differs" if target.usual.most_hits > 1 else "length_differs"
+    yield Evidence({name: min(2.0, abs(math.log(ratio)))}, "their lengths differ")
     stale = fmean(stale_share(target, hit) for hit in distinct.values()) ** SHAPE["stale_power"]
     yield Evidence({"stale_text": stale}, "the old pages showed these texts as something else")
     if _begin_with_label(target, list(distinct)):
@@ -86,6 +106,10 @@ def _texts(target: RepairTarget, column: Column) -> Iterator[Evidence]:
         yield Evidence({"all_the_same": min(1.0, strength)}, "every value is the same")
     if target.variety == 0 and not target.known.issuperset(distinct):
         yield Evidence({"first_variation": 1.0}, "the value never varied before")
+
+
+def _repeated_share(column: Column) -> float:
+    return fmean(1 - len({hit.value for hit in hits}) / len(hits) for hits in column if hits)
 
 
 def _begin_with_label(target: RepairTarget, values: Sequence[str]) -> bool:
