@@ -70,7 +70,7 @@ class FormAnalysis:
         self.form_types = softmax(scores) if self.fields or form.controls else {}
         #: What each field means in this form.
         self.meanings = self._meanings(self.form_types)
-        reading = read_subject(form, self.fields, self.form_types)
+        reading = read_subject(form, self.fields, self._own_scores, self.form_types)
         self.subject, self.subject_strength, self.topics, self.roles = reading
 
     def field_types(self, form_types: Probabilities | None = None) -> list[Probabilities]:

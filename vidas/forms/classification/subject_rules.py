@@ -1,15 +1,15 @@
 """Infers the subject of a search form, such as airfare, and the role that each field has in it.
 
-A field's words give its topic, such as a date. The topics and the form's words give the subject.
-The subject, and a field's place among its neighbours, then turn its topic into a role: the second
-date of a hotel's form is the check-out date.
+Each subject is tried in turn: the topics that the fields would have under it, and the form's words,
+give its score. The best subject, and a field's place among its neighbours, then turn its topic into
+a role: the second date of a hotel's form is the check-out date.
 """
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from vidas.forms.classification.field_rules import (
@@ -21,39 +21,30 @@ from vidas.forms.classification.field_rules import (
     shape,
     weighted_texts,
 )
+from vidas.forms.classification.topic_rules import SURE_TOPIC, TopicChooser, look
 from vidas.forms.classification.vocabulary import Subject, after_host, subject_vocabulary, words
 from vidas.forms.form import SUBMIT_KINDS, Field, Form
 
 #: The types of form that have subjects. In any other, it takes much more evidence to find one.
 _SUBJECT_TYPES = ("search", "other", "order/add to cart")
-#: The scores from which a field has a topic and a form a subject, and what a wrong type adds.
-_MIN_TOPIC, _MIN_SUBJECT, _WRONG_TYPE = 3.0, 5.0, 5.0
-#: From this score up, a field has its topic even in a form that does not expect it.
-_SURE_TOPIC = 4.5
-_SURE_SUBJECT = 14.0
-#: How many times its score a topic gets in a form whose subject has it.
-_EXPECTED = 1.3
+#: The score from which a form has a subject, what a wrong type adds, and the score that is sure.
+_MIN_SUBJECT, _WRONG_TYPE, _SURE_SUBJECT = 5.0, 5.0, 14.0
 #: The weight of each source of evidence for a subject.
 _BUTTON, _HEADING, _LABELS, _NAMES, _TEXT, _PAGE = 5.0, 4.5, 4.5, 3.0, 2.5, 1.0
-_KIND, _OPTIONS = 7.0, 6.0
 _DISCOUNT = 0.5
-_MAX_OPTIONS = 30
-
-#: What a value or an option of these topics looks like.
-_PATTERNS = {
-    "date": re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{2,4}"),
-    "time": re.compile(r"\b\d\d?(:\d\d|h\d\d|\s?[ap]m\b)", re.IGNORECASE),
-    "year": re.compile(r"^\D*(19|20)\d\d\D*$"),
-    "price": re.compile(r"[$€£₽]|\d\s?(kr|zł|kč|eur|usd|chf|руб)", re.IGNORECASE),
-    "mileage": re.compile(r"\d[ .,]?000\s?(km|mi|км)", re.IGNORECASE),
-    "radius": re.compile(r"^\D*\d{1,3}\s?(km|mi|км)", re.IGNORECASE),
-    "floor area": re.compile(r"\d\s?(m²|m2|м²|sq)", re.IGNORECASE),
+#: What a topic counts that only the order of the fields suggests, and from which score it is sure.
+_GUESSED, _FULL_TOPIC = 0.3, 5.0
+#: A list of small numbers is evidence for a count, whatever it says.
+_GUESSED_COUNT = 0.7
+#: What a subject loses if it has no use for any of the fields.
+_FOREIGN = 3.0
+#: What each meaning that no search asks for takes off, and the score from which a field has it.
+_PERSONAL, _CLEAR_MEANING = 2.5, 5.5
+_PERSONAL_MEANINGS = {
+    *("salutation", "first name", "last name", "email", "phone", "tax number", "comment text"),
+    *("first address line", "second address line", "street and number", "house number"),
+    *("card number", "card code", "card expiry", "expiry month", "expiry year", "cardholder"),
 }
-#: In "Departure" or "From", a place and a date are this close.
-_TOO_CLOSE = 1.0
-_PLACE_OR_DATE = "place or date"
-#: A field with one of these meanings may be any of its subject's usual fields.
-_UNCLEAR = ("other", "other read-only", "search query", "journey")
 
 
 class SubjectReading(NamedTuple):
@@ -67,149 +58,85 @@ class SubjectReading(NamedTuple):
     roles: list[str | None]
 
 
-def read_subject(form: Form, fields: Sequence[Field], form_types: Probabilities) -> SubjectReading:
-    """Return a form's subject and the role of each of these fields."""
-    scores = [_score_topics(field) for field in fields]
-    topics = _choose_topics(fields, scores, None)
+def read_subject(
+    form: Form, fields: Sequence[Field], type_scores: Sequence[Scores], form_types: Probabilities
+) -> SubjectReading:
+    """Return a form's subject and the role of each of these fields, which have `type_scores`."""
+    chooser = TopicChooser(fields, type_scores)
+    topics = chooser.choose(None)
     fitting = sum(form_types.get(name, 0) for name in _SUBJECT_TYPES)
-    subjects = _score_subjects(form, fields, topics)
-    name = likeliest(subjects)
     has_password = any(field.kind == "password" for field in fields)
-    if has_password or subjects.get(name, 0) < _MIN_SUBJECT + _WRONG_TYPE * (1 - fitting):
-        roles = _name_roles(fields, _sure(topics, scores, ("place", "date")), None)
+    scores = {} if has_password else _score_subjects(form, fields, chooser)
+    name = likeliest(scores)
+    doubt = _WRONG_TYPE * (1 - fitting) + _PERSONAL * len(_personal_meanings(type_scores))
+    if scores.get(name, 0) < _MIN_SUBJECT + doubt:
+        roles = _name_roles(fields, _sure(topics, chooser.scores), None)
         return SubjectReading(None, 0, topics, roles)
     subject = subject_vocabulary().subjects[name]
-    expected = subject.expected | subject.roles.keys()
-    in_subject = _sure(_choose_topics(fields, scores, subject), scores, expected)
-    strength = min(subjects[name] / _SURE_SUBJECT, 1)
-    return SubjectReading(name, strength, topics, _name_roles(fields, in_subject, subject))
+    roles = _name_roles(fields, chooser.choose(subject), subject)
+    return SubjectReading(name, min(scores[name] / _SURE_SUBJECT, 1), topics, roles)
 
 
-def _sure(
-    topics: Sequence[str | None], all_scores: Sequence[Scores], expected: Container[str]
-) -> list[str | None]:
-    """Return the topics without those that are neither expected nor well founded."""
-    sure = {
-        t
-        for t, scores in zip(topics, all_scores, strict=True)
-        if t and scores.get(t, 0) >= _SURE_TOPIC
+def _personal_meanings(type_scores: Sequence[Scores]) -> set[str]:
+    """Return what a form asks about a person or a payment. A checkout has places and dates too."""
+    clear = {likeliest(s) for s in type_scores if max(s.values(), default=0) >= _CLEAR_MEANING}
+    return clear & _PERSONAL_MEANINGS
+
+
+def _sure(topics: Sequence[str | None], all_scores: Sequence[Scores]) -> list[str | None]:
+    """Return the topics without those that are ill founded, other than places and dates."""
+    sure = {"place", "date"} | {
+        topic
+        for topic, scores in zip(topics, all_scores, strict=True)
+        if topic and scores.get(topic, 0) >= SURE_TOPIC
     }
-    return [topic if topic in sure or topic in expected else None for topic in topics]
+    return [topic if topic in sure else None for topic in topics]
 
 
-def _score_topics(field: Field) -> Scores:
-    """Return the evidence for each topic in the field itself."""
+def _score_subjects(form: Form, fields: Sequence[Field], chooser: TopicChooser) -> dict[str, float]:
+    """Return the score of each subject for which the form's words give any evidence."""
     known = subject_vocabulary()
-    if not (possible := known.topics_by_shape.get(shape(field))):
-        return Scores(float)
+    hinted = {topic for scores in chooser.scores for topic in scores}
     evidence: defaultdict[str, list[float]] = defaultdict(list)
-    for text, weight in weighted_texts(field):
-        for topic, strength in known.topic_phrases.match(text).items():
-            evidence[topic].append(weight * strength)
-    scores = Scores(float, {t: discounted_sum(found, _DISCOUNT) for t, found in evidence.items()})
-    for topic, strength in _value_evidence(field).items():
-        scores[topic] += _OPTIONS * strength
-    if shape(field) == "date" or field.kind == "time":
-        scores["time" if field.kind == "time" else "date"] += _KIND
-    return Scores(float, {topic: score for topic, score in scores.items() if topic in possible})
-
-
-def _value_evidence(field: Field) -> Mapping[str, float]:
-    """Return how strongly a field's options, value or placeholder suggest each topic, up to 1."""
-    control, found = field.controls[0], Scores(float)
-    options = field.values[:_MAX_OPTIONS]
-    for option in options:
-        for topic, strength in subject_vocabulary().option_phrases.match(option).items():
-            found[topic] = min(1.0, found[topic] + strength**2 / 2)
-    shown = options or [text for text in (*control.values, control.placeholder) if text]
-    for topic, pattern in _PATTERNS.items():
-        if shown and 2 * sum(bool(pattern.search(text)) for text in shown) >= len(shown):
-            found[topic] = max(found[topic], 0.8)
-    if field.values[-1:] == ("31",):
-        found["date"] = 1.0
-    return found
-
-
-def _choose_topics(
-    fields: Sequence[Field], all_scores: Sequence[Scores], subject: Subject | None
-) -> list[str | None]:
-    """Return each field's topic, given its neighbours and its form's subject if that is known."""
-    expected = subject.expected if subject else frozenset()
-    topics: list[str | None] = []
-    for index, (field, own) in enumerate(zip(fields, all_scores, strict=True)):
-        scores = {t: score * (_EXPECTED if t in expected else 1) for t, score in own.items()}
-        topic = likeliest(scores) if max(scores.values(), default=0) >= _MIN_TOPIC else None
-        if (
-            topic in ("place", "date")
-            and abs(own.get("place", -9) - own.get("date", -9)) < _TOO_CLOSE
-        ):
-            topic = _PLACE_OR_DATE
-        before = topics[-1] if topics else None
-        if topic == "year" and before == "date":
-            topic = before
-        elif _is_open_range(topics) and _only_says_end(field, own):
-            topic = before if fields[index - 1].kind == field.kind else topic
-        topics.append(topic)
-    _settle_places_and_dates(topics, subject)
-    if subject:
-        _fill_usual(fields, topics, subject)
-    return topics
-
-
-def _is_open_range(topics: Sequence[str | None]) -> bool:
-    """Return whether the last of these topics is a range of amounts that has only one end yet."""
-    last, earlier = [None, None, *topics][:-3:-1]
-    return last in subject_vocabulary().ends and last not in ("place", "date", earlier)
-
-
-def _only_says_end(field: Field, scores: Scores) -> bool:
-    """Return whether a field says no more of itself than "to", or nothing at all."""
-    if not words(field.label):
-        return max(scores.values(), default=0) < _MIN_TOPIC
-    said = _end_words(field.label).get("end", 0)
-    return said == 1 and not _value_evidence(field).keys() & {"place", "date"}
-
-
-def _settle_places_and_dates(topics: list[str | None], subject: Subject | None) -> None:
-    """Take fields such as "From" for places until the form has its places, and then for dates."""
-    if subject:
-        wanted = subject.usual.count("place")
-    else:
-        trip = [topic for topic in topics if topic in ("place", "date", _PLACE_OR_DATE)]
-        wanted = 1 if trip == ["place", _PLACE_OR_DATE, _PLACE_OR_DATE] else 2
-    for index, topic in enumerate(topics):
-        if topic == _PLACE_OR_DATE:
-            is_place = topics.count("place") < wanted and "date" not in topics[:index]
-            topics[index] = "place" if is_place else "date"
-
-
-def _fill_usual(fields: Sequence[Field], topics: list[str | None], subject: Subject) -> None:
-    """Give the usual topics that a form lacks to its first text boxes, if they have none."""
-    boxes = [i for i, field in enumerate(fields) if shape(field) in ("line", "date")]
-    for index, topic in zip(boxes, subject.usual, strict=False):
-        is_unknown = topics[index] is None and likeliest(score_field(fields[index])) in _UNCLEAR
-        if is_unknown and topics.count(topic) < subject.usual.count(topic):
-            topics[index] = topic
-
-
-def _score_subjects(form: Form, fields: Sequence[Field], topics: Sequence[str | None]) -> Scores:
-    """Return the score of each subject that one of the form's topics belongs to."""
-    known = subject_vocabulary()
-    present = {topic for topic in topics if topic}
-    if topics.count("place") > 1 and "date" in present:
-        present.add("two places")
-    if len(_values(fields, topics, "date")) > 1:
-        present.add("two dates")
-    evidence: defaultdict[str, list[float]] = defaultdict(list)
-    for text, weight in _subject_texts(form, fields) if present else ():
+    for text, weight in _subject_texts(form, fields):
         for name, strength in known.subject_phrases.match(text).items():
             evidence[name].append(weight * strength)
-    scores = Scores(float)
+    scores = {}
     for name, subject in known.subjects.items():
-        if present & subject.expected:
-            from_topics = sum(subject.topics.get(topic, 0) for topic in present)
-            scores[name] = from_topics + discounted_sum(evidence[name], _DISCOUNT)
+        if hinted & subject.expected or name in evidence:
+            topics = chooser.choose(subject)
+            present = _presence(fields, topics, chooser.scores)
+            if present.keys() & subject.expected:
+                from_topics = sum(subject.topics.get(t, 0) * sure for t, sure in present.items())
+                scores[name] = from_topics + discounted_sum(evidence[name], _DISCOUNT)
+                scores[name] -= _FOREIGN * _foreign_share(fields, topics, subject)
     return scores
+
+
+def _foreign_share(
+    fields: Sequence[Field], topics: Sequence[str | None], subject: Subject
+) -> float:
+    """Return the share of a form's boxes and lists that a subject has no use for."""
+    pairs = zip(fields, topics, strict=True)
+    asked = [topic for field, topic in pairs if shape(field) not in ("button", "tick")]
+    return sum(topic not in subject.expected for topic in asked) / (len(asked) or 1)
+
+
+def _presence(
+    fields: Sequence[Field], topics: Sequence[str | None], all_scores: Sequence[Scores]
+) -> dict[str, float]:
+    """Return how surely, up to 1, a form has each topic, and each pair that subjects weigh."""
+    found: defaultdict[str, list[float]] = defaultdict(list)
+    for field, topic, scores in zip(fields, topics, all_scores, strict=True):
+        if topic:
+            least = _GUESSED_COUNT if look(field) == "count" else _GUESSED
+            found[topic].append(min(1, least + (1 - least) * scores.get(topic, 0) / _FULL_TOPIC))
+    present = {topic: max(each) for topic, each in found.items()}
+    if len(found["place"]) > 1 and found["date"]:
+        present["two places"] = fmean(sorted(found["place"])[-2:])
+    if len(_values(fields, topics, "date")) > 1:
+        present["two dates"] = fmean(sorted(found["date"])[-2:])
+    return present
 
 
 def _subject_texts(form: Form, fields: Sequence[Field]) -> Iterator[tuple[str | None, float]]:

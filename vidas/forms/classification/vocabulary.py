@@ -26,6 +26,8 @@ _UNSPACED_SCRIPTS = "\u0e00"
 _MAX_TEXT = 300
 #: What a misspelt phrase counts, as a share of the phrase itself.
 _MISSPELT = 0.6
+_SHORTEST_STEM = 5
+_VOWELS = "aeiouyаеиоуыьюя"
 
 
 @lru_cache(maxsize=8192)
@@ -53,15 +55,19 @@ class PhraseMatcher:
     """Finds known phrases in text, however they are cased, accented, spelt or run together.
 
     It takes each meaning's phrases with commas between. A leading ? marks one as weak evidence.
+    With `stems`, a long word is also found with another ending in place of its last vowel.
     """
 
-    def __init__(self, phrases: Mapping[str, str]) -> None:
+    def __init__(self, phrases: Mapping[str, str], *, stems: bool = False) -> None:
         #: By a phrase's letters: its meanings, and whether it is weak evidence of each.
         self._meanings: dict[str, dict[str, bool]] = {}
         for meaning, listed in phrases.items():
             for phrase in listed.split(","):
                 if letters := "".join(words(phrase)):
                     self._meanings.setdefault(letters, {})[meaning] = "?" in phrase
+        for word, meanings in list(self._meanings.items()) if stems else ():
+            if len(word) > _SHORTEST_STEM and word[-1] in _VOWELS:
+                self._meanings.setdefault(word[:-1], meanings)
         self._prefixes = {
             phrase[:end] for phrase in self._meanings for end in range(1, len(phrase) + 1)
         }
@@ -172,7 +178,8 @@ class Subject:
 
     topics: dict[str, float]
     roles: dict[str, list[str]]
-    usual: list[str]
+    usual: list[tuple[str, ...]]
+    counts: list[str]
     #: The topics that its forms have.
     expected: frozenset[str]
 
@@ -206,8 +213,10 @@ def subject_vocabulary() -> SubjectVocabulary:
     subjects = {}
     for name, table in document["subjects"].items():
         expected = {topic for topic, weight in table["topics"].items() if weight >= 0}
+        expected |= table["roles"].keys()
+        usual, counts = list(map(tuple, table.get("usual", []))), table.get("counts", [])
         subjects[name] = Subject(
-            table["topics"], table["roles"], table.get("usual", []), frozenset(expected)
+            table["topics"], table["roles"], usual, counts, frozenset(expected)
         )
     shapes = _column(topics, "shapes", "line number list radio")
     return SubjectVocabulary(
@@ -215,9 +224,9 @@ def subject_vocabulary() -> SubjectVocabulary:
         topics_by_shape=_invert({name: text.split() for name, text in shapes.items()}),
         ends={name: table["ends"] for name, table in topics.items() if "ends" in table},
         alone=_column(topics, "alone", 0),
-        subject_phrases=PhraseMatcher(_column(document["subjects"], "phrases", "")),
-        topic_phrases=PhraseMatcher(_column(topics, "phrases", "")),
-        option_phrases=PhraseMatcher(_column(topics, "options", "")),
+        subject_phrases=PhraseMatcher(_column(document["subjects"], "phrases", ""), stems=True),
+        topic_phrases=PhraseMatcher(_column(topics, "phrases", ""), stems=True),
+        option_phrases=PhraseMatcher(_column(topics, "options", ""), stems=True),
         end_phrases=PhraseMatcher(document["ends"]),
     )
 
