@@ -51,6 +51,19 @@ def search(*fields, button="Go", site="example.com"):
             ["search query", "location", "min salary"],
         ),
         (search("Tytuł", "Autor", "Wydawnictwo"), "books", ["title", "author", "publisher"]),
+        (
+            search("Qwx", "Vbn", "Zrt", "Plk", select("n", 1, 2, 3), button="Flights"),
+            "airfare",
+            [*TRIP, "adults"],
+        ),
+        (
+            search(
+                "Qwx", "Vbn", select("a", "08:00", "09:00"), "Zrt", select("b", "08:00", "09:00")
+            ),
+            "car rental",
+            ["pick-up location", "pick-up date", "pick-up time", "drop-off date", "drop-off time"],
+        ),
+        (search("Qwx", "Vbn", "Zrt", "Plk"), None, [None] * 4),
         (search("Min weight", "Max weight", "Zorblat"), None, ["min weight", "max weight", None]),
         (form("First name", "Last name", "Town"), None, ["first name", "last name", "city"]),
     ],
@@ -71,6 +84,11 @@ def test_the_parts_of_a_date_share_its_role():
 def test_common_forms_have_no_subject_even_on_a_site_that_has_one():
     letter = form("E-mail|email", button="Subscribe to cheap flights", action="/flights/letter")
     assert [read(found)[0] for found in (letter, *COMMON.values())] == [None] * 5
+
+
+def test_a_checkout_has_no_subject_for_all_its_places_and_dates():
+    asked = "First name", "Phone", "City", "Postcode", "Card number", "Expiry date", "Promo code"
+    assert read(form(*asked, button="Check out"))[0] is None
 
 
 def test_a_subject_leaves_the_type_as_it_was():
@@ -134,5 +152,6 @@ def test_types_that_differ_only_in_case_are_one():
 
 def test_subjects_name_only_topics_that_there_are():
     known = subject_vocabulary()
-    named = {t for s in known.subjects.values() for t in (*s.topics, *s.roles, *s.usual)}
-    assert named - known.alone.keys() == {"two places", "two dates"}
+    named = {t for s in known.subjects.values() for t in (*s.topics, *s.roles, *s.counts)}
+    named |= {topic for s in known.subjects.values() for order in s.usual for topic in order}
+    assert named - known.alone.keys() == {"two places", "two dates", "two times"}

@@ -2,12 +2,12 @@
 
 An example votes for its type on whatever is like it. If the rules give both the same subject or
 meaning, they are alike in any language, so one example can name a whole built-in subject.
-Otherwise they are as alike as their roles and their words.
+Otherwise they are as alike as their topics, their controls and their words.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from vidas.forms.classification.features import HashedVector, combine, stack, text_features
 from vidas.forms.classification.field_rules import Probabilities, shape
 from vidas.forms.classification.form_rules import FormAnalysis
+from vidas.forms.classification.topic_rules import look
 from vidas.forms.classification.vocabulary import after_host, vocabulary, words
 from vidas.forms.form import Field
 
@@ -26,9 +27,11 @@ _SAME = 0.75
 #: The share of their similarity that two things lose if the rules take them for different.
 _DIFFERENT = 0.75
 #: The similarity at which an example's type is as likely as not, for a form and for a field.
-_EVEN_FORM, _EVEN_FIELD = 0.24, 0.35
+_EVEN_FORM, _EVEN_FIELD = 0.3, 0.35
 #: The higher, the more the nearest examples outvote the rest, and the sooner they are believed.
 _SHARPNESS = 6
+#: Sites choose freely between these controls.
+_SAME_LOOK = {"date": "box", "radio": "list"}
 _MAX_FIELDS, _MAX_VALUES = 30, 6
 #: The types, meanings and topics whose words tell nothing of a subject.
 _IN_ANY_SEARCH = {
@@ -164,8 +167,10 @@ def _form_case(analysis: FormAnalysis) -> _Case:
     values = [value for field in fields for value in field.values[:_MAX_VALUES]]
     topics = {topic for topic in analysis.topics if topic and topic not in _IN_ANY_SEARCH}
     topics |= {f"two {t}" for t in ("place", "date", "time") if analysis.topics.count(t) > 1}
+    looks = Counter(_SAME_LOOK.get(each, each) for each in map(look, fields))
     vector = combine(
         topics=(1.0, dict.fromkeys(topics, 1.0)),
+        looks=(0.5, {f"{name} {n}": 1.0 for name, count in looks.items() for n in range(count)}),
         words=(2.0, text_features(map(_telling, (*texts, *values, *around)))),
     )
     # A form of an unknown subject often has a little evidence for one that is known.
@@ -173,10 +178,11 @@ def _form_case(analysis: FormAnalysis) -> _Case:
 
 
 def _telling(text: str | None) -> str:
-    """Return a text without the words that any search form has."""
+    """Return a text without the words that any search form has, and names such as "f1"."""
     phrases = vocabulary().form_phrases, vocabulary().field_phrases
+    worded = (w for w in words(text) if len(w) > 2 or not w.isascii())
     return " ".join(
-        w for w in words(text) if not any(_IN_ANY_SEARCH & p.match(w).keys() for p in phrases)
+        w for w in worded if not any(_IN_ANY_SEARCH & p.match(w).keys() for p in phrases)
     )
 
 

@@ -28,7 +28,7 @@ from vidas.forms.form import SUBMIT_KINDS, Field, Form
 #: The types of form that have subjects. In any other, it takes much more evidence to find one.
 _SUBJECT_TYPES = ("search", "other", "order/add to cart")
 #: The score from which a form has a subject, what a wrong type adds, and the score that is sure.
-_MIN_SUBJECT, _WRONG_TYPE, _SURE_SUBJECT = 5.0, 5.0, 14.0
+_MIN_SUBJECT, _WRONG_TYPE, _SURE_SUBJECT = 4.2, 6.0, 14.0
 #: The weight of each source of evidence for a subject.
 _BUTTON, _HEADING, _LABELS, _NAMES, _TEXT, _PAGE = 5.0, 4.5, 4.5, 3.0, 2.5, 1.0
 _DISCOUNT = 0.5
@@ -36,12 +36,12 @@ _DISCOUNT = 0.5
 _GUESSED, _FULL_TOPIC = 0.3, 5.0
 #: A list of small numbers is evidence for a count, whatever it says.
 _GUESSED_COUNT = 0.7
-#: What a subject loses if it has no use for any of the fields.
-_FOREIGN = 3.0
+#: What a subject loses if it has no use for any of the fields, and if it has for only one.
+_FOREIGN, _LONE = 3.0, 2.5
 #: What each meaning that no search asks for takes off, and the score from which a field has it.
 _PERSONAL, _CLEAR_MEANING = 2.5, 5.5
 _PERSONAL_MEANINGS = {
-    *("salutation", "first name", "last name", "email", "phone", "tax number", "comment text"),
+    *("salutation", "first name", "email", "phone", "tax number", "comment text"),
     *("first address line", "second address line", "street and number", "house number"),
     *("card number", "card code", "card expiry", "expiry month", "expiry year", "cardholder"),
 }
@@ -68,7 +68,8 @@ def read_subject(
     has_password = any(field.kind == "password" for field in fields)
     scores = {} if has_password else _score_subjects(form, fields, chooser)
     name = likeliest(scores)
-    doubt = _WRONG_TYPE * (1 - fitting) + _PERSONAL * len(_personal_meanings(type_scores))
+    # Any form with several unknown boxes looks a little like a contact form, which says nothing.
+    doubt = _WRONG_TYPE * (1 - fitting) ** 3 + _PERSONAL * len(_personal_meanings(type_scores))
     if scores.get(name, 0) < _MIN_SUBJECT + doubt:
         roles = _name_roles(fields, _sure(topics, chooser.scores), None)
         return SubjectReading(None, 0, topics, roles)
@@ -109,17 +110,15 @@ def _score_subjects(form: Form, fields: Sequence[Field], chooser: TopicChooser) 
             if present.keys() & subject.expected:
                 from_topics = sum(subject.topics.get(t, 0) * sure for t, sure in present.items())
                 scores[name] = from_topics + discounted_sum(evidence[name], _DISCOUNT)
-                scores[name] -= _FOREIGN * _foreign_share(fields, topics, subject)
+                scores[name] -= _misfit(fields, topics, subject)
     return scores
 
 
-def _foreign_share(
-    fields: Sequence[Field], topics: Sequence[str | None], subject: Subject
-) -> float:
-    """Return the share of a form's boxes and lists that a subject has no use for."""
+def _misfit(fields: Sequence[Field], topics: Sequence[str | None], subject: Subject) -> float:
+    """Return what a subject loses for the boxes and lists that it has no use for."""
     pairs = zip(fields, topics, strict=True)
-    asked = [topic for field, topic in pairs if shape(field) not in ("button", "tick")]
-    return sum(topic not in subject.expected for topic in asked) / (len(asked) or 1)
+    used = [t in subject.expected for field, t in pairs if shape(field) not in ("button", "tick")]
+    return _FOREIGN * used.count(False) / (len(used) or 1) + _LONE * (used.count(True) < 2)
 
 
 def _presence(
@@ -134,8 +133,9 @@ def _presence(
     present = {topic: max(each) for topic, each in found.items()}
     if len(found["place"]) > 1 and found["date"]:
         present["two places"] = fmean(sorted(found["place"])[-2:])
-    if len(_values(fields, topics, "date")) > 1:
-        present["two dates"] = fmean(sorted(found["date"])[-2:])
+    for topic in "date", "time":
+        if len(_values(fields, topics, topic)) > 1:
+            present[f"two {topic}s"] = fmean(sorted(found[topic])[-2:])
     return present
 
 
