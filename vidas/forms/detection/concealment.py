@@ -12,6 +12,7 @@ from vidas.forms.detection.text import has_word, is_concealed, text_of
 _REACH = 3
 #: How many traps may share one element.
 _MAX_TRAPS = 4
+_SHORT_FORM = 10
 _SHRINKING_STYLE = re.compile(
     r"""(?<![\w-]) (?:opacity|width|height|max-height) \s*:\s* 0 (?:px)? \s* (?:[;!]|$)
     | clip \s*:\s* rect\(\s*[01]\D | scale\(0\) | (?:right|indent) \s*:\s* -\d{3}""",
@@ -27,17 +28,18 @@ _SHOWING_CLASS = re.compile(r":|(?<!\S)d-\w\w-")
 
 def is_out_of_sight(tree: ControlTree, field: PageControl) -> bool:
     """Return whether a field, or an element close around it, is hidden by its markup."""
-    # A lone box that only shrinks or has a class is a search box that a script brings out.
+    # Some signs count only where traps are usual. A lone box with them is a search box that a
+    # script brings out, and in a form as long as a checkout a script fills such boxes in.
     form = None if field.form_tag is None else tree.get(field.form_tag)
-    is_one_of_many = form is not None and form.field_count > 1
+    is_short_form = form is not None and 1 < form.field_count <= _SHORT_FORM
     node: Node | None = tree[field.element]
     for _ in range(_REACH):
         if node is None or node.element.tag == "form" or node.field_count > _MAX_TRAPS:
             break
         element = node.element
         is_hidden = is_concealed(element) or lower_attribute(element, "aria-hidden") == "true"
-        if is_hidden or (is_one_of_many and _is_styled_away(element)):
-            return node.field_count == 1 or (is_one_of_many and _says_nothing(element))
+        if is_hidden or (is_short_form and _is_styled_away(element)):
+            return node.field_count == 1 or (is_short_form and _says_nothing(element))
         node = node.parent
     return False
 
