@@ -46,6 +46,7 @@ def causes(summary, baseline, **changes):
         ("dropped", [100, 90], 170, True),
         ("dropped", [190], 200, True),
         ("dropped", [0, 0, 0, 30, 60, 85, 110], 130, True),
+        ("dropped", [0, 20, 40, 60, 78], 100, True),
         ("failed", [], 20, False),
         ("failed", [], 100, True),
         ("failed", [0], 2, False),

@@ -190,6 +190,16 @@ def test_values_that_move_to_the_next_record_unless_they_are_ranks(catalogue):
     assert symptoms(learned(ranked), shifted(ranked, "rank")) == {}
 
 
+@pytest.mark.parametrize(
+    ("name", "runs"), [("markup", 1), ("markup", 3), ("label", 4), ("words", 3), ("one name", 4)]
+)
+def test_damage_to_four_new_records_after_a_few_such_runs(name, runs):
+    field, change, _ = SPOILED[name]
+    days = [records(4, day=day) for day in range(runs + 1)]
+    days[-1] = changed(days[-1], field, change)
+    assert course(days, with_checker=True) == [set()] * runs + [{field}]
+
+
 def test_a_small_run_with_each_record_twice():
     assert symptoms(learned(records(3)), records(3) * 2) == {"": Symptom.REPEATED}
 
@@ -218,7 +228,7 @@ def test_records_are_known_by_their_words_and_a_date_together():
     ("reply", "rate", "expected"),
     [
         ('{"currency": "EUR"}', 0.86, {"price": Symptom.UNIT}),
-        ("<i>&euro;</i>", 0.86, {"price": Symptom.UNIT}),
+        ("<i>&euro;</i>" * 9, 0.86, {"price": Symptom.UNIT}),
         ('{"currency": "EUR"}', 1, {}),
         ('{"currency": "USD", "also": "EUR"}', 0.86, {}),
     ],

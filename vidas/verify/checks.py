@@ -18,6 +18,8 @@ from vidas.words import shorten
 
 #: The log-likelihood ratio that rules out chance: about one in 50,000 for one test of one check.
 _EVIDENCE = 9.0
+#: This part of it will do if all values fail and none ever did, so that a small run can show that.
+_IF_ALL_OR_NONE = 0.72
 #: Fewer failures than this raise no alarm, however large and clean the baseline.
 _MIN_FAILURES = 5
 #: Unless they are all of a run's values, and at least this many.
@@ -209,12 +211,14 @@ class CusumCounter:
 
         If the field `was_damaged` in the run before, even one value is enough.
         """
-        if self.check not in _PLAIN_IN_SMALL_RUNS or not 0 < self.found.hits == self.found.total:
+        # A joined label shows only from the second value on.
+        tested = self.found.total - (self.check is Check.LABEL_JOINED)
+        if self.check not in _PLAIN_IN_SMALL_RUNS or not 0 < self.found.hits >= tested:
             return False
         if was_damaged and not self.usual.hits:
             return True
         is_enough = self._counted.hits >= _MIN_SMALL_RUN
-        return is_enough and is_beyond_chance(self.found, self.usual, self._sensitivity)
+        return is_enough and is_beyond_chance(Rate(tested, tested), self.usual, self._sensitivity)
 
     def is_one_failure_suspect(self) -> bool:
         """Return whether failing the check is now enough to make a single item suspect."""
@@ -269,7 +273,9 @@ def is_beyond_chance(found: Rate, usual: Rate, sensitivity: float = 1.0) -> bool
     """Return whether two rates differ by more than chance explains."""
     # The log-likelihood ratio of two rates against a single one, or half the G statistic.
     apart = _log_likelihood(found) + _log_likelihood(usual)
-    return apart - _log_likelihood(found.plus(*usual)) >= _evidence_needed(sensitivity)
+    is_all_or_none = found.hits == found.total and not usual.hits
+    needed = _evidence_needed(sensitivity) * (_IF_ALL_OR_NONE if is_all_or_none else 1)
+    return apart - _log_likelihood(found.plus(*usual)) >= needed
 
 
 def _evidence_needed(sensitivity: float) -> float:

@@ -20,7 +20,8 @@ _REPLIES, _CHARACTERS = 4, 100_000
 _ESCAPE = re.compile(r"\\u([\da-f]{4})|&#?\w{2,7};", re.IGNORECASE)
 #: A short word or a sign. A dollar that starts a name or a call belongs to a script.
 _WORD = re.compile(r"km/h|m/s|\b[a-z]{1,2}\$|\$(?![a-z({.])|°?[^\W\d_]{2,}|°[cf]|[^\x00-\x7f]")
-_DEGREES = re.compile(r'units?": ?"([cf])"')
+#: A unit that a JSON key declares counts as much as one that is named this often.
+_DECLARED, _OFTEN = re.compile(r'(?:units?|currency|currency_?code)": ?"([^"]{1,10})"'), 5
 
 
 class UnitCounter:
@@ -39,8 +40,9 @@ class UnitCounter:
         """Count the units in the text of a page, or of any other reply."""
         self._replies += 1
         text = _ESCAPE.sub(_unescaped, reply[:_CHARACTERS]).lower()
-        words = _WORD.findall(text) + [f"°{letter}" for letter in _DEGREES.findall(text)]
-        self._counts.update(word for word in words if word in UNITS and word != "in")
+        self._counts.update(word for word in _WORD.findall(text) if word in UNITS and word != "in")
+        declared = (f"°{word}" if word in ("c", "f") else word for word in _DECLARED.findall(text))
+        self._counts.update({word: _OFTEN for word in declared if word in UNITS})
 
     def means(self) -> dict[str, float]:
         """Return how often a reply names each unit, on average."""
@@ -66,6 +68,11 @@ def replaced_unit(old: Mapping[str, float], new: Mapping[str, float]) -> tuple[s
         if is_other and has_left and has_come:
             return lost, gained
     return None
+
+
+def has_vanished(unit: str, old: Mapping[str, float], new: Mapping[str, float]) -> bool:
+    """Return whether replies used to name a unit often, and do not name it at all now."""
+    return old.get(unit, 0) >= _OFTEN and unit not in new
 
 
 def unit_alarm(old: Sequence[str], new: Sequence[str], total: int) -> Alarm | None:

@@ -55,6 +55,7 @@ def compare(
         scales.in_another_unit(evidence),
         _doubled_fields(evidence),
         rewrites.in_known_records(evidence),
+        rewrites.in_first_runs(evidence),
         exchanges.in_ranges(evidence),
         scales.in_ranges(evidence),
     ):

@@ -27,10 +27,11 @@ from vidas.verify.record_sample import SampledRecord
 
 #: A field holds another's numbers if they are this many times nearer to that field's range.
 _NEARER = 4
-#: Two fields keep their order if it holds in this share of the records.
-_ORDERED = 0.85
-#: They are as far apart as before within this factor.
-_AS_FAR = 30
+#: Two fields keep their order if it holds in this share of the records, and always in this one.
+_ORDERED, _ALWAYS = 0.85, 0.95
+#: They are as far apart as before within this factor. Readings that are close may cross on their
+#: own, and the wait from one time to another varies widely.
+_AS_FAR, _AS_FAR_IF_TIED, _AS_FAR_IN_TIME = 10, 3, 30
 #: They measure one thing, as doses given and doses delivered do, if their ranks have this
 #: correlation, or if they are always within this share of each other.
 _TIED, _NEARLY_EQUAL = 0.7, 0.05
@@ -115,7 +116,7 @@ def in_ranges(evidence: Evidence) -> Iterator[Alarm]:
     for paths in combinations(times, 2):
         before = _values(evidence.old.sample.records, paths, time_of)
         now = _values(evidence.records, paths, time_of)
-        if _is_reversed(evidence, before, now, least=_ORDERED):
+        if _is_reversed(evidence, before, now, least=_ORDERED, within=_AS_FAR_IN_TIME):
             earlier, later = paths if _order(now).share > 0.5 else paths[::-1]
             reason = "is now {} {} in nearly every item; it was {} it"
             yield evidence.alarm(earlier, Symptom.SWAPPED, reason.format("before", later, "after"))
@@ -163,8 +164,8 @@ def _have_changed_places(evidence: Evidence, one: Numbers, other: Numbers) -> bo
     paths = one.path, other.path
     before = _values(evidence.old.sample.records, paths, number_of)
     now = _values(evidence.records, paths, number_of)
-    is_reversed = _is_reversed(evidence, before, now, least=_ORDERED)
-    if is_reversed and one.is_settled and _are_tied(before) and _are_tied(now):
+    is_mirrored = _is_reversed(evidence, before, now, least=_ALWAYS, within=_AS_FAR_IF_TIED)
+    if is_mirrored and one.is_settled and _are_tied(before) and _are_tied(now):
         return True
     both = (one, other), (other, one)
     # Two trends cross by small steps.
@@ -175,7 +176,7 @@ def _have_changed_places(evidence: Evidence, one: Numbers, other: Numbers) -> bo
         return False
     is_range_known = len(one.earlier) >= 2 * SETTLED_RUNS
     are_nearer = all(2 * _steps(a.now, b.usual) < _steps(a.now, a.usual) for a, b in both)
-    if is_reversed and is_range_known and are_nearer:
+    if is_range_known and are_nearer and _is_reversed(evidence, before, now, least=_ORDERED):
         return True
     if any(_NEARER * _distance(a.now, b.earlier) >= _distance(a.now, a.earlier) for a, b in both):
         return False
@@ -206,16 +207,18 @@ def _order(values: _Values) -> Rate:
     return Rate(sum(a < b for a, b in values), len(values))
 
 
-def _is_reversed(evidence: Evidence, before: _Values, now: _Values, *, least: float) -> bool:
+def _is_reversed(
+    evidence: Evidence, before: _Values, now: _Values, *, least: float, within: float = _AS_FAR
+) -> bool:
     """Return whether one field was the smaller in the share `least`, and the other is now.
 
-    They must be about as far apart as before, or else only one of them has moved.
+    They must be as far apart as before `within` a factor, or else only one of them has moved.
     """
     lower, higher = sorted((_order(before), _order(now)), key=lambda rate: rate.share)
     if min(len(before), len(now)) < SEVERAL or higher.share < least or lower.share > 1 - least:
         return False
     narrower, wider = sorted(median(abs(a - b) for a, b in values) for values in (before, now))
-    return wider <= _AS_FAR * narrower and evidence.is_beyond_chance(higher, lower)
+    return wider <= within * narrower and evidence.is_beyond_chance(higher, lower)
 
 
 def _are_tied(values: _Values) -> bool:

@@ -41,6 +41,19 @@ def in_known_records(evidence: Evidence) -> Iterator[Alarm]:
                 break
 
 
+def in_first_runs(evidence: Evidence) -> Iterator[Alarm]:
+    """Yield an alarm for plain damage to every value of a field that is too new to have a model."""
+    for path in evidence.fields:
+        old, new = evidence.old_texts(path), evidence.new_texts(path)
+        if not SEVERAL <= len(old) < MIN_VALUES or len(new) < SEVERAL:
+            continue
+        for check in Check.GARBLED, Check.MARKUP:
+            fails = [check in check_characters(text) for text in (*old, *new)]
+            if fails == [False] * len(old) + [True] * len(new):
+                reason = f"{check.phrase} in all {len(new)} items; that was not seen before"
+                yield evidence.alarm(path, check.symptom, reason)
+
+
 def shifted(evidence: Evidence, damaged: Collection[str]) -> Iterator[Alarm]:
     """Yield an alarm for each field that holds what a `damaged` one held, as after a new column.
 

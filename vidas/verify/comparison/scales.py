@@ -12,7 +12,7 @@ from vidas.verify.comparison.evidence import MOST, SEVERAL, Evidence, Numbers
 from vidas.verify.model import MIN_VALUES
 from vidas.verify.quantities import number_of, numbers_in, unit_of
 from vidas.verify.record_sample import Pair
-from vidas.verify.units import replaced_unit
+from vidas.verify.units import has_vanished, replaced_unit
 
 #: A slip of the decimal point is plain in this share of the known records, with this many values.
 _SOME, _VALUES = 0.2, 5
@@ -70,7 +70,8 @@ def _in_other_degrees(evidence: Evidence, path: str, pairs: Sequence[Pair]) -> I
 
 def in_another_unit(evidence: Evidence) -> Iterator[Alarm]:
     """Yield an alarm for each field of bare numbers that moved as the pages changed their unit."""
-    change = replaced_unit(evidence.old.sample.units, evidence.new.sample.units)
+    units = evidence.old.sample.units, evidence.new.sample.units
+    change = replaced_unit(*units)
     if change is None or evidence.has_other_arguments:
         return
     # By field, the share of the known records that moved by one rate.
@@ -82,7 +83,12 @@ def in_another_unit(evidence: Evidence) -> Iterator[Alarm]:
         if is_bare and len(rates) >= max(SEVERAL, MOST * len(pairs)):
             usual = median_low(rates)
             moved[path] = fmean(math.isclose(rate, usual, rel_tol=_ROUNDED) for rate in rates)
-    for path in [path for path, share in moved.items() if share >= MOST] or moved:
+    paths = [path for path, share in moved.items() if share >= MOST]
+    if has_vanished(change[0], *units) and has_vanished(change[1], *units[::-1]):
+        paths = paths or list(moved)
+    else:  # A story may mention a currency on any day, and its votes move in every run.
+        paths = [path for path in paths if not evidence.is_volatile(path)]
+    for path in paths:
         reason = "seems to be in another unit: its pages say {1} where they said {0}"
         yield evidence.alarm(path, Symptom.UNIT, reason.format(*change))
 
