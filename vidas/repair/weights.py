@@ -143,6 +143,10 @@ RULES: dict[str, float] = {
     # A pager's links all look alike, so the wrong one costs more than the right one earns.
     "next_page": 2.0,
     "other_page": -4.0,
+    # The link is a <link>, which the old pages may have had too, and the old one was not.
+    "link_in_head": -2.5,
+    # A list stops beside an element like its own, and the old ones did not.
+    "list_cut_short": -2.0,
     # A link's URLs are unlike the old ones, or only lead back to their own pages.
     "urls_unlike": -math.inf,
     "urls_lead_nowhere": -math.inf,

@@ -46,11 +46,27 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
     yield Evidence({"mixed_kinds": math.sqrt(max(0.0, mixed))}, "the hits are of several kinds")
     lost = max(0.0, _share_read(target.filled[:3]) - _share_read(cells))
     yield Evidence({"text_left_out": lost}, "they are only a part of their elements' text")
+    if usual.most_hits > 1:
+        is_cut = _is_cut_short(context.new.filled(column)) and not _is_cut_short(target.filled)
+        yield Evidence({"list_cut_short": is_cut}, "the next one like them is left out")
     # A label is a good reason to pick one element from among its like.
     label = context.new.common_label(column)
     if not (label and (label.is_bound or label.key == usual.label)):
         left_out = math.sqrt(max(0.0, left_out_share(cells) - target.left_out_share))
         yield Evidence({"siblings_left_out": left_out}, "others like them are left out")
+
+
+def _is_cut_short(cells: Sequence[tuple[Scope, Sequence[Hit]]]) -> bool:
+    """Return whether some list of hits starts or ends right beside an element like its own."""
+    for scope, hits in cells:
+        index, first, last = index_of(scope.page), hits[0].element, hits[-1].element
+        for end, other in ((first, first.getprevious()), (last, last.getnext())):
+            if other is None or not index.sizes.get(other):
+                continue
+            is_alike = index.kinds[other] == index.kinds.get(end)
+            if is_alike and all(hit.element is not other for hit in hits):
+                return True
+    return False
 
 
 def _share_read(cells: Sequence[tuple[Scope, Sequence[Hit]]]) -> float:

@@ -129,6 +129,8 @@ def _urls(context: ScoringContext, column: Column) -> Iterator[Evidence]:
     leads_away = any(link.value != page.url for link, page in links)
     features = {"urls_alike": 1.0} if leads_away else {"urls_lead_nowhere": 1.0}
     yield Evidence(features, "the URLs are like those before", identifies=True)
+    if links[0][0].element.tag == "link" != context.target.hits[0].element.tag:
+        yield Evidence({"link_in_head": 1.0}, "they are not links that a reader sees")
     if rule.is_paging:
         share = fmean(_leads_to_next_page(rule, scope.page, hits) for scope, hits in cells)
         yield Evidence({"next_page": share, "other_page": 1 - share}, "it leads to the next page")
