@@ -20,7 +20,8 @@ _SYNONYMS = """
     lng lon long longitude, quantity qty, count num number, zip zipcode postcode postal,
     city town locality, email mail, address addr, date time timestamp datetime, rating score,
     seller vendor merchant, brand maker manufacturer, stock inventory, currency ccy,
-    category genre, next after cursor continuation more, item result record entry row data hit
+    active enabled, weight mass, text body content, author creator writer, category genre,
+    next after cursor continuation more, item result record entry row data hit
 """
 _MEANING = {word: group.split()[0] for group in _SYNONYMS.split(",") for word in group.split()}
 #: With one of these on one side only, a name stands for something else: `list_price` is no `price`.
@@ -74,6 +75,8 @@ def compare_names(old: Path, new: Path) -> Naming:
     gained, lost = set(all_new) - set(all_old), set(last_old) - set(all_new)
     if _is_paging(all_old):  # Its usual names are `endCursor`, `last_id` and `start`.
         gained, lost = gained - {"end", "last", "start"}, lost - {"end", "last", "start"}
+    if "price" not in (_MEANING.get(word) for word in (*all_old, *all_new)):
+        gained, lost = gained - {"list"}, lost - {"list"}
     if not _QUALIFIERS.isdisjoint(gained | lost):
         return Naming.CONTRARY
     if "".join(last_old) == "".join(last_new):

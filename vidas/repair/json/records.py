@@ -50,22 +50,19 @@ class KnownRecords:
         options = list(_pairings(old, new))
         if urls:
             options.insert(0, (_join(Column((), urls[0]), Column((), urls[1])), None))
-        self.pairs: Sequence[Pair] = ()
-        #: Whether the pairs are beyond doubt, so that it counts if their values differ.
-        self.is_certain = False
-        best = -1
+        supported = []
         for joined, key in options:
-            # A key that misses a few of the records would hide just those whose values differ.
-            near = (other for other, _ in options if len(other) < 2 * len(joined))
-            if key is not None and any(set(joined) < set(other) for other in near):
-                continue
-            pairs = sample_evenly(joined, _MAX_PAIRS)
             # Small numbers are shared by chance, and then so are a few other values.
             least = 1 if key is None else 2 if key.words else 3
-            support = _support(pairs, [column for column in old if column is not key], new, least)
-            is_telling = key is None or (len(pairs) > 1 and (support or key.words))
-            if pairs and is_telling and support * len(pairs) > best:
-                self.pairs, self.is_certain, best = pairs, support > 0, support * len(pairs)
+            support = _support(joined, [column for column in old if column is not key], new, least)
+            if joined and (key is None or (len(joined) > 1 and (support or key.words))):
+                supported.append((joined, support))
+        best, support = max(supported, key=lambda each: each[1] * len(each[0]), default=([], 0))
+        # A key that misses some of the records would hide just those whose values differ.
+        wider = (joined for joined, its in supported if its and set(best) < set(joined))
+        self.pairs = sample_evenly(max(wider, key=len, default=best), _MAX_PAIRS)
+        #: Whether the pairs are beyond doubt, so that it counts if their values differ.
+        self.is_certain = support > 0
 
     def values(self, old: Column, new: Column) -> list[tuple[Any, Any]]:
         """Return the old and the new value of each known record that has either."""
