@@ -116,6 +116,11 @@ MOVES = {
         PRICE,
         OFFER,
     ),
+    "jmespath for the rows": (
+        reading('r["price"]', 'response.jmespath("items[]").getall()'),
+        items,
+        lambda records: {"results": records},
+    ),
     "worked out": (reading('round(float(r["price"]) * 1.2, 2)'), PRICE, OFFER),
     "twins": (
         reading('r["price"]'),

@@ -130,7 +130,8 @@ class JsonReview:
             works_elsewhere=bool(failed) and failed <= self.working,
             is_only_tested=not members and code.only_tests(self.known[query]),
             is_named=is_script or is_named(query),
-            has_named_members=any(map(is_named, members)),
+            is_passed_over=any(map(is_named, members))
+            and not all(map(code.mentions, keys_in(path_of(query))[-1:])),
         )
 
     def _doubt(self, move: Move) -> str:

@@ -71,9 +71,10 @@ class Use:
     works_elsewhere: bool = False
     #: Whether the code asks only if it is there.
     is_only_tested: bool = False
-    #: Whether the code spells out its key, and any key under it.
+    #: Whether the code plainly looks up its key.
     is_named: bool = True
-    has_named_members: bool = False
+    #: Whether it looks up keys under it, and has no text with the key itself.
+    is_passed_over: bool = False
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Proof:
             return False
         holders = collect((each.value for each in self.old), parent)
         shapes = [[*map(_shape, each.values())] for each in holders if isinstance(each, dict)]
-        return use.has_named_members or any(len(its) > 1 == len(set(its)) for its in shapes)
+        return use.is_passed_over or any(len(its) > 1 == len(set(its)) for its in shapes)
 
     def _rows_around(self, move: Move) -> _Rows:
         above = [each.move for each in self.proposals if each.move != move]
