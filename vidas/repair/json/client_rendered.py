@@ -111,9 +111,16 @@ def _shown(page: Page) -> list[str]:
 
 def _shows_record(answer: Answer) -> bool:
     """Return whether the values are in the markup after all, where a selector can find them."""
-    found = [(hits[0].value, scope.page) for scope, hits in answer.cells[:20] if hits]
-    is_varied = len({value for value, _ in found}) == len(found) > 0
-    return is_varied and all(value in _shown(page) for value, page in found)
+    found = [(hit, scope.page) for scope, hits in answer.cells[:10] for hit in hits[:3]]
+    shown = {hit.value for hit, page in found if _is_shown(hit, page)}
+    return 2 * len(shown) > len(found)
+
+
+def _is_shown(hit: Hit, page: Page) -> bool:
+    if not hit.attribute:
+        return len(hit.value) > 2 and any(hit.value in text for text in _shown(page))
+    written = hit.element.get(hit.attribute)
+    return any(e.get(hit.attribute) == written for e in page.root.iterfind("body//*"))
 
 
 def _table(pages: Sequence[Page]) -> Table:
