@@ -112,6 +112,12 @@ def test_examples_name_a_built_in_subject_in_every_language():
     assert_common_forms_are_left_alone(index)
 
 
+def test_a_subject_that_the_user_calls_by_its_own_name_is_given_on_little_evidence():
+    index = FormIndex()
+    index.add(search("ISBN", "Publisher", select("f", "Hardback", "Paperback")), "books")
+    assert index.classify(search("Tytuł", "Autor")).form_type == "books"
+
+
 def test_two_examples_teach_a_new_subject_and_its_roles():
     index = FormIndex()
     index.add(search("Keywords", "Grape", "Vineyard", button="Find wines"), "wine", {1: "grape"})

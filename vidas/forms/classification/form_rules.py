@@ -21,6 +21,7 @@ from vidas.forms.classification.field_rules import (
     softmax,
 )
 from vidas.forms.classification.subject_rules import range_role, read_subject
+from vidas.forms.classification.topic_rules import Hints
 from vidas.forms.classification.vocabulary import after_host, vocabulary
 from vidas.forms.form import SUBMIT_KINDS, Field, Form, fields_and_buttons
 
@@ -57,7 +58,7 @@ _DISCOUNT = 0.7
 class FormAnalysis:
     """What the built-in rules make of one form."""
 
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: Form, hints: Hints | None = None) -> None:
         self.form = form
         self.fields = fields_and_buttons(form)
         self._own_scores = [score_field(field) for field in self.fields]
@@ -70,7 +71,7 @@ class FormAnalysis:
         self.form_types = softmax(scores) if self.fields or form.controls else {}
         #: What each field means in this form.
         self.meanings = self._meanings(self.form_types)
-        reading = read_subject(form, self.fields, self._own_scores, self.form_types)
+        reading = read_subject(form, self.fields, self._own_scores, self.form_types, hints)
         self.subject, self.subject_strength, self.topics, self.roles = reading
 
     def field_types(self, form_types: Probabilities | None = None) -> list[Probabilities]:
@@ -106,9 +107,9 @@ class FormAnalysis:
         return list(map(softmax, score_in_form(self.fields, self._own_scores, form_types)))
 
 
-def predict(form: Form) -> Prediction:
+def predict(form: Form, hints: Hints | None = None) -> Prediction:
     """Return what the built-in rules make of a form and of its fields."""
-    analysis = FormAnalysis(form)
+    analysis = FormAnalysis(form, hints)
     field_types = analysis.field_types()
     meanings = analysis.field_meanings(field_types)
     return Prediction(analysis.form_types, field_types, analysis.subject, meanings)

@@ -20,6 +20,7 @@ from vidas.forms.classification.features import COLUMNS, HashedVector, combine, 
 from vidas.forms.classification.field_rules import Probabilities, likeliest, shape
 from vidas.forms.classification.form_rules import FormAnalysis, Prediction
 from vidas.forms.classification.subject_learning import SubjectExample, SubjectModel
+from vidas.forms.classification.topic_rules import Hints
 from vidas.forms.classification.vocabulary import after_host, vocabulary, words
 from vidas.forms.form import Field, Form
 from vidas.forms.similarity import Vector
@@ -70,8 +71,9 @@ _LESSONS: WeakKeyDictionary[Example, _Lesson] = WeakKeyDictionary()
 class LearnedModel:
     """The built-in rules, corrected by examples."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
-        lessons = [_lesson(example) for example in examples]
+    def __init__(self, examples: Sequence[Example], hints: Hints | None = None) -> None:
+        self._hints = hints
+        lessons = [_lesson(example, hints) for example in examples]
         forms = [case for lesson in lessons for case in lesson.forms]
         fields = [case for lesson in lessons for case in lesson.fields]
         field_types = set(vocabulary().type_of_meaning.values())
@@ -81,7 +83,7 @@ class LearnedModel:
 
     def predict(self, form: Form) -> Prediction:
         """Return what the rules and the examples make of a form and of its fields."""
-        analysis = FormAnalysis(form)
+        analysis = FormAnalysis(form, self._hints)
         form_types, field_types = analysis.form_types, analysis.field_types()
         if self._forms and form_types:
             form_types = self._forms.correct(_form_case(analysis))
@@ -158,10 +160,10 @@ def _kernel(
     return _BROAD_SHARE * far * similarity + (1 - _BROAD_SHARE) * same_context * similarity**3
 
 
-def _lesson(example: Example) -> _Lesson:
+def _lesson(example: Example, hints: Hints | None) -> _Lesson:
     """Return an example's cases. A search form's own names go to the model of subjects alone."""
     if example not in _LESSONS:
-        analysis, form_type = FormAnalysis(example.form), example.form_type
+        analysis, form_type = FormAnalysis(example.form, hints), example.form_type
         subject = SubjectExample.of(analysis, form_type, example.field_types)
         priors = analysis.field_types({form_type: 1.0} if form_type else None)
         fields = [

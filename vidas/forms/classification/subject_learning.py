@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vidas.forms.classification.features import HashedVector, combine, stack, text_features
-from vidas.forms.classification.field_rules import Probabilities, shape
+from vidas.forms.classification.field_rules import Probabilities, likeliest, shape
 from vidas.forms.classification.form_rules import FormAnalysis
 from vidas.forms.classification.topic_rules import look
 from vidas.forms.classification.vocabulary import after_host, vocabulary, words
@@ -79,6 +79,7 @@ class SubjectModel:
     def __init__(self, examples: Sequence[SubjectExample]) -> None:
         forms = [case for example in examples for case in example.forms]
         fields = [case for example in examples for case in example.fields]
+        self._form_types = {type for _, type in forms}
         known = vocabulary()
         has_own_forms = any(type not in known.features for _, type in forms)
         has_own_fields = any(type not in known.type_of_meaning for _, type in fields)
@@ -89,7 +90,16 @@ class SubjectModel:
         """Return the probabilities of a form's types, given those without this model."""
         if not self._forms or not _may_have_subject(analysis):
             return types
-        return self._forms.correct(_form_case(analysis), types)
+        types = self._forms.correct(_form_case(analysis), types)
+        if (
+            analysis.subject
+            and analysis.subject in self._form_types
+            and likeliest(types) in vocabulary().features
+        ):
+            # No example is much like it, but the user calls forms by its subject.
+            named = types.get(analysis.subject, 0) + 1
+            return {type: p / 2 for type, p in {**types, analysis.subject: named}.items()}
+        return types
 
     def correct_fields(
         self, analysis: FormAnalysis, subject: str | None, types: list[Probabilities]

@@ -21,7 +21,13 @@ from vidas.forms.classification.field_rules import (
     shape,
     weighted_texts,
 )
-from vidas.forms.classification.topic_rules import SURE_TOPIC, TopicChooser, look
+from vidas.forms.classification.topic_rules import (
+    MIN_ORDERED,
+    SURE_TOPIC,
+    Hints,
+    TopicChooser,
+    look,
+)
 from vidas.forms.classification.vocabulary import Subject, after_host, subject_vocabulary, words
 from vidas.forms.form import SUBMIT_KINDS, Field, Form
 
@@ -36,6 +42,8 @@ _DISCOUNT = 0.5
 _GUESSED, _FULL_TOPIC = 0.3, 5.0
 #: A list of small numbers is evidence for a count, whatever it says.
 _GUESSED_COUNT = 0.7
+#: Hints raise every score a little, and so the one that is needed.
+_HINTED = 0.5
 #: What a subject loses if it has no use for any of the fields, and if it has for only one.
 _FOREIGN, _LONE = 3.0, 2.5
 #: What each meaning that no search asks for takes off, and the score from which a field has it.
@@ -59,20 +67,28 @@ class SubjectReading(NamedTuple):
 
 
 def read_subject(
-    form: Form, fields: Sequence[Field], type_scores: Sequence[Scores], form_types: Probabilities
+    form: Form,
+    fields: Sequence[Field],
+    type_scores: Sequence[Scores],
+    form_types: Probabilities,
+    hints: Hints | None,
 ) -> SubjectReading:
     """Return a form's subject and the role of each of these fields, which have `type_scores`."""
     chooser = TopicChooser(fields, type_scores)
     topics = chooser.choose(None)
-    fitting = sum(form_types.get(name, 0) for name in _SUBJECT_TYPES)
-    has_password = any(field.kind == "password" for field in fields)
-    scores = {} if has_password else _score_subjects(form, fields, chooser)
-    name = likeliest(scores)
-    # Any form with several unknown boxes looks a little like a contact form, which says nothing.
-    doubt = _WRONG_TYPE * (1 - fitting) ** 3 + _PERSONAL * len(_personal_meanings(type_scores))
-    if scores.get(name, 0) < _MIN_SUBJECT + doubt:
-        roles = _name_roles(fields, _sure(topics, chooser.scores), None)
-        return SubjectReading(None, 0, topics, roles)
+    without = SubjectReading(
+        None, 0, topics, _name_roles(fields, _sure(topics, chooser.scores), None)
+    )
+    if any(field.kind == "password" for field in fields):
+        return without
+    rival = max((p for name, p in form_types.items() if name not in _SUBJECT_TYPES), default=0)
+    doubt = _WRONG_TYPE * rival**2 + _PERSONAL * len(_personal_meanings(type_scores))
+    if hints and doubt < _PERSONAL and len(form.fields) >= MIN_ORDERED:
+        chooser.add_hints(hints)
+        doubt += _HINTED
+    scores = _score_subjects(form, fields, chooser)
+    if scores.get(name := likeliest(scores), 0) < _MIN_SUBJECT + doubt:
+        return without
     subject = subject_vocabulary().subjects[name]
     roles = _name_roles(fields, chooser.choose(subject), subject)
     return SubjectReading(name, min(scores[name] / _SURE_SUBJECT, 1), topics, roles)
