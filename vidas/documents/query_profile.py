@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -42,6 +42,10 @@ class QueryProfile:
     label: str = ""
     #: The values of some records, by the page's URL or by a text that only their row has.
     records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The records of the last run in which repairs answered for it, and those repairs. They help
+    #: with the next redesign, and count for nothing once one of the repairs is out of force.
+    repaired_records: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    repaired_by: tuple[Expression, ...] = ()
     #: Whether the callback only ever takes the first hit.
     first_only: bool = False
     #: Whether the callback leaves out some of its hits by position, as in ``rows[1:]``.
@@ -98,6 +102,12 @@ class QueryProfile:
         if self.is_link:
             hits = [link for hit in hits for link in links_in(hit, scope.page)]
         return [_redacted(hit) for hit in hits]
+
+    def with_repairs(self, in_force: Collection[Expression | None]) -> QueryProfile:
+        """Return the profile with the records that repairs gave, if those are still `in_force`."""
+        if not (self.repaired_by and all(each in in_force for each in self.repaired_by)):
+            return self
+        return replace(self, records=self.records | self.repaired_records)
 
     def redacted(self) -> QueryProfile:
         """Return a copy with no credentials in its records."""

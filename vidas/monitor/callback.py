@@ -198,6 +198,11 @@ class CallbackMonitor:
             suspects=frozenset(query for query in failed if not self._checkers[query].is_paused),
             approved=frozenset(q for q, checker in self._checkers.items() if checker.is_approved),
             rejected=tuple(filter(self._is_own, self._state.rejected)),
+            in_force=frozenset(
+                repair.replacement
+                for checker in self._checkers.values()
+                for repair in filter(self.trials.applies, checker.repairs)
+            ),
         )
 
     def adopt(self, job: RepairJob, result: RepairResult) -> None:

@@ -62,8 +62,8 @@ class QueryChecker:
         #: Whether it has worked in this run, on pages that had changed and on those that had not.
         self._has_worked = {False: False, True: False}
         self._recent_failures: deque[bool] = deque(maxlen=_RECENT)
-        #: Whether, since the last review, it has missed a whole list that its page still shows.
-        self._has_lost_list = False
+        #: Whether, since the last review, it has missed values that their page still shows.
+        self._is_urgent = False
         self._reviews = 0
         #: How many more pages it has to fail on before the next review.
         self._pause = 0
@@ -192,8 +192,10 @@ class QueryChecker:
     def count_page(self, page: Page, anomaly: Anomaly | None) -> None:
         """Count a page on which it had hits or an anomaly. Each page counts once."""
         has_failed = anomaly is not None
-        if anomaly in (Anomaly.MISSING, Anomaly.LACKING) and self.known.usual.most_hits > 1:
-            self._has_lost_list |= self.has_lost_values_on(page)
+        if anomaly in (Anomaly.MISSING, Anomaly.LACKING) and not (
+            self.is_paused or self._is_urgent
+        ):
+            self._is_urgent = self.has_lost_values_on(page)
         self._recent_failures.append(has_failed)
         if has_failed and self._pause:
             self._pause -= 1
@@ -206,19 +208,19 @@ class QueryChecker:
     @property
     def is_due(self) -> bool:
         """Whether it has failed often enough to be reviewed."""
-        needed = 1 if self._has_lost_list else min(_SEVERAL, len(self._recent_failures) or 1)
-        return not self.is_paused and sum(self._recent_failures) >= needed
+        needed = min(_SEVERAL, len(self._recent_failures) or 1)
+        return not self.is_paused and (self._is_urgent or sum(self._recent_failures) >= needed)
 
     @property
     def is_worth_waiting_for(self) -> bool:
         """Whether a review may come: it is not paused, and has not been fine for many pages."""
         latest = list(self._recent_failures)[-_RECENT // 2 :]
         is_settled = len(self._recent_failures) > _RECENT / 2 and not any(latest)
-        return not (self.is_paused or is_settled)
+        return not self.is_paused and (self._is_urgent or not is_settled)
 
     def note_review(self, cells: Sequence[tuple[Scope, Sequence[Hit]]], *, is_mended: bool) -> None:
         """Take the hits that a review approved as normal, and space out fruitless reviews."""
-        self.is_flagged = self._has_lost_list = False
+        self.is_flagged = self._is_urgent = False
         self._labels.update(_label(hits[0], scope) for scope, hits in cells if hits)
         self.is_approved |= bool(cells)
         self._reviews += 1

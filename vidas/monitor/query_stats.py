@@ -11,7 +11,7 @@ from functools import cache
 from vidas.documents.links import links_in
 from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.positions import MAX_POSITIONS, Order, OrderCounter
-from vidas.documents.query import Query
+from vidas.documents.query import Expression, Query
 from vidas.documents.query_profile import Cells, QueryProfile, QueryProfiler
 from vidas.documents.usage import Usage, find_usage, lines_of
 from vidas.monitor import field_mapping
@@ -118,6 +118,8 @@ class CallbackStats:
                 stats.pages_run += 1
                 stats.source = use.source
             if check.is_repaired(query):
+                if use and query not in check.anomalies and not trace.error:
+                    stats.add_repaired(check, trace)
                 continue
             if use:
                 stats.note_use(use, scopes, page, trace, has_children=query in self._parents)
@@ -192,6 +194,8 @@ class QueryStats:
         self._pages_with_hits = self._idle_pages = 0
         self._mapped_pages = self._requesting_pages = 0
         self._took_all = self._took_slice = self._is_posted = self._has_children = False
+        self._repaired = QueryProfiler()
+        self._repaired_by: dict[Expression | None, None] = {}
         self._order = OrderCounter()
         self._positions: set[int] = set()
         self._was_iterated = False
@@ -274,6 +278,20 @@ class QueryStats:
             self._idle_pages += not has_output
             if self._order.pages < _ORDERED_PAGES and not self._order.is_hopeless:
                 self._add_order(cells)
+
+    def add_repaired(self, check: PageCheck, trace: CallbackTrace) -> None:
+        """Remember the records of a page on which repairs answered for it, or for its rows."""
+        planned = [step for step in self.query.lineage if step in check.plan]
+        if all(step in trace.applied for step in planned):
+            self._repaired.add(check.cells.get(self.query, []))
+            self._repaired_by.update((check.plan[step].replacement, None) for step in planned)
+
+    def under_repair(self) -> QueryProfile | None:
+        """Return its known profile, with the records that repairs have given in this run."""
+        if not (self.known and self._repaired.filled):
+            return None
+        by = tuple(filter(None, self._repaired_by))
+        return replace(self.known.usual, repaired_records=self._repaired.records, repaired_by=by)
 
     def _add_order(self, cells: Cells) -> None:
         lists = [(scope.element, hits) for scope, hits in cells if 1 < len(hits) <= MAX_POSITIONS]

@@ -85,6 +85,8 @@ class RepairJob:
     #: The queries that an earlier review of this run approved, which are not to be emptied.
     approved: frozenset[Query]
     rejected: tuple[Repair, ...]
+    #: The replacements of the callback's repairs that are in use.
+    in_force: frozenset[Expression | None] = frozenset()
 
     def review(self, must_stop: Callable[[], bool] = bool) -> RepairResult:
         """Return the repairs that the pages call for, each with the doubt about it, if any.
@@ -177,7 +179,7 @@ class RepairJob:
             refused = [repair.replacement for repair in self.rejected if repair.query == query]
             targets[query] = RepairTarget(
                 query,
-                known.usual,
+                known.usual.with_repairs(self.in_force),
                 pages=tuple(sample(digest) for digest in known.samples if digest in self.samples),
                 current=self.pages[-1].answers.get(query, query.expression),
                 is_suspect=query in self.suspects,

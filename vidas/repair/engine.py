@@ -84,14 +84,22 @@ def decide_repairs(targets: Sequence[RepairTarget], pages: Sequence[Page]) -> di
     for target in targets:
         if not _links_work(target, decisions) and (moved := with_new_urls(target, pages)):
             again = _decide([moved], scopes, suspect_all=False)
-            if _links_work(target, again):
+            if _links_work(moved, again):
                 decisions |= _noting_new_urls(moved, again)
     return decisions
 
 
 def _links_work(target: RepairTarget, decisions: dict[Query, Decision]) -> bool:
-    links = [leaf.query for leaf in target.leaves if leaf.usual.is_link]
-    return all(query in decisions and decisions[query].works for query in links)
+    """Return whether its links are found and, if a repair leads to them, will be let through."""
+    for leaf in (leaf for leaf in target.leaves if leaf.usual.is_link):
+        decision = decisions.get(leaf.query)
+        if decision is None or not decision.works:
+            return False
+        is_repaired = any(decisions[step].replacement for step in leaf.query.lineage)
+        urls = (hit.value for _, hits in decision.cells for hit in hits)
+        if is_repaired and not any(map(leaf.link_rule.resembles, urls)):
+            return False
+    return True
 
 
 def _noting_new_urls(

@@ -239,7 +239,11 @@ class _Signs:
     @property
     def finds_usual_element(self) -> bool:
         """Whether the query asks for its element by name, and still gets it."""
-        return not self._is_by_position and self._has_usual_markup(self._misread)
+        usual, now = self._usual_markup, self._markup_on(self._misread)
+        # A class such as "reduced" comes and goes beside the one that the query asks for.
+        has_lost_class = _most([bool(one.names) and one.is_kept_in(usual) for one in now])
+        is_usual = has_lost_class or self._has_usual_markup(self._misread)
+        return is_usual and not self._is_by_position
 
     @property
     def follows_label(self) -> bool:
@@ -321,11 +325,10 @@ class _Signs:
                 )
                 for page in self._pages
             ]
-            if (
-                len(texts) > 1
-                and len(set(texts)) == 1
-                and texts[0] not in {"", *other.usual.values}
-            ):
+            # On a single page, it takes a change of the same record to tell.
+            url = self._pages[0].page.url
+            may_tell = len(texts) > 1 or (query != self._query and url in other.usual.records)
+            if may_tell and len(set(texts)) == 1 and texts[0] not in {"", *other.usual.values}:
                 return texts[0]
         return ""
 
