@@ -151,7 +151,8 @@ def _next_queries(assessment: Assessment, fields: set[str]) -> dict[str, tuple[K
                 may_post = entry.taught.may_post or (entry.may_be_sent and assessment.summary.posts)
                 new[query] = replace(entry.taught, may_post=may_post)
             elif query in old:
-                new[query] = replace(old[query], source=entry.source)
+                usual = (entry.under_repair if assessment.is_mended else None) or old[query].usual
+                new[query] = replace(old[query], source=entry.source, usual=usual)
         queries[callback] = tuple(new.values())
     return queries
 

@@ -157,6 +157,7 @@ class CallbackStats:
                 different=stats.anomalies[Anomaly.DIFFERENT],
                 taught=stats.learned(usage) if self._has_learned(stats) else None,
                 may_be_sent=self._may_be_sent(stats),
+                under_repair=stats.under_repair(),
             )
             for query, stats in self.queries.items()
         )

@@ -12,6 +12,7 @@ from functools import reduce
 from typing import TypeVar
 
 from vidas.documents.query import Query
+from vidas.documents.query_profile import QueryProfile
 from vidas.monitor.baseline import KnownQuery, RunSize, Sample
 from vidas.monitor.exceptions import Raised
 from vidas.monitor.forms.changes import FormsSummary
@@ -153,6 +154,8 @@ class QuerySummary:
     may_be_sent: bool
     #: What has become of a JSON path that failed, in words.
     change: str = ""
+    #: Its known profile, with the records that repairs gave in this run.
+    under_repair: QueryProfile | None = None
 
     def __add__(self, other: QuerySummary) -> QuerySummary:
         busier, quieter = (self, other) if self.ran >= other.ran else (other, self)
@@ -171,6 +174,7 @@ class QuerySummary:
             taught=replace(learned[0], may_post=may_post) if learned else None,
             may_be_sent=self.may_be_sent or other.may_be_sent,
             change=self.change or other.change,
+            under_repair=busier.under_repair or quieter.under_repair,
         )
 
 

@@ -11,6 +11,7 @@ from vidas.monitor.baseline import Baseline, count_subject
 from vidas.monitor.edits import Edit
 from vidas.monitor.forms.alarms import FormAlarms
 from vidas.monitor.pipelines import is_exported, pipeline_alarms
+from vidas.monitor.repaired_items import damage_beside_repair
 from vidas.monitor.run import Ending, Run, SiteState, Verdict
 from vidas.monitor.sizes import has_new_records, trusted
 from vidas.monitor.summary import SiteSummary
@@ -79,6 +80,7 @@ class Assessment:
         #: The alarms that stand.
         self.findings = self._weigh(repaired, unrepaired)
         self.findings += self._unit_findings()
+        self.findings += self._findings_beside_repair()
         forms = FormAlarms(summary.forms, self.findings, state.accepted)
         self.findings = forms.findings() + self.findings
         self.repairs |= {use.repair: use for use in forms.repairs()}
@@ -157,6 +159,18 @@ class Assessment:
         lists = (k for k in known if k.query in parents or (k.usual.is_link and not k.query.parent))
         page_size = max((k.usual.most_hits for k in lists if k.query != finding.query), default=0)
         return 0 < self.summary.traffic.items < page_size
+
+    def _findings_beside_repair(self) -> list[Finding]:
+        """Return what keeps a run from being called repaired, however few its items are."""
+        if self.is_edited or not self.findings or not all(f.is_mended for f in self.findings):
+            return []
+        return [
+            field_finding(kind, alarm)
+            for kind, seen in self._yielded.items()
+            if kind in self.baseline.profiles
+            for alarm in damage_beside_repair(self.baseline.profiles[kind], seen.profile)
+            if not self.run.ignores(alarm.field)
+        ]
 
     def _unit_findings(self) -> list[Finding]:
         """Return the findings about units on the pages, for the fields that have no other."""

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from statistics import fmean
 
 from vidas.documents.labels import Label
-from vidas.documents.page import Hit, Scope, lineage
+from vidas.documents.page import Hit, Scope, lineage, whole_text
 from vidas.documents.query import sample_evenly
 from vidas.documents.tokens import name_of, words_in
 from vidas.repair.features import Evidence, place
@@ -160,7 +160,7 @@ def _text_after(hit: Hit) -> str:
     """Return the first text after the hit's element, if it is near."""
     for element in lineage(hit.element, 6):
         siblings = islice(element.itersiblings("*"), 4)
-        for text in chain([element.tail or ""], (e.text_content() for e in siblings)):
+        for text in chain([element.tail or ""], map(whole_text, siblings)):
             if text := text.strip():
                 return text[:20]
     return ""
