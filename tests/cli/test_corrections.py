@@ -86,10 +86,10 @@ def test_the_operator_settles_what_vidas_could_not(project, web, answer):
     project.vidas(*words, "--accept")
     web.pages = shop.pages(ambiguous, numbers=range(8, 15))
     crawl = project.crawl(Shop)
-    assert ({item["price"] for item in crawl.items}, crawl.verdict) == (
-        {f"EUR {n}" for n in range(108, 115)},
-        "healthy",
-    )
+    assert {item["price"] for item in crawl.items} == {f"EUR {n}" for n in range(108, 115)}
+    # The query is settled, but the prices used to be in dollars.
+    (incident,) = project.ask("incidents")
+    assert [alarm["symptom"] for alarm in incident["alarms"]] == ["unit"]
 
 
 def test_bad_values_have_their_pages_and_can_be_corrected(project, web):

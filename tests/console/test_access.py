@@ -14,6 +14,7 @@ from vidas.services.sanitize import sanitize
 
 TOKEN = "open=sesame, open sesame"
 SAMPLES = {
+    "cluster": 1,
     "number": 1,
     "incident": 1,
     "repair": 1,

@@ -30,7 +30,7 @@ def choose(page, field):
 
 def test_an_incident_is_reviewed_and_accepted(redesigned, start, page):
     page.goto(start())
-    expect(page.get_by_role("heading", level=1)).to_have_text("1 spider has changes to review")
+    expect(page.get_by_role("heading", level=1)).to_have_text("1 spider has something to review")
     page.get_by_role("link", name="The site's markup has changed").click()
     choose(page, "price")
 
