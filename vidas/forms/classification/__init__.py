@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vidas.errors import VidasError
 from vidas.forms.classification import form_rules
 from vidas.forms.classification.names import TypeNames
+from vidas.forms.classification.topic_rules import Hints
 from vidas.forms.classification.vocabulary import vocabulary
 from vidas.forms.classification.wfit import WfitModel
 from vidas.forms.clustering import RADIUS
@@ -86,7 +87,8 @@ class FormIndex:
     Types are any strings, whose letter case does not count. Everything is kept in memory.
     `method="wfit"` is the thesis's method instead, which knows only the examples. It alone uses
     `n`, the length of an n-gram, `threshold`, the similarity from which fields match, and the
-    clusters' `radius`.
+    clusters' `radius`. `model` is the name or folder of a sentence embedding, with which the
+    default method finds the subjects of forms whose words it does not know.
 
     >>> from vidas.forms import detect_forms
     >>> [form] = detect_forms('<form><input name="email"><input type="password"></form>')
@@ -102,6 +104,7 @@ class FormIndex:
         n: int = N,
         threshold: float = THRESHOLD,
         radius: float = RADIUS,
+        model: str | None = None,
     ) -> None:
         if method not in METHODS:
             raise VidasError(
@@ -113,6 +116,11 @@ class FormIndex:
             if not isinstance(value, int | float) or not 0 < value <= 1:
                 raise VidasError(f"{name} is {value!r}; use a number above 0 and up to 1")
         self._method = method
+        self._hints: Hints | None = None
+        if model and method != "wfit":
+            from vidas.forms.classification.topic_hints import load_hints  # It loads NumPy.
+
+            self._hints = load_hints(str(model)).strengths
         self._wfit = partial(WfitModel, n=n, threshold=threshold, radius=radius)
         self._form_names, self._field_names = TypeNames.of_forms(), TypeNames.of_fields()
         self._examples: dict[Form, Example] = {}
@@ -144,7 +152,7 @@ class FormIndex:
 
     def reuse(self, other: FormIndex) -> None:
         """Take over another index's work on the examples that both have. No answer changes."""
-        for form, own in self._examples.items():
+        for form, own in self._examples.items() if other._hints is self._hints else ():
             same = other._examples.get(form)
             if same and (same.form_type, same.field_types) == (own.form_type, own.field_types):
                 self._examples[form] = same
@@ -187,10 +195,10 @@ class FormIndex:
         if self._method == "wfit":
             return self._wfit(examples).predict
         if not examples:
-            return form_rules.predict
+            return partial(form_rules.predict, hints=self._hints)
         from vidas.forms.classification.learning import LearnedModel  # SciPy is slow to load.
 
-        return LearnedModel(examples).predict
+        return LearnedModel(examples, self._hints).predict
 
 
 def best_guesses(probabilities: Mapping[str, float]) -> tuple[Guess, ...]:

@@ -197,6 +197,8 @@ class SubjectVocabulary:
     topic_phrases: PhraseMatcher
     option_phrases: PhraseMatcher
     end_phrases: PhraseMatcher
+    #: Each topic with each of its phrases that is not weak evidence.
+    clear_phrases: list[tuple[str, str]]
 
     @property
     def roles(self) -> list[str]:
@@ -228,6 +230,12 @@ def subject_vocabulary() -> SubjectVocabulary:
         topic_phrases=PhraseMatcher(_column(topics, "phrases", ""), stems=True),
         option_phrases=PhraseMatcher(_column(topics, "options", ""), stems=True),
         end_phrases=PhraseMatcher(document["ends"]),
+        clear_phrases=[
+            (name, " ".join(phrase.split()))
+            for name, table in topics.items()
+            for phrase in table["phrases"].split(",")
+            if "?" not in phrase
+        ],
     )
 
 

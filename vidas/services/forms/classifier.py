@@ -29,7 +29,10 @@ class FormClassifier:
     It learns only from the user's corrections, so that it never confirms its own mistakes.
     """
 
-    def __init__(self, database: Database, *, method: str, threshold: float) -> None:
+    def __init__(
+        self, database: Database, *, method: str, threshold: float, embedding: str | None
+    ) -> None:
+        self._embedding = {"model": embedding} if embedding else {}
         self._database, self._method, self._threshold = database, method, threshold
         self._release = version("vidas")
         self._lock = threading.Lock()
@@ -109,7 +112,7 @@ class FormClassifier:
     def _parameters(self, connection: Connection) -> dict[str, Any]:
         """Return the arguments of `FormIndex`."""
         if self._method != "wfit":
-            return {"method": self._method}
+            return {"method": self._method, **self._embedding}
         stored = FieldIndex.current(connection).parameters
         return {
             "method": self._method,

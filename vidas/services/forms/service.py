@@ -67,10 +67,13 @@ class FormService:
         self._threshold = read_setting(
             settings, "VIDAS_FORM_THRESHOLD", _parse_threshold, THRESHOLD, "above 0, up to 1"
         )
+        model = read_setting(settings, "VIDAS_FORM_MODEL", str, None, "a name or a folder")
         self._by_meaning = method != "wfit"
         self._clusters = Clusters(by_meaning=self._by_meaning)
         database.prepare()
-        self._classifier = FormClassifier(database, method=method, threshold=self._threshold)
+        self._classifier = FormClassifier(
+            database, method=method, threshold=self._threshold, embedding=model
+        )
         self.importer = FormImporter(database, settings)
 
     def counts(self) -> FormCounts:
