@@ -1,6 +1,6 @@
 """Finding the query that reads on new pages what another read on old ones.
 
-`seeds` picks promising hits, `writer` writes selectors for them, and `candidates` runs those.
-`features` measures what they find, `scoring` weighs it, and `engine` decides. Their weights and
-thresholds are all in `weights`. `proof` then says whether a repair may touch the feed.
+`edits` changes the old query a little. `seeds` picks promising hits, and `writer` writes new
+selectors for them. `candidates` runs both kinds, `features` measures what they find, `scoring` weighs
+it, and `engine` decides. `proof` then says whether a repair may touch the feed.
 """
