@@ -82,6 +82,14 @@ def test_hits_go_back_to_their_positions(now, given):
     assert arranged(("name", "price", OTHERS, "stock"), table(*now.split())) == given
 
 
+def test_a_label_moves_with_its_value_if_both_are_hits():
+    order = order_of([facts("Code", "Weight")] * 3, [3])
+
+    hits = Expression("css", "td::text", order=order).hits(facts("Code", "Gross", "Weight"))
+
+    assert [hit.value for hit in hits] == ["Code", "7", "Weight", "7", "Gross", "7"]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_a_position_keeps_its_column_whatever_is_added_or_moved(seed):
     chance = random.Random(seed)

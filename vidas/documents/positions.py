@@ -45,6 +45,8 @@ def place_of(hit: Hit, scope: Element) -> tuple[str, bool]:
     opening = list(islice(texts_under(hit.element, 12), 2)) if hit.is_element else []
     if label and label.is_heading:
         text, is_sure = label.source.value, True
+    elif _is_label_cell(hit.element):
+        text, is_sure = hit.value, False
     elif label and label.is_marked and (len(opening) < 2 or hit.element.tag in ("td", "dd")):
         text, is_sure = label.source.value, False
     elif len(opening) > 1:
@@ -56,6 +58,13 @@ def place_of(hit: Hit, scope: Element) -> tuple[str, bool]:
     if len(text) > _MAX_LABEL or holds_secret(text):
         return "", False
     return label_key(text), is_sure or text.endswith((":", "："))
+
+
+def _is_label_cell(element: Element) -> bool:
+    """Return whether the element is a term, or the first of a row's two cells."""
+    row = element.getparent()
+    is_pair = row is not None and row.tag == "tr" and len(row) == 2
+    return element.tag == "dt" or (is_pair and element.getprevious() is None)
 
 
 class OrderCounter:
