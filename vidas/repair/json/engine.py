@@ -22,10 +22,13 @@ from vidas.documents.json.tables import Table
 from vidas.documents.json.text import Document
 from vidas.repair.json.matching import MARGIN, NAME_POINTS, PROOF, SUGGESTION, Match, TablePair
 from vidas.repair.json.names import Naming, compare_names
+from vidas.repair.probability import APPLY_FROM, MOST_TO_SUGGEST, Model
 from vidas.words import count
 
 #: This many new lists are looked into, for one that is lost.
 _LISTS_TRIED = 12
+#: Puts points on the scale of selectors' repairs. There are too few real changes to fit them on.
+_MODEL = Model({}, none=PROOF - math.log(APPLY_FROM / (1 - APPLY_FROM)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +65,8 @@ def find_moves(
         move, above = Move(match.old, match.new, match.conversion), [p.move for p in proposals]
         doubts = (p.doubt for p in proposals if is_under(move.old, p.move.old))
         if (move.conversion or locate(move.old, above) != move.new) and can_apply(move, above):
-            confidence = round(min(0.99, 1 / (1 + math.exp(SUGGESTION - match.points))), 2)
             doubt = next(filter(None, doubts), match.doubt)
+            confidence = min(_MODEL.confidence([match.points]), MOST_TO_SUGGEST if doubt else 1)
             proposals.append(Proposal(move, confidence, match.evidence, doubt, match.agreeing > 0))
     return proposals
 
