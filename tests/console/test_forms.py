@@ -156,7 +156,7 @@ def test_an_answer_classifies_few_forms_and_the_rest_follow(service, client, mon
         first = Selector(client.get("/forms/doubts").text).css("tbody form")[0]
         data = {each.attrib["name"]: each.attrib["value"] for each in first.css("[name]")}
         client.post(first.attrib["action"], data=data, follow_redirects=True)
-    assert 0 < len(classified) < 110
+    assert 0 < len(classified) < 45
 
     wait_for(lambda: "still working" not in client.get("/forms/doubts").text)
 

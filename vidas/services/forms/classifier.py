@@ -46,10 +46,10 @@ class FormClassifier:
             return reading.count_forms(connection, types.is_stale(connection))
 
     def refresh(self, ids: Sequence[int] | None = None, *, batch: int | None = None) -> int:
-        """Classify those of these forms that are stale, or else a batch. Return how many."""
+        """Classify the stale forms among `ids` or any, at most `batch`. Return how many."""
         self._last_asked = time.monotonic()
         try:
-            return self._refresh(ids, batch or BATCH, lambda: None)
+            return self._refresh(ids, batch or (BATCH if ids is None else len(ids)), lambda: None)
         finally:
             self._last_asked = time.monotonic()
 

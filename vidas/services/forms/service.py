@@ -48,8 +48,7 @@ MAX_QUERY_FIELDS, MAX_TYPE_LENGTH = 100, 60
 #: How many forms are read at a time.
 _BATCH = 500
 #: How many are classified at a time while someone may be waiting.
-_SMALL_BATCH = 20
-_QUEUE_ROUNDS = 4
+_SMALL_BATCH = 10
 
 
 class FormService:
@@ -174,16 +173,18 @@ class FormService:
     def ambiguous_fields(self, *, offset: int = 0, limit: int = 50) -> Listing[AmbiguousField]:
         """Return some of the fields whose type is ambiguous, the most ambiguous first.
 
-        However many forms are stale, only a few and those that are returned are classified.
+        However many forms are stale, about as many are classified as are returned.
         """
-        self._classifier.refresh(batch=_SMALL_BATCH)
+        room, refresh = limit + _SMALL_BATCH, self._classifier.refresh
         # Classifying a field's form again may take it off the list, and bring another into view.
-        for rounds_left in reversed(range(_QUEUE_ROUNDS)):
+        while True:
             with self._database.reading() as connection:
                 rows, total = reading.ambiguous_fields(connection, offset=offset, limit=limit)
                 forms = reading.records(connection, list({id for id, _ in rows}), self._clusters)
-            if not rounds_left or not self._classifier.refresh(list(forms)):
+            done = room and (refresh(list(forms), batch=room) or refresh(batch=room))
+            if not done:
                 break
+            room -= done
         items = (AmbiguousField(forms[id], forms[id].fields[n - 1]) for id, n in rows)
         return Listing(tuple(items), total, self._classifier.pending())
 

@@ -146,10 +146,10 @@ def has_stale_forms(connection: sa.Connection) -> bool:
 def stale_forms(
     connection: sa.Connection, among: Sequence[int] | None, limit: int
 ) -> list[tuple[int, str, Form]]:
-    """Return the id, digest and content of stale forms: those `among` some, or the stalest."""
+    """Return the id, digest and content of the stalest forms, perhaps only `among` some."""
     query = sa.select(forms.c.id, forms.c.digest, forms.c.data).where(is_stale(connection))
     stalest = query.order_by(forms.c.types_version).limit(limit)
-    rows = connection.execute(stalest if among is None else query.where(forms.c.id.in_(among)))
+    rows = connection.execute(stalest if among is None else stalest.where(forms.c.id.in_(among)))
     return [(row.id, row.digest, load(row.data, Form)) for row in rows]
 
 
@@ -208,4 +208,5 @@ def _ambiguity(guesses: Sequence[Guess]) -> float | None:
     """Return how ambiguous a field's type is, up to 1, or None if it is clear."""
     first, second, *_ = [guess.confidence for guess in guesses] + [0.0, 0.0]
     lead = first - second
-    return 1 - lead if lead < _CLEAR_LEAD or first < _CLEAR_CONFIDENCE else None
+    # It is coarse, so that a slight effect of each answer does not shuffle the queue.
+    return round(1 - lead, 1) if lead < _CLEAR_LEAD or first < _CLEAR_CONFIDENCE else None
