@@ -7,7 +7,7 @@ against without, as the median of five alternating rounds. The spider parses wit
 in one row, and with `json.loads` in the other.
 
 size: the CPU time and the peak memory of learning from one reply, of checking it, and of repairing
-it, at 1 MB and at just under 10 MB. They leave out what is spent on the items.
+it, at 1 MB and at just under 10 MB. The spider takes only its first 100 records.
 """
 
 import json
