@@ -5,7 +5,7 @@
 
 An invented catalogue, 100 records to a page, is crawled with ITEMS (20,000) records and with ten
 times as many. It is crawled healthy, and with every page broken beyond repair: the prices are gone
-and the rest is restyled. Each crawl starts from the same baseline.
+and the rest is restyled. Each crawl starts from the same baseline, of three runs.
 
 Time is the CPU time of the whole process, less that of the same crawl of one page, so that start-up
 hides no growth. vidas's own memory is the process's peak less that of the plain crawl of as many
@@ -23,7 +23,7 @@ from pathlib import Path
 
 from crawl import Crawl, Server
 
-ROWS, ALLOWED = 100, 1.2
+ROWS, FIRST_RUNS, ALLOWED = 100, 3, 1.2
 SPIDER = {
     "rows": "li.record",
     "detail": None,
@@ -80,7 +80,9 @@ def score(small: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
         (site / "spider.json").write_text(json.dumps(SPIDER))
-        server.crawl(site, build(site, "healthy", min(small, 20 * ROWS)), site / "baseline")
+        # Each of the first runs trains a model, whose fixed cost would hide growth.
+        for _ in range(FIRST_RUNS):
+            server.crawl(site, build(site, "healthy", 5 * ROWS), site / "baseline")
 
         def watched(health: str, items: int) -> Crawl:
             state = shutil.copytree(site / "baseline", site / f"state-{health}-{items}")
