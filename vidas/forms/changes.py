@@ -1,4 +1,4 @@
-"""Recognises a form on another page or after a change, and says what has changed."""
+"""A form's fingerprint, and what has changed between two versions of it."""
 
 from __future__ import annotations
 
@@ -8,8 +8,6 @@ from urllib.parse import urlsplit
 
 from vidas.forms.form import Field, Form
 
-#: From this `same_form_score` up, two forms are taken to be one.
-SAME_FORM = 0.5
 _MAX_CHANGES = 20
 #: A word that a program made up, as for a honeypot's name or a session in a path.
 _TOKEN = re.compile(
@@ -18,7 +16,6 @@ _TOKEN = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER = re.compile(r"\d+")
-_WORD = re.compile(r"[^\W_]+")
 
 
 def fingerprint(form: Form) -> object:
@@ -68,16 +65,6 @@ def shared_fields(old: Form, new: Form) -> float:
     if fewer <= more / 10:
         return 0.0
     return 2 * len(surviving_fields(old.fields, new.fields)) / (fewer + more)
-
-
-def same_form_score(old: Form, new: Form) -> float:
-    """Return how surely `new` is what `old` has become on the same page."""
-    same_name = bool((old.id and old.id == new.id) or (old.name and old.name == new.name))
-    same_action = bool(old.action) and stable_action(old) == stable_action(new)
-    # This only tells apart forms that are otherwise equal, such as a site's bus and train searches.
-    first, second = (set(_WORD.findall(stable_action(form))) for form in (old, new))
-    like_action = len(first & second) / (len(first | second) or 1)
-    return shared_fields(old, new) + 0.5 * same_name + 0.3 * same_action + 0.01 * like_action
 
 
 def describe_changes(old: Form, new: Form) -> list[str]:

@@ -10,6 +10,8 @@ from vidas.forms.classification.form_rules import FormAnalysis
 from vidas.forms.classification.vocabulary import after_host, subject_vocabulary, words
 from vidas.forms.form import Form
 
+#: From this `same_form_score` up, two forms are taken to be one.
+SAME_FORM = 0.5
 #: The share of its fields that a form must have kept to be recognised away from its page.
 _KEPT_FIELDS = 0.6
 #: A form of these types is the same wherever it is sent, as each product or post has its own URL.
@@ -17,8 +19,19 @@ _SENT_ANYWHERE = (
     *("login", "registration", "password/login recovery"),
     *("contact/comment", "join mailing list", "order/add to cart"),
 )
+_WORD = re.compile(r"[^\W_]+")
 #: The first part of a path, unless that is a language.
 _SECTION = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2})?(?=/))?(/[^/]*)", re.IGNORECASE)
+
+
+def same_form_score(old: Form, new: Form) -> float:
+    """Return how surely `new` is what `old` has become on the same page."""
+    same_name = bool((old.id and old.id == new.id) or (old.name and old.name == new.name))
+    same_action = bool(old.action) and stable_action(old) == stable_action(new)
+    # This only tells apart forms that are otherwise equal, such as a site's bus and train searches.
+    first, second = (set(_WORD.findall(stable_action(form))) for form in (old, new))
+    like_action = len(first & second) / (len(first | second) or 1)
+    return shared_fields(old, new) + 0.5 * same_name + 0.3 * same_action + 0.01 * like_action
 
 
 def is_sent_to_same_place(one: Form, other: Form) -> bool:

@@ -11,8 +11,8 @@ from vidas.errors import NotFoundError, VidasError
 from vidas.monitor.repairs import Repair, State
 from vidas.services.base import Service, find_open_incident, find_spiders
 from vidas.services.corrections import Correction, IncidentQuery
-from vidas.services.pasting import pastes_for
 from vidas.services.patches import unified_diff
+from vidas.services.shared_lines import pastes_for
 from vidas.store import incidents, repairs
 from vidas.store.records import IncidentState, RepairRecord, TouchRecord
 

@@ -10,9 +10,9 @@ from vidas.monitor.edits import short_hash
 from vidas.monitor.forms.changes import FormChange, FormsSummary, Weight
 from vidas.monitor.forms.known import MAX_FORMS, FormOutline, KnownForm, field_query, target_of
 from vidas.monitor.forms.logins import Logins
-from vidas.monitor.forms.matching import Successor, moved_form, resemblance, successor, visible
 from vidas.monitor.forms.page import FormPage, Submission
 from vidas.monitor.forms.repairs import accepted_change, source_of, with_repair
+from vidas.monitor.forms.successors import Successor, moved_form, resemblance, successor, visible
 from vidas.monitor.run import Run, SiteState
 
 #: This many different pages of a site are read for their forms.

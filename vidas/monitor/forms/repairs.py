@@ -9,8 +9,8 @@ from dataclasses import replace
 from vidas.documents.layout import Layout
 from vidas.monitor.forms.changes import FormChange, Weight
 from vidas.monitor.forms.known import field_query
-from vidas.monitor.forms.matching import Successor
 from vidas.monitor.forms.page import Submission
+from vidas.monitor.forms.successors import Successor
 from vidas.monitor.repairs import Mode, Repair, RepairKind
 from vidas.monitor.run import Run, SiteState
 from vidas.verify.alarm import Example

@@ -11,9 +11,9 @@ from typing import TypeVar
 import msgspec
 import sqlalchemy as sa
 
-from vidas.forms.changes import SAME_FORM, fingerprint, same_form_score, stable_action
+from vidas.forms.changes import fingerprint, stable_action
 from vidas.forms.form import Control, Field, Form
-from vidas.forms.identity import is_sent_to_same_place, is_successor
+from vidas.forms.identity import SAME_FORM, is_sent_to_same_place, is_successor, same_form_score
 from vidas.forms.similarity import FieldText
 from vidas.store.database import Database, dump, insert, load
 from vidas.store.forms import retention
