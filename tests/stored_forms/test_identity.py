@@ -4,12 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.store.released import make
+from tests.store.test_released import restore
 from tests.stored_forms.pages import LOGIN, form, save, select
 from tests.support.web import Reply
 from vidas.errors import VidasError
 from vidas.forms import detect_forms
 from vidas.services.forms.service import FormService
 from vidas.store.database import Database
+from vidas.store.forms.reading import detected_form
+from vidas.store.forms.saving import save_page
 
 A, B, C = (f"https://shop.example/{name}" for name in "abc")
 OLD, NEW = form("From", "To", "Date"), form("Via", "From", "To", "Date")
@@ -204,3 +208,18 @@ def test_adding_a_page_without_its_form_says_that_it_is_gone(service):
     save(service, LOGIN, A)
     assert service.importer.add_html(MAINTENANCE, A).error.endswith("stored form 1 is now gone.")
     assert "gone" not in service.importer.add_html(MAINTENANCE, A).error
+
+
+def test_a_store_of_the_first_release_keeps_its_forms_ids_and_corrections(url, tmp_path):
+    restore(make.HERE / "0.1.0.sql", url, tmp_path / "scratch.db")
+    database = Database(url)
+    service = FormService(database)
+    with database.reading() as connection:
+        stored = [detected_form(connection, id) for id in (1, 2)]
+
+    saved = save_page(database, stored[0].url, stored)
+
+    assert [(each.id, each.outcome) for each in saved] == [(1, "unchanged"), (2, "unchanged")]
+    login, books = service.forms(url=stored[0].url).items
+    assert (login.type, books.type, books.corrected) == ("login", "book search", True)
+    assert "password" in [field.meaning for field in login.fields]
