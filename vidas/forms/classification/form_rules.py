@@ -20,7 +20,7 @@ from vidas.forms.classification.field_rules import (
     shape,
     softmax,
 )
-from vidas.forms.classification.subject_rules import range_role, read_subject
+from vidas.forms.classification.subject_rules import personal_meanings, range_role, read_subject
 from vidas.forms.classification.topic_rules import Hints
 from vidas.forms.classification.vocabulary import after_host, vocabulary
 from vidas.forms.form import SUBMIT_KINDS, Field, Form, fields_and_buttons
@@ -71,6 +71,8 @@ class FormAnalysis:
         self.form_types = softmax(scores) if self.fields or form.controls else {}
         #: What each field means in this form.
         self.meanings = self._meanings(self.form_types)
+        #: Whether it asks about a person or a payment, as no search does.
+        self.is_personal = bool(personal_meanings(self._own_scores))
         reading = read_subject(form, self.fields, self._own_scores, self.form_types, hints)
         self.subject, self.subject_strength, self.topics, self.roles = reading
 

@@ -161,6 +161,7 @@ class _Voters:
 def _may_have_subject(analysis: FormAnalysis) -> bool:
     """Return whether a form is more than a plain search box, and is no login or the like."""
     is_search = sum(analysis.form_types.get(name, 0) for name in ("search", "other")) > 0.3
+    is_search = is_search and not analysis.is_personal
     return bool(analysis.subject) or (is_search and len(analysis.form.fields) > 1)
 
 

@@ -82,7 +82,7 @@ def read_subject(
     if any(field.kind == "password" for field in fields):
         return without
     rival = max((p for name, p in form_types.items() if name not in _SUBJECT_TYPES), default=0)
-    doubt = _WRONG_TYPE * rival**2 + _PERSONAL * len(_personal_meanings(type_scores))
+    doubt = _WRONG_TYPE * rival**2 + _PERSONAL * len(personal_meanings(type_scores))
     if hints and doubt < _PERSONAL and len(form.fields) >= MIN_ORDERED:
         chooser.add_hints(hints)
         doubt += _HINTED
@@ -94,7 +94,7 @@ def read_subject(
     return SubjectReading(name, min(scores[name] / _SURE_SUBJECT, 1), topics, roles)
 
 
-def _personal_meanings(type_scores: Sequence[Scores]) -> set[str]:
+def personal_meanings(type_scores: Sequence[Scores]) -> set[str]:
     """Return what a form asks about a person or a payment. A checkout has places and dates too."""
     clear = {likeliest(s) for s in type_scores if max(s.values(), default=0) >= _CLEAR_MEANING}
     return clear & _PERSONAL_MEANINGS
