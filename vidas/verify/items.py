@@ -196,14 +196,23 @@ def _append(
 
 
 def _flat_texts(item: dict[object, object]) -> Record | None:
-    """Quickly flatten the commonest item, which has only short texts; None for any other."""
+    """Quickly flatten the commonest item, of plain values and short lists; None for any other."""
     record: Record = {}
+    values = 0
     for key, value in islice(item.items(), MAX_FIELDS):
-        if type(key) is not str:
+        parts = value if type(value) is list else (value,)
+        values += len(parts) or 1
+        if type(key) is not str or len(parts) > MAX_WIDTH or values > _MAX_STEPS:
             return None
-        if not (value is None or (type(value) is str and len(value) <= MAX_LENGTH)):
-            return None
-        record[_name(key)] = (text,) if value and (text := _tidy(value)) else ()
+        texts = []
+        for part in parts:
+            if type(part) is str and len(part) <= MAX_LENGTH:
+                texts.append(_tidy(part))
+            elif type(part) in (bool, float) or (type(part) is int and part.bit_length() < 100):
+                texts.append(str(part))
+            elif part is not None:
+                return None
+        record[_name(key)] = tuple(filter(None, texts))
     return record if len(record) == len(item) else None
 
 
