@@ -48,7 +48,10 @@ def tables_of(case: Case) -> Iterator[Table]:
         is_gone = target in case.gone or not any(truth)
         status = "gone" if is_gone else "intact" if is_intact else "broken"
         description = " ".join([*case.changes, str(target.query)])
-        if not target.hits or (status == "intact" and Random(description).random() > _INTACT):
+        # A generated selector may rest on a label that the next record does not have.
+        if not target.hits or (case.styles and not any(truth)):
+            continue
+        if status == "intact" and Random(description).random() > _INTACT:
             continue
         context = ScoringContext(target, new)
         found = find_candidates(context)

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from vidas.repair.probability import Model
 
 #: The inverse strength of the penalty on large weights.
-_C = 2.0
+_C = 4.0
 #: The constant is given this value, so that the penalty hardly holds its weight back.
 _CONSTANT = 10.0
 _ROUNDS = 6
@@ -49,8 +49,10 @@ def fit(choices: Sequence[Choice], signs: Mapping[str, int]) -> Model:
         regression = LogisticRegression(C=_C, fit_intercept=False, solver="newton-cholesky")
         weights = np.zeros(len(allowed))
         weights[is_used] = regression.fit(rows * side[:, None], side, counts).coef_[0]
-        is_contrary = weights * allowed < 0
-        if number and not is_contrary.any():
+        # The first round only finds which candidate stands for each answer.
+        if not number:
+            continue
+        if not (is_contrary := weights * allowed < 0).any():
             break
         weights[is_contrary], is_used[is_contrary] = 0, False
     found = weights[:-1].round(2).tolist()

@@ -14,7 +14,7 @@ from vidas.documents.links import ANCHORS
 from vidas.documents.page import Element, Hit, Scope
 from vidas.documents.query import Expression
 from vidas.repair.edits import Edit, find_edits
-from vidas.repair.features import Evidence, cardinality, identity, old_role, value_shape
+from vidas.repair.features import Evidence, cardinality, identity, old_role, place, value_shape
 from vidas.repair.features import context as surroundings
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.page_index import index_of
@@ -29,6 +29,7 @@ _MEASURES = (
     identity.measure,
     value_shape.measure,
     surroundings.measure,
+    place.measure,
     cardinality.measure,
     old_role.measure,
 )
@@ -68,7 +69,7 @@ def find_candidates(context: ScoringContext, *, min_score: float = -math.inf) ->
             candidate = _with_edits(candidate, [edits[way] for way in ways if way in edits])
             if _gives_the_usual(context, candidate):
                 found.append(candidate)
-    most_to_gain = FEATURES["tree_path"] + FEATURES["same_role"] * (len(target.filled) > 1)
+    most_to_gain = (FEATURES["same_role"] + FEATURES["identified"]) * (len(target.filled) > 1)
     promising = (c for c in found if c.score + most_to_gain >= min_score or is_sure_rename(c))
     found = [add_slow_evidence(context, candidate) for candidate in promising]
     return sorted((c for c in found if c.score > -math.inf), key=lambda candidate: -candidate.score)
@@ -157,7 +158,7 @@ def current_candidate(context: ScoringContext) -> Candidate | None:
 
 def add_slow_evidence(context: ScoringContext, candidate: Candidate) -> Candidate:
     """Return the candidate with the evidence that is gathered only if there is a choice to make."""
-    evidence = [*candidate.evidence, surroundings.measure_tree_path(context, candidate.column)]
+    evidence = [*candidate.evidence]
     features = candidate.features
     if not (features["same_role"] or features["same_role_once"] or features["other_role"]):
         evidence += old_role.measure_selector(context, candidate.expression, candidate.column)

@@ -10,13 +10,12 @@ from operator import or_
 from typing import TypeAlias
 
 from vidas.documents.labels import Label, key_of, label_keys, label_of
-from vidas.documents.page import Element, Hit, Page, Scope
+from vidas.documents.page import Hit, Page, Scope
 from vidas.documents.query_profile import record_keys
 from vidas.documents.structured_data import Property, read_structured_data
 from vidas.documents.tokens import TokenSet
 from vidas.repair.page_index import index_of
 from vidas.repair.target import RepairTarget
-from vidas.repair.tree_matching import follow_path
 from vidas.repair.weights import CONTEXT
 
 #: The hits of one expression in each of the new pages or rows.
@@ -109,10 +108,3 @@ class ScoringContext:
             / max(old[word], new[word], 1)
             for word in self.target.words
         }
-
-    @cached_property
-    def tree_matches(self) -> list[Element | None]:
-        """Where XTPath finds the query's first hit in each of the first few scopes."""
-        old, hits = self.target.filled[0]
-        scopes = self.new.scopes[:3]
-        return [follow_path(hits[0].element, old.element, new.element) for new in scopes]

@@ -37,7 +37,7 @@ def doubt_for(confidence: float) -> str:
     """Return why a repair with this confidence is not applied, or "" if it may be."""
     if action_for(confidence) is Action.APPLY:
         return ""
-    return f"the chance that it is right is only {math.floor(100 * confidence)}%"
+    return f"the chance that it is right is only {confidence:.0%}"
 
 
 @dataclass

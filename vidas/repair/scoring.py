@@ -130,7 +130,10 @@ def _scores_by_side(
     rivals: list[float] = []
     for other in others:
         if other is not best and not is_vetoed(other, usual):
-            (alike if answer_of(other, usual) == answer else rivals).append(other.score)
+            # A pager's links lead to the same pages in the end, if the next one is among them.
+            both_go_on = best.features["next_page"] == other.features["next_page"] == 1
+            is_alike = both_go_on or answer_of(other, usual) == answer
+            (alike if is_alike else rivals).append(other.score)
     return alike, rivals
 
 

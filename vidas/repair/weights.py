@@ -11,14 +11,15 @@ from importlib.resources import files
 
 from vidas.repair.probability import Model
 
-FOR, AGAINST, EITHER = 1, -1, 0
+FOR, AGAINST = 1, -1
 
 #: The features whose weights are fitted, and which way each may count. They run from 0 to 1 unless
 #: noted.
 SIGNS: dict[str, int] = {
     # -- identity --
-    # Records that were seen before have their old values, or have others.
+    # Known records have their old values, all have them to the word, or have others.
     "records_kept": FOR,
+    "records_exact": FOR,
     "records_changed": AGAINST,
     # The page's structured data has these values, has them to the word, or has others.
     "structured_data_agrees": FOR,
@@ -40,30 +41,23 @@ SIGNS: dict[str, int] = {
     "item_length_differs": AGAINST,
     # Text that the old pages showed as something else is nearly always still that other thing.
     "stale_text": AGAINST,
-    # One value is everywhere, where they used to differ; a list repeats itself, and did not.
+    # One value is everywhere, where they used to differ.
     "all_the_same": AGAINST,
-    "repeats": AGAINST,
     # A link's URLs are like the old ones.
     "urls_alike": FOR,
     # -- context --
-    # The label is kept. It stood before the value on page after page; markup ties it to the
-    # value; or it merely comes first, so that a neighbour inherits it when the value goes.
+    # The label is kept. It stood before the value on page after page, or markup ties the two.
     "steady_label_kept": FOR,
     "bound_label_kept": FOR,
-    "loose_label_kept": FOR,
     # The label is another, which may be a new name for the same thing. That is less likely if the
     # old pages had the new label too, or if the new pages still have the old one.
     "label_changed": AGAINST,
     "label_of_another": AGAINST,
     "old_label_elsewhere": AGAINST,
-    # Classes, ids and other names around the hits use the same rare words, or are spelled alike.
+    # Classes, ids and other names around the hits use the same rare words.
     "shared_words": FOR,
-    "names_spelled_alike": FOR,
     # They have gained a word such as "related", which names another thing.
     "names_other_thing": AGAINST,
-    "same_kind": FOR,
-    "kind_elsewhere": AGAINST,
-    "next_text_kept": FOR,
     # The tag is the same, is that of a wrapper or of another heading, or is another altogether in
     # a template that has otherwise stayed as it was.
     "same_tag": FOR,
@@ -71,16 +65,12 @@ SIGNS: dict[str, int] = {
     "other_tag": AGAINST,
     # No other kind of element has the tag that is kept, as with a page's one h1.
     "rare_tag": FOR,
-    # The ancestors have the same tags.
-    "ancestor_tags": FOR,
     # A long text has become a link, as a teaser for another record is, or has ceased to be one.
     "link_changed": AGAINST,
     # The hits are as far from the main heading as before. From -1 to 1.
     "position": FOR,
     # The share of the page's text that the hits hold, then and now: only one thing is the body.
     "text_share": FOR,
-    # XTPath leads to the hits. It always finds something, so it only settles close calls.
-    "tree_path": FOR,
     # -- place --
     # In the order of the page's texts, the hits succeed the old ones, or other old texts.
     "same_place": FOR,
@@ -88,16 +78,10 @@ SIGNS: dict[str, int] = {
     # They lie between the same two texts as the old ones, with as many others or with more.
     "stretch_kept": FOR,
     "stretch_grown": FOR,
-    # Their element has the same tags as children.
-    "same_children": FOR,
-    # Some are in a menu, a footer, a sidebar or a figure, and the old ones were not.
-    "in_margin": AGAINST,
     # -- cardinality --
-    # The number of hits on a page or in a row is not the usual one; is just that; and is just
-    # that, as several old pages or rows vouch.
+    # The number of hits on a page or in a row is not the usual one, or is just that.
     "count_differs": AGAINST,
     "count_kept": FOR,
-    "steady_count_kept": FOR,
     # The share of pages or rows that lack a value that was always there.
     "required_missing": AGAINST,
     # The logarithm of a list's length, up to the longest before, so that a whole list beats a part.
@@ -107,14 +91,11 @@ SIGNS: dict[str, int] = {
     "mixed_kinds": AGAINST,
     "siblings_left_out": AGAINST,
     "text_left_out": AGAINST,
-    # The query gives a list; it is known from one page or row; there is only one new page or row.
-    "is_list": EITHER,
-    "one_old_scope": EITHER,
-    "one_new_scope": EITHER,
+    # A list stops beside an element like its own, and the old ones did not.
+    "list_cut_short": AGAINST,
     # -- old role --
-    # Such elements held the query's values on several old pages, or on one, perhaps by chance.
+    # Such elements held the query's values on several old pages.
     "same_role": FOR,
-    "same_role_once": FOR,
     # They held something else, and are taken to hold it still.
     "other_role": AGAINST,
     # -- the selector --
@@ -141,12 +122,12 @@ RULES: dict[str, float] = {
     "label_reworded": 2.0,
     "label_confusable": -3.0,
     # A pager's links all look alike, so the wrong one costs more than the right one earns.
-    "next_page": 2.0,
+    "next_page": 3.5,
     "other_page": -4.0,
     # The link is a <link>, which the old pages may have had too, and the old one was not.
     "link_in_head": -2.5,
-    # A list stops beside an element like its own, and the old ones did not.
-    "list_cut_short": -2.0,
+    # Such elements held the query's values on one old page. That only counts as `identified`.
+    "same_role_once": 0.0,
     # A link's URLs are unlike the old ones, or only lead back to their own pages.
     "urls_unlike": -math.inf,
     "urls_lead_nowhere": -math.inf,
@@ -234,8 +215,8 @@ IDENTITY: dict[str, float] = {
     "known_exactly": 0.25,
     # From this `known_values` on, they identify a candidate.
     "known_identifies": 2.5 / 4.5,
-    # From this agreement on, the structured data has the very values.
-    "property_exact": 0.97,
+    # From this likeness on, a record or the structured data has the very values.
+    "exact": 0.97,
     # Shorter numbers turn up anywhere by chance.
     "distinctive_digits": 4,
 }

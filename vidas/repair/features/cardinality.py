@@ -22,15 +22,7 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
     ]
     count = fmean(counts)
     yield Evidence({"count_differs": _count_change(usual, count)}, "the number of hits differs")
-    is_kept, is_known_once = count * usual.filled == usual.hits, len(target.filled) == 1
-    features: dict[str, float] = {
-        "count_kept": is_kept,
-        "steady_count_kept": is_kept and not is_known_once,
-        "is_list": usual.most_hits > 1,
-        "one_old_scope": is_known_once,
-        "one_new_scope": len(column) == 1,
-    }
-    yield Evidence(features, "")
+    yield Evidence({"count_kept": count * usual.filled == usual.hits}, "")
     missing = max(0.0, usual.fill_rate - len(counts) / len(column))
     features = {"required_missing": missing} if usual.is_required else {"optional_missing": missing}
     yield Evidence(features, "many pages or rows lack it")
@@ -44,7 +36,7 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
     mixed = mixture(cells) - target.mixture * CARDINALITY["mixture_slack"]
     # By their roots, as one stray hit in thirty spoils a list nearly as surely as ten do.
     yield Evidence({"mixed_kinds": math.sqrt(max(0.0, mixed))}, "the hits are of several kinds")
-    lost = max(0.0, _share_read(target.filled[:3]) - _share_read(cells))
+    lost = math.sqrt(max(0.0, _share_read(target.filled[:3]) - _share_read(cells)))
     yield Evidence({"text_left_out": lost}, "they are only a part of their elements' text")
     if usual.most_hits > 1:
         is_cut = _is_cut_short(context.new.filled(column)) and not _is_cut_short(target.filled)

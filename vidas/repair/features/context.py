@@ -6,14 +6,13 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import chain, islice
 from statistics import fmean
 
 from vidas.documents.labels import Label
-from vidas.documents.page import Hit, Scope, lineage, whole_text
+from vidas.documents.page import Hit, Scope, lineage
 from vidas.documents.query import sample_evenly
-from vidas.documents.tokens import name_of, words_in
-from vidas.repair.features import Evidence, place
+from vidas.documents.tokens import words_in
+from vidas.repair.features import Evidence
 from vidas.repair.new_pages import Column, ScoringContext
 from vidas.repair.page_index import index_of, tag_path
 from vidas.repair.weights import CONTEXT
@@ -53,20 +52,8 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
         for scope, hits in cells
     ]
     yield Evidence(_mean(tags), "the tags around them are alike")
-    yield from _names(context, *cells[0])
-    yield from place.measure(context, column)
     if not target.usual.is_link:
         yield from _presentation(context, *cells[0])
-        yield from _next_text(context, cells)
-
-
-def measure_tree_path(context: ScoringContext, column: Column) -> Evidence:
-    """Return the evidence of XTPath, which is the slowest to get."""
-    share = fmean(
-        any(hit.element is match for hit in hits)
-        for hits, match in zip(column, context.tree_matches, strict=False)
-    )
-    return Evidence({"tree_path": share}, "XTPath follows the tree path to them")
 
 
 def word_overlap(context: ScoringContext, words: Mapping[str, float]) -> float:
@@ -109,7 +96,6 @@ def _label(context: ScoringContext, label: Label) -> Iterator[Evidence]:
         features: dict[str, float] = {
             "steady_label_kept": is_steady,
             "bound_label_kept": is_firm and label.is_bound,
-            "loose_label_kept": not is_firm,
         }
         relation = "are still labelled" if label.is_bound else "still come after"
         identifies = is_firm and not target.usual.is_link
@@ -128,42 +114,6 @@ def _label(context: ScoringContext, label: Label) -> Iterator[Evidence]:
                 "old_label_elsewhere": strength * is_elsewhere,
             }
             yield Evidence(features, f"they are labelled {new!r}, not {old!r}")
-
-
-def _names(context: ScoringContext, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:
-    """Compare the kinds of the hits with those of the old ones, if the page still has any."""
-    old_scope, old_hits = context.target.filled[0]
-    old, new = index_of(old_scope.page), index_of(scope.page)
-    kinds = {old.kinds.get(hit.element) for hit in old_hits}
-    if not kinds.isdisjoint(new.members):
-        share = fmean(new.kinds.get(hit.element) in kinds for hit in hits)
-        features = {"same_kind": share, "kind_elsewhere": 1 - share}
-        yield Evidence(features, "their elements have the same names")
-    before, now = (_nearest_name(found[0]) for found in (old_hits, hits))
-    likeness = max(0.0, 2 * _likeness(before, now) - 1) if before else 0.0
-    yield Evidence({"names_spelled_alike": likeness}, "their names are spelled alike")
-
-
-def _nearest_name(hit: Hit) -> str:
-    return next(filter(None, map(name_of, lineage(hit.element, 4))), "")[:80]
-
-
-def _next_text(
-    context: ScoringContext, cells: Sequence[tuple[Scope, Sequence[Hit]]]
-) -> Iterator[Evidence]:
-    old = {_text_after(hits[-1]) for _, hits in context.target.filled[:6]} - {""}
-    share = fmean(_text_after(hits[-1]) in old for _, hits in cells)
-    yield Evidence({"next_text_kept": share}, "the same text follows them")
-
-
-def _text_after(hit: Hit) -> str:
-    """Return the first text after the hit's element, if it is near."""
-    for element in lineage(hit.element, 6):
-        siblings = islice(element.itersiblings("*"), 4)
-        for text in chain([element.tail or ""], map(whole_text, siblings)):
-            if text := text.strip():
-                return text[:20]
-    return ""
 
 
 def _presentation(context: ScoringContext, scope: Scope, hits: Sequence[Hit]) -> Iterator[Evidence]:

@@ -42,7 +42,11 @@ def _known_records(context: ScoringContext, column: Column) -> Iterator[Evidence
     else:
         changed *= min(1.0, (1 + records) / IDENTITY["changed_records"])
     yield Evidence(
-        {"records_kept": kept * (variety * support), "records_changed": changed},
+        {
+            "records_kept": kept * (variety * support),
+            "records_exact": variety * support * (min(likenesses) >= IDENTITY["exact"]),
+            "records_changed": changed,
+        },
         f"{kept:.0%} of the values are unchanged in the pages or rows seen before ({records})",
         identifies=kept >= IDENTITY["same"] and target.variety > IDENTITY["variety_identifies"],
     )
@@ -70,7 +74,7 @@ def _structured_data(context: ScoringContext, column: Column) -> Iterator[Eviden
     )
     best = max(agreements[0], key=agreements[0].__getitem__)
     values = (hit.value for hit in sample_hits(column))
-    is_exact = share >= IDENTITY["property_exact"] and any(map(is_distinctive, values))
+    is_exact = share >= IDENTITY["exact"] and any(map(is_distinctive, values))
     yield Evidence(
         {
             "structured_data_agrees": share,

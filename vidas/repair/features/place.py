@@ -1,17 +1,14 @@
-"""Whether the hits stand where the old ones did: among the page's texts, and in its tree."""
+"""Whether the hits stand where the old ones did, in the order of the page's texts."""
 
 from __future__ import annotations
 
-import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import islice
-from statistics import fmean
 from weakref import WeakKeyDictionary
 
-from vidas.documents.page import Element, Hit, Page, Scope, lineage, texts_under
+from vidas.documents.page import Element, Hit, Page, Scope, texts_under
 from vidas.documents.query import sample_evenly
 from vidas.repair.features import Evidence
 from vidas.repair.features.value_shape import form_of
@@ -19,12 +16,10 @@ from vidas.repair.new_pages import Column, ScoringContext
 
 #: The texts of a longer stretch are not matched, nor those in more elements of one hit.
 _MAX_STRETCH, _MAX_ELEMENTS = 150, 30
-_MAX_CHILDREN = 60
-_MARGINS = frozenset({"nav", "footer", "aside", "figure", "dialog"})
 
 
 def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
-    """Yield the evidence of which old texts the hits succeed, and of the elements around them."""
+    """Yield the evidence of which old texts the hits succeed."""
     scope, hits = context.new.filled(column, 1)[0]
     cells = context.target.filled
     old_scope, old_hits = next((c for c in cells if c[0].page.url == scope.page.url), cells[0])
@@ -43,18 +38,6 @@ def measure(context: ScoringContext, column: Column) -> Iterator[Evidence]:
         }
         features = {name: count / len(now) for name, count in shares.items()}
         yield Evidence(features, "they stand among the same texts")
-    is_alike = _child_tags(old_hits[0].element) == _child_tags(hits[0].element)
-    yield Evidence({"same_children": is_alike}, "their elements are built alike")
-    share = max(0.0, _share_in_margin(hits) - _share_in_margin(old_hits))
-    yield Evidence({"in_margin": math.sqrt(share)}, "they stand beside the page's content")
-
-
-def _share_in_margin(hits: Sequence[Hit]) -> float:
-    return fmean(any(e.tag in _MARGINS for e in lineage(hit.element, 20)) for hit in hits[:60])
-
-
-def _child_tags(element: Element) -> set[object]:
-    return {child.tag for child in islice(element.iterchildren("*"), _MAX_CHILDREN)}
 
 
 class _Succession:

@@ -87,8 +87,6 @@ def _texts(target: RepairTarget, column: Column) -> Iterator[Evidence]:
     forms = {form_of(hit.value) for hit in sample_evenly(target.hits)}
     kept = fmean(form_of(value) in forms for value in distinct)
     yield Evidence({"form_kept": kept}, "they are written in the same form")
-    repeats = _repeated_share(column) - _repeated_share([old for _, old in target.filled])
-    yield Evidence({"repeats": max(0.0, repeats)}, "the lists repeat themselves")
     excess = fmean(length_excess(target, hit.value) for hit in hits)
     yield Evidence({"length_excess": excess}, "their lengths differ")
     ratio = fmean(len(hit.value) + 2 for hit in hits) / fmean(len(h.value) + 2 for h in target.hits)
@@ -106,10 +104,6 @@ def _texts(target: RepairTarget, column: Column) -> Iterator[Evidence]:
         yield Evidence({"all_the_same": min(1.0, strength)}, "every value is the same")
     if target.variety == 0 and not target.known.issuperset(distinct):
         yield Evidence({"first_variation": 1.0}, "the value never varied before")
-
-
-def _repeated_share(column: Column) -> float:
-    return fmean(1 - len({hit.value for hit in hits}) / len(hits) for hits in column if hits)
 
 
 def _begin_with_label(target: RepairTarget, values: Sequence[str]) -> bool:
