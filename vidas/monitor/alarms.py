@@ -65,7 +65,7 @@ class Finding:
     repair: Repair | None = None
     #: Whether a repair was applied to every page affected.
     is_mended: bool = False
-    #: For an alarm about exceptions, what they say about the pages.
+    #: What exceptions, or values that are still there, say about the pages.
     fault: Fault = Fault.CODE
     #: Whether it makes the spider send what the site cannot use, which explains being kept out.
     spoils_requests: bool = False

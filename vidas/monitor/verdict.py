@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from vidas.documents.query import Query
 from vidas.monitor.alarms import PARTIAL, Finding, QueryAlarms, field_finding, traffic_findings
 from vidas.monitor.baseline import Baseline, count_subject
 from vidas.monitor.edits import Edit
+from vidas.monitor.exceptions import Fault
 from vidas.monitor.forms.alarms import FormAlarms
 from vidas.monitor.pipelines import is_exported, pipeline_alarms
 from vidas.monitor.repaired_items import damage_beside_repair
@@ -16,6 +18,7 @@ from vidas.monitor.run import Ending, Run, SiteState, Verdict
 from vidas.monitor.sizes import has_new_records, trusted
 from vidas.monitor.summary import SiteSummary
 from vidas.verify.alarm import Symptom
+from vidas.verify.profile import Profile
 
 #: An optional field is gone if it is in none of this many items, and used to be in this share.
 _MANY_ITEMS, _USUALLY_FILLED = 20, 0.6
@@ -25,6 +28,8 @@ _COMMON = 0.3
 _FEW_HITS = 5
 #: A pager that is on this share of its pages leads through four or more. Fewer may shrink to one.
 _LONG_CHAIN = 0.75
+#: This many of a field's earlier values, each at least this long, are not in a reply by chance.
+_STILL_THERE, _TELLING_LENGTH = 5, 4
 #: What a wrong repair does to a field. If its values are only in a new format, or some are missing,
 #: the run is broken but the repair stays.
 _MISTAKEN = frozenset(
@@ -222,8 +227,20 @@ class Assessment:
                 if self.edit.explains(alarm) and not is_damage and alarm.field not in blamed:
                     self.edited_fields.setdefault(kind, set()).add(alarm.field)
                 else:
-                    findings.append(field_finding(kind, alarm))
+                    findings.append(self._with_whereabouts(kind, field_finding(kind, alarm)))
         return findings
+
+    def _with_whereabouts(self, kind: str, finding: Finding) -> Finding:
+        """Say so if an empty field's values are still in replies that no query reads."""
+        known = self.baseline.profiles.get(kind, Profile()).fields.get(finding.alarm.field)
+        if known is None or finding.symptom not in (Symptom.EMPTY, Symptom.ABSENT):
+            return finding
+        values = {values[0] for values in known.origin.sample if len(values[0]) >= _TELLING_LENGTH}
+        replies = [reply.page().html for reply in self.summary.replies.values()]
+        if sum(any(value in reply for reply in replies) for value in values) < _STILL_THERE:
+            return finding
+        reason = f"{finding.alarm.reason}, and its values are still in the site's replies"
+        return replace(finding, alarm=replace(finding.alarm, reason=reason), fault=Fault.STRUCTURE)
 
     def _schema_findings(self) -> list[Finding]:
         return [
