@@ -74,6 +74,9 @@ def _structured_data(context: ScoringContext, column: Column) -> Iterator[Eviden
     )
     best = max(agreements[0], key=agreements[0].__getitem__)
     values = (hit.value for hit in sample_hits(column))
+    # One short number may equal any property, as a time of 5 minutes does a rating of 5.
+    known = context.target.known
+    is_by_chance = len(known) == 1 and not any(map(is_distinctive, known))
     is_exact = share >= IDENTITY["exact"] and any(map(is_distinctive, values))
     yield Evidence(
         {
@@ -82,7 +85,7 @@ def _structured_data(context: ScoringContext, column: Column) -> Iterator[Eviden
             "structured_data_differs": 1 - share,
         },
         f"{share:.0%} of the values agree with the page's {best}",
-        identifies=share >= IDENTITY["same"],
+        identifies=share >= IDENTITY["same"] and not is_by_chance,
     )
 
 
