@@ -9,10 +9,9 @@ from tests.support import shop
 
 @pytest.fixture
 def repaired(project, web):
-    web.pages = shop.pages()
-    project.crawl(shop.Shop)
-    web.pages = shop.pages(shop.NEW.replace("{name}", "\x1b[2J{name}"))
-    project.crawl(shop.Shop)
+    for design in (shop.OLD, shop.NEW):
+        web.pages = shop.pages(design.replace("{name}", "\x1b[2J{name}"))
+        project.crawl(shop.Shop)
     return project
 
 
