@@ -255,7 +255,7 @@ def test_the_demo_ends_in_a_console_that_fits_a_phone_and_loads_only_its_own(sta
     expect(page.get_by_label("State")).to_be_focused()
     for key in ("Escape", "j", "Enter"):
         page.keyboard.press(key)
-    page.wait_for_url("**/incidents/1")
+    page.wait_for_url("**/incidents/2")
 
     page.goto(f"{address}/forms/doubts")
     answer = page.locator("tbody button[name=type]").first

@@ -85,7 +85,7 @@ def test_the_overview_puts_the_worst_first_and_pages_the_rest(database, client):
 
     assert texts(first, "h1") == ["2 of 62 spiders need attention"]
     assert texts(first, "td.fill")[:2] == [
-        "its items went unchecked: the disk is full",
+        "Its items went unchecked: the disk is full",
         "The last run was healthy; a run was due 3 hours ago",
     ]
     assert texts(first, "td.name") + texts(second, "td.name") == [
