@@ -4,7 +4,8 @@ from tests.states.runner import check_seeds
 
 pytestmark = pytest.mark.slow
 
-SEEDS = range(40)
+#: The last two are a carousel in place of an empty list, and a notice in place of a price.
+SEEDS = [*range(40), 50454, 50701]
 
 
 @pytest.fixture(scope="module")

@@ -125,6 +125,8 @@ def _decide(case: _Case) -> str:
         return "other pages have them in the usual order" if case.working else ""
     if case.replacement and signs.was_something_else:
         return "earlier pages had that markup for something else"
+    if case.replacement and signs.has_words_for_numbers:
+        return "it finds words where there were always numbers"
     if signs.is_redesigned:
         # Beside pages that work, a state may have a template of its own, as an expired offer does.
         may_be_state = case.working and not signs.is_frame_restyled and not signs.records_agree
@@ -142,7 +144,7 @@ def _decide(case: _Case) -> str:
         return ""
     if signs.is_list_in_renamed_wrapper and not case.working:
         # What a list holds may have turned over, which tells nothing about the wrapper around it.
-        return signs.changed_words(in_hits=False) if signs.has_new_word_in_name else ""
+        return signs.changed_words(in_hits=False) if signs.may_be_another_list else ""
     if doubt := signs.changed_words() or signs.changed_values():
         return doubt
     return signs.doubt_about_some_pages() if case.working else ""
@@ -260,14 +262,27 @@ class _Signs:
         return self._case.is_rename and is_list and is_first and self._has_usual_markup(self._pages)
 
     @property
-    def has_new_word_in_name(self) -> bool:
-        """Whether the replacement's names say anything that those of the query did not."""
+    def may_be_another_list(self) -> bool:
+        """Whether the replacement's names say something new, or nothing, as hashed ones do."""
         old = self._query.expression
         before, after = (
-            words_in(" ".join(part.name.value for part in parts_of(expression)))
+            {part.name.value for part in parts_of(expression)}
             for expression in (old, self._case.replacement or old)
         )
-        return not after <= before
+        new_words = words_in(" ".join(after - before))
+        if not new_words <= words_in(" ".join(before)):
+            return True
+        return not (new_words or self.records_agree)
+
+    @property
+    def has_words_for_numbers(self) -> bool:
+        """Whether the replacement finds no digit, where every value used to have some."""
+        usual = self._target.usual
+        if usual.is_link or self._target.children or len(usual.values) < 2:
+            return False
+        hits = [hit for page in self._pages for hit in page.hits(self._query)]
+        had_numbers = all(map(_NUMBER.search, usual.values))
+        return had_numbers and _most([not _NUMBER.search(hit.value) for hit in hits])
 
     def changed_names(self) -> str:
         """Return how the names in the markup tell of a state, if they do."""
