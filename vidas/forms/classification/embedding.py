@@ -45,7 +45,7 @@ class Encoder:
             self._heads: int = settings["num_attention_heads"]
             # Some tokenizers pad each text to a fixed length.
             unpadded = json.loads(tokenizer.read_text(encoding="utf-8")) | {"padding": None}
-            self._tokenizer = Tokenizer.from_str(json.dumps(unpadded))
+            self._tokenizer = Tokenizer.from_str(json.dumps(unpadded)).compile()
             self._weights: dict[str, Matrix] = load_file(self.file)
             self.encode(["test"])
         except Exception as error:  # The three libraries' errors have no base in common.
