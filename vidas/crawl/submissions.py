@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from urllib.parse import parse_qs, quote_plus, unquote_plus
 from weakref import WeakKeyDictionary
 
@@ -13,8 +12,7 @@ from scrapy.http import HtmlResponse, Response
 
 from vidas.crawl import _compat
 from vidas.crawl.extension import Session
-from vidas.crawl.selectors import recorder_of, tree_of
-from vidas.documents.page import Page
+from vidas.crawl.selectors import page_of, recorder_of
 from vidas.monitor.forms.monitor import Rename
 from vidas.monitor.forms.page import FormPage, Submission
 from vidas.monitor.site import SiteMonitor
@@ -34,7 +32,7 @@ def form_page(session: Session, request: Request, response: object) -> FormPage 
     """Return the forms of a response, if it is a page that vidas watches."""
     if not (isinstance(response, HtmlResponse) and recorder_of(response)):
         return None
-    page = Page(response.text, scrub(response.url), parse=partial(tree_of, response))
+    page = page_of(response, type(session.spider))
     return FormPage(page, _compat.callback_name(request, session.spider))
 
 
@@ -44,13 +42,15 @@ def has_parameters(request: Request) -> bool:
 
 
 def repaired(site: SiteMonitor, request: Request, page: FormPage | None) -> Request:
-    """Return a request that came after `page`, if any, or a copy with repaired names."""
+    """Return the request, or a copy with its renamed fields repaired. `page` led to it."""
     submission = _submission(request)
     if submission is None or (page and page.links_to(submission)):
         return request
     renames = site.forms.submit(submission, page) if page else None
     is_seen = renames is not None
-    if renames := renames if is_seen else site.forms.submit_unseen(submission):
+    if not is_seen:
+        renames = site.forms.submit_unseen(submission)
+    if renames:
         request = _with_renames(request, renames)
     if is_seen:
         _seen[request] = submission

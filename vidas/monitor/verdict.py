@@ -236,11 +236,14 @@ class Assessment:
         if known is None or finding.symptom not in (Symptom.EMPTY, Symptom.ABSENT):
             return finding
         values = {values[0] for values in known.origin.sample if len(values[0]) >= _TELLING_LENGTH}
-        replies = [reply.page().html for reply in self.summary.replies.values()]
-        if sum(any(value in reply for reply in replies) for value in values) < _STILL_THERE:
+        if sum(any(value in reply for reply in self._replies) for value in values) < _STILL_THERE:
             return finding
         reason = f"{finding.alarm.reason}, and its values are still in the site's replies"
         return replace(finding, alarm=replace(finding.alarm, reason=reason), fault=Fault.STRUCTURE)
+
+    @cached_property
+    def _replies(self) -> list[str]:
+        return [reply.page().html for reply in self.summary.replies.values()]
 
     def _schema_findings(self) -> list[Finding]:
         return [

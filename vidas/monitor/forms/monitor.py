@@ -57,9 +57,10 @@ class FormMonitor:
                 self._absent[page.callback, False, submission.name].update(submission.filled)
             return None
         known, form = found
-        typed_values.register(page.typed(submission), are_credentials=_is_login(form, submission))
+        is_login = _is_login(form, submission)
+        typed_values.register(page.typed(submission), are_credentials=is_login)
         taught = self._learn(submission, page, form, known, is_on_reply=False)
-        if _is_login(form, submission):
+        if is_login:
             passwords = page.passwords().intersection(submission.filled)
             self.logins.add(submission.url, known or taught, passwords)
         if known is None:
@@ -162,7 +163,7 @@ class FormMonitor:
     def _find(
         self, submission: Submission, page: FormPage, *, is_on_reply: bool
     ) -> tuple[KnownForm | None, FormOutline] | None:
-        """Return the form on the page that a request submits, after what is known of it."""
+        """Return the submitted form as the baseline has it, if it does, and as the page has it."""
         place = page.callback, is_on_reply, submission.method
         own = [k for k in self._known if (k.callback, k.is_on_reply, k.method) == place]
         known = next((k for k in own if k.outline.target == submission.target), None)
